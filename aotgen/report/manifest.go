@@ -1,0 +1,54 @@
+// Package report describes what the compiler did with a gem, and why.
+package report
+
+// Manifest is the content of manifest.json.
+type Manifest struct {
+	Gem     string   `json:"gem"`
+	Variant string   `json:"variant"`
+	Guards  int      `json:"guards"` // how many sites MRBAOT_FORCE_EXITS can name
+	Methods []Method `json:"methods"`
+}
+
+// Status says how a method runs.
+type Status string
+
+// The statuses.
+const (
+	Native   Status = "native"
+	Bytecode Status = "bytecode"
+)
+
+// Method is the outcome for one Ruby method.
+type Method struct {
+	Name   string   `json:"name"`
+	File   string   `json:"file"`
+	Line   int      `json:"line"`
+	Status Status   `json:"status"`
+	Reason Reason   `json:"reason,omitempty"`
+	Detail string   `json:"detail,omitempty"`
+	Gain   float64  `json:"gain,omitempty"`      // estimated machine instructions saved per call
+	Size   int      `json:"size,omitempty"`      // SSA instructions, a measure of code size
+	C      []string `json:"functions,omitempty"` // the C functions made for it
+	Notes  []Note   `json:"notes,omitempty"`
+}
+
+// NoteKind says what a Note is about.
+type NoteKind string
+
+// The kinds of note.
+const (
+	Unboxed   NoteKind = "unboxed"
+	Inlined   NoteKind = "inlined"
+	Allocates NoteKind = "allocates"
+	Guarded   NoteKind = "guard" // an exit that is taken only when a check fails
+	Exits     NoteKind = "exit"  // an exit that is taken whenever the line is reached
+)
+
+// Note is one fact about one line of a method.
+type Note struct {
+	File   string   `json:"file"`
+	Line   int      `json:"line"`
+	Kind   NoteKind `json:"kind"`
+	Reason Reason   `json:"reason,omitempty"`
+	Detail string   `json:"detail"`
+}
