@@ -1,6 +1,12 @@
 // Package rite reads and disassembles the bytecode that mrbc writes.
 package rite
 
+import (
+	"math/big"
+	"slices"
+	"sync"
+)
+
 // Irep is one compiled scope: a file, class body, method or block.
 type Irep struct {
 	NLocals, NRegs int
@@ -12,6 +18,59 @@ type Irep struct {
 	Locals         []string // names by register, NLocals long; "" for self and unnamed slots
 	Children       []*Irep
 	Parent         *Irep
+
+	livenessOnce sync.Once
+	liveness     *Liveness
+}
+
+// Index returns the position in Insns of the instruction that starts at pc, or -1 if none does.
+func (r *Irep) Index(pc int) int {
+	index, found := slices.BinarySearchFunc(r.Insns, pc, func(in Insn, pc int) int { return in.PC - pc })
+	if !found {
+		return -1
+	}
+	return index
+}
+
+// Params returns the parameters that Enter declares, or none if there is no Enter.
+func (r *Irep) Params() Params {
+	if enter := r.enter(); enter != nil {
+		return DecodeParams(enter.A)
+	}
+	return Params{}
+}
+
+// enter finds Enter, which every compiler puts before anything that has an effect.
+func (r *Irep) enter() *Insn {
+	for i := range r.Insns {
+		if in := &r.Insns[i]; in.Op == Enter {
+			return in
+		} else if in.Op != Nop {
+			break
+		}
+	}
+	return nil
+}
+
+// Walk visits r and then each scope nested in it, in the order of the file.
+func (r *Irep) Walk(visit func(*Irep)) {
+	visit(r)
+	for _, child := range r.Children {
+		child.Walk(visit)
+	}
+}
+
+// Child returns the scope that one of r's instructions names, or nil if it names none.
+func (r *Irep) Child(in *Insn) *Irep {
+	if index, ok := in.childIndex(); ok {
+		return r.Children[index]
+	}
+	return nil
+}
+
+// Captures reports whether r makes a block or a lambda, which can see its registers.
+func (r *Irep) Captures() bool {
+	return slices.ContainsFunc(r.Insns, func(in Insn) bool { return in.makesClosure() })
 }
 
 // Insn is a decoded instruction. An EXT prefix is part of it.
@@ -52,6 +111,25 @@ type Literal struct {
 	Text  string
 	Int   int64
 	Float float64
+}
+
+// Bigint returns the value of a BigintLiteral. It reports false for another kind, or for digits that do not parse.
+func (l Literal) Bigint() (*big.Int, bool) {
+	if l.Kind != BigintLiteral || len(l.Text) < 2 {
+		return nil, false
+	}
+	// The sign is the base's: negated, or in mruby 3.1 and 3.2 with only its top bit set.
+	base, digits := int(l.Text[1]), l.Text[2:]
+	switch {
+	case base >= 256-36:
+		base, digits = 256-base, "-"+digits
+	case base >= 128:
+		base, digits = base-128, "-"+digits
+	}
+	if base < 2 || base > 36 {
+		return nil, false
+	}
+	return new(big.Int).SetString(digits, base)
 }
 
 // Params is the operand of Enter.
@@ -111,4 +189,24 @@ func (a Arguments) Registers() int {
 		return a.PositionalRegisters() + 1
 	}
 	return a.PositionalRegisters() + 2*a.Keywords
+}
+
+// Frame is the operand of ArgAry and BlkPush: the parameters of the method around the instruction.
+type Frame struct {
+	Leading, Post  int // Leading counts the optional parameters too
+	Rest, Keywords bool
+	Level          int // how many blocks lie between the instruction and the method
+}
+
+// DecodeFrame unpacks operand B of ArgAry or BlkPush.
+func DecodeFrame(operand int) Frame {
+	return Frame{
+		Leading: operand >> 11 & 63, Rest: operand>>10&1 != 0, Post: operand >> 5 & 31,
+		Keywords: operand>>4&1 != 0, Level: operand & 15,
+	}
+}
+
+// BlockRegister is the method's register that holds its block.
+func (f Frame) BlockRegister() int {
+	return Params{Required: f.Leading, Rest: f.Rest, Post: f.Post, KeywordRest: f.Keywords}.BlockRegister()
 }
