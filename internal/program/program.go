@@ -2,7 +2,19 @@
 // The model is a prediction: compiled code checks at run time each fact that it takes from here.
 package program
 
-import "github.com/mrbaot/mrbaot/internal/rite"
+import (
+	"sync"
+
+	"github.com/mrbaot/mrbaot/internal/rite"
+)
+
+// Facts is what the model needs to know of the target.
+type Facts struct {
+	Engine  string // RUBY_ENGINE; "mruby" if empty
+	Int32   bool   // mrb_int has 32 bits
+	NoFloat bool
+	Defines []string // further C macros of the build, as NAME or NAME=VALUE
+}
 
 // Library is mruby's core or one gem.
 type Library struct {
@@ -14,7 +26,7 @@ type Library struct {
 
 // Class is a class, a module or a singleton class.
 type Class struct {
-	Name      string // the full path, "A::B"; a singleton class has the name of the class it belongs to
+	Name      string // the full path, "A::B"; a singleton class has the name of the class it belongs to. Empty if anonymous.
 	IsModule  bool
 	Super     *Class
 	Attached  *Class               // set for a singleton class
@@ -22,8 +34,16 @@ type Class struct {
 	Methods   map[string]*Method   // its own entries
 	Constants map[string]*Constant // its own entries
 
+	// Opaque marks a class that may have more than the model shows:
+	// it comes from Struct.new or Class.new, or its superclass or one of its modules is unknown.
+	Opaque bool
+
+	program             *Program
+	singletonOnce       sync.Once
 	singleton           *Class
-	included, prepended []*Class
+	included, prepended []*Class // oldest first
+	inherited           []*Class // modules that include left out because a superclass had them
+	ancestors           []*Class // set when loading ends
 }
 
 // MethodKind says how a method is implemented.
@@ -56,9 +76,10 @@ type Method struct {
 	Original   string // the name it was defined under; differs from Name for an alias
 	Kind       MethodKind
 	Visibility Visibility
-	Library    *Library
+	Library    *Library   // the one that made this entry
 	Body       *rite.Irep // for Bytecode
 	Scope      []*Class   // for Bytecode: the lexical scope of constants, innermost first, without Object
+	Function   string     // for CFunction: its name in C
 	Ivar       string     // for attr methods, with its @
 	File       string
 	Line       int
@@ -86,7 +107,18 @@ type Constant struct {
 	Name  string
 	Kind  ConstantKind
 	Class *Class
-	Int   int64
+	Int   int64 // may be a Bignum in a VM whose Integers are narrower
 	Float float64
 	Text  string // a String's bytes or a Symbol's name
 }
+
+// FullName returns "A#b" for an instance method and "A.b" for a singleton method.
+func (m *Method) FullName() string {
+	if attached := m.Owner.Attached; attached != nil {
+		return attached.String() + "." + m.Name
+	}
+	return m.Owner.String() + "#" + m.Name
+}
+
+// Current reports whether the entry is still in its owner's table when loading ends.
+func (m *Method) Current() bool { return m.Owner.Methods[m.Name] == m }

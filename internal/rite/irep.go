@@ -118,13 +118,9 @@ func (l Literal) Bigint() (*big.Int, bool) {
 	if l.Kind != BigintLiteral || len(l.Text) < 2 {
 		return nil, false
 	}
-	// The sign is the base's: negated, or in mruby 3.1 and 3.2 with only its top bit set.
-	base, digits := int(l.Text[1]), l.Text[2:]
-	switch {
-	case base >= 256-36:
-		base, digits = 256-base, "-"+digits
-	case base >= 128:
-		base, digits = base-128, "-"+digits
+	base, digits := int(int8(l.Text[1])), l.Text[2:]
+	if base < 0 { // mruby 3.1, which has no Bignums, drops the base of a negative literal
+		base, digits = -base, "-"+digits
 	}
 	if base < 2 || base > 36 {
 		return nil, false
