@@ -155,7 +155,9 @@ func (f *cFrame) defineROMEntry(class *Class, row string) {
 	if strings.Contains(columns[2], "MRB_MT_PRIVATE") {
 		entry.Visibility = Private
 	}
-	if name := f.evaluate(columns[1]); name.isName() {
-		f.define(class, name.text, entry)
+	name := f.evaluate(columns[1])
+	// A ROM table goes in front of earlier ones, but behind whatever was defined one by one.
+	if old := class.Methods[name.text]; name.isName() && (old == nil || f.inROM[old]) {
+		f.inROM[f.define(class, name.text, entry)] = true
 	}
 }

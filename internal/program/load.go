@@ -18,6 +18,7 @@ type loader struct {
 
 	fields         map[string]value  // members of mrb_state, such as "mrb->string_class"
 	macros         map[string]string // C macros of the whole build
+	inROM          map[*Method]bool
 	moduleFunction moduleFunctionRules
 
 	doubtful          bool // the code that is running may not run in the real VM
@@ -60,7 +61,8 @@ func newLoader(libraries []*Library, target Facts) *loader {
 			descendants: map[*Class][]*Class{}, definers: map[string][]*Method{},
 			defined: map[*Library][]*Method{}, methodOf: map[*rite.Irep]*Method{},
 		},
-		facts: target, doubtfulMethods: map[*Method]bool{}, doubtfulConstants: map[*Constant]bool{},
+		facts: target, inROM: map[*Method]bool{},
+		doubtfulMethods: map[*Method]bool{}, doubtfulConstants: map[*Constant]bool{},
 	}
 	if len(libraries) > 0 {
 		l.library = libraries[0]

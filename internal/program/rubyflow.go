@@ -43,7 +43,11 @@ func (f *frame) isMain() bool { return len(f.scope) == 0 && f.self.class == nil 
 
 func (l *loader) loadRuby() {
 	l.ran, l.fuel = map[*rite.Irep]bool{}, rerunFuel
-	l.run(&frame{irep: l.library.Code, target: l.object, defaults: &defaults{}}, nil)
+	top := &frame{irep: l.library.Code, target: l.object, defaults: &defaults{}}
+	if l.enforcesVisibility() {
+		top.defaults.visibility = Private
+	}
+	l.run(top, nil)
 }
 
 // run follows a scope once from top to bottom. It takes both arms of a branch that it cannot decide,

@@ -109,10 +109,7 @@ func (l *loader) makeModuleFunctions(c *call, module *Class) {
 
 func (l *loader) defineAttributes(c *call, class *Class) {
 	for _, name := range c.names() {
-		entry := Method{Ivar: "@" + name, File: c.in.File, Line: c.in.Line}
-		if class == c.frame.target {
-			entry.Visibility = c.frame.defaults.visibility
-		}
+		entry := Method{Ivar: "@" + name, File: c.in.File, Line: c.in.Line} // public in mruby, even after a bare private
 		if c.name != "attr_writer" {
 			entry.Kind = AttrReader
 			l.define(class, name, entry)
