@@ -1,0 +1,124 @@
+# Lets an mrbaot command run a tree's own rake on an unedited build config:
+#
+#   MRBAOT_REQUEST=request.json rake -r drive.rb mrbaot:describe    (or mrbaot:build)
+#
+# Go's target.request describes the request, and target.answer the file that this writes.
+
+require "json"
+
+Encoding.default_external = Encoding::UTF_8
+
+module Mrbaot
+  module Driver
+    REQUEST = JSON.parse(File.read(ENV.fetch("MRBAOT_REQUEST")), symbolize_names: true)
+
+    # Held until this process ends, even if mrbaot is killed first.
+    LOCK = File.open(REQUEST[:lock], File::RDWR | File::CREAT).tap { |file| file.flock(File::LOCK_EX) }
+
+    # What the answer depends on besides the gems' own files.
+    LOADED = []
+    VARIABLES = {}
+
+    module WatchedEnvironment
+      %i[[] fetch key? has_key? include? member?].each do |method|
+        define_method(method) do |name, *rest, &block|
+          VARIABLES[name] = true
+          super(name, *rest, &block)
+        end
+      end
+    end
+
+    # PicoRuby writes src/version.c into its tree on every run, under the feet of other builds.
+    module SpareTheTree
+      def write(path, content, *rest, **options)
+        rest.empty? && options.empty? && file?(path) && binread(path) == content.to_s.b ? content.to_s.bytesize : super
+      end
+    end
+
+    module Specification
+      def add_test_dependency(*args)
+        REQUEST[:tested].any? { |dir| File.identical?(dir, self.dir) } ? add_dependency(*args) : super
+      end
+
+      # mrbaot links this gem's Ruby in later, so that editing it does not rebuild the VM.
+      def setup_compilers
+        self.rbfiles = [] if REQUEST[:without_ruby].include?(name)
+        super
+      end
+    end
+
+    class << self
+      attr_reader :build
+
+      def before_config
+        require_relative "mrbaot"
+        Mrbaot.driven = true
+        MRuby::Gem::Specification.prepend(Specification)
+      end
+
+      def after_config
+        builds = MRuby.targets.values.select { |build| !build.internal? && build.libmruby_enabled? }
+        @build = builds.find(&:host?) || builds.first or abort "#{MRUBY_CONFIG}:1: the build config builds no libmruby"
+        REQUEST[:gems].each { |dir| add_gem(dir) }
+        add_flags(build, REQUEST[:vm_flags])
+        # mrbc has to agree with the VM about the size of Integers and Floats.
+        [build, build.mrbc_build].compact.each { |each| add_flags(each, REQUEST[:machine_flags]) }
+      end
+
+      def compile
+        # A checkout's file times may make mruby regenerate its parser, inside the tree.
+        Rake::Task.tasks.each { |task| task.clear if task.name.end_with?("/core/y.tab.c", "/core/lex.def") && File.exist?(task.name) }
+        [:gensym, build.mrbcfile, build.libmruby_static].each { |name| Rake::Task[name].invoke }
+      end
+
+      def answer
+        description = Description.new(build)
+        inputs = [*LOADED, *$LOADED_FEATURES.select { |path| own?(path) }, *Dir.glob("#{MRUBY_ROOT}/mrbgems/*.gembox")]
+        File.write(REQUEST[:answer], JSON.generate(
+          build: description.femtoruby? ? nil : description.to_h,
+          inputs: inputs.map { |path| File.expand_path(path) },
+          variables: VARIABLES.keys
+        ))
+      end
+
+      private
+
+      def add_gem(dir)
+        build.gem(dir) unless build.gems.any? { |spec| File.identical?(spec.dir, dir) }
+      end
+
+      def add_flags(build, flags)
+        [build.cc, build.cxx, build.linker].each { |command| command.flags = [command.flags, flags].flatten }
+      end
+
+      # Not one of Ruby's libraries, and not the plugin.
+      def own?(path)
+        libraries = [__dir__, *Gem.path, *RbConfig::CONFIG.values_at("rubylibprefix", "rubyarchdir", "vendordir", "vendorarchdir").compact]
+        File.absolute_path?(path) && !path.start_with?(*libraries)
+      end
+    end
+  end
+end
+
+ENV.singleton_class.prepend(Mrbaot::Driver::WatchedEnvironment)
+File.singleton_class.prepend(Mrbaot::Driver::SpareTheTree)
+
+# The plugin needs MRuby, which the Rakefile defines just before it loads the config.
+def self.load(path, *)
+  Mrbaot::Driver::LOADED << path
+  return super unless defined?(MRUBY_CONFIG) && path == MRUBY_CONFIG
+
+  Mrbaot::Driver.before_config
+  super.tap { Mrbaot::Driver.after_config }
+end
+
+# A config that asks for the plugin gets this copy, whichever mrbaot is on the PATH.
+def self.`(command)
+  command.match?(/mrbaot\S* plugin\s*\z/) ? "#{__dir__}/mrbaot.rb\n" : super
+end
+
+Rake::Task.define_task("mrbaot:describe") { Mrbaot::Driver.answer }
+Rake::Task.define_task("mrbaot:build") do
+  Mrbaot::Driver.compile
+  Mrbaot::Driver.answer
+end

@@ -1,0 +1,129 @@
+require "digest"
+
+module Mrbaot
+  # Replaces a file in one step, and only if its content differs, so that its time means something.
+  def self.update_file(path, content)
+    return if File.exist?(path) && File.binread(path) == content.b
+
+    FileUtils.mkdir_p(File.dirname(path))
+    File.binwrite("#{path}.tmp", content)
+    File.rename("#{path}.tmp", path)
+  end
+
+  # The Rake tasks that conf.aot adds to a build.
+  #
+  # mruby loads each library by calling one C function. A -D flag renames that function where
+  # it is defined, and the generated C takes the name: it calls the original, then installs
+  # the native methods. No file of the tree is rewritten.
+  class Tasks
+    include Rake::DSL
+
+    # A library to compile: the C function that loads it, and the object that defines that function.
+    Unit = Struct.new(:name, :identifier, :entry, :loader_object)
+
+    def initialize(build)
+      @build = build
+      @description = Description.new(build)
+      @dir = "#{build.build_dir}/mrbaot"
+      @alterations = Alterations.new(build, "#{@dir}/alterations.json")
+    end
+
+    def define
+      unless units.empty?
+        define_description
+        define_runtime
+        units.each { |unit| define_unit(unit) }
+      end
+      @alterations.discard_outdated_objects
+    end
+
+    private
+
+    def units
+      options = @build.mrbaot_options
+      return [] if !options || @description.femtoruby?
+
+      @units ||= begin
+        specs = @build.gems.select { |spec| spec.aot || (options[:core] && @description.bundled?(spec)) }
+        [*([core_unit] if options[:core]), *specs.reject { |spec| spec.rbfiles.empty? }.map { |spec| gem_unit(spec) }]
+      end
+    end
+
+    def core_unit
+      Unit.new(Description::CORE, "mruby_core", "mrb_init_mrblib", @description.core_loader.ext(@build.exts.object))
+    end
+
+    def gem_unit(spec)
+      Unit.new(spec.name, spec.funcname, "GENERATED_TMP_mrb_#{spec.funcname}_gem_init", spec.objfile("#{spec.build_dir}/gem_init"))
+    end
+
+    def description_path
+      "#{@dir}/build.json"
+    end
+
+    # Everything that the C depends on either is a prerequisite of it or changes this file.
+    def define_description
+      # Made late: mruby adds to the compilers' flags after the plugin has run.
+      text = lambda do
+        @text ||= JSON.pretty_generate(@description.to_h.merge(generator: generator, signatures: signatures))
+      end
+      task = file(description_path) { Mrbaot.update_file(description_path, text.call) }
+      task.define_singleton_method(:needed?) { !File.exist?(name) || File.binread(name) != text.call.b }
+    end
+
+    def generator
+      [Mrbaot.executable, File.size(Mrbaot.executable), File.mtime(Mrbaot.executable).to_f].join(" ")
+    end
+
+    def signatures
+      @signatures ||= @build.gems.flat_map do |spec|
+        Dir.glob("sig/**/*.rbs", base: spec.dir).sort.map { |name| "#{spec.dir}/#{name}" }
+      end
+    end
+
+    # A library's C depends on the others too, since their methods may be inlined into it.
+    def sources
+      @sources ||= @description.libraries.flat_map do |library|
+        [*library[:ruby_files], *library[:c_files], *[library.dig(:settings, :types)].compact.select { |path| File.exist?(path) }]
+      end
+    end
+
+    def define_runtime
+      runtime_files.each { |path| Mrbaot.update_file(path, File.binread("#{Mrbaot.runtime_dir}/#{File.basename(path)}")) }
+      runtime_files.grep(/\.c\z/).each { |source| define_object(source, source.ext) }
+      return if @build.toolchains.include?("visualcpp")
+
+      header = "#{@dir}/runtime/mrbaot_hooks.h"
+      @description.hooks.each { |hook| @alterations.hook(hook.object, header, hook.define, Digest::SHA256.file(header).hexdigest) }
+    end
+
+    def runtime_files
+      @runtime_files ||= Dir.children(Mrbaot.runtime_dir).sort.map { |name| "#{@dir}/runtime/#{name}" }
+    end
+
+    def define_unit(unit)
+      dir = "#{@dir}/gems/#{unit.name}"
+      source = "#{dir}/#{unit.identifier}.aot.c"
+      @alterations.rename(unit.loader_object, unit.entry, "mrbaot_#{unit.identifier}_load")
+      file source => [description_path, @build.mrbcfile, *sources, *signatures] do
+        _pp "AOT", unit.name, source.relative_path
+        system(Mrbaot.executable, "compile", unit.name, "--build", description_path, "-o", dir) or
+          abort "mrbaot could not compile #{unit.name}"
+        FileUtils.touch(source)
+      end
+      define_object(source, "#{dir}/#{unit.identifier}")
+    end
+
+    # mruby scans an object's source for presyms if the two are named alike. These use none,
+    # and a scan would let an edit rebuild the whole VM, so the object gets a name of its own.
+    # It is not in spec.objs, where it would make mruby call a C initialiser that the gem may lack.
+    def define_object(source, stem)
+      object = @build.objfile("#{stem}.mrbaot")
+      headers = @build.cc.send(:get_dependencies, object).select { |path| File.exist?(path) }
+      file object => [source, description_path, *runtime_files, *headers] do
+        @build.cc.run(object, source)
+      end
+      @build.libmruby_objs << object
+    end
+  end
+end

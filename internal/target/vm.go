@@ -1,0 +1,156 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/mrbaot/mrbaot/internal/cache"
+	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/gem"
+)
+
+// VM is a built libmruby, and the libraries of the programs that are linked against it.
+type VM struct {
+	Build
+	Tree *Tree
+	// Gem is the library that was asked for, or nil.
+	Gem *gem.Gem
+	// ID changes whenever the library's content does.
+	ID cache.Key
+	// Scratch takes the products that only this Gem needs. It starts as the user's cache.
+	Scratch cache.Store
+
+	inArchive map[string]bool // libraries whose Entry is in libmruby
+	added     map[string]bool // libraries whose Ruby is not
+}
+
+// VM builds what it takes to run g, which may be nil. withTests adds g's test dependencies.
+//
+// A gem that is all Ruby, and has only such dependencies beyond the config's gems, shares the
+// config's own VM. Others get a VM that has their C in it, though still not their Ruby.
+func (t *Tree) VM(ctx context.Context, g *gem.Gem, withTests bool) (*VM, error) {
+	configured, err := t.describe(ctx, newRequest())
+	if err != nil {
+		return nil, err
+	}
+	wanted := configured
+	if g != nil && g.Spec != "" {
+		r := newRequest()
+		r.Gems = append(r.Gems, filepath.ToSlash(g.Dir))
+		if withTests {
+			r.Tested = r.Gems
+		}
+		if wanted, err = t.describe(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	plan, err := t.plan(configured, wanted)
+	if err != nil {
+		return nil, err
+	}
+	built, id, err := t.buildVM(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	vm := &VM{Build: *built, Tree: t, ID: id, Scratch: t.store, inArchive: map[string]bool{}, added: map[string]bool{}}
+	vm.adopt(wanted.Libraries, built, plan)
+	return vm, vm.choose(g, configured)
+}
+
+// plan is what rake has to build.
+type plan struct {
+	request request
+	key     cache.Key
+}
+
+func (t *Tree) plan(configured, wanted *Build) (plan, error) {
+	key, err := t.key()
+	if err != nil {
+		return plan{}, err
+	}
+	generated := func(g *gem.Gem) bool {
+		return slices.ContainsFunc(g.RubyFiles, func(path string) bool {
+			return within(path, filepath.Dir(filepath.Dir(wanted.Archive))) || cache.StampOf(path).Content == ""
+		})
+	}
+	changesFlags := !slices.Equal(configured.CC, wanted.CC) || !slices.Equal(configured.Linker.Command, wanted.Linker.Command) ||
+		!slices.Equal(configured.Linker.Libraries, wanted.Linker.Libraries)
+	needed := map[string]bool{}
+	for _, g := range wanted.Libraries {
+		if configured.Library(g.Name) == nil && (g.HasObjects || changesFlags || generated(g)) {
+			for _, dependency := range g.WithDependencies(wanted.Libraries) {
+				needed[dependency.Name] = configured.Library(dependency.Name) == nil
+			}
+		}
+	}
+
+	r := newRequest()
+	for _, g := range configured.Libraries {
+		key = key.With(g.Name).With(g.RubyFiles...).With(g.CFiles...)
+	}
+	for _, g := range wanted.Libraries {
+		if !needed[g.Name] {
+			continue
+		}
+		r.Gems = append(r.Gems, g.Dir)
+		key = key.With(g.Name, g.Dir).With(g.CFiles...)
+		if generated(g) {
+			key = key.With(g.RubyFiles...)
+		} else {
+			r.WithoutRuby = append(r.WithoutRuby, g.Name)
+		}
+	}
+	compiler, err := FindTool(wanted.CC[0])
+	if err != nil {
+		return plan{}, err
+	}
+	compilerKey, err := cache.KeyOfProgram(compiler)
+	return plan{r, key.With(wanted.CC...).With(string(compilerKey))}, err
+}
+
+// adopt lists the wanted libraries, with the paths of the real build for what rake put in it.
+func (vm *VM) adopt(wanted []*gem.Gem, built *Build, p plan) {
+	vm.Libraries = wanted
+	for _, g := range wanted {
+		actual := built.Library(g.Name)
+		vm.added[g.Name] = actual == nil || slices.Contains(p.request.WithoutRuby, g.Name)
+		g.Tests.CC = built.CC
+		if actual == nil {
+			continue
+		}
+		vm.inArchive[g.Name] = actual.HasLoader
+		if actual.Tests.CC != nil {
+			g.Tests.CC = actual.Tests.CC
+		}
+		if !vm.added[g.Name] {
+			g.RubyFiles = actual.RubyFiles
+		}
+	}
+}
+
+// choose sets vm.Gem. A gem without a specification is one that rake knows nothing of.
+func (vm *VM) choose(g *gem.Gem, configured *Build) error {
+	if g == nil {
+		return nil
+	}
+	name := g.Name
+	if g.Spec == "" {
+		vm.Gem = g
+		if vm.Library(name) == nil {
+			vm.Libraries, vm.added[name] = append(vm.Libraries, g), true
+			return nil
+		}
+	} else if i := slices.IndexFunc(vm.Libraries, func(other *gem.Gem) bool { return other.Spec != "" && filepath.Clean(other.Dir) == g.Dir }); i >= 0 {
+		vm.Gem, name = vm.Libraries[i], vm.Libraries[i].Name
+		if namesake := configured.Library(name); namesake == nil || namesake.Dir == vm.Gem.Dir {
+			return nil
+		}
+	}
+	return &diag.Error{
+		ID: "gem_clash", At: diag.Position{File: g.Dir},
+		Cause: fmt.Sprintf("the build already has another gem named %s", name),
+		Fix:   "name the gem that the build uses, or give --config a build config without it",
+	}
+}
