@@ -171,3 +171,9 @@ func (s *scopeReader) symbol() string {
 	s.bytes(1)
 	return name
 }
+
+// Assemble makes a scope from bytecode that a VM's source spells out by hand.
+func Assemble(code []byte, locals, registers int, syms []string, ops *OpTable) (*Irep, error) {
+	r := &Irep{NLocals: locals, NRegs: registers, Code: code, Syms: syms, Locals: make([]string, locals)}
+	return r, r.decode(ops)
+}

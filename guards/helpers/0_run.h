@@ -1,0 +1,42 @@
+/* What every native function needs. */
+
+/* Drops an allocation from the arena. If it must outlive the next one, the window holds it. */
+AOT_INLINE mrb_value
+aot_settled(aot_state *S, mrb_value made)
+{
+  mrb_gc_arena_restore(S->mrb, S->arena);
+  return made;
+}
+
+AOT_INLINE int
+aot_must_switch(aot_state *S)
+{
+#if defined(MRB_USE_TASK_SCHEDULER) || defined(MRBAOT_POLL_FLAG)
+  return AOT_RARE(*S->poll) && mrbaot_switch_due(S);
+#else
+  (void)S;
+  return 0;
+#endif
+}
+
+/* True if a recursive call, whose window would end at `end`, must go through the VM. */
+AOT_INLINE int
+aot_is_too_deep(aot_state *S, const mrb_value *end)
+{
+  char here;
+  return end > S->limit || (uintptr_t)&here < S->stack_floor || aot_must_switch(S);
+}
+
+/* Calls a core method's own function, in the frame that lies above the window. */
+AOT_CALLED mrb_value
+aot_builtin(aot_state *S, mrb_func_t function, mrb_value self, int argc, const mrb_value *argv)
+{
+  mrb_callinfo *ci = S->mrb->c->ci;
+  mrb_value *stack = ci->stack;
+  ci->n = (uint8_t)argc & 15;
+  ci->nk = 0;
+  stack[0] = self;
+  for (int i = 0; i < argc; i++) stack[1 + i] = argv[i];
+  stack[1 + argc] = mrb_nil_value();
+  return function(S->mrb, self);
+}

@@ -1,0 +1,206 @@
+/* Integers. A checked operation gives true where the VM must do it instead. */
+
+/* True if native code may hold the Integer. */
+AOT_INLINE int
+aot_fits(int64_t i)
+{
+#if defined(AOT_FIXNUMS_ONLY)
+  return i >= MRB_FIXNUM_MIN && i <= MRB_FIXNUM_MAX;
+#elif defined(AOT_WIDE_INTEGERS)
+  return i != INT64_MIN;
+#else
+  return i == (mrb_int)i;
+#endif
+}
+
+/* True if the VM would not hold it in a Bignum. */
+AOT_INLINE int
+aot_is_small(int64_t i)
+{
+#if defined(AOT_WIDE_INTEGERS) && !defined(AOT_FIXNUMS_ONLY)
+  return i == (mrb_int)i;
+#else
+  (void)i;
+  return 1;
+#endif
+}
+
+/* VMs disagree about the bits and the division of negative Bignums. */
+AOT_INLINE int
+aot_is_odd_pair(int64_t a, int64_t b)
+{
+  return !(aot_is_small(a) && aot_is_small(b)) && (a < 0 || b < 0);
+}
+
+#if defined(AOT_WIDE_INTEGERS) && !defined(AOT_FIXNUMS_ONLY)
+AOT_CALLED int
+aot_is_wide(mrb_state *mrb, mrb_value bignum)
+{
+  mrb_float size = mrb_bint_as_float(mrb, bignum);
+  if (size < 0) size = -size;
+  return size > 2147483648.0 && size < 9e18;
+}
+#endif
+
+AOT_INLINE int
+aot_is_integer(aot_state *S, mrb_value v)
+{
+  (void)S;
+#if defined(AOT_FIXNUMS_ONLY)
+  return mrb_fixnum_p(v);
+#elif defined(AOT_WIDE_INTEGERS)
+  return AOT_LIKELY(mrb_fixnum_p(v)) || mrb_integer_p(v) || (mrb_bigint_p(v) && aot_is_wide(S->mrb, v));
+#else
+  return AOT_LIKELY(mrb_fixnum_p(v)) || mrb_integer_p(v);
+#endif
+}
+
+AOT_INLINE int64_t
+aot_integer(aot_state *S, mrb_value v)
+{
+  (void)S;
+#if defined(AOT_FIXNUMS_ONLY) || defined(MRB_NO_BOXING) && !defined(AOT_WIDE_INTEGERS)
+  return mrb_fixnum(v);
+#else
+  if (AOT_LIKELY(mrb_fixnum_p(v))) return mrb_fixnum(v);
+#ifdef AOT_WIDE_INTEGERS
+  if (mrb_bigint_p(v)) return mrb_bint_as_int64(S->mrb, v);
+#endif
+  return mrb_integer(v);
+#endif
+}
+
+AOT_INLINE mrb_value
+aot_box_integer(aot_state *S, int64_t i)
+{
+#if !defined(AOT_FIXNUMS_ONLY) && !(defined(MRB_NO_BOXING) && defined(MRB_INT64))
+  if (AOT_RARE(i < MRB_FIXNUM_MIN || i > MRB_FIXNUM_MAX)) return aot_settled(S, mrbaot_box_integer(S->mrb, i));
+#endif
+  (void)S;
+  return mrb_fixnum_value((mrb_int)i);
+}
+
+AOT_INLINE int
+aot_add(int64_t a, int64_t b, int64_t *r)
+{
+#if defined(AOT_FIXNUMS_ONLY) && defined(MRB_WORD_BOXING)
+  return !aot_fits(*r = a + b);
+#else
+  return __builtin_add_overflow(a, b, r) || !aot_fits(*r);
+#endif
+}
+
+AOT_INLINE int
+aot_sub(int64_t a, int64_t b, int64_t *r)
+{
+#if defined(AOT_FIXNUMS_ONLY) && defined(MRB_WORD_BOXING)
+  return !aot_fits(*r = a - b);
+#else
+  return __builtin_sub_overflow(a, b, r) || !aot_fits(*r);
+#endif
+}
+
+#if UINTPTR_MAX == UINT32_MAX
+AOT_CALLED int
+aot_long_mul(int64_t a, int64_t b, int64_t *r)
+{
+  return __builtin_mul_overflow(a, b, r);
+}
+#endif
+
+AOT_INLINE int
+aot_mul(int64_t a, int64_t b, int64_t *r)
+{
+#if UINTPTR_MAX == UINT32_MAX
+  int64_t product = (int64_t)(int32_t)a * (int32_t)b;
+  if (AOT_RARE(a != (int32_t)a || b != (int32_t)b)) {
+    int64_t long_product;
+    if (aot_long_mul(a, b, &long_product)) return 1;
+    product = long_product;
+  }
+  return !aot_fits(*r = product);
+#else
+  return __builtin_mul_overflow(a, b, r) || !aot_fits(*r);
+#endif
+}
+
+/* A 32-bit processor divides 32 bits itself, and calls a library for 64. */
+AOT_INLINE int
+aot_divides_short(int64_t a, int64_t b)
+{
+  return sizeof(void *) == 4 && AOT_LIKELY(((uint64_t)a | (uint64_t)b) >> 32 == 0);
+}
+
+AOT_INLINE int
+aot_div(int64_t a, int64_t b, int64_t *r)
+{
+  if (b == 0 || b == -1 || aot_is_odd_pair(a, b)) return 1;
+  if (aot_divides_short(a, b)) *r = (uint32_t)a / (uint32_t)b;
+  else if (AOT_LIKELY((a | b) >= 0)) *r = (int64_t)((uint64_t)a / (uint64_t)b);
+  else *r = a / b - ((a ^ b) < 0 && a % b != 0);
+  return 0;
+}
+
+AOT_INLINE int
+aot_mod(int64_t a, int64_t b, int64_t *r)
+{
+  if (b == 0 || b == -1 || aot_is_odd_pair(a, b)) return 1;
+  if (aot_divides_short(a, b)) *r = (uint32_t)a % (uint32_t)b;
+  else if (AOT_LIKELY((a | b) >= 0)) *r = (int64_t)((uint64_t)a % (uint64_t)b);
+  else *r = a % b + ((a ^ b) < 0 && a % b != 0 ? b : 0);
+  return 0;
+}
+
+AOT_INLINE int
+aot_shift_left(int64_t a, int64_t by, int64_t *r)
+{
+  if ((uint64_t)by > 62) return 1;
+  *r = (int64_t)((uint64_t)a << by);
+  return *r >> by != a || !aot_fits(*r) || (a < 0 && !aot_is_small(*r));
+}
+
+/* VMs differ from the last bit of an mrb_int on. */
+AOT_INLINE int
+aot_shift_right(int64_t a, int64_t by, int64_t *r)
+{
+  if ((uint64_t)by > (aot_is_small(a) ? MRB_INT_BIT - 2 : 62) || (a < 0 && !aot_is_small(a))) return 1;
+  *r = a >> by;
+  return 0;
+}
+
+AOT_CALLED int
+aot_power(int64_t base, int64_t exponent, int64_t *r)
+{
+  if (exponent < 0) return 1;
+  for (*r = 1;; exponent >>= 1) {
+    if ((exponent & 1) && (aot_mul(*r, base, r) || !aot_is_small(*r))) return 1;
+    if (exponent <= 1) return 0;
+    if (aot_mul(base, base, &base) || !aot_is_small(base)) return 1;
+  }
+}
+
+/* Some VMs compare Integers as Floats. */
+AOT_INLINE int
+aot_is_exact_float(int64_t i)
+{
+  const int64_t limit = (int64_t)1 << (sizeof(aot_float) == 4 ? 24 : 53);
+  return i >= -limit && i <= limit;
+}
+
+AOT_INLINE int
+aot_is_between(mrb_value v, mrb_int low, mrb_int high)
+{
+  return mrb_fixnum_p(v) && mrb_fixnum(v) >= low && mrb_fixnum(v) <= high;
+}
+
+AOT_INLINE int
+aot_is_radix(mrb_value n, mrb_value radix)
+{
+  return mrb_fixnum_p(n) && aot_is_between(radix, 2, 36);
+}
+
+AOT_INLINE int
+aot_is_index(int64_t i, mrb_int size)
+{
+  return i >= -(int64_t)size && i < size;
+}

@@ -1,0 +1,91 @@
+/* Tests of a value's class. */
+
+AOT_INLINE int
+aot_has_class(mrb_value v, const struct RClass *c)
+{
+  return aot_is_heap(v) && mrb_basic_ptr(v)->c == c;
+}
+
+#ifdef MRB_NO_BOXING
+#define aot_is_core(S, v, type, kind) (mrb_type(v) == (type) && mrb_basic_ptr(v)->c == G->classes[kind])
+#else
+#define aot_is_core(S, v, type, kind) aot_has_class(v, G->classes[kind])
+#endif
+
+AOT_INLINE int
+aot_is_one_of(aot_state *S, mrb_value v, unsigned kinds)
+{
+#define AOT_WANTS(kind) (kinds >> (kind) & 1)
+  if (AOT_WANTS(AOT_NIL) && AOT_WANTS(AOT_FALSE) ? !mrb_test(v) : (AOT_WANTS(AOT_NIL) && mrb_nil_p(v)) || (AOT_WANTS(AOT_FALSE) && mrb_false_p(v))) return 1;
+  return (AOT_WANTS(AOT_TRUE) && mrb_true_p(v)) || (AOT_WANTS(AOT_INTEGER) && aot_is_integer(S, v)) ||
+#ifndef MRB_NO_FLOAT
+         (AOT_WANTS(AOT_FLOAT) && mrb_float_p(v)) ||
+#endif
+         (AOT_WANTS(AOT_SYMBOL) && mrb_symbol_p(v)) ||
+         (AOT_WANTS(AOT_STRING) && aot_is_core(S, v, MRB_TT_STRING, AOT_STRING)) ||
+         (AOT_WANTS(AOT_ARRAY) && aot_is_core(S, v, MRB_TT_ARRAY, AOT_ARRAY)) ||
+         (AOT_WANTS(AOT_HASH) && aot_is_core(S, v, MRB_TT_HASH, AOT_HASH)) ||
+         (AOT_WANTS(AOT_RANGE) && aot_is_core(S, v, MRB_TT_RANGE, AOT_RANGE)) ||
+         (AOT_WANTS(AOT_PROC) && aot_is_core(S, v, MRB_TT_PROC, AOT_PROC));
+}
+
+AOT_CALLED int
+aot_is_among(aot_state *S, mrb_value v, unsigned kinds)
+{
+  return aot_is_one_of(S, v, kinds);
+}
+
+/* `kinds` is a constant, so this folds to the few tests that it needs. AOT_OBJECT is whatever the others are not. */
+AOT_INLINE int
+aot_is(aot_state *S, mrb_value v, unsigned kinds)
+{
+  unsigned negated = kinds >> AOT_OBJECT & 1, tested = (negated ? ~kinds : kinds) & ((1u << AOT_OBJECT) - 1);
+  return (int)negated != (__builtin_popcount(tested) > 4 ? aot_is_among(S, v, tested) : aot_is_one_of(S, v, tested));
+}
+
+/* True for an instance of the class, or of one that finds all that native code expects of it. */
+AOT_INLINE int
+aot_is_instance(aot_state *S, mrb_value v, int index)
+{
+  if (AOT_RARE(!aot_is_heap(v))) return 0;
+  struct RClass *c = mrb_basic_ptr(v)->c;
+  return AOT_LIKELY(c == G->classes[index]) || c == G->alike[index] || mrbaot_conforms(S, c, index);
+}
+
+AOT_CALLED int
+aot_is_kind_of(aot_state *S, mrb_value v, int index)
+{
+  return mrb_obj_is_kind_of(S->mrb, v, G->classes[index]);
+}
+
+AOT_INLINE int
+aot_identical(aot_state *S, mrb_value a, mrb_value b)
+{
+  (void)S;
+#if defined(MRB_WORD_BOXING)
+  return a.w == b.w;
+#elif defined(MRB_NO_BOXING)
+  if (mrb_type(a) != mrb_type(b)) return 0;
+  if (mrb_symbol_p(a)) return mrb_symbol(a) == mrb_symbol(b);
+  return aot_is_heap(a) ? mrb_ptr(a) == mrb_ptr(b) : mrb_obj_eq(S->mrb, a, b);
+#else
+  return mrb_obj_eq(S->mrb, a, b);
+#endif
+}
+
+AOT_CALLED int
+aot_all_of(aot_state *S, mrb_value array, unsigned kinds)
+{
+  const mrb_value *element = RARRAY_PTR(array), *end = element + RARRAY_LEN(array);
+  for (; element < end; element++) {
+    if (!(mrb_fixnum_p(*element) ? kinds >> AOT_INTEGER & 1 : aot_is_among(S, *element, kinds & ~(1u << AOT_INTEGER)))) return 0;
+  }
+  return 1;
+}
+
+AOT_INLINE int
+aot_is_integer_range(mrb_value v)
+{
+  const struct RRange *range = mrb_range_raw_ptr(v);
+  return RANGE_INITIALIZED_P(range) && mrb_fixnum_p(RANGE_BEG(range)) && (mrb_fixnum_p(RANGE_END(range)) || mrb_nil_p(RANGE_END(range)));
+}

@@ -1,0 +1,66 @@
+/* Instance, class and global variables, each found again through the place where it last was. */
+
+AOT_INLINE mrb_value *
+aot_find_in(const aot_table *table, mrb_sym name, aot_place *place)
+{
+  int i = place->index;
+  if (AOT_LIKELY(table && i < aot_table_extent(table) && aot_table_keys(table)[i] == name)) return table->values + i;
+  return mrbaot_find_in_table(table, name, place);
+}
+
+AOT_HOT mrb_value *
+aot_find_ivar(mrb_value object, mrb_sym name, aot_place *place)
+{
+  const struct RObject *o = mrb_obj_ptr(object);
+#ifdef MRB_OBJ_SHAPED_P
+  aot_shaped *shaped = (aot_shaped *)o->iv;
+  if (AOT_LIKELY(MRB_OBJ_SHAPED_P(o) && shaped && shaped->shape == place->shape)) return shaped->values + place->index;
+#else
+  if (AOT_LIKELY(o->tt == MRB_TT_OBJECT)) return aot_find_in((const aot_table *)o->iv, name, place);
+#endif
+  return mrbaot_find_ivar(object, name, place);
+}
+
+AOT_INLINE void
+aot_barrier(aot_state *S, mrb_value holder, mrb_value v)
+{
+  if (aot_is_heap(v)) mrb_field_write_barrier(S->mrb, mrb_basic_ptr(holder), mrb_basic_ptr(v));
+}
+
+AOT_INLINE void
+aot_store(aot_state *S, mrb_value holder, mrb_value *slot, mrb_value v)
+{
+  *slot = v;
+  aot_barrier(S, holder, v);
+}
+
+AOT_INLINE int
+aot_takes_ivars(mrb_value object)
+{
+  const struct RBasic *o = mrb_basic_ptr(object);
+  return !mrb_frozen_p(o) && (AOT_LIKELY(o->tt == MRB_TT_OBJECT) || o->tt == MRB_TT_CLASS || o->tt == MRB_TT_MODULE ||
+                              o->tt == MRB_TT_DATA || o->tt == MRB_TT_EXCEPTION || o->tt == MRB_TT_HASH);
+}
+
+AOT_HOT void
+aot_store_or_add(aot_state *S, mrb_value holder, mrb_value *slot, mrb_sym name, mrb_value v)
+{
+  if (AOT_RARE(slot == &mrbaot_unset)) mrb_obj_iv_set(S->mrb, mrb_obj_ptr(holder), name, v);
+  else aot_store(S, holder, slot, v);
+}
+
+AOT_INLINE void
+aot_store_global(aot_state *S, mrb_value *slot, mrb_sym name, mrb_value v)
+{
+  if (AOT_RARE(slot == &mrbaot_unset)) mrb_gv_set(S->mrb, name, v);
+  else *slot = v;
+}
+
+/* `ivars` is names and values in turn. */
+AOT_CALLED mrb_value
+aot_new_object(aot_state *S, int index, int count, const mrb_value *ivars)
+{
+  struct RObject *o = (struct RObject *)mrb_obj_alloc(S->mrb, MRB_TT_OBJECT, G->classes[index]);
+  for (; count--; ivars += 2) mrb_obj_iv_set(S->mrb, o, mrb_symbol(ivars[0]), ivars[1]);
+  return mrb_obj_value(o);
+}

@@ -1,0 +1,202 @@
+/* Making and changing strings. `ascii` says that the text is known to be ASCII. */
+
+AOT_CALLED mrb_value
+aot_new_literal(aot_state *S, aot_text text, int ascii)
+{
+  mrb_value string = RSTR_EMBEDDABLE_P(text.len) ? mrb_str_new(S->mrb, text.ptr, text.len) : mrb_str_new_static(S->mrb, text.ptr, text.len);
+  if (ascii) aot_str_set_narrow(mrb_str_ptr(string));
+  return string;
+}
+
+AOT_CALLED void
+aot_append(aot_state *S, mrb_value string, aot_text text, int ascii)
+{
+  struct RString *s = mrb_str_ptr(string);
+  int narrow = ascii && aot_str_is_narrow(s);
+  mrb_int length = RSTR_LEN(s), total = length + text.len;
+  if (AOT_LIKELY(RSTR_EMBED_P(s) ? total <= RSTRING_EMBED_LEN_MAX : aot_str_owns_buffer(s) && total <= s->as.heap.aux.capa)) {
+    char *end = RSTR_PTR(s) + length;
+    if (text.len == 1) *end = *text.ptr;
+    else memcpy(end, text.ptr, (size_t)text.len);
+    end[text.len] = 0;
+    RSTR_SET_LEN(s, total);
+  }
+  else {
+    mrb_str_cat(S->mrb, string, text.ptr, (size_t)text.len);
+  }
+  if (narrow) aot_str_set_narrow(s);
+  else if (text.len) aot_str_forget_scan(s);
+}
+
+AOT_CALLED void
+aot_append_string(aot_state *S, mrb_value string, mrb_value other)
+{
+  const struct RString *s = mrb_str_ptr(other);
+  if (AOT_RARE(aot_str_is_binary(s) || s == mrb_str_ptr(string))) mrb_str_cat_str(S->mrb, string, other);
+  else aot_append(S, string, aot_text_of(other), aot_str_is_narrow(s));
+}
+
+AOT_HOT void
+aot_append_char(aot_state *S, mrb_value string, int32_t c)
+{
+  struct RString *s = mrb_str_ptr(string);
+  if (AOT_LIKELY((uint32_t)c < 0x80)) {
+    if (RSTR_EMBED_P(s)) {
+      mrb_int length = RSTR_EMBED_LEN(s);
+      if (AOT_LIKELY(length < RSTRING_EMBED_LEN_MAX)) {
+        RSTR_EMBED_PTR(s)[length] = (char)c;
+        RSTR_EMBED_PTR(s)[length + 1] = 0;
+        s->flags += 1 << MRB_STR_EMBED_LEN_SHIFT;
+        return;
+      }
+    }
+    else if (AOT_LIKELY(aot_str_owns_buffer(s) && s->as.heap.len < s->as.heap.aux.capa)) {
+      char *end = s->as.heap.ptr + s->as.heap.len++;
+      end[0] = (char)c;
+      end[1] = 0;
+      return;
+    }
+  }
+  char bytes[4];
+  aot_append(S, string, aot_char_text(c, bytes), (uint32_t)c < 0x80);
+}
+
+/* `digits` has room for 20. */
+AOT_CALLED aot_text
+aot_integer_text(int64_t i, char *digits)
+{
+  char *first = digits + 20;
+  uint64_t rest = i < 0 ? 0 - (uint64_t)i : (uint64_t)i;
+  for (; rest > UINT32_MAX; rest /= 10) *--first = (char)('0' + rest % 10);
+  uint32_t low = (uint32_t)rest;
+  do *--first = (char)('0' + low % 10); while (low /= 10);
+  if (i < 0) *--first = '-';
+  return aot_literal(first, (mrb_int)(digits + 20 - first));
+}
+
+AOT_CALLED void
+aot_append_integer(aot_state *S, mrb_value string, int64_t i)
+{
+  char digits[20];
+  aot_append(S, string, aot_integer_text(i, digits), 1);
+}
+
+AOT_CALLED mrb_value
+aot_integer_string(aot_state *S, int64_t i)
+{
+  char digits[20];
+  aot_text text = aot_integer_text(i, digits);
+  mrb_value string = mrb_str_new(S->mrb, text.ptr, text.len);
+  aot_str_set_narrow(mrb_str_ptr(string));
+  return string;
+}
+
+AOT_CALLED void
+aot_append_symbol(aot_state *S, mrb_value string, mrb_value symbol)
+{
+  aot_text name;
+  name.ptr = mrb_sym_name_len(S->mrb, mrb_symbol(symbol), &name.len);
+  aot_append(S, string, name, aot_ascii_run(name) == name.len);
+}
+
+/* A new string with room for both texts. */
+AOT_CALLED mrb_value
+aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
+{
+  struct RString *s = mrb_str_ptr(string);
+  if (AOT_RARE(aot_str_is_binary(s))) return mrb_str_plus(S->mrb, string, mrb_str_new(S->mrb, text.ptr, text.len));
+  mrb_int length = RSTR_LEN(s);
+  mrb_value joined = mrb_str_new(S->mrb, NULL, length + text.len);
+  char *bytes = RSTRING_PTR(joined);
+  memcpy(bytes, RSTR_PTR(s), (size_t)length);
+  memcpy(bytes + length, text.ptr, (size_t)text.len);
+  if (ascii && aot_str_is_narrow(s)) aot_str_set_narrow(mrb_str_ptr(joined));
+  return joined;
+}
+
+AOT_INLINE mrb_value
+aot_plus_text(aot_state *S, mrb_value string, int reusable, aot_text text, int ascii)
+{
+  if (!reusable || AOT_RARE(aot_str_is_binary(mrb_str_ptr(string)))) return aot_join(S, string, text, ascii);
+  aot_append(S, string, text, ascii);
+  return string;
+}
+
+AOT_CALLED mrb_value
+aot_plus_string(aot_state *S, mrb_value string, int reusable, mrb_value other)
+{
+  const struct RString *s = mrb_str_ptr(other);
+  if (AOT_RARE(aot_str_is_binary(s))) return mrb_str_plus(S->mrb, string, other);
+  return aot_plus_text(S, string, reusable, aot_text_of(other), aot_str_is_narrow(s));
+}
+
+AOT_CALLED mrb_value
+aot_join_char(aot_state *S, mrb_value string, int32_t c)
+{
+  char bytes[4];
+  return aot_join(S, string, aot_char_text(c, bytes), (uint32_t)c < 0x80);
+}
+
+AOT_INLINE mrb_value
+aot_plus_char(aot_state *S, mrb_value string, int reusable, int32_t c)
+{
+  if (!reusable || AOT_RARE(aot_str_is_binary(mrb_str_ptr(string)))) return aot_join_char(S, string, c);
+  aot_append_char(S, string, c);
+  return string;
+}
+
+AOT_HOT int64_t
+aot_set_byte(aot_state *S, mrb_value string, int64_t i, int64_t byte)
+{
+  struct RString *s = mrb_str_ptr(string);
+  if (AOT_RARE(!aot_str_owns_buffer(s))) mrb_str_modify(S->mrb, s);
+  RSTR_PTR(s)[i < 0 ? i + RSTR_LEN(s) : i] = (char)byte;
+#ifdef MRB_UTF8_STRING
+  aot_str_forget_scan(s);
+  S->cursor.string = NULL;
+#endif
+  return byte;
+}
+
+/* By characters or by bytes, as String#[] and byteslice. */
+AOT_CALLED mrb_value
+aot_slice(aot_state *S, mrb_value string, int64_t first, int64_t count, int by_chars)
+{
+  struct RString *s = mrb_str_ptr(string);
+  if (by_chars && !aot_str_is_narrow(s)) return mrb_str_substr(S->mrb, string, (mrb_int)first, (mrb_int)count);
+  mrb_int size = RSTR_LEN(s);
+  if (first > size || count < 0 || (first < 0 && (first += size) < 0)) return mrb_nil_value();
+  if (count > size - first) count = size - first;
+  return mrb_str_byte_subseq(S->mrb, string, (mrb_int)first, (mrb_int)count);
+}
+
+AOT_CALLED mrb_value
+aot_slice_range(aot_state *S, mrb_value string, int64_t first, int64_t last, int excludes_end, int by_chars)
+{
+  const struct RString *s = mrb_str_ptr(string);
+  int64_t size = by_chars && !aot_str_is_narrow(s) && !aot_str_is_binary(s) ? aot_count_chars(aot_text_of(string)) : RSTR_LEN(s);
+  if (first > size || (first < 0 && (first += size) < 0)) return mrb_nil_value();
+  if (last > size) last = size;
+  if (last < 0) last += size;
+  if (!excludes_end && last < size) last++;
+  return aot_slice(S, string, first, last > first ? last - first : 0, by_chars);
+}
+
+AOT_CALLED void
+aot_pack_integer(aot_state *S, mrb_value string, int64_t i, int size)
+{
+  char bytes[4];
+  int count = size < 0 ? -size : size;
+  for (int k = 0; k < count; k++) bytes[size < 0 ? count - 1 - k : k] = (char)((uint64_t)i >> 8 * k);
+  aot_append(S, string, aot_literal(bytes, count), 0);
+}
+
+AOT_CALLED mrb_value
+aot_pack_bytes(aot_state *S, mrb_value array)
+{
+  mrb_int count = RARRAY_LEN(array);
+  mrb_value string = mrb_str_new(S->mrb, NULL, count);
+  const mrb_value *element = RARRAY_PTR(array);
+  for (char *byte = RSTRING_PTR(string); count--; element++) *byte++ = (char)mrb_fixnum(*element);
+  return string;
+}

@@ -1,0 +1,84 @@
+/* Arrays and hashes. */
+
+AOT_HOT mrb_value
+aot_array_at(mrb_value array, int64_t i)
+{
+  const struct RArray *a = mrb_ary_ptr(array);
+  mrb_int size = ARY_LEN(a);
+  if (AOT_RARE((uint64_t)i >= (uint64_t)size) && (i >= 0 || (i += size) < 0)) return mrb_nil_value();
+  return ARY_PTR(a)[(size_t)i];
+}
+
+/* A store far past the end is the VM's, which may find the Array too large. */
+AOT_INLINE int
+aot_is_storable(int64_t i, mrb_int size)
+{
+  return AOT_LIKELY((uint64_t)i < (uint64_t)size) || (i >= -(int64_t)size && i < 0x1ffff);
+}
+
+AOT_HOT void
+aot_array_set(aot_state *S, mrb_value array, int64_t i, mrb_value v)
+{
+  struct RArray *a = mrb_ary_ptr(array);
+  if (AOT_RARE((uint64_t)i >= (uint64_t)ARY_LEN(a) || ARY_SHARED_P(a))) mrb_ary_set(S->mrb, array, (mrb_int)i, v);
+  else aot_store(S, array, ARY_PTR(a) + (size_t)i, v);
+}
+
+AOT_HOT void
+aot_array_push(aot_state *S, mrb_value array, mrb_value v)
+{
+  struct RArray *a = mrb_ary_ptr(array);
+  if (ARY_EMBED_P(a) || AOT_RARE(ARY_SHARED_P(a) || a->as.heap.len == a->as.heap.aux.capa)) mrb_ary_push(S->mrb, array, v);
+  else aot_store(S, array, a->as.heap.ptr + a->as.heap.len++, v);
+}
+
+/* True for a key that a Hash hashes and compares without calling Ruby. */
+AOT_INLINE int
+aot_is_plain_key(mrb_value key)
+{
+  return mrb_symbol_p(key) || mrb_fixnum_p(key) || mrb_string_p(key);
+}
+
+AOT_CALLED int
+aot_hash_at(aot_state *S, mrb_value hash, mrb_value key, mrb_value *found)
+{
+  if (!aot_is_plain_key(key)) return 0;
+  *found = mrb_hash_fetch(S->mrb, hash, key, mrb_undef_value());
+  if (AOT_LIKELY(!mrb_undef_p(*found))) return 1;
+  if (MRB_RHASH_PROCDEFAULT_P(hash)) return 0;
+  *found = MRB_RHASH_DEFAULT_P(hash) ? mrb_hash_get(S->mrb, hash, key) : mrb_nil_value();
+  return 1;
+}
+
+/* The key lives on the C stack: a lookup only reads it. */
+AOT_CALLED int
+aot_hash_at_text(aot_state *S, mrb_value hash, aot_text text, mrb_value *found)
+{
+  struct RString key __attribute__((aligned(8)));
+  memset(&key, 0, sizeof key);
+  key.c = G->classes[AOT_STRING];
+  key.tt = MRB_TT_STRING;
+  key.flags = MRB_STR_NOFREE;
+  key.as.heap.ptr = (char *)text.ptr;
+  key.as.heap.len = (mrb_ssize)text.len;
+  return aot_hash_at(S, hash, mrb_obj_value(&key), found);
+}
+
+static int
+aot_note_odd_key(mrb_state *mrb, mrb_value key, mrb_value value, void *odd)
+{
+  (void)mrb, (void)value;
+  return *(int *)odd = !aot_is_plain_key(key);
+}
+
+/* True if storing under the key cannot raise or call Ruby. */
+AOT_CALLED int
+aot_hash_takes(aot_state *S, mrb_value hash, mrb_value key)
+{
+  struct RHash *h = mrb_hash_ptr(hash);
+  if (mrb_frozen_p(h) || !aot_is_plain_key(key)) return 0;
+  if (AOT_LIKELY(!aot_hash_may_rehash(h))) return 1;
+  int odd = 0;
+  mrb_hash_foreach(S->mrb, h, aot_note_odd_key, &odd);
+  return !odd;
+}

@@ -1,0 +1,100 @@
+package guards
+
+// Rep is how a value is held in C.
+type Rep uint8
+
+// The representations. An Int or a Char may be nil, where its type says so.
+const (
+	None  Rep = iota
+	Boxed     // mrb_value
+	Int       // int64_t
+	Float     // mrb_float
+	Bool      // int
+	Char      // int32_t: the bytes of a one-character String that has not been made
+	Text      // a pointer and a length, good until its string changes
+	Slot      // mrb_value *: where a variable lives
+	Token     // a constant that only C understands: an index, a symbol, a cache
+)
+
+var (
+	repNames = [...]string{"none", "boxed", "int", "float", "bool", "char", "text", "slot", "token"}
+	repTypes = [...]string{"void", "mrb_value", "int64_t", "aot_float", "int", "int32_t", "aot_text", "mrb_value *", "int"}
+	repWords = [...]string{"", "boxed", "integer", "number", "small", "small", "", "pointer", "small"}
+)
+
+func (r Rep) String() string { return repNames[r] }
+
+// CType is the C type of a variable.
+func (r Rep) CType() string { return repTypes[r] }
+
+// Word is the member of aot_word that holds the value.
+func (r Rep) Word() string { return repWords[r] }
+
+// Effect is a set of things that an Op does besides giving its result.
+type Effect uint8
+
+// The effects.
+const (
+	Reads     Effect = 1 << iota // its result depends on objects that may change
+	Writes                       // it changes an object that the program can see, so it must not run twice
+	Allocates                    // it may collect garbage or run out of memory
+	Builds                       // it changes an object that is still being made
+	Borrows                      // its result points into its first argument
+	Immediate                    // its boxed result is never on the heap
+)
+
+// Op is an SSA operation and its C. In the C, $0, $1... are the arguments, $* is all of them from
+// the first one that Args leaves out, $r is the result, and S is the gem's state.
+type Op struct {
+	Name   string
+	Args   []Rep
+	Result Rep
+	// Unless, if there is one, is tested first, and native code exits if it is true. It may set $r.
+	// It has changed nothing when it is true.
+	Unless string
+	// Code is an expression. It is empty if Unless does all the work.
+	Code     string
+	Effects  Effect
+	Variadic bool // further arguments are Boxed
+	Cost     int  // in machine instructions, roughly
+}
+
+// Has reports whether the operation has any of the effects.
+func (op *Op) Has(effects Effect) bool { return op.Effects&effects != 0 }
+
+var reps = map[rune]Rep{'-': None, 'v': Boxed, 'i': Int, 'f': Float, 'b': Bool, 'c': Char, 't': Text, 's': Slot, 'k': Token}
+
+// op makes an Op from a signature such as "vi:b": the letters of the arguments, then of the result.
+func op(name, signature, code string) *Op {
+	o := &Op{Name: name, Code: code, Cost: 2}
+	for _, letter := range signature[:len(signature)-2] {
+		if letter == '*' {
+			o.Variadic = true
+			continue
+		}
+		o.Args = append(o.Args, reps[letter])
+	}
+	o.Result = reps[rune(signature[len(signature)-1])]
+	return o
+}
+
+func (op *Op) unless(condition string) *Op {
+	op.Unless = condition
+	op.Cost += 2
+	return op
+}
+
+func (op *Op) does(effects Effect) *Op {
+	op.Effects |= effects
+	return op
+}
+
+func (op *Op) costs(instructions int) *Op {
+	op.Cost = instructions
+	return op
+}
+
+// allocation is what making and collecting one object costs.
+const allocation = 250
+
+func (op *Op) makes() *Op { return op.does(Allocates).costs(op.Cost + allocation) }

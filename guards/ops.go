@@ -1,0 +1,163 @@
+package guards
+
+// Guards and tests.
+var (
+	Require = op("require", "b:-", "").unless("!$0")
+	// IsKind takes a set of types.Kind.
+	IsKind     = op("is_kind", "vk:b", "aot_is(S, $0, $1)").costs(4)
+	IsInstance = op("is_instance", "vk:b", "aot_is_instance(S, $0, $1)").costs(6)
+	IsExactly  = op("is_exactly", "vk:b", "aot_has_class($0, G->classes[$1])").costs(5)
+	IsKindOf   = op("is_kind_of", "vk:b", "aot_is_kind_of(S, $0, $1)").costs(15)
+	HoldsFor   = op("holds_for", "vkk:b", "(aot_is(S, $0, $1) || mrbaot_holds_for(S, $0, $2))").costs(8)
+	IsDefined  = op("is_defined", "v:b", "!mrb_undef_p($0)")
+	IsFrozen   = op("is_frozen", "v:b", "!!mrb_frozen_p(mrb_basic_ptr($0))").does(Reads)
+	Identical  = op("identical", "vv:b", "aot_identical(S, $0, $1)").costs(4)
+	// PlainEqual takes the kinds whose == is the builtin.
+	PlainEqual = op("plain_equal", "vvk:b", "").unless("!aot_plain_equal(S, $0, $1, $2, &$r)").does(Reads).costs(25)
+	Not        = op("not", "b:b", "!$0").costs(0)
+	And        = op("and", "bb:b", "$0 & $1")
+	SameBool   = op("same_bool", "bb:b", "!$0 == !$1")
+	HasInt     = op("has_int", "i:b", "$0 != AOT_NO_INTEGER")
+	HasChar    = op("has_char", "c:b", "$0 != AOT_NO_CHAR")
+)
+
+// Conversions. One that unboxes follows a test of the kind.
+var (
+	UnboxInt     = op("unbox_int", "v:i", "aot_integer(S, $0)")
+	UnboxFloat   = op("unbox_float", "v:f", "aot_number($0)")
+	UnboxBool    = op("unbox_bool", "v:b", "mrb_test($0)")
+	UnboxOptInt  = op("unbox_opt_int", "v:i", "").unless("!mrb_nil_p($0) ? ($r = aot_integer(S, $0)) == AOT_NO_INTEGER : ($r = AOT_NO_INTEGER, 0)")
+	BoxInt       = op("box_int", "i:v", "aot_box_integer(S, $0)").does(Allocates).costs(4)
+	BoxFixnum    = op("box_fixnum", "i:v", "mrb_fixnum_value((mrb_int)$0)").does(Immediate)
+	BoxOptInt    = op("box_opt_int", "i:v", "$0 == AOT_NO_INTEGER ? mrb_nil_value() : aot_box_integer(S, $0)").does(Allocates).costs(6)
+	BoxFloat     = op("box_float", "f:v", "aot_box_number(S, $0)").does(Allocates).costs(6)
+	BoxBool      = op("box_bool", "b:v", "mrb_bool_value($0 != 0)").does(Immediate)
+	IntToFloat   = op("int_to_float", "i:f", "(aot_float)$0").unless("!aot_is_small($0)")
+	RoundFloat   = op("round_float", "f:f", "aot_round($0)")
+	RequireSmall = op("require_small", "i:-", "").unless("!aot_is_small($0)").costs(0)
+	RequireFits  = op("require_fits", "i:-", "").unless("!aot_fits($0)").costs(0)
+	TextOfString = op("text_of_string", "v:t", "aot_text_of($0)").does(Reads | Borrows).costs(6)
+	TextOfChar   = op("text_of_char", "c:t", "aot_char_text($0, $r_bytes)").costs(6)
+)
+
+// Arithmetic that the VM does itself, without a send.
+var (
+	IntAdd   = op("int_add", "ii:i", "").unless("aot_add($0, $1, &$r)")
+	IntSub   = op("int_sub", "ii:i", "").unless("aot_sub($0, $1, &$r)")
+	IntMul   = op("int_mul", "ii:i", "").unless("aot_mul($0, $1, &$r)")
+	IntDiv   = op("int_div", "ii:i", "").unless("aot_div($0, $1, &$r)").costs(10)
+	IntMod   = op("int_mod", "ii:i", "").unless("aot_mod($0, $1, &$r)").costs(10)
+	IntAnd   = op("int_and", "ii:i", "$0 & $1").unless("aot_is_odd_pair($0, $1)")
+	IntOr    = op("int_or", "ii:i", "$0 | $1").unless("aot_is_odd_pair($0, $1)")
+	IntXor   = op("int_xor", "ii:i", "$0 ^ $1").unless("aot_is_odd_pair($0, $1)")
+	IntShl   = op("int_shl", "ii:i", "").unless("aot_shift_left($0, $1, &$r)").costs(6)
+	IntShr   = op("int_shr", "ii:i", "").unless("aot_shift_right($0, $1, &$r)")
+	IntEq    = op("int_eq", "ii:b", "$0 == $1")
+	IntLt    = op("int_lt", "ii:b", "$0 < $1")
+	IntLe    = op("int_le", "ii:b", "$0 <= $1")
+	IntCmp   = op("int_cmp", "ii:i", "($0 > $1) - ($0 < $1)").unless("!aot_is_exact_float($0) || !aot_is_exact_float($1)")
+	FloatAdd = op("float_add", "ff:f", "aot_round($0 + $1)")
+	FloatSub = op("float_sub", "ff:f", "aot_round($0 - $1)")
+	FloatMul = op("float_mul", "ff:f", "aot_round($0 * $1)")
+	FloatDiv = op("float_div", "ff:f", "aot_round(aot_quotient($0, $1))").costs(6)
+	// Some boxings find a NaN equal to itself.
+	FloatEq = op("float_eq", "ff:b", "$0 == $1").unless("$0 != $0 && $1 != $1")
+	FloatLt = op("float_lt", "ff:b", "$0 < $1")
+	FloatLe = op("float_le", "ff:b", "$0 <= $1")
+)
+
+// Arithmetic whose result range analysis has shown to be small.
+var (
+	SmallAdd = op("small_add", "ii:i", "$0 + $1")
+	SmallSub = op("small_sub", "ii:i", "$0 - $1")
+	SmallMul = op("small_mul", "ii:i", "(int64_t)(int32_t)$0 * (int32_t)$1")
+	SmallShl = op("small_shl", "ii:i", "(int64_t)((uint64_t)$0 << $1)")
+	SmallDiv = op("small_div", "ii:i", "(int64_t)((uint32_t)$0 / (uint32_t)$1)")
+	SmallMod = op("small_mod", "ii:i", "(int64_t)((uint32_t)$0 % (uint32_t)$1)")
+)
+
+// Variables. The tokens are a symbol and a place.
+var (
+	FindIvar      = op("find_ivar", "vkk:s", "aot_find_ivar($0, $1, $2)").does(Reads).costs(10)
+	FindClassVar  = op("find_class_var", "vkk:s", "aot_find_in((const aot_table *)mrb_obj_ptr($0)->iv, $1, $2)").does(Reads).costs(10)
+	FindGlobal    = op("find_global", "kk:s", "aot_find_in((const aot_table *)S->mrb->globals, $0, $1)").does(Reads).costs(10)
+	Load          = op("load", "s:v", "*$0").does(Reads)
+	NilIfUnset    = op("nil_if_unset", "v:v", "mrb_undef_p($0) ? mrb_nil_value() : $0")
+	Store         = op("store", "vsv:-", "aot_store(S, $0, $1, $2)").unless("mrb_frozen_p(mrb_basic_ptr($0))").does(Writes).costs(8)
+	StoreOrAdd    = op("store_or_add", "vskv:-", "aot_store_or_add(S, $0, $1, $2, $3)").unless("!aot_takes_ivars($0)").does(Writes | Allocates).costs(14)
+	StoreGlobal   = op("store_global", "skv:-", "aot_store_global(S, $0, $1, $2)").does(Writes | Allocates).costs(6)
+	FrameRegister = op("frame_register", "kk:v", "S->root[$0].stack[$1]").does(Reads)
+	FrameProc     = op("frame_proc", "k:v", "mrb_obj_value((void *)S->root[$0].proc)").does(Reads)
+	// IsClosure takes the body and the frame that made it.
+	IsClosure = op("is_closure", "vkk:b", "mrbaot_is_closure(S, $0, $1, $2)").does(Reads).costs(20)
+	// IsSymbolProc takes the body of the lambda in Symbol#to_proc, and the symbol.
+	IsSymbolProc = op("is_symbol_proc", "vkv:b", "mrbaot_is_symbol_proc(S, $0, $1, $2)").does(Reads).costs(20)
+	Argument     = op("argument", "k:v", "arguments[$0]")
+	Given        = op("given", ":i", "S->given")
+)
+
+// Making objects.
+var (
+	// The token of an operation on a literal says whether it is ASCII.
+	NewString = op("new_string", "tk:v", "aot_new_literal(S, $0, $1)").makes()
+	NewChar   = op("new_char", "c:v", "mrbaot_box_char(S->mrb, $0)").makes()
+	NewArray  = op("new_array", "k*:v", "mrb_ary_new_from_values(S->mrb, $0, (const mrb_value[]){$*})").makes()
+	NewEmpty  = op("new_empty_array", ":v", "mrb_ary_new(S->mrb)").makes()
+	NewHash   = op("new_hash", "k:v", "mrb_hash_new_capa(S->mrb, $0)").makes()
+	NewRange  = op("new_range", "vvk:v", "mrb_range_new(S->mrb, $0, $1, $2)").makes()
+	// NewObject takes the class, a count, and each instance variable's name and value.
+	NewObject = op("new_object", "kk*:v", "aot_new_object(S, $0, $1, (const mrb_value[]){$*})").makes().costs(2 * allocation)
+	NewPlain  = op("new_plain_object", "k:v", "aot_new_object(S, $0, 0, NULL)").makes()
+	FillHash  = op("fill_hash", "vvv:-", "mrb_hash_set(S->mrb, $0, $1, $2)").unless("!aot_is_plain_key($1)").does(Builds | Allocates).costs(150)
+	CopyArray = op("copy_array", "v:v", "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0), RARRAY_PTR($0))").does(Reads).makes()
+	Subarray  = op("subarray", "vkk:v", "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0) - $1 - $2, RARRAY_PTR($0) + $1)").unless("RARRAY_LEN($0) < $1 + $2").does(Reads).makes()
+	Intern    = op("intern", "t:v", "mrb_symbol_value(mrb_intern(S->mrb, $0.ptr, (size_t)$0.len))").unless("!aot_is_symbol_text($0)").does(Allocates | Immediate).costs(200)
+)
+
+// Strings. Each Plus takes a flag that says whether it may reuse its first argument.
+var (
+	AppendString = op("append_string", "vv:-", "aot_append_string(S, $0, $1)").does(Writes | Allocates).costs(50)
+	AppendText   = op("append_text", "vtk:-", "aot_append(S, $0, $1, $2)").does(Writes | Allocates).costs(40)
+	AppendChar   = op("append_char", "vc:-", "aot_append_char(S, $0, $1)").does(Writes | Allocates).costs(20)
+	AppendInt    = op("append_int", "vi:-", "aot_append_integer(S, $0, $1)").does(Writes | Allocates).costs(80)
+	AppendSymbol = op("append_symbol", "vv:-", "aot_append_symbol(S, $0, $1)").does(Writes | Allocates).costs(120)
+	PlusString   = op("plus_string", "vbv:v", "aot_plus_string(S, $0, $1, $2)").does(Writes | Allocates).costs(60)
+	PlusText     = op("plus_text", "vbtk:v", "aot_plus_text(S, $0, $1, $2, $3)").does(Writes | Allocates).costs(50)
+	PlusChar     = op("plus_char", "vbc:v", "aot_plus_char(S, $0, $1, $2)").does(Writes | Allocates).costs(30)
+	CharAt       = op("char_at", "vi:c", "").unless("!aot_char_at(S, $0, $1, &$r)").does(Reads).costs(14)
+	CharEq       = op("char_eq", "cc:b", "$0 == $1")
+	CharCmp      = op("char_cmp", "cc:i", "((uint32_t)$0 > (uint32_t)$1) - ((uint32_t)$0 < (uint32_t)$1)")
+	CharOrd      = op("char_ord", "c:i", "(uint32_t)$0 < 0x80 ? $0 : aot_decode_char($0)")
+	CharOfASCII  = op("char_of_ascii", "i:c", "(int32_t)$0")
+	TextEq       = op("text_eq", "tt:b", "aot_text_equal($0, $1)").does(Reads).costs(8)
+	TextCmp      = op("text_cmp", "tt:i", "aot_text_compare($0, $1)").does(Reads).costs(30)
+	// PackInt takes a size in bytes, negated for big-endian.
+	PackInt   = op("pack_int", "vik:-", "aot_pack_integer(S, $0, $1, $2)").unless("!aot_is_small($1)").does(Builds | Allocates).costs(45)
+	PackBytes = op("pack_bytes", "v:v", "aot_pack_bytes(S, $0)").unless("!aot_all_of(S, $0, 1 << AOT_INTEGER)").does(Reads).makes()
+)
+
+// Collections, where an instruction needs what a primitive also does.
+var (
+	ArraySize   = op("array_size", "v:i", "RARRAY_LEN($0)").does(Reads).costs(5)
+	ArrayAt     = op("array_at", "vi:v", "aot_array_at($0, $1)").does(Reads).costs(10)
+	ArrayPush   = op("array_push", "vv:-", "aot_array_push(S, $0, $1)").unless("mrb_frozen_p(mrb_basic_ptr($0))").does(Writes | Allocates).costs(30)
+	ArrayConcat = op("array_concat", "vv:-", "mrb_ary_concat(S->mrb, $0, $1)").unless("mrb_frozen_p(mrb_basic_ptr($0))").does(Writes | Allocates).costs(120)
+	HashSize    = op("hash_size", "v:i", "mrb_hash_ptr($0)->size").does(Reads)
+	HashHas     = op("hash_has", "vv:b", "mrb_hash_key_p(S->mrb, $0, $1)").unless("!aot_is_plain_key($1)").does(Reads).costs(70)
+	HashTake    = op("hash_take", "vv:v", "mrb_hash_delete_key(S->mrb, $0, $1)").unless("!aot_is_plain_key($1) || mrb_frozen_p(mrb_basic_ptr($0))").does(Writes).costs(90)
+	HashAtText  = op("hash_at_text", "vt:v", "").unless("!aot_hash_at_text(S, $0, $1, &$r)").does(Reads).costs(110)
+	RangeBegin  = op("range_begin", "v:v", "RANGE_BEG(mrb_range_raw_ptr($0))").unless("!RANGE_INITIALIZED_P(mrb_range_raw_ptr($0))")
+	RangeEnd    = op("range_end", "v:v", "RANGE_END(mrb_range_raw_ptr($0))").unless("!RANGE_INITIALIZED_P(mrb_range_raw_ptr($0))")
+	RangeIsOpen = op("range_is_open", "v:b", "!!RANGE_EXCL(mrb_range_raw_ptr($0))").unless("!RANGE_INITIALIZED_P(mrb_range_raw_ptr($0))")
+	// The token of a slice by a range says whether the range excludes its end.
+	SliceRange     = op("slice_range", "viik:v", "aot_slice_range(S, $0, $1, $2, $3, 1)").unless("!aot_is_sliceable($0)").does(Reads).makes()
+	ByteSliceRange = op("byte_slice_range", "viik:v", "aot_slice_range(S, $0, $1, $2, $3, 0)").does(Reads).makes()
+)
+
+// Loops.
+var (
+	// Lap counts a round of a loop, and gives way to the scheduler.
+	Lap = op("lap", ":-", "S->laps++").unless("aot_must_switch(S)").does(Builds).costs(3)
+	// Mark counts, when statistics are on, that the method with this token ran inside other native code.
+	Mark = op("mark", "k:-", "AOT_COUNT(inlined, $0)").does(Builds).costs(0)
+)

@@ -1,0 +1,41 @@
+package guards
+
+const frozen = "mrb_frozen_p(mrb_basic_ptr($0))"
+
+var stringRows = []*Primitive{
+	row(str, "to_s to_str", str, nil),
+	row(str, "bytesize", integer, inline("t:i", "$0.len")),
+	row(str, "size length", integer, inline("v:i", "").unless("!aot_string_size(S, $0, &$r)").does(Reads).costs(10)),
+	row(str, "empty?", boolean, inline("t:b", "$0.len == 0")),
+	row(str, "getbyte", integer|null, inline("ti:i", "aot_byte_at($0, $1)").does(Reads).costs(5), integer),
+	row(str, "setbyte", integer, inline("vii:i", "aot_set_byte(S, $0, $1, $2)").unless(frozen+" || !aot_is_index($1, RSTRING_LEN($0)) || $2 < 0 || $2 > 255").does(Writes|Allocates).costs(20), integer, integer),
+	row(str, "ord", integer, inline("t:i", "(uint8_t)$0.ptr[0]").unless("$0.len == 0 || (uint8_t)$0.ptr[0] >= 0x80").does(Reads)),
+	row(str, "==", boolean, TextEq, str),
+	row(str, "eql?", boolean, TextEq, str),
+	row(str, "<=>", integer, TextCmp, str),
+	row(str, "start_with?", boolean, inline("tt:b", "aot_starts_with($0, $1)").unless("!aot_ends_character($1)").does(Reads).costs(15), str),
+	row(str, "end_with?", boolean, inline("tt:b", "aot_ends_with($0, $1)").unless("!aot_starts_character($1)").does(Reads).costs(15), str),
+	row(str, "include?", boolean, inline("tt:b", "aot_search($0, $1, 0) >= 0").unless("!aot_is_searchable($0, $1)").does(Reads).costs(50), str),
+	row(str, "index", integer|null, inline("vt:i", "").unless("!aot_string_index($0, $1, 0, &$r)").does(Reads).costs(60), str),
+	row(str, "index", integer|null, inline("vti:i", "").unless("!aot_string_index($0, $1, $2, &$r)").does(Reads).costs(60), str, integer),
+	row(str, "[] slice", str|null, inline("vii:v", "aot_slice(S, $0, $1, $2, 1)").unless("!aot_is_sliceable($0)").does(Reads).makes(), integer, integer).with(Fresh),
+	row(str, "byteslice", str|null, inline("vii:v", "aot_slice(S, $0, $1, $2, 0)").does(Reads).makes(), integer, integer).with(Fresh),
+	row(str, "dup", str, inline("v:v", "mrb_str_dup(S->mrb, $0)").does(Reads).makes()).with(Fresh).needs("initialize_copy"),
+	row(str, "to_sym intern", symbol, Intern),
+	shared(str, "to_i", integer, "!aot_has_few_digits($0, 10)"),
+	shared(str, "to_i", integer, "!aot_is_between($1, 2, 16) || !aot_has_few_digits($0, 16)", integer),
+	shared(str, "to_f", float, "memchr(RSTRING_PTR($0), 0, (size_t)RSTRING_LEN($0))"),
+	shared(str, "downcase upcase capitalize", str, "!aot_is_ascii($0)").with(Fresh),
+	shared(str, "strip lstrip rstrip chomp chop reverse", str, "!aot_is_sliceable($0)").with(Fresh),
+	shared(str, "*", str, "!aot_is_between($1, 0, 0xffff) || RSTRING_LEN($0) > 15", integer).with(Fresh),
+	shared(str, "bytes", array, "RSTRING_LEN($0) > 0xffff"),
+	shared(str, "split", array, "!aot_is_sliceable($0)"),
+	shared(str, "split", array, "!aot_is_sliceable($0) || !aot_is_sliceable($1)", str),
+	shared(str, "split", array, "!aot_is_sliceable($0) || !aot_is_sliceable($1) || !mrb_fixnum_p($2)", str, integer),
+	shared(str, "rindex", integer|null, "!aot_is_ascii($0) || !aot_is_ascii($1)", str),
+}
+
+var symbolRows = []*Primitive{
+	row(symbol, "to_sym", symbol, nil),
+	row(symbol, "to_s", str, inline("v:v", "mrb_sym_str(S->mrb, mrb_symbol($0))").makes()).with(Fresh),
+}

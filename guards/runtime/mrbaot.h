@@ -1,0 +1,203 @@
+/* The contract between generated C and the runtime. docs/architecture.md explains the parts. */
+#ifndef MRBAOT_H
+#define MRBAOT_H
+
+#include "mrbaot_vm.h"
+
+MRB_BEGIN_DECL
+
+/* How much C stack native recursion may use. */
+#ifndef MRBAOT_C_STACK
+#define MRBAOT_C_STACK (sizeof(void *) == 4 ? 3072 : 6144)
+#endif
+
+/* A VM frame that native code stands for takes at least this many slots of its window,
+   so one comparison keeps it within both the VM's stack and its frames. */
+enum { AOT_SLOTS_PER_FRAME = 2 };
+
+/* The first classes of every gem's table, and bits of a set of kinds. */
+enum {
+  AOT_NIL, AOT_FALSE, AOT_TRUE, AOT_INTEGER, AOT_FLOAT, AOT_SYMBOL,
+  AOT_STRING, AOT_ARRAY, AOT_HASH, AOT_RANGE, AOT_PROC, AOT_OBJECT, AOT_KINDS
+};
+
+enum { AOT_NONE = 0xffff };
+
+/* One value on its way out of native code. It may lie at any 4-byte boundary of the VM's stack. */
+typedef union __attribute__((packed, aligned(4), may_alias)) {
+  mrb_value boxed;
+  int64_t integer;
+  aot_float number;
+  int32_t small;
+  const void *pointer;
+} aot_word;
+#define AOT_WORD_SLOTS ((int)(sizeof(aot_word) / sizeof(mrb_value)))
+#define AOT_SLOTS(words) ((words) * AOT_WORD_SLOTS)
+
+typedef struct aot_state aot_state;
+
+/* ---- the tables of a gem, all constant ---- */
+
+typedef struct { uint16_t outer, name; } aot_class; /* outer::name; without a name, outer's singleton class */
+
+/* Bytecode that native code stands for. A block is child `child` of body `parent`. */
+typedef struct { uint32_t fingerprint; uint16_t parent, child, first_hook, hooks; } aot_body;
+
+/* A place where a frame in the VM offers itself back: after the instruction at `at`, or on its jump. */
+typedef struct { uint16_t at, next, target; uint8_t is_jump; } aot_hook;
+
+/* A fact that native code relies on. */
+typedef struct {
+  uint8_t kind, flags;
+  uint16_t receiver; /* a class, or AOT_NONE */
+  uint16_t name;
+  uint16_t a, b; /* see the kinds */
+} aot_dep;
+
+enum {
+  AOT_DEP_BYTECODE,    /* a: the body */
+  AOT_DEP_BUILTIN,     /* a: its owner */
+  AOT_DEP_READER,      /* a: the instance variable */
+  AOT_DEP_WRITER,      /* a: the instance variable */
+  AOT_DEP_PROC_CALL,
+  AOT_DEP_CONSTANT,    /* a: the body it is looked up from, or the class with AOT_DEP_SCOPED; b: by the flags */
+  AOT_DEP_KIND_OF,     /* a: the other class; b: the answer */
+  AOT_DEP_ALLOCATES,
+  AOT_DEP_CLASS_VARIABLE /* a: the body; b: the one class that holds it */
+};
+enum {
+  AOT_DEP_PUBLIC = 1,    /* the call has an explicit receiver */
+  AOT_DEP_PROTECTED = 2, /* ... and the caller may call a protected method */
+  AOT_DEP_SUPER = 4,     /* the lookup starts after class b */
+  AOT_DEP_CALLED = 8,    /* native code calls the builtin's function, kept in slot b */
+  AOT_DEP_SCOPED = 16,
+  AOT_DEP_IS_CLASS = 32,  /* the constant is class b */
+  AOT_DEP_IS_INTEGER = 64 /* the constant is integers[b]; with neither flag it is kept in slot b */
+};
+
+/* Methods that call each other share a group: a range of `links`, first of deps, then of other groups. */
+typedef struct { uint32_t first; uint16_t deps, groups; } aot_group;
+
+/* Starts a method with its bound arguments or, given a point, takes over the frames at S->root. */
+typedef mrb_value aot_start(aot_state *S, mrb_value *sp, const mrb_value *arguments, int point);
+
+typedef struct {
+  aot_start *start;
+  mrb_func_t entry;
+  uint32_t params;
+  uint16_t owner, name, body, group;
+  uint16_t window; /* the words it needs before any recursion */
+  uint8_t flags;
+} aot_method;
+enum { AOT_RECURSES = 1, AOT_CALLS_SUPER = 2, AOT_STRICT = 4 };
+
+/* A way back in. `chain` indexes `links`: a body and a pc for each paused frame, outermost first. */
+typedef struct { uint32_t chain; uint16_t hook, method, point, depth; } aot_resume;
+
+/* What aot_strict demands of a parameter. `classes` indexes `links`. */
+typedef struct { uint32_t classes; uint16_t method, reg, count; const char *message; } aot_declared;
+
+typedef struct {
+  const char *name;
+  const char *symbols; /* each a 2-byte length, then the name and a NUL */
+  const aot_class *classes;
+  const aot_body *bodies;
+  const aot_hook *hooks;
+  const aot_dep *deps;
+  const int64_t *integers;
+  const aot_group *groups;
+  const uint16_t *links;
+  const aot_method *methods;
+  const aot_resume *resumes;
+  const aot_declared *declared;
+  const uint8_t *recipes;
+  const volatile mrb_bool *poll; /* a stand-in for the scheduler's flag, or NULL */
+  uint16_t n_symbols, n_classes, n_deps, n_methods, n_resumes, n_declared;
+  /* Where the arrays of the gem's own state are. */
+  uint32_t size, at_symbols, at_classes, at_alike, at_bodies, at_shadows, at_constants, at_functions, at_checked, at_debts;
+  uint8_t at_block; /* of mrb_callinfo.blk, or 0 */
+  uint8_t flags;
+} aot_gem;
+enum { AOT_DEMOTES = 1, AOT_COPIES_KEYWORDS = 2, AOT_FLAGS_KEYWORDS = 4 };
+
+/* ---- recipes: how an exit's words become VM frames ---- */
+
+enum { AOT_WORD_BOXED, AOT_WORD_INTEGER, AOT_WORD_FLOAT, AOT_WORD_BOOL, AOT_WORD_CHAR, AOT_WORD_INTEGER_OR_NIL };
+enum { AOT_IS_WORD, AOT_IS_MADE, AOT_IS_SPECIAL, AOT_IS_SMALL, AOT_IS_SYMBOL, AOT_IS_CLASS, AOT_OPERAND_KINDS };
+enum {
+  AOT_DO_END, AOT_DO_METHOD, AOT_DO_BLOCK, AOT_DO_BODY, AOT_DO_SET, AOT_DO_GIVE_BLOCK,
+  AOT_DO_STRING, AOT_DO_ARRAY, AOT_DO_HASH, AOT_DO_RANGE, AOT_DO_OBJECT, AOT_DO_CLOSURE, AOT_DO_SYMBOL_PROC
+};
+
+/* Recipe 0 builds nothing: the method starts again as bytecode, or the VM keeps its frames. */
+enum { AOT_DECLINE = 0 };
+
+/* The nil of an unboxed Integer or character that may be nil. */
+#define AOT_NO_INTEGER INT64_MIN
+enum { AOT_NO_CHAR = -1 };
+
+/* ---- what a gem keeps for one mrb_state ---- */
+
+/* Where a variable was last found. */
+typedef struct {
+#ifdef MRB_OBJ_SHAPED_P
+  const aot_shape *shape;
+#endif
+  int index;
+} aot_place;
+
+/* A copy of a body with hooks in it, and how much those have cost. */
+typedef struct { struct RProc *proc; int32_t debt; } aot_shadow;
+
+/* The start of each gem's state. Native code never runs Ruby, so one run at a time uses it. */
+struct aot_state {
+  mrb_value roots; /* first, because the state is the stack of an env, which the GC marks and frees */
+  mrb_state *mrb;
+  const aot_gem *gem;
+  uint8_t exiting;
+  uint8_t given;  /* how many optional arguments the entry was given */
+  int arena;
+  uint32_t laps;  /* of loops, a measure of the work done */
+  uint32_t epoch; /* that `alike` and `lookups` hold for */
+  mrb_value *window, *limit;
+  uintptr_t stack_floor;
+  const volatile mrb_bool *poll;
+  const mrb_callinfo *root;
+  struct { const struct RClass *c; uint16_t dep; } lookups[2];
+#ifdef MRB_UTF8_STRING
+  /* The last position found in a string that is not ASCII. window[0] keeps the string alive. */
+  struct { const struct RString *string; mrb_int chars, bytes, all_chars, all_bytes; } cursor;
+#endif
+};
+
+#define AOT_PART(S, type, name) ((type *)(void *)((char *)(S) + (S)->gem->at_##name))
+
+/* The value of every variable that is not set. Never written. */
+extern mrb_value mrbaot_unset;
+
+void mrbaot_install(mrb_state *mrb, const aot_gem *gem);
+mrb_value mrbaot_enter(mrb_state *mrb, const aot_method *method);
+
+/* True if class c finds everything that native code expects of class `index`. */
+int mrbaot_conforms(aot_state *S, struct RClass *c, int index);
+/* True if a dep that was made for Object holds for the class of v. */
+int mrbaot_holds_for(aot_state *S, mrb_value v, int dep);
+/* True for a closure of the body that frame S->root[frame] made. */
+int mrbaot_is_closure(const aot_state *S, mrb_value v, int body, int frame);
+/* True for what Symbol#to_proc, whose lambda is the body, made of the symbol. */
+int mrbaot_is_symbol_proc(const aot_state *S, mrb_value v, int body, mrb_value symbol);
+/* True if the VM would switch tasks now. If it would not, polling stops for this run. */
+int mrbaot_switch_due(aot_state *S);
+
+/* These give &mrbaot_unset for a variable that is not set. */
+mrb_value *mrbaot_find_in_table(const aot_table *table, mrb_sym name, aot_place *place);
+mrb_value *mrbaot_find_ivar(mrb_value object, mrb_sym name, aot_place *place);
+
+mrb_value mrbaot_box_integer(mrb_state *mrb, int64_t i);
+mrb_value mrbaot_box_char(mrb_state *mrb, int32_t c);
+/* Runs a step that may raise. If it does, the exception is dropped, for the VM to run the instruction again. */
+int mrbaot_try(aot_state *S, mrb_protect_error_func *step, aot_word *words);
+
+MRB_END_DECL
+
+#endif

@@ -1,0 +1,378 @@
+/* The way out. Each native function on the C stack has left a record in its part of the window:
+   the offset of a recipe, then words. The recipes turn those into the frames that the VM would have had. */
+#include "mrbaot_private.h"
+
+typedef const uint8_t *cursor;
+
+static uint32_t
+next(cursor *at)
+{
+  uint32_t n = 0;
+  for (int shift = 0;; shift += 7) {
+    uint8_t byte = *(*at)++;
+    n |= (uint32_t)(byte & 0x7f) << shift;
+    if (byte < 0x80) return n;
+  }
+}
+
+/* The head of a recipe. */
+typedef struct {
+  int advance;  /* words to the callee's record; 0 in the innermost */
+  int frames;   /* that it pushes */
+  int shift;    /* registers from its first frame to the callee's */
+  int extent;   /* registers that its frames reach */
+  int made;     /* objects that it makes */
+  int cost;
+  int words;
+  cursor kinds, steps;
+} recipe;
+
+static recipe
+read_recipe(const aot_gem *gem, int32_t offset)
+{
+  cursor at = gem->recipes + offset;
+  recipe r;
+  r.advance = (int)next(&at);
+  r.frames = (int)next(&at);
+  r.shift = (int)next(&at);
+  r.extent = (int)next(&at);
+  r.made = (int)next(&at);
+  r.cost = (int)next(&at) * AOT_DEBT_EXIT;
+  r.words = (int)next(&at);
+  r.kinds = at;
+  r.steps = at + r.words;
+  return r;
+}
+
+int
+mrbaot_exit_cost(const aot_state *S, const mrb_value *log)
+{
+  for (;;) {
+    recipe r = read_recipe(S->gem, ((const aot_word *)log)->small);
+    if (!r.advance) return r.cost;
+    log += AOT_SLOTS(r.advance);
+  }
+}
+
+/* ---- first the words become values, so that the GC may see them ---- */
+
+typedef struct {
+  const aot_gem *gem;
+  mrb_value *log, *end;
+  int frames, extent, made;
+} survey;
+
+static mrb_value
+box(mrb_state *mrb, int kind, aot_word word)
+{
+  switch (kind) {
+  case AOT_WORD_INTEGER_OR_NIL: return word.integer == AOT_NO_INTEGER ? mrb_nil_value() : mrbaot_box_integer(mrb, word.integer);
+  case AOT_WORD_INTEGER: return mrbaot_box_integer(mrb, word.integer);
+#ifndef MRB_NO_FLOAT
+  case AOT_WORD_FLOAT: return mrb_float_value(mrb, word.number);
+#endif
+  case AOT_WORD_BOOL: return mrb_bool_value(word.small != 0);
+  case AOT_WORD_CHAR: return mrbaot_box_char(mrb, word.small);
+  default: return word.boxed;
+  }
+}
+
+static void
+store_word(mrb_value *at, mrb_value v)
+{
+  for (int i = 0; i < AOT_WORD_SLOTS; i++) at[i] = v;
+}
+
+static mrb_value
+box_words(mrb_state *mrb, void *data)
+{
+  survey *s = (survey *)data;
+  int arena = mrb_gc_arena_save(mrb), base = 0;
+  for (mrb_value *record = s->log;;) {
+    int32_t offset = ((const aot_word *)record)->small;
+    recipe r = read_recipe(s->gem, offset);
+    store_word(record, mrb_fixnum_value(offset));
+    for (int i = 0; i < r.words; i++) {
+      mrb_value *word = record + AOT_SLOTS(1 + i);
+      store_word(word, box(mrb, r.kinds[i], *(const aot_word *)word));
+      mrb_gc_arena_restore(mrb, arena);
+    }
+    if (base + r.extent > s->extent) s->extent = base + r.extent;
+    if (r.made > s->made) s->made = r.made;
+    s->frames += r.frames;
+    s->end = record + AOT_SLOTS(1 + r.words);
+    if (!r.advance) return mrb_nil_value();
+    base += r.shift;
+    record += AOT_SLOTS(r.advance);
+  }
+}
+
+/* A few words need an object. No collection may start while raw words lie on the stack. */
+static survey
+take_log(aot_state *S, mrb_value *log)
+{
+  mrb_state *mrb = S->mrb;
+  survey s = {S->gem, log, log, 0, 0, 0};
+  mrb_bool was_disabled = mrb->gc.disabled, failed;
+  mrb->gc.disabled = TRUE;
+  mrb_value error = mrb_protect_error(mrb, box_words, &s, &failed);
+  mrb->gc.disabled = was_disabled;
+  if (failed) {
+    for (mrb_value *slot = log; slot < S->limit; slot++) *slot = mrb_nil_value();
+    mrb_exc_raise(mrb, error);
+  }
+  return s;
+}
+
+/* ---- frames ---- */
+
+static mrb_value
+nothing(mrb_state *mrb, mrb_value self)
+{
+  (void)mrb;
+  return self;
+}
+
+static mrb_callinfo *
+push_blank(struct mrb_context *c, mrb_value *stack)
+{
+  mrb_callinfo *ci = ++c->ci;
+  memset(ci, 0, sizeof *ci);
+  ci->stack = stack;
+  return ci;
+}
+
+/* The VM grows its own array, by a call from its last frame. So it stays the size that it would have
+   been, and SystemStackError comes at the interpreter's depth. */
+void
+mrbaot_reserve_frames(mrb_state *mrb, ptrdiff_t count)
+{
+  struct mrb_context *c = mrb->c;
+  while (AOT_RARE(c->ciend - c->cibase < count)) {
+    ptrdiff_t top = c->ci - c->cibase;
+    mrb_value call = mrb_obj_value(mrb_proc_new_cfunc(mrb, nothing));
+    mrb_value *above = c->ci->stack + aot_block_register(c->ci) + 1;
+    while (c->ci + 1 < c->ciend) push_blank(c, above);
+    mrb_yield_with_class(mrb, call, 0, NULL, mrb_nil_value(), mrb->object_class);
+    c->ci = c->cibase + top;
+  }
+}
+
+/* Positions are offsets, because making an object may move the stack and the frames. */
+typedef struct {
+  aot_state *S;
+  cursor at;
+  ptrdiff_t words, made, next_made; /* in the stack */
+  ptrdiff_t first, current;         /* frames: of this record, and the one being filled */
+} builder;
+
+#define STACK(b) ((b)->S->mrb->c->stbase)
+#define FRAME(b, index) ((b)->S->mrb->c->cibase + (index))
+
+static struct RClass *
+class_at(const builder *b, uint32_t index)
+{
+  return AOT_PART(b->S, struct RClass *, classes)[index];
+}
+
+static mrb_value
+operand(builder *b)
+{
+  uint32_t code = next(&b->at), n = code / AOT_OPERAND_KINDS;
+  switch (code % AOT_OPERAND_KINDS) {
+  case AOT_IS_WORD: return STACK(b)[b->words + AOT_SLOTS(n)];
+  case AOT_IS_MADE: return STACK(b)[b->made + n];
+  case AOT_IS_SPECIAL: return n == AOT_NIL ? mrb_nil_value() : mrb_bool_value(n == AOT_TRUE);
+  case AOT_IS_SMALL: return mrb_fixnum_value(n & 1 ? -(mrb_int)(n >> 1) - 1 : (mrb_int)(n >> 1));
+  case AOT_IS_SYMBOL: return mrb_symbol_value(aot_symbol(b->S, (int)n));
+  default: return mrb_obj_value(class_at(b, n));
+  }
+}
+
+static mrb_callinfo *
+open_frame(builder *b)
+{
+  mrb_callinfo *ci = FRAME(b, ++b->current);
+  ci->stack = ci[-1].stack + next(&b->at);
+  ci->n = next(&b->at) & 15;
+  return ci;
+}
+
+static void
+open_method(builder *b)
+{
+  mrb_callinfo *ci = open_frame(b);
+  ci->nk = next(&b->at) & 15;
+  const aot_dep *dep = &b->S->gem->deps[next(&b->at)];
+  struct RClass *c = mrb_class(b->S->mrb, operand(b));
+  mrbaot_lookup(b->S, dep, &c);
+  ci->u.target_class = c;
+  uint32_t original = next(&b->at);
+#ifdef MRB_PROC_ALIAS
+  ci->mid = aot_symbol(b->S, (int)original);
+#else
+  (void)original;
+  ci->mid = aot_symbol(b->S, dep->name);
+#endif
+}
+
+static void
+open_block(builder *b)
+{
+  mrb_callinfo *ci = open_frame(b);
+  ci->nk = next(&b->at) & 15;
+  const struct RProc *p = mrb_proc_ptr(operand(b));
+  ci->proc = p;
+  ci->mid = p->e.env->mid;
+  ci->u.target_class = p->e.env->c;
+}
+
+/* A frame that came back from the VM keeps its proc, which its closures know it by. */
+static void
+take_body(builder *b)
+{
+  int body = (int)next(&b->at), wants_hooks = (int)next(&b->at), pc = (int)next(&b->at), hook = (int)next(&b->at) - 1;
+  if (!FRAME(b, b->current)->proc) {
+    const struct RProc *shadow = wants_hooks ? mrbaot_shadow(b->S, body) : NULL;
+    FRAME(b, b->current)->proc = shadow ? shadow : aot_body_proc(b->S, body);
+  }
+  mrb_callinfo *ci = FRAME(b, b->current);
+  const mrb_irep *irep = ci->proc->body.irep;
+  if (hook >= 0 && irep != mrbaot_irep(b->S, body) && mrbaot_shadow(b->S, body)) pc = mrbaot_stub_pc(b->S, body, hook);
+  ci->pc = irep->iseq + pc;
+  for (int i = 0; i < irep->nlocals; i++) ci->stack[i] = mrb_nil_value();
+}
+
+static mrb_value
+make_closure(builder *b)
+{
+  mrb_state *mrb = b->S->mrb;
+  ptrdiff_t home = b->first + next(&b->at);
+  int body = (int)next(&b->at), wants_hooks = (int)next(&b->at), is_lambda = (int)next(&b->at);
+  const struct RProc *shadow = wants_hooks ? mrbaot_shadow(b->S, body) : NULL;
+  mrb_callinfo *ci = FRAME(b, home);
+  struct REnv *env = mrb_vm_ci_env(ci);
+  if (!env) ci->u.env = env = mrb_env_new(mrb, mrb->c, ci, ci->proc->body.irep->nlocals, ci->stack, ci->u.target_class);
+  struct RProc *p = mrb_proc_new(mrb, shadow ? shadow->body.irep : mrbaot_irep(b->S, body));
+  p->upper = ci->proc;
+  p->e.env = env;
+  p->flags |= MRB_PROC_ENVSET | (is_lambda ? MRB_PROC_STRICT : 0);
+  return mrb_obj_value(p);
+}
+
+static mrb_value
+make(builder *b, int step)
+{
+  mrb_state *mrb = b->S->mrb;
+  if (step == AOT_DO_CLOSURE) return make_closure(b);
+  if (step == AOT_DO_SYMBOL_PROC) return mrb_funcall_argv(mrb, operand(b), mrb_intern_cstr(mrb, "to_proc"), 0, NULL);
+
+  uint32_t count = next(&b->at);
+  mrb_value made, first;
+  switch (step) {
+  case AOT_DO_STRING:
+    b->at += count + 1;
+    return mrb_str_new_static(mrb, (const char *)b->at - count - 1, (mrb_int)count);
+  case AOT_DO_ARRAY:
+    made = mrb_ary_new_capa(mrb, (mrb_int)count);
+    while (count--) mrb_ary_push(mrb, made, operand(b));
+    return made;
+  case AOT_DO_HASH:
+    made = mrb_hash_new_capa(mrb, (mrb_int)count);
+    while (count--) first = operand(b), mrb_hash_set(mrb, made, first, operand(b));
+    return made;
+  case AOT_DO_RANGE:
+    first = operand(b);
+    return mrb_range_new(mrb, first, operand(b), count != 0);
+  default:
+    made = mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb_class_ptr(operand(b))));
+    while (count--) first = operand(b), mrb_iv_set(mrb, made, mrb_symbol(first), operand(b));
+    return made;
+  }
+}
+
+static void
+follow(builder *b)
+{
+  mrb_state *mrb = b->S->mrb;
+  int arena = mrb_gc_arena_save(mrb);
+  for (int step; (step = *b->at++) != AOT_DO_END; mrb_gc_arena_restore(mrb, arena)) {
+    mrb_value v;
+    switch (step) {
+    case AOT_DO_METHOD: open_method(b); break;
+    case AOT_DO_BLOCK: open_block(b); break;
+    case AOT_DO_BODY: take_body(b); break;
+    case AOT_DO_SET:
+      v = operand(b);
+      FRAME(b, b->current)->stack[next(&b->at)] = v;
+      break;
+    case AOT_DO_GIVE_BLOCK:
+      v = operand(b);
+      if (b->S->gem->at_block && mrb_proc_p(v)) *(struct RProc **)(void *)((char *)FRAME(b, b->current) + b->S->gem->at_block) = mrb_proc_ptr(v);
+      break;
+    default:
+      v = make(b, step);
+      STACK(b)[b->next_made++] = v;
+    }
+  }
+}
+
+void
+mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log)
+{
+  enum { SPARE = 8 };
+  mrb_state *mrb = S->mrb;
+  struct mrb_context *c = mrb->c;
+  survey s = take_log(S, log);
+
+  /* Until the frames are whole, the top one lies above the log, which moves clear of their registers. */
+  ptrdiff_t base = c->cibase[root].stack - c->stbase, from = log - c->stbase, length = s.end - log;
+  ptrdiff_t to = base + s.extent > from ? base + s.extent : from, top = to + length + s.made;
+  c->ci = c->cibase + root;
+  push_blank(c, s.end);
+  if (c->stbase + top + SPARE >= c->stend) mrb_stack_extend(mrb, top + SPARE - (from + length));
+  memmove(c->stbase + to, c->stbase + from, (size_t)length * sizeof(mrb_value));
+  c->ci->stack = c->stbase + top;
+  mrbaot_reserve_frames(mrb, root + s.frames + 2);
+  for (int i = 0; i < s.frames; i++) push_blank(c, c->stbase + top);
+
+  builder b = {S, NULL, to, to + length, 0, root, root};
+  for (;;) {
+    recipe r = read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b.words]));
+    ptrdiff_t record = b.words;
+    b.at = r.steps;
+    b.words += AOT_WORD_SLOTS;
+    b.next_made = b.made;
+    b.first = b.current;
+    follow(&b);
+    if (!r.advance) break;
+    b.words = record + AOT_SLOTS(r.advance);
+  }
+  c->ci--;
+}
+
+/* Lets the VM go on from the top frame. After a C function it pops one frame, and one without a class makes
+   it reload the frame below. Called from C there is no loop to return to, so one starts, as it would have. */
+mrb_value
+mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root)
+{
+  struct mrb_context *c = mrb->c;
+  if (root >= 0 && c->cibase[root].cci != AOT_FROM_VM) {
+    c->cibase[root].cci = AOT_OWNS_LOOP;
+    mrb_value result = mrb_vm_exec(mrb, c->ci->proc, c->ci->pc);
+    push_blank(mrb->c, mrb->c->ci->stack);
+    return result;
+  }
+  if (AOT_RARE(c->ci + 1 == c->ciend)) {
+    /* The VM's frames are full, and its limit must not move: borrow one slot past their end. */
+    size_t count = (size_t)(c->ciend - c->cibase);
+    mrb_callinfo *frames = (mrb_callinfo *)mrb_malloc(mrb, (count + 1) * sizeof *frames);
+    memcpy(frames, c->cibase, count * sizeof *frames);
+    mrb_free(mrb, c->cibase);
+    c->cibase = frames;
+    c->ciend = frames + count;
+    c->ci = c->ciend - 1;
+  }
+  push_blank(c, c->ci->stack + c->ci->proc->body.irep->nregs);
+  return mrb_nil_value();
+}

@@ -1,0 +1,198 @@
+/* Lets an unpatched mruby report its redefinitions. Three of its files are compiled with -include of this one:
+     class.c     -DMRBAOT_HOOK_METHODS
+     variable.c  -DMRBAOT_HOOK_CONSTANTS
+     method.c    -DMRBAOT_HOOK_REFLECTION
+   A definition's first argument starts with the token `mrb_state`, and a call's is `mrb`. Pasting that
+   token tells them apart, and any other spelling fails to compile. Nothing here needs the runtime. */
+#ifndef MRBAOT_HOOKS_H
+#define MRBAOT_HOOKS_H
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter" /* in some VMs' own headers */
+#include <mruby.h>
+#include <mruby/array.h>
+#include <mruby/class.h>
+#include <mruby/proc.h>
+#include <mruby/variable.h>
+#pragma GCC diagnostic pop
+
+MRB_BEGIN_DECL
+/* Even, and one per process: another VM's change only costs a recheck. */
+extern uint32_t mrbaot_epoch;
+MRB_END_DECL
+
+#if defined(__GCC_ATOMIC_INT_LOCK_FREE) && __GCC_ATOMIC_INT_LOCK_FREE == 2
+#define MRBAOT_BUMP() (void)__atomic_fetch_add(&mrbaot_epoch, 2, __ATOMIC_RELAXED)
+#else
+#define MRBAOT_BUMP() (void)(mrbaot_epoch += 2)
+#endif
+
+/* Object keeps, under this hidden name, the class, name and function of each core C method that was replaced. */
+#define MRBAOT_REPLACED(mrb) mrb_intern_static(mrb, "__mrbaot_replaced__", 19)
+
+/* A native method is a C proc that keeps the bytecode's proc in `upper`. */
+static inline const struct RProc *
+mrbaot_bytecode_of(const struct RProc *p)
+{
+  return MRB_PROC_CFUNC_P(p) && MRB_PROC_ENV_P(p) && p->upper ? p->upper : p;
+}
+
+#if defined(MRBAOT_HOOK_METHODS) || defined(MRBAOT_HOOK_CONSTANTS)
+__attribute__((weak)) uint32_t mrbaot_epoch = 2;
+#define MRBAOT_ANY_mrb_state mrb_state
+#define MRBAOT_ANY_mrb (MRBAOT_BUMP(), mrb)
+#endif
+
+#ifdef MRBAOT_HOOK_METHODS
+static int
+mrbaot_is_core(mrb_state *mrb, struct RClass *c)
+{
+  const struct RClass *core[] = {
+    mrb->string_class, mrb->array_class, mrb->hash_class, mrb->range_class, mrb->integer_class, mrb->symbol_class,
+    mrb->nil_class, mrb->true_class, mrb->false_class, mrb->proc_class, mrb->kernel_module, mrb->class_class,
+#ifndef MRB_NO_FLOAT
+    mrb->float_class,
+#endif
+  };
+  for (size_t i = 0; i < sizeof core / sizeof *core; i++) {
+    for (const struct RClass *k = core[i]; k; k = k->super) {
+      if (k == c) return 1;
+    }
+  }
+  mrb_sym math = mrb_intern_check(mrb, "Math", 4);
+  mrb_value module = math ? mrb_obj_iv_get(mrb, (struct RObject *)mrb->object_class, math) : mrb_nil_value();
+  return mrb_module_p(module) && mrb_class_ptr(module)->c == c;
+}
+
+/* The first C function that a core class had under a name is the builtin. */
+static void
+mrbaot_note_replacement(mrb_state *mrb, struct RClass *c, mrb_sym name)
+{
+  if (!mrb->stack_err || !mrbaot_is_core(mrb, c)) return;
+  struct RClass *owner = c;
+  mrb_method_t old = mrb_method_search_vm(mrb, &owner, name);
+  if (MRB_METHOD_UNDEF_P(old) || !MRB_METHOD_FUNC_P(old) || (owner != c && owner->c != c)) return;
+
+  struct RObject *object = (struct RObject *)mrb->object_class;
+  if (mrb_frozen_p(object)) return;
+  int arena = mrb_gc_arena_save(mrb);
+  mrb_value list = mrb_obj_iv_get(mrb, object, MRBAOT_REPLACED(mrb));
+  if (mrb_nil_p(list)) mrb_obj_iv_set(mrb, object, MRBAOT_REPLACED(mrb), list = mrb_ary_new(mrb));
+  mrb_int i = 0;
+  while (i < RARRAY_LEN(list) && !(mrb_class_ptr(RARRAY_PTR(list)[i]) == c && mrb_symbol(RARRAY_PTR(list)[i + 1]) == name)) i += 3;
+  if (i == RARRAY_LEN(list)) {
+    mrb_value function = mrb_cptr_value(mrb, (void *)(uintptr_t)MRB_METHOD_FUNC(old));
+    mrb_ary_set(mrb, list, i + 2, function);
+    mrb_ary_set(mrb, list, i + 1, mrb_symbol_value(name));
+    mrb_ary_set(mrb, list, i, mrb_obj_value(c));
+  }
+  mrb_gc_arena_restore(mrb, arena);
+}
+
+MRB_BEGIN_DECL
+void mrbaot_vm_define(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method_t m);
+void mrbaot_vm_remove(mrb_state *mrb, struct RClass *c, mrb_sym name);
+MRB_END_DECL
+
+MRB_API void
+mrb_define_method_raw(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method_t m)
+{
+  const struct RProc *p = MRB_METHOD_PROC_P(m) ? MRB_METHOD_PROC(m) : NULL;
+  int arena = mrb_gc_arena_save(mrb);
+  if (p) mrb_gc_protect(mrb, mrb_obj_value((void *)p));
+  mrbaot_note_replacement(mrb, c, name);
+  mrbaot_vm_define(mrb, c, name, m);
+  mrb_gc_arena_restore(mrb, arena);
+#ifndef MRB_PROC_ALIAS
+  /* Here an alias moves the method's lexical class, so it must move the bytecode's. */
+  struct RProc *bytecode = p ? (struct RProc *)mrbaot_bytecode_of(p) : NULL;
+  if (bytecode != p) {
+    MRB_CLASS_ORIGIN(c);
+    MRB_PROC_SET_TARGET_CLASS(bytecode, c);
+  }
+#endif
+}
+
+MRB_API void
+mrb_remove_method(mrb_state *mrb, struct RClass *c, mrb_sym name)
+{
+  mrbaot_note_replacement(mrb, c, name);
+  mrbaot_vm_remove(mrb, c, name);
+}
+
+#ifdef MRB_MT_ENTRY
+MRB_BEGIN_DECL
+void mrbaot_vm_init_rom(mrb_state *mrb, struct RClass *c, const mrb_mt_entry *entries, int size);
+MRB_END_DECL
+
+void
+mrb_mt_init_rom(mrb_state *mrb, struct RClass *c, const mrb_mt_entry *entries, int size)
+{
+  if (!mrb->bootstrapping && mrbaot_is_core(mrb, c)) {
+    for (int i = 0; i < size; i++) mrbaot_note_replacement(mrb, c, entries[i].key);
+    mrbaot_vm_init_rom(mrb, c, entries, size);
+    mrb_mc_clear_by_class(mrb, c); /* of what the notes looked up */
+  }
+  else {
+    mrbaot_vm_init_rom(mrb, c, entries, size);
+  }
+  MRBAOT_BUMP();
+}
+#define MRBAOT_ROM_mrb_state mrbaot_vm_init_rom(mrb_state
+#define MRBAOT_ROM_mrb (mrb_mt_init_rom)(mrb
+#define mrb_mt_init_rom(m, ...) MRBAOT_ROM_##m, __VA_ARGS__)
+#endif
+
+#define MRBAOT_DEFINE_mrb_state mrbaot_vm_define(mrb_state
+#define MRBAOT_DEFINE_mrb (mrb_define_method_raw)(mrb
+#define mrb_define_method_raw(m, ...) MRBAOT_DEFINE_##m, __VA_ARGS__)
+#define MRBAOT_REMOVE_mrb_state mrbaot_vm_remove(mrb_state
+#define MRBAOT_REMOVE_mrb (mrb_remove_method)(mrb
+#define mrb_remove_method(m, ...) MRBAOT_REMOVE_##m, __VA_ARGS__)
+
+#define mt_put(m, ...) mt_put(MRBAOT_ANY_##m, __VA_ARGS__) /* def, alias, undef, visibility */
+#define mt_del(m, ...) mt_del(MRBAOT_ANY_##m, __VA_ARGS__)
+#define include_module_at(m, ...) include_module_at(MRBAOT_ANY_##m, __VA_ARGS__) /* include, prepend, extend */
+#endif
+
+#ifdef MRBAOT_HOOK_CONSTANTS
+/* A constant is stored by iv_put(mrb, obj->iv, sym, v), a new class variable by iv_put(mrb, c->iv, ...).
+   The other callers store globals, or copy. A class's own @x is no redefinition. */
+static inline void
+mrbaot_note_variable(mrb_state *mrb, const struct RObject *o, mrb_sym name)
+{
+  if (o->tt != MRB_TT_CLASS && o->tt != MRB_TT_MODULE && o->tt != MRB_TT_SCLASS) return;
+  const char *text = mrb_sym_name_len(mrb, name, NULL);
+  if (!text || text[0] != '@' || text[1] == '@') MRBAOT_BUMP();
+}
+#define MRBAOT_TABLE_obj (mrbaot_note_variable(mrb, obj, sym), obj)
+#define MRBAOT_TABLE_c (MRBAOT_BUMP(), c)
+#define MRBAOT_TABLE_iv_tbl iv_tbl
+#define MRBAOT_TABLE_t t
+#define MRBAOT_TABLE_t2 t2
+#define iv_put(m, table, ...) iv_put(m, MRBAOT_TABLE_##table, __VA_ARGS__)
+#define iv_del(m, ...) iv_del(MRBAOT_ANY_##m, __VA_ARGS__)
+#endif
+
+#ifdef MRBAOT_HOOK_REFLECTION
+/* A Method object holds the bytecode, so that arity, parameters and source_location are Ruby's. */
+static inline mrb_method_t
+mrbaot_search_bytecode(mrb_state *mrb, struct RClass **c, mrb_sym name)
+{
+  mrb_method_t m = mrb_method_search_vm(mrb, c, name);
+  if (MRB_METHOD_UNDEF_P(m) || !MRB_METHOD_PROC_P(m)) return m;
+  const struct RProc *p = MRB_METHOD_PROC(m), *bytecode = mrbaot_bytecode_of(p);
+  if (bytecode == p) return m;
+#ifdef MRB_METHOD_VISIBILITY
+  uint32_t visibility = MRB_METHOD_VISIBILITY(m);
+  MRB_METHOD_FROM_PROC(m, bytecode);
+  MRB_METHOD_SET_VISIBILITY(m, visibility);
+#else
+  MRB_METHOD_FROM_PROC(m, (struct RProc *)bytecode);
+#endif
+  return m;
+}
+#define mrb_method_search_vm mrbaot_search_bytecode
+#endif
+
+#endif

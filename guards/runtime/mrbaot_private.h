@@ -1,0 +1,86 @@
+/* What the runtime's files share, and generated C does not see. */
+#ifndef MRBAOT_PRIVATE_H
+#define MRBAOT_PRIVATE_H
+
+#include "mrbaot.h"
+
+MRB_BEGIN_DECL
+
+/* Debts are in machine instructions lost against bytecode. */
+enum { AOT_DEBT_LIMIT = 200000, AOT_DEBT_EXIT = 500, AOT_DEBT_RESUME = 500, AOT_DEBT_LOOKUP = 100, AOT_CREDIT_RUN = 100, AOT_CREDIT_LAP = 150 };
+
+/* The length of the code that a hook adds: OCLASS, GETMCNST, LOADI16, GETIDX, JMP. */
+enum { AOT_HOOK_SIZE = 14, AOT_HOOK_REGISTERS = 3 };
+
+/* What the start-up test found, the same for every mrb_state. */
+typedef struct {
+  uint8_t tested, layouts_hold, counter_works;
+  mrb_func_t reader, writer; /* of attr methods */
+} aot_findings;
+extern aot_findings mrbaot_findings;
+void mrbaot_self_test(mrb_state *mrb);
+
+AOT_INLINE aot_state *
+aot_state_of(const struct RProc *native)
+{
+  return (aot_state *)(void *)native->e.env->stack;
+}
+
+AOT_INLINE mrb_sym
+aot_symbol(const aot_state *S, int index)
+{
+  return AOT_PART(S, mrb_sym, symbols)[index];
+}
+
+AOT_INLINE const struct RProc *
+aot_body_proc(const aot_state *S, int index)
+{
+  return AOT_PART(S, const struct RProc *, bodies)[index];
+}
+
+/* Changes a debt, and says whether it is now too high. */
+AOT_INLINE int
+aot_charge(const aot_state *S, int32_t *debt, int32_t cost)
+{
+  int32_t credit = S->laps > AOT_DEBT_LIMIT / AOT_CREDIT_LAP ? AOT_DEBT_LIMIT : (int32_t)S->laps * AOT_CREDIT_LAP;
+  *debt += cost - credit;
+  if (*debt < 0 || !(S->gem->flags & AOT_DEMOTES)) *debt = 0;
+  return *debt > AOT_DEBT_LIMIT;
+}
+
+/* mrbaot_install.c */
+void mrbaot_keep(aot_state *S, void *object);
+struct RProc *mrbaot_native_proc(aot_state *S, mrb_func_t function);
+
+/* mrbaot_deps.c */
+struct RClass *mrbaot_class(aot_state *S, int index);
+int mrbaot_is_body(aot_state *S, const struct RProc *p, int body);
+const mrb_irep *mrbaot_irep(const aot_state *S, int body);
+/* Looks up the method of a dep from class *c, and leaves there the class that has it. */
+mrb_method_t mrbaot_lookup(aot_state *S, const aot_dep *dep, struct RClass **c);
+/* Checks a group again. Gives the number of facts it looked up, negated if one no longer holds. */
+int mrbaot_check(aot_state *S, int group);
+
+/* mrbaot_enter.c */
+int mrbaot_open_window(aot_state *S, const aot_method *method, int first_free, int frames_above);
+int mrbaot_is_own_frame(aot_state *S, const aot_method *method, const mrb_callinfo *ci);
+
+/* mrbaot_exit.c */
+int mrbaot_exit_cost(const aot_state *S, const mrb_value *log);
+/* Turns a log into the frames from index `root` up. */
+void mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log);
+void mrbaot_reserve_frames(mrb_state *mrb, ptrdiff_t count);
+mrb_value mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root);
+
+/* mrbaot_shadow.c */
+/* The proc of a body with its hooks, or NULL if it has none or they do not pay. */
+const struct RProc *mrbaot_shadow(aot_state *S, int body);
+int mrbaot_stub_pc(const aot_state *S, int body, int hook);
+void mrbaot_remove_hooks(aot_state *S, int body);
+
+/* mrbaot_resume.c */
+mrb_value mrbaot_resume(mrb_state *mrb, mrb_value self);
+
+MRB_END_DECL
+
+#endif

@@ -1,0 +1,88 @@
+/* The slow paths of variables, boxing and polling, shared by all gems. */
+#include "mrbaot_private.h"
+
+mrb_value *
+mrbaot_find_in_table(const aot_table *table, mrb_sym name, aot_place *place)
+{
+  if (!table || !table->values) return &mrbaot_unset;
+  const mrb_sym *keys = aot_table_keys(table);
+  for (int i = 0; i < aot_table_extent(table); i++) {
+    if (keys[i] != name) continue;
+#ifdef MRB_OBJ_SHAPED_P
+    place->shape = NULL;
+#endif
+    place->index = i;
+    return table->values + i;
+  }
+  return &mrbaot_unset;
+}
+
+mrb_value *
+mrbaot_find_ivar(mrb_value object, mrb_sym name, aot_place *place)
+{
+  switch (mrb_type(object)) {
+  case MRB_TT_OBJECT: case MRB_TT_CLASS: case MRB_TT_MODULE: case MRB_TT_SCLASS:
+  case MRB_TT_HASH: case MRB_TT_DATA: case MRB_TT_EXCEPTION:
+    break;
+  default:
+    return &mrbaot_unset;
+  }
+  struct RObject *o = mrb_obj_ptr(object);
+#ifdef MRB_OBJ_SHAPED_P
+  if (MRB_OBJ_SHAPED_P(o)) {
+    aot_shaped *shaped = (aot_shaped *)o->iv;
+    for (const aot_shape *s = shaped ? shaped->shape : NULL; s && s->count; s = s->parent) {
+      if (s->name != name) continue;
+      place->shape = shaped->shape;
+      place->index = s->count - 1;
+      return shaped->values + place->index;
+    }
+    return &mrbaot_unset;
+  }
+#endif
+  return mrbaot_find_in_table((const aot_table *)o->iv, name, place);
+}
+
+mrb_value
+mrbaot_box_integer(mrb_state *mrb, int64_t i)
+{
+#ifdef AOT_WIDE_INTEGERS
+  if (i != (mrb_int)i) return mrb_bint_new_int64(mrb, i);
+#endif
+  return mrb_int_value(mrb, (mrb_int)i);
+}
+
+/* A character is its bytes, the first in the highest place. */
+mrb_value
+mrbaot_box_char(mrb_state *mrb, int32_t c)
+{
+  if (c == AOT_NO_CHAR) return mrb_nil_value();
+  char bytes[4];
+  int first = 4;
+  uint32_t rest = (uint32_t)c;
+  do bytes[--first] = (char)rest; while (rest >>= 8);
+  mrb_value string = mrb_str_new(mrb, bytes + first, 4 - first);
+  if ((uint32_t)c < 0x80) aot_str_set_narrow(mrb_str_ptr(string));
+  return string;
+}
+
+int
+mrbaot_try(aot_state *S, mrb_protect_error_func *step, aot_word *words)
+{
+  mrb_bool failed;
+  words[0].pointer = S;
+  mrb_protect_error(S->mrb, step, words, &failed);
+  mrb_gc_arena_restore(S->mrb, S->arena);
+  return !failed;
+}
+
+int
+mrbaot_switch_due(aot_state *S)
+{
+  static const volatile mrb_bool never = 0;
+  const struct mrb_context *c = S->mrb->c;
+  int due = S->gem->poll || c != S->mrb->root_c;
+  for (const mrb_callinfo *ci = c->ci; due && ci > c->cibase; ci--) due = ci->cci == AOT_FROM_VM;
+  if (!due) S->poll = &never;
+  return due;
+}

@@ -1,0 +1,163 @@
+/* What mrbaot knows of a VM's values and private layouts. Each difference between VMs is told by what
+   their headers declare, and mrbaot_selftest.c checks the private layouts at start-up. */
+#ifndef MRBAOT_VM_H
+#define MRBAOT_VM_H
+
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "mrbaot_hooks.h"
+#include <mruby/error.h>
+#include <mruby/hash.h>
+#include <mruby/numeric.h>
+#include <mruby/range.h>
+#include <mruby/string.h>
+
+#define AOT_INLINE static inline __attribute__((always_inline, unused))
+#define AOT_CALLED static __attribute__((noinline, unused))
+/* Inlined, unless the build optimises for size. */
+#ifdef __OPTIMIZE_SIZE__
+#define AOT_HOT AOT_CALLED
+#else
+#define AOT_HOT AOT_INLINE
+#endif
+#define AOT_COLD __attribute__((cold, noinline))
+#define AOT_RARE(x) __builtin_expect(!!(x), 0)
+#define AOT_LIKELY(x) __builtin_expect(!!(x), 1)
+
+MRB_BEGIN_DECL
+
+/* Exported by every VM, but declared in different headers or in none. */
+mrb_value mrb_vm_const_get(mrb_state *mrb, mrb_sym name);
+mrb_value mrb_str_byte_subseq(mrb_state *mrb, mrb_value string, mrb_int first, mrb_int count);
+struct REnv *mrb_env_new(mrb_state *mrb, struct mrb_context *c, mrb_callinfo *ci, int size, mrb_value *stack, struct RClass *owner);
+
+/* ---- frames ---- */
+
+enum { AOT_FROM_VM = 0, AOT_OWNS_LOOP = 1 }; /* values of mrb_callinfo.cci */
+enum { AOT_PACKED = 15 };                    /* an argument count that means "in one Array" */
+
+/* Every VM can grow to this many frames, so native code may stand for them before they are allocated. */
+#ifdef MRB_CALL_LEVEL_MAX
+#define AOT_CERTAIN_FRAMES (MRB_CALL_LEVEL_MAX - 2)
+#else
+#define AOT_CERTAIN_FRAMES 126
+#endif
+
+AOT_INLINE int
+aot_block_register(const mrb_callinfo *ci)
+{
+  return 1 + (ci->n == AOT_PACKED ? 1 : ci->n) + (ci->nk != 0);
+}
+
+#ifdef MRB_METHOD_VISIBILITY
+#define aot_is_public(m) (MRB_METHOD_VISIBILITY(m) == MRB_METHOD_PUBLIC_FL)
+#define aot_is_protected(m) (MRB_METHOD_VISIBILITY(m) == MRB_METHOD_PROTECTED_FL)
+#else
+#define aot_is_public(m) ((void)(m), 1)
+#define aot_is_protected(m) ((void)(m), 0)
+#endif
+
+/* ---- values ---- */
+
+#ifdef MRB_NO_FLOAT
+typedef double aot_float;
+#else
+typedef mrb_float aot_float;
+#endif
+
+/* An Integer that the VM holds in a Bignum is still native while it fits 64 bits. */
+#if defined(MRB_INT32) && defined(MRB_USE_BIGINT) && defined(MRB_PROC_ALIAS)
+#define AOT_WIDE_INTEGERS
+mrb_value mrb_bint_new_int64(mrb_state *mrb, int64_t x);
+int64_t mrb_bint_as_int64(mrb_state *mrb, mrb_value x);
+mrb_float mrb_bint_as_float(mrb_state *mrb, mrb_value x);
+#endif
+
+AOT_INLINE int
+aot_is_heap(mrb_value v)
+{
+#ifdef MRB_NO_BOXING
+  return mrb_type(v) > MRB_TT_FREE;
+#else
+  return !mrb_immediate_p(v);
+#endif
+}
+
+/* ---- variables ---- */
+
+/* The table of a class, of the globals, and of any object without a shape. Keys follow the values. */
+typedef struct { int size, capacity; mrb_value *values; } aot_table;
+
+AOT_INLINE const mrb_sym *
+aot_table_keys(const aot_table *t)
+{
+  return (const mrb_sym *)(const void *)(t->values + t->capacity);
+}
+
+/* VMs with shapes keep a table sorted and packed; the others hash into all of it. */
+#ifdef MRB_OBJ_SHAPED_P
+#define aot_table_extent(t) ((t)->size)
+typedef struct aot_shape { const struct aot_shape *parent, *kin[2]; mrb_sym name; uint16_t count; } aot_shape;
+typedef struct { const aot_shape *shape; mrb_value values[1]; } aot_shaped;
+#else
+#define aot_table_extent(t) ((t)->capacity)
+#endif
+
+/* ---- strings ---- */
+
+#ifdef MRB_STR_CODERANGE_MASK
+#define AOT_STR_SCANNED MRB_STR_CODERANGE_MASK
+#define AOT_STR_ASCII (MRB_STR_CODERANGE_7BIT << MRB_STR_CODERANGE_SHIFT)
+#elif defined(MRB_STR_SINGLE_BYTE)
+#define AOT_STR_SCANNED MRB_STR_SINGLE_BYTE
+#define AOT_STR_ASCII MRB_STR_SINGLE_BYTE
+#else
+#define AOT_STR_SCANNED MRB_STR_ASCII
+#define AOT_STR_ASCII MRB_STR_ASCII
+#endif
+
+/* True when the string is known to have one byte to a character. */
+#ifdef MRB_UTF8_STRING
+#define AOT_UTF8 1
+#define aot_str_is_narrow(s) (((s)->flags & AOT_STR_SCANNED) == AOT_STR_ASCII)
+#define aot_str_set_narrow(s) ((s)->flags = ((s)->flags & ~AOT_STR_SCANNED) | AOT_STR_ASCII)
+#define aot_str_forget_scan(s) ((s)->flags &= ~AOT_STR_SCANNED)
+#else
+#define AOT_UTF8 0
+#define aot_str_is_narrow(s) ((void)(s), 1)
+#define aot_str_set_narrow(s) ((void)(s))
+#define aot_str_forget_scan(s) ((void)(s))
+#endif
+
+#ifdef RSTR_BINARY_P
+#define aot_str_is_binary(s) RSTR_BINARY_P(s)
+#else
+#define aot_str_is_binary(s) ((void)(s), 0)
+#endif
+
+#define aot_str_is_plain(s) (aot_str_is_narrow(s) && !aot_str_is_binary(s))
+#define aot_str_owns_buffer(s) (!((s)->flags & (MRB_STR_SHARED | MRB_STR_FSHARED | MRB_STR_NOFREE)))
+
+/* ---- hashes ---- */
+
+/* True when a store could rehash the other keys, which calls their `hash` and `eql?`. */
+AOT_INLINE int
+aot_hash_may_rehash(const struct RHash *h)
+{
+  enum { FLAT_MAX = 16 };
+  if (!(h->flags & MRB_HASH_HT)) return h->size >= FLAT_MAX;
+#ifdef MRB_64BIT
+  uint32_t capacity = h->ea_capa, used = h->ea_n_used;
+#else
+  const uint32_t *counts = (const uint32_t *)(const void *)((const char *)h->hsh.ht + sizeof(void *));
+  uint32_t capacity = counts[0], used = counts[1];
+#endif
+  uint32_t buckets = (uint32_t)1 << ((h->flags & MRB_HASH_IB_BIT_MASK) >> MRB_HASH_IB_BIT_SHIFT);
+  return h->size >= buckets / 2 + buckets / 4 || (h->size != used && (used == capacity || used + 2 >= buckets));
+}
+
+MRB_END_DECL
+
+#endif
