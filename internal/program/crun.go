@@ -29,7 +29,10 @@ type cFrame struct {
 	result value
 }
 
-var coreStep = regexp.MustCompile(`\bmrb_init_\w+`)
+var (
+	identifier = regexp.MustCompile(`\w+`)
+	coreStep   = regexp.MustCompile(`\bmrb_init_\w+`)
+)
 
 func (l *loader) loadC() error {
 	files, err := readCFiles(l.library.CFiles, l.macros)
@@ -42,8 +45,8 @@ func (l *loader) loadC() error {
 		for _, function := range file.functions {
 			r.functions[function.name] = append(r.functions[function.name], function)
 			switch {
-			case function.name == "mrb_init_core": // it calls its steps directly or through a table
-				entries = append(entries, coreStep.FindAllString(function.body, -1)...)
+			case function.name == "mrb_init_core":
+				entries = append(entries, coreSteps(function)...)
 			case function.name == "mrb_mod_module_function":
 				l.moduleFunction = readModuleFunctionRules(function.body)
 			case strings.HasSuffix(function.name, "_gem_init") && !slices.Contains(entries, function.name):
@@ -57,6 +60,14 @@ func (l *loader) loadC() error {
 		}
 	}
 	return nil
+}
+
+// coreSteps lists the functions that mrb_init_core calls, directly or through a macro that lists them.
+func coreSteps(initCore *cFunction) []string {
+	expanded := identifier.ReplaceAllStringFunc(initCore.body, func(name string) string {
+		return name + " " + initCore.file.macros[name]
+	})
+	return coreStep.FindAllString(expanded, -1)
 }
 
 // readModuleFunctionRules goes by the code, because trees with the same version number differ.
@@ -161,7 +172,7 @@ func (f *cFrame) variable(name string) value {
 	if v, ok := f.file.variables[name]; ok {
 		return v
 	}
-	if text, ok := f.file.macros[name]; ok && !strings.HasPrefix(text, "(") {
+	if text, ok := f.file.macros[name]; ok && !strings.HasPrefix(text, "(") { // not a macro with parameters
 		return f.evaluate(strings.TrimSpace(text))
 	}
 	if exception, ok := strings.CutPrefix(name, "E_"); ok {
