@@ -1,0 +1,164 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/explain"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/target"
+)
+
+func compileCommand(shared *sharedFlags) *cobra.Command {
+	var dir, description string
+	command := &cobra.Command{
+		Use:     "compile GEM -o DIR",
+		Short:   "Write a gem's C, its manifest.json and the runtime",
+		Example: "  mrbaot compile my-gem -o out",
+		Args:    arguments(false, "GEM"),
+		RunE: work(func(ctx context.Context, given []string) error {
+			if description != "" {
+				return compileForPlugin(ctx, description, given[0], shared.build.Options, dir)
+			}
+			session, err := shared.open(ctx, given[0])
+			if err != nil {
+				return err
+			}
+			output, err := session.Generate(ctx, session.Gem, shared.build.Options)
+			if err != nil {
+				return err
+			}
+			return pipeline.WriteOutput(dir, session.Gem, output)
+		}),
+	}
+	command.Flags().StringVarP(&dir, "output", "o", "", "the `DIR` to write to")
+	command.Flags().StringVar(&description, "build", "", "the `FILE` in which the Rake plugin describes its build; GEM is then a gem's name")
+	_ = command.MarkFlagRequired("output")
+	_ = command.MarkFlagDirname("output")
+	return command
+}
+
+func compileForPlugin(ctx context.Context, description, name string, options pipeline.Options, dir string) error {
+	compiler, err := pipeline.ForDescription(description)
+	if err != nil {
+		return err
+	}
+	g := compiler.Build.Library(name)
+	if g == nil {
+		return &diag.Error{
+			ID: "not_a_gem", At: diag.Position{File: description},
+			Cause: "the build has no gem named " + name, Fix: "with --build, give a gem's name",
+		}
+	}
+	if warning := compiler.Warning(); warning != "" {
+		fmt.Fprintln(os.Stderr, "mrbaot:", warning)
+	}
+	output, err := compiler.Generate(ctx, g, options)
+	if err != nil {
+		return err
+	}
+	return pipeline.WriteOutput(dir, g, output)
+}
+
+func explainCommand(shared *sharedFlags) *cobra.Command {
+	var asJSON, all bool
+	var required []string
+	command := &cobra.Command{
+		Use:   "explain GEM",
+		Short: "Say what became native, what did not, and why",
+		Example: `  mrbaot explain my-gem
+  mrbaot explain my-gem --json
+  mrbaot explain my-gem --require 'Parser#next_token'`,
+		Args: arguments(false, "GEM"),
+		RunE: work(func(ctx context.Context, given []string) error {
+			session, err := shared.open(ctx, given[0])
+			if err != nil {
+				return err
+			}
+			output, err := session.Generate(ctx, session.Gem, shared.build.Options)
+			if err != nil {
+				return err
+			}
+			dir := shortPath(session.SourceBase(session.Gem))
+			var text []byte
+			switch {
+			case asJSON:
+				text, err = pipeline.ManifestJSON(output.Manifest)
+			case shared.build.KeepSSA:
+				text = []byte(output.SSA)
+			default:
+				text = []byte(explain.Text(output.Manifest, dir, all))
+			}
+			if err == nil {
+				err = emit("", text)
+			}
+			for _, name := range required {
+				if err == nil {
+					err = explain.Require(output.Manifest, dir, name)
+				}
+			}
+			return err
+		}),
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the manifest")
+	command.Flags().BoolVar(&all, "all", false, "also list guards, unboxed values and inlined calls")
+	command.Flags().BoolVar(&shared.build.KeepSSA, "ssa", false, "print the optimised SSA")
+	command.Flags().StringArrayVar(&required, "require", nil, "fail unless `METHOD` (A#b, A.b) is native")
+	command.MarkFlagsMutuallyExclusive("json", "ssa")
+	return command
+}
+
+func typesCommand(shared *sharedFlags) *cobra.Command {
+	var path string
+	command := &cobra.Command{
+		Use:   "types GEM [-o FILE]",
+		Short: "Print the type of each node of a gem, as JSON",
+		Example: `  mrbaot types my-gem -o types.json
+  mrbaot compile my-gem --types types.json -o out`,
+		Args: arguments(false, "GEM"),
+		RunE: work(func(ctx context.Context, given []string) error {
+			session, err := shared.open(ctx, given[0])
+			if err != nil {
+				return err
+			}
+			table, err := session.Compiler.Types(ctx, session.Gem, shared.build.Options)
+			if err != nil {
+				return err
+			}
+			var text bytes.Buffer
+			if err := table.WriteJSON(&text); err != nil {
+				return err
+			}
+			return emit(path, text.Bytes())
+		}),
+	}
+	command.Flags().StringVarP(&path, "output", "o", "", "write to `FILE`")
+	return command
+}
+
+func pluginCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "plugin",
+		Short: "Print the path of the Ruby file that a build config requires",
+		Example: "  # build_config.rb\n  require `mrbaot plugin`.chomp\n" +
+			"  MRuby::Build.new do |conf|\n    conf.toolchain\n    conf.gembox 'default'\n    conf.gem('my-gem') { |spec| spec.aot = true }\n    conf.aot\n  end",
+		Args: arguments(false),
+		RunE: work(func(ctx context.Context, _ []string) error {
+			executable, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			path, err := target.Plugin(ctx, executable, guards.Runtime())
+			if err != nil {
+				return err
+			}
+			return emit("", []byte(path+"\n"))
+		}),
+	}
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/target"
+)
+
+// sharedFlags are accepted by every command.
+type sharedFlags struct {
+	vm    target.Options
+	build pipeline.BuildOptions
+	stats string
+}
+
+func addSharedFlags(root *cobra.Command) *sharedFlags {
+	s := &sharedFlags{vm: target.Options{Messages: os.Stderr}}
+	flags := root.PersistentFlags()
+	choose := func(value *string, name string, choices []string, usage string) {
+		flags.Var(choice{value, choices}, name, usage)
+		_ = root.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+	choose((*string)(&s.build.Variant), "variant", []string{string(aotgen.Bytecode), string(aotgen.AOT), string(aotgen.Widened)},
+		"how much to compile (default aot, or what the gem asks for)")
+	choose(&s.vm.Target, "target", target.Names(), "the machine to build for (default host)")
+	flags.StringVar(&s.build.Types, "types", "", "take per-node types from a JSON `FILE`")
+	flags.BoolVar(&s.build.Strict, "strict", false, "raise TypeError for an argument that contradicts its RBS")
+	flags.StringVar(&s.stats, "stats", "", "write entries, native completions and exits to a JSON `FILE`")
+	flags.StringVar(&s.vm.Tree, "mruby", "", "the mruby or PicoRuby source `DIR` (default $"+target.TreeVariable+", or the distribution's)")
+	flags.StringVar(&s.vm.Config, "config", "", "the tree's build config `FILE`")
+	flags.StringArrayVarP(&s.vm.Defines, "define", "D", nil, "build the VM with a C `MACRO`, such as MRB_UTF8_STRING")
+	flags.BoolVar(&s.build.Core, "core", false, "also compile mruby's own Ruby library")
+	flags.BoolVar(&s.vm.GCStress, "gc-stress", false, "use a VM that collects at every allocation")
+	flags.BoolVar(&s.vm.Sanitize, "sanitize", false, "build everything with ASan and UBSan")
+	flags.StringArrayVar(&s.build.Exclude, "exclude", nil, "keep a `METHOD` (A#b, A.b) as bytecode")
+	flags.StringSliceVar(&s.build.SkipPasses, "skip-pass", nil, "leave out an optimisation `PASS`")
+	flags.StringArrayVar(&s.build.CFlags, "cflag", nil, "compile the generated C with a `FLAG`")
+	flags.BoolVar(&s.vm.Pedantic, "werror", false, "treat warnings in the generated C and the runtime as errors")
+	_ = root.MarkPersistentFlagDirname("mruby")
+	_ = root.MarkPersistentFlagFilename("config", "rb")
+	_ = root.MarkPersistentFlagFilename("types", "json")
+	return s
+}
+
+func (s *sharedFlags) open(ctx context.Context, gemPath string) (*pipeline.Session, error) {
+	return pipeline.Open(ctx, gemPath, s.vm, false)
+}
+
+// choice is a flag with a fixed set of values.
+type choice struct {
+	value   *string
+	choices []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return strings.Join(c.choices, "|") }
+
+func (c choice) Set(value string) error {
+	if !slices.Contains(c.choices, value) {
+		return fmt.Errorf("use one of %s", strings.Join(c.choices, ", "))
+	}
+	*c.value = value
+	return nil
+}
+
+// arguments accepts the named arguments, and more only if more is set.
+func arguments(more bool, names ...string) cobra.PositionalArgs {
+	return func(command *cobra.Command, given []string) error {
+		for i, name := range names {
+			if i >= len(given) || given[i] == "" {
+				return fmt.Errorf("%s needs %s", command.Name(), name)
+			}
+		}
+		if !more && len(given) > len(names) {
+			return fmt.Errorf("%s does not take the argument %q", command.Name(), given[len(names)])
+		}
+		return nil
+	}
+}
+
+// emit writes to a file, or to standard output if none is named.
+func emit(path string, content []byte) error {
+	if path != "" && path != "-" {
+		return pipeline.Write(path, content)
+	}
+	_, err := os.Stdout.Write(content)
+	return err
+}

@@ -1,0 +1,106 @@
+package pipeline
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/goccy/go-json"
+
+	"github.com/mrbaot/mrbaot/aotgen/report"
+)
+
+// Stats is what native code counted.
+type Stats struct {
+	Methods []MethodStats `json:"methods"`
+	Exits   []ExitStats   `json:"exits"`
+}
+
+// MethodStats counts the runs of one compiled method.
+type MethodStats struct {
+	Gem         string `json:"gem"`
+	Name        string `json:"name"`
+	Entries     uint64 `json:"entries"`     // calls from the VM
+	Completions uint64 `json:"completions"` // runs that reached their end in native code
+	Declined    uint64 `json:"declined"`    // calls that went straight to the bytecode
+	Resumes     uint64 `json:"resumes"`     // returns from the VM into native code
+	Inlined     uint64 `json:"inlined"`     // runs inside other native code
+}
+
+// Ran reports whether the method's native code ran at all.
+func (m MethodStats) Ran() bool { return m.Entries+m.Completions+m.Resumes+m.Inlined > 0 }
+
+// ExitStats counts the exits to the VM from one place.
+type ExitStats struct {
+	Gem    string        `json:"gem"`
+	Method string        `json:"method"`
+	File   string        `json:"file"`
+	Line   int           `json:"line"`
+	Reason report.Reason `json:"reason"`
+	Count  uint64        `json:"count"`
+}
+
+// ReadStats merges the lines that a program appended to a file, one for each gem.
+// A program that counted nothing leaves no file.
+func ReadStats(path string) (Stats, error) {
+	stats := Stats{Methods: []MethodStats{}, Exits: []ExitStats{}}
+	text, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return stats, err
+	}
+	for line := range bytes.Lines(text) {
+		var counted struct {
+			Gem string `json:"gem"`
+			Stats
+		}
+		if err := json.Unmarshal(line, &counted); err != nil {
+			return stats, fmt.Errorf("the program wrote statistics that are not JSON: %w", err)
+		}
+		for i := range counted.Methods {
+			counted.Methods[i].Gem = counted.Gem
+		}
+		for i := range counted.Exits {
+			counted.Exits[i].Gem = counted.Gem
+		}
+		stats.Add(counted.Stats)
+	}
+	return stats, nil
+}
+
+// Add adds the counts of another run. Exits come out with the commonest first.
+func (s *Stats) Add(other Stats) {
+	s.Methods = merge(s.Methods, other.Methods,
+		func(m MethodStats) MethodStats { return MethodStats{Gem: m.Gem, Name: m.Name} },
+		func(sum *MethodStats, m MethodStats) {
+			sum.Entries += m.Entries
+			sum.Completions += m.Completions
+			sum.Declined += m.Declined
+			sum.Resumes += m.Resumes
+			sum.Inlined += m.Inlined
+		})
+	s.Exits = merge(s.Exits, other.Exits,
+		func(e ExitStats) ExitStats { e.Count = 0; return e },
+		func(sum *ExitStats, e ExitStats) { sum.Count += e.Count })
+	slices.SortStableFunc(s.Exits, func(a, b ExitStats) int { return cmp.Compare(b.Count, a.Count) })
+}
+
+// merge adds each row of more to the row of rows that is the same but for its counts.
+func merge[Row comparable](rows, more []Row, uncounted func(Row) Row, add func(*Row, Row)) []Row {
+	index := make(map[Row]int, len(rows))
+	for i, row := range rows {
+		index[uncounted(row)] = i
+	}
+	for _, row := range more {
+		if i, seen := index[uncounted(row)]; seen {
+			add(&rows[i], row)
+		} else {
+			index[uncounted(row)] = len(rows)
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
