@@ -10,7 +10,7 @@ import (
 // Bounds for each library, so that no recursion of functions or macros runs away.
 const (
 	maxCDepth = 64
-	cFuel     = 1 << 20
+	cFuel     = 1 << 18
 )
 
 // cRunner follows a library's initialisation in C. It runs every statement once, whatever the conditions around it.
@@ -81,6 +81,12 @@ func readModuleFunctionRules(body string) moduleFunctionRules {
 }
 
 func (r *cRunner) call(function *cFunction, arguments []value) value {
+	if function.running {
+		return value{}
+	}
+	function.running = true
+	defer func() { function.running = false }()
+
 	f := &cFrame{cRunner: r, file: function.file, locals: map[string]value{}}
 	for i, parameter := range splitOutside(function.parameters, ",") {
 		f.locals[trailingIdentifier(parameter)] = argumentAt(arguments, i)

@@ -21,6 +21,7 @@ type cFile struct {
 type cFunction struct {
 	file                   *cFile
 	name, parameters, body string
+	running                bool
 }
 
 // definitionMarks are the texts of which a file has at least one if it plays a part in definitions.
@@ -77,7 +78,9 @@ func (f *cFile) add(head, body string) {
 	if bracket := strings.IndexByte(head, '['); bracket > 0 && strings.Contains(head, "mrb_mt_entry") {
 		f.tables[trailingIdentifier(head[:bracket])] = body
 	} else if open := strings.LastIndexByte(head, '('); open > 0 && open < len(head)-1 && strings.HasSuffix(head, ")") {
-		f.functions = append(f.functions, &cFunction{f, trailingIdentifier(head[:open]), head[open+1 : len(head)-1], body})
+		f.functions = append(f.functions, &cFunction{
+			file: f, name: trailingIdentifier(head[:open]), parameters: head[open+1 : len(head)-1], body: body,
+		})
 	}
 }
 
