@@ -53,11 +53,12 @@ type Settings struct {
 
 // Tests are the test attributes of a gem's specification.
 type Tests struct {
-	RubyFiles []string          `json:"ruby_files"`
-	CFiles    []string          `json:"c_files"`
-	CC        []string          `json:"cc"` // the command that compiles CFiles
-	Preload   string            `json:"preload"`
-	Args      map[string]string `json:"args"`
+	RubyFiles    []string          `json:"ruby_files"`
+	CFiles       []string          `json:"c_files"`
+	CC           []string          `json:"cc"` // the command that compiles CFiles
+	Dependencies []string          `json:"dependencies"`
+	Preload      string            `json:"preload"`
+	Args         map[string]string `json:"args"`
 }
 
 var notIdentifier = regexp.MustCompile(`[^\pL\pN_]`)

@@ -47,11 +47,16 @@ type ExitStats struct {
 // ReadStats merges the lines that a program appended to a file, one for each gem.
 // A program that counted nothing leaves no file.
 func ReadStats(path string) (Stats, error) {
-	stats := Stats{Methods: []MethodStats{}, Exits: []ExitStats{}}
 	text, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return stats, err
+		return Stats{}, err
 	}
+	return ParseStats(text)
+}
+
+// ParseStats is ReadStats for lines that are at hand.
+func ParseStats(text []byte) (Stats, error) {
+	stats := Stats{Methods: []MethodStats{}, Exits: []ExitStats{}}
 	for line := range bytes.Lines(text) {
 		var counted struct {
 			Gem string `json:"gem"`

@@ -18,6 +18,7 @@ type Build struct {
 	Mrbc        string   `json:"mrbc"`
 	MrbcOptions []string `json:"mrbc_options"`
 	CC          []string `json:"cc"`
+	VMCC        []string `json:"vm_cc"` // for the VM's own sources
 	Linker      struct {
 		Command   []string `json:"command"`
 		Libraries []string `json:"libraries"`

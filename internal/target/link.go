@@ -133,20 +133,14 @@ func (vm *VM) Script(ctx context.Context, path string) (Script, error) {
 	return Script{Name: path, Bytecode: bytecode}, err
 }
 
-// ScriptOf compiles Ruby text to run as a script.
-func (vm *VM) ScriptOf(ctx context.Context, name string, text []byte) (Script, error) {
-	path, err := vm.Scratch.File(ctx, kindSource, name, text)
-	if err != nil {
-		return Script{}, err
-	}
-	script, err := vm.Script(ctx, path)
-	script.Name = name
-	return script, err
+// SourceFile gives text a file in the cache.
+func (vm *VM) SourceFile(ctx context.Context, name string, text []byte) (string, error) {
+	return vm.Tree.store.File(ctx, kindSource, name, text)
 }
 
 // CompileText is Compile for C that has no file yet.
 func (vm *VM) CompileText(ctx context.Context, name string, text []byte, flags ...string) (string, error) {
-	path, err := vm.Tree.store.File(ctx, kindSource, name, text)
+	path, err := vm.SourceFile(ctx, name, text)
 	if err != nil {
 		return "", err
 	}

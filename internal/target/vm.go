@@ -26,7 +26,10 @@ type VM struct {
 	added     map[string]bool // libraries whose Ruby is not
 }
 
-// VM builds what it takes to run g, which may be nil. withTests adds g's test dependencies.
+// Picotest is the gem that holds PicoRuby's test framework.
+const Picotest = "picoruby-picotest"
+
+// VM builds what it takes to run g, which may be nil. withTests adds what g's tests need.
 //
 // A gem that is all Ruby, and has only such dependencies beyond the config's gems, shares the
 // config's own VM. Others get a VM that has their C in it, though still not their Ruby.
@@ -40,7 +43,10 @@ func (t *Tree) VM(ctx context.Context, g *gem.Gem, withTests bool) (*VM, error) 
 		r := newRequest()
 		r.Gems = append(r.Gems, filepath.ToSlash(g.Dir))
 		if withTests {
-			r.Tested = r.Gems
+			r.Tested = slices.Clone(r.Gems)
+			if picotest := filepath.Join(t.Root, "mrbgems", Picotest); cache.StampOf(picotest).IsDir {
+				r.Gems = append(r.Gems, filepath.ToSlash(picotest))
+			}
 		}
 		if wanted, err = t.describe(ctx, r); err != nil {
 			return nil, err

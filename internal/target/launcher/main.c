@@ -123,7 +123,13 @@ exit_status(mrb_state *mrb)
 {
   if (!mrb->exc) return EXIT_SUCCESS;
 #ifdef MRB_EXC_EXIT_P
-  if (MRB_EXC_EXIT_P(mrb->exc)) return MRB_EXC_EXIT_STATUS(mrb, mrb->exc);
+  if (MRB_EXC_EXIT_P(mrb->exc)) {
+    /* MRB_EXC_EXIT_STATUS needs a presym that the build may lack. VMs differ in the name. */
+    mrb_value status = mrb_obj_iv_get(mrb, mrb->exc, mrb_intern_lit(mrb, "status"));
+
+    if (mrb_nil_p(status)) status = mrb_obj_iv_get(mrb, mrb->exc, mrb_intern_lit(mrb, "@status"));
+    return mrb_integer_p(status) ? (int)mrb_integer(status) : EXIT_FAILURE;
+  }
 #endif
   mrb_print_error(mrb);
   return EXIT_FAILURE;

@@ -37,6 +37,7 @@ module Mrbaot
 
     module Specification
       def add_test_dependency(*args)
+        mrbaot_test_dependencies << args.first
         REQUEST[:tested].any? { |dir| File.identical?(dir, self.dir) } ? add_dependency(*args) : super
       end
 

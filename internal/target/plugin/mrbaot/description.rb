@@ -23,6 +23,7 @@ module Mrbaot
         mrbc: File.expand_path(build.mrbcfile),
         mrbc_options: words(build.mrbc.compile_options).grep_v(/\A-(B|o)/),
         cc: command(build.cc),
+        vm_cc: command(vm_compiler),
         link: link,
         archive: build.libmruby_static,
         core_loader: core_loader,
@@ -47,10 +48,9 @@ module Mrbaot
 
     def hooks
       objects = @vm_gem ? "#{@vm_gem.build_dir}/lib/mruby" : build.build_dir
-      compiler = (@vm_gem || build).cc
       list = [
-        hook(source_root, objects, "class", compiler, "MRBAOT_HOOK_METHODS"),
-        hook(source_root, objects, "variable", compiler, "MRBAOT_HOOK_CONSTANTS"),
+        hook(source_root, objects, "class", vm_compiler, "MRBAOT_HOOK_METHODS"),
+        hook(source_root, objects, "variable", vm_compiler, "MRBAOT_HOOK_CONSTANTS"),
       ]
       reflection = build.gems["mruby-method"]
       list << hook(reflection.dir, reflection.build_dir, "method", reflection.cc, "MRBAOT_HOOK_REFLECTION") if reflection
@@ -71,6 +71,10 @@ module Mrbaot
     end
 
     private
+
+    def vm_compiler
+      (@vm_gem || build).cc
+    end
 
     def hook(source_dir, object_dir, name, compiler, define)
       Hook.new("#{source_dir}/src/#{name}.c", build.objfile("#{object_dir}/src/#{name}"), compiler, define)
@@ -123,6 +127,7 @@ module Mrbaot
       {
         ruby_files: paths(spec.test_rbfiles),
         c_files: c_files,
+        dependencies: spec.mrbaot_test_dependencies,
         cc: c_files.empty? ? nil : command(spec.cc),
         preload: preload&.find { |path| File.exist?(path) },
         args: spec.test_args.to_h { |name, value| [name.to_s, value.to_s] },

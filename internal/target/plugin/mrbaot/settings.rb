@@ -32,6 +32,10 @@ module Mrbaot
         @mrbaot_exclude = Array(names).flatten
       end
 
+      def mrbaot_test_dependencies
+        @mrbaot_test_dependencies ||= []
+      end
+
       def mrbaot_settings
         {
           aot: !!aot,

@@ -1,0 +1,257 @@
+package twintest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+
+	"github.com/goccy/go-json"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/gem"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/target"
+)
+
+// BenchOptions configures Bench.
+type BenchOptions struct {
+	Build
+	// Variant is compared with bytecode. Empty means the one that the gem asks for.
+	Variant aotgen.Variant
+	// Arguments go to the script.
+	Arguments []string
+	// Baseline, if it is set, are arguments with which the script only sets itself up. That run is subtracted.
+	Baseline []string
+	// Paddings is how many heap layouts to average over. Zero means DefaultPaddings.
+	Paddings int
+	// NoInstructions leaves out callgrind, which takes most of the time.
+	NoInstructions bool
+}
+
+// DefaultPaddings is the Paddings of BenchOptions that set none.
+const DefaultPaddings = 4
+
+const (
+	heapPage  = 1024 // objects
+	timedRuns = 3    // for each padding; the quickest counts
+)
+
+// Measurement is the cost of a script, without that of opening the VM, as a mean over heap paddings.
+type Measurement struct {
+	Seconds      float64 `json:"seconds"`                // processor time
+	Instructions float64 `json:"instructions,omitempty"` // zero if they were not counted
+	Objects      float64 `json:"objects"`                // allocated
+	PeakHeap     float64 `json:"peak_heap"`              // bytes, the VM's own included
+}
+
+// Bench runs a script as bytecode and compiled, checks that both print the same, and measures them.
+func Bench(ctx context.Context, gemPath, script string, options BenchOptions) (*Comparison, error) {
+	session, release, err := options.open(ctx, gemPath, false)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	b := &bench{BenchOptions: options, session: session}
+	b.Paddings = cmp.Or(b.Paddings, DefaultPaddings)
+	if b.script, err = session.Script(ctx, script); err != nil {
+		return nil, err
+	}
+	if _, err := target.FindTool("valgrind"); err != nil && !b.NoInstructions {
+		session.Tree.Sayf("instructions are not counted: %v", err)
+		b.NoInstructions = true
+	}
+	bytecode, err := b.link(ctx, aotgen.Bytecode)
+	if err != nil {
+		return nil, err
+	}
+	native, err := b.link(ctx, b.Variant)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.checkOutputs(ctx, bytecode, native); err != nil {
+		return nil, err
+	}
+	c := &Comparison{Gem: session.Gem.Name, Script: script, Variant: native.variant, Paddings: b.Paddings}
+	if c.Bytecode, err = b.measure(ctx, bytecode); err != nil {
+		return nil, err
+	}
+	if c.Native, err = b.measure(ctx, native); err != nil {
+		return nil, err
+	}
+	c.Speedup = Speedup{Time: ratio(c.Bytecode.Seconds, c.Native.Seconds), Instructions: ratio(c.Bytecode.Instructions, c.Native.Instructions)}
+	return c, nil
+}
+
+type bench struct {
+	BenchOptions
+	session *pipeline.Session
+	script  target.Script
+}
+
+// contender is a variant's command lines: one as it is, and one that counts allocations.
+type contender struct {
+	variant       string
+	plain, probed []string
+}
+
+func (b *bench) link(ctx context.Context, variant aotgen.Variant) (contender, error) {
+	built, err := b.session.Make(ctx, b.variant(variant))
+	if err != nil {
+		return contender{}, err
+	}
+	c := contender{variant: string(variant)}
+	if len(built.Manifests) > 0 {
+		c.variant = built.Manifests[len(built.Manifests)-1].Variant
+	}
+	command := func(objects []string, flags ...string) ([]string, error) {
+		brackets, err := b.session.CompileText(ctx, "bench.c", harnessFile("bench.c"), flags...)
+		if err != nil {
+			return nil, err
+		}
+		program := built.Program
+		program.Objects = slices.Concat(program.Objects, objects, []string{brackets})
+		program.Before, program.After = "twin_before", "twin_after"
+		return b.session.Command(ctx, program, b.script)
+	}
+	if c.plain, err = command(nil); err != nil {
+		return c, err
+	}
+	collector, flags, err := b.probedCollector(ctx)
+	if err == nil {
+		c.probed, err = command([]string{collector}, flags...)
+	}
+	return c, err
+}
+
+// probedCollector compiles the VM's gc.c as harness/bench.c wants it, and gives the flags for that file.
+func (b *bench) probedCollector(ctx context.Context) (object string, flags []string, err error) {
+	source := filepath.Join(b.session.SourceRoot, "src", "gc.c")
+	text, err := gem.ReadText(source)
+	if err != nil {
+		return "", nil, err
+	}
+	flags = []string{"-DTWIN_PROBE"}
+	if bytes.Contains(text, []byte("\nmrb_obj_alloc_core(")) {
+		flags = append(flags, "-DTWIN_OBJ_ALLOC_CORE")
+	}
+	object, err = b.session.CompileWith(ctx, slices.Concat(b.session.VMCC, []string{
+		"-Dmrb_gc_init=twin_vm_gc_init", "-Dmrb_basic_alloc_func=twin_allocate",
+		"-Dmrb_obj_alloc=twin_vm_obj_alloc", "-Dmrb_obj_alloc_core=twin_vm_obj_alloc_core",
+	}), source)
+	return object, flags, err
+}
+
+func (b *bench) checkOutputs(ctx context.Context, bytecode, native contender) error {
+	_, want, err := b.runOnce(ctx, bytecode.plain, b.Arguments, 0)
+	if err != nil {
+		return err
+	}
+	_, got, err := b.runOnce(ctx, native.plain, b.Arguments, 0)
+	if err != nil || got.outside == want.outside {
+		return err
+	}
+	return &diag.Error{
+		ID: "outputs_differ", At: diag.Position{File: b.script.Name},
+		Cause: "standard output " + firstDifference(want.outside, got.outside, native.variant) + "\n",
+		Fix:   "print times to standard error; if the script prints none, run mrbaot twin --script on it",
+	}
+}
+
+func (b *bench) runOnce(ctx context.Context, command, arguments []string, padding int) (Measurement, *observation, error) {
+	var m Measurement
+	e, err := process{
+		command:     slices.Concat(command, arguments),
+		environment: []string{fmt.Sprint("MRBAOT_PADDING=", padding*heapPage/b.Paddings)},
+	}.run(ctx)
+	if err != nil {
+		return m, nil, err
+	}
+	var figures []byte
+	figures, e.stderr = takeLines(e.stderr, "mrbaot-bench: ")
+	o := observe(e, false)
+	problems := judgeReference(o)
+	if problems == nil && json.Unmarshal(figures, &m) != nil {
+		problems = []Problem{{Detail: "ended the process before it could be measured"}}
+	}
+	if problems != nil {
+		return m, nil, &diag.Error{
+			ID: "script_failed", At: diag.Position{File: b.script.Name},
+			Cause: "the script " + problems[0].Detail + "\n", Fix: "a benchmark has to run to its end; try it with mrbaot run",
+		}
+	}
+	return m, o, nil
+}
+
+func (b *bench) measure(ctx context.Context, c contender) (Measurement, error) {
+	m, err := b.mean(ctx, c, b.Arguments)
+	if err != nil || b.Baseline == nil {
+		return m, err
+	}
+	base, err := b.mean(ctx, c, b.Baseline)
+	m.Seconds, m.Instructions, m.Objects = max(0, m.Seconds-base.Seconds), max(0, m.Instructions-base.Instructions), max(0, m.Objects-base.Objects)
+	return m, err
+}
+
+func (b *bench) mean(ctx context.Context, c contender, arguments []string) (Measurement, error) {
+	samples := make([]Measurement, b.Paddings)
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for padding := range samples {
+		group.Go(func() (err error) {
+			samples[padding], _, err = b.runOnce(groupCtx, c.probed, arguments, padding)
+			if err == nil && !b.NoInstructions {
+				samples[padding].Instructions, err = b.countInstructions(groupCtx, c.plain, arguments, padding)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return Measurement{}, err
+	}
+	// Counts do not mind company, but times do.
+	var sum Measurement
+	for padding, sample := range samples {
+		quickest := math.Inf(1)
+		for range timedRuns {
+			timed, _, err := b.runOnce(ctx, c.plain, arguments, padding)
+			if err != nil {
+				return Measurement{}, err
+			}
+			quickest = min(quickest, timed.Seconds)
+		}
+		sum = Measurement{sum.Seconds + quickest, sum.Instructions + sample.Instructions, sum.Objects + sample.Objects, sum.PeakHeap + sample.PeakHeap}
+	}
+	n := float64(b.Paddings)
+	return Measurement{sum.Seconds / n, math.Round(sum.Instructions / n), math.Round(sum.Objects / n), math.Round(sum.PeakHeap / n)}, nil
+}
+
+var callgrindTotal = regexp.MustCompile(`(?m)^totals: (\d+)`)
+
+func (b *bench) countInstructions(ctx context.Context, command, arguments []string, padding int) (float64, error) {
+	dir, err := os.MkdirTemp("", "mrbaot")
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(dir)
+	profile := filepath.Join(dir, "callgrind")
+	callgrind := []string{"valgrind", "--quiet", "--tool=callgrind", "--callgrind-out-file=" + profile, "--zero-before=twin_start", "--dump-before=twin_after"}
+	if _, _, err := b.runOnce(ctx, slices.Concat(callgrind, command), arguments, padding); err != nil {
+		return 0, err
+	}
+	text, _ := os.ReadFile(profile + ".1")
+	total := callgrindTotal.FindSubmatch(text)
+	if total == nil {
+		return 0, &diag.Error{ID: "callgrind", Cause: "callgrind counted nothing between the start and the end of the script", Fix: "pass --no-instructions"}
+	}
+	return strconv.ParseFloat(string(total[1]), 64)
+}

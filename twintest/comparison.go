@@ -1,0 +1,62 @@
+package twintest
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// Comparison is the result of Bench.
+type Comparison struct {
+	Gem      string      `json:"gem"`
+	Script   string      `json:"script"`
+	Variant  string      `json:"variant"` // of Native
+	Paddings int         `json:"paddings"`
+	Bytecode Measurement `json:"bytecode"`
+	Native   Measurement `json:"aot"`
+	Speedup  Speedup     `json:"speedup"`
+}
+
+// Speedup is the cost on bytecode over the cost compiled. It is zero where that is unknown.
+type Speedup struct {
+	Time         float64 `json:"time"`
+	Instructions float64 `json:"instructions,omitempty"`
+}
+
+func ratio(bytecode, native float64) float64 {
+	if native == 0 {
+		return 0
+	}
+	return bytecode / native
+}
+
+// WriteJSON writes the comparison as one JSON document.
+func (c *Comparison) WriteJSON(w io.Writer) error { return writeJSON(w, c) }
+
+// String is the comparison as a table.
+func (c *Comparison) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: the outputs are equal; mean of %s\n", c.Gem, counted(c.Paddings, "heap padding"))
+	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', tabwriter.AlignRight)
+	fmt.Fprintf(table, "\tbytecode\t%s\tratio\t\n", c.Variant)
+	grouped := message.NewPrinter(language.English)
+	row := func(name, format string, bytecode, native float64) {
+		gain := "-"
+		if r := ratio(bytecode, native); r != 0 {
+			gain = fmt.Sprintf("%.2fx", r)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t\n", name, grouped.Sprintf(format, bytecode), grouped.Sprintf(format, native), gain)
+	}
+	row("time (ms)", "%.2f", c.Bytecode.Seconds*1000, c.Native.Seconds*1000)
+	if c.Bytecode.Instructions > 0 {
+		row("instructions", "%.0f", c.Bytecode.Instructions, c.Native.Instructions)
+	}
+	row("objects", "%.0f", c.Bytecode.Objects, c.Native.Objects)
+	row("peak heap (bytes)", "%.0f", c.Bytecode.PeakHeap, c.Native.PeakHeap)
+	_ = table.Flush() // a strings.Builder does not fail
+	return text.String()
+}

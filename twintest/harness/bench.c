@@ -1,0 +1,130 @@
+/* Brackets the script of a benchmark. With TWIN_PROBE, it also counts objects and heap bytes:
+   the VM's gc.c is then compiled with its allocating functions renamed, and these stand in. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include <mruby.h>
+#include <mruby/array.h>
+#include <mruby/gc.h>
+
+static unsigned long long objects, heap, peak_heap;
+static clock_t started;
+
+#ifdef TWIN_PROBE
+/* Sizes are kept aside, since some blocks are allocated or freed without passing through gc.c. */
+struct block {
+  struct block *next;
+  void *address;
+  size_t size;
+};
+static struct block *blocks[1 << 18];
+
+static struct block **
+bucket(void *address)
+{
+  return &blocks[(uintptr_t)address / 16 % (sizeof blocks / sizeof *blocks)];
+}
+
+static void *
+account(void *old, void *address, size_t size)
+{
+  struct block **link = bucket(old), *block;
+
+  if (size > 0 && !address) return NULL;
+  while (*link && (*link)->address != old) link = &(*link)->next;
+  if ((block = *link) != NULL) {
+    heap -= block->size;
+    *link = block->next;
+    free(block);
+  }
+  if (size > 0 && (block = (struct block *)malloc(sizeof *block)) != NULL) {
+    block->address = address;
+    block->size = size;
+    block->next = *bucket(address);
+    *bucket(address) = block;
+    if ((heap += size) > peak_heap) peak_heap = heap;
+  }
+  return address;
+}
+
+void twin_vm_gc_init(mrb_state *mrb, mrb_gc *gc);
+
+#if MRUBY_RELEASE_MAJOR >= 4
+void *
+twin_allocate(void *old, size_t size)
+{
+  return account(old, mrb_basic_alloc_func(old, size), size);
+}
+
+void
+mrb_gc_init(mrb_state *mrb, mrb_gc *gc)
+{
+  twin_vm_gc_init(mrb, gc);
+}
+#else
+static mrb_allocf vm_allocate;
+
+static void *
+allocate(mrb_state *mrb, void *old, size_t size, void *data)
+{
+  return account(old, vm_allocate(mrb, old, size, data), size);
+}
+
+void
+mrb_gc_init(mrb_state *mrb, mrb_gc *gc)
+{
+  vm_allocate = mrb->allocf;
+  mrb->allocf = allocate;
+  twin_vm_gc_init(mrb, gc);
+}
+#endif
+
+#define COUNTING(name)                                                                           \
+  struct RBasic *twin_vm_##name(mrb_state *mrb, enum mrb_vtype type, struct RClass *of_class);   \
+  struct RBasic *mrb_##name(mrb_state *mrb, enum mrb_vtype type, struct RClass *of_class)        \
+  {                                                                                              \
+    objects++;                                                                                   \
+    return twin_vm_##name(mrb, type, of_class);                                                  \
+  }
+
+COUNTING(obj_alloc)
+#ifdef TWIN_OBJ_ALLOC_CORE
+COUNTING(obj_alloc_core)
+#endif
+#endif
+
+/* callgrind starts to count here. */
+__attribute__((noinline)) void
+twin_start(void)
+{
+  objects = 0;
+  started = clock();
+}
+
+/* What a collection costs depends on how full the last heap page is, so idle objects vary that. */
+void
+twin_before(mrb_state *mrb)
+{
+  const char *padding = getenv("MRBAOT_PADDING");
+  int arena = mrb_gc_arena_save(mrb);
+  mrb_value idle = mrb_ary_new(mrb);
+
+  mrb_gc_register(mrb, idle);
+  for (int count = padding ? atoi(padding) : 0; count > 0; count--) {
+    mrb_ary_push(mrb, idle, mrb_ary_new(mrb));
+    mrb_gc_arena_restore(mrb, arena);
+  }
+  mrb_gc_arena_restore(mrb, arena);
+  twin_start();
+}
+
+void
+twin_after(mrb_state *mrb)
+{
+  double seconds = (double)(clock() - started) / CLOCKS_PER_SEC;
+
+  (void)mrb;
+  (void)heap;
+  fprintf(stderr, "mrbaot-bench: {\"seconds\":%.6f,\"objects\":%llu,\"peak_heap\":%llu}\n", seconds, objects, peak_heap);
+}

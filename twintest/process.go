@@ -1,0 +1,80 @@
+package twintest
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+)
+
+// process is one run of a program.
+type process struct {
+	command     []string
+	dir         string
+	environment []string
+	timeout     time.Duration // zero for none
+}
+
+// ending is what a process left behind.
+type ending struct {
+	stdout, stderr []byte
+	status         int
+	signal         syscall.Signal
+	timedOut       bool
+	elapsed        time.Duration
+}
+
+func (p process) run(ctx context.Context) (ending, error) {
+	bounded := ctx
+	if p.timeout > 0 {
+		var cancel context.CancelFunc
+		bounded, cancel = context.WithTimeout(ctx, p.timeout)
+		defer cancel()
+	}
+	var stdout, stderr capture
+	child := exec.CommandContext(bounded, p.command[0], p.command[1:]...)
+	child.Dir, child.Env = p.dir, slices.Concat(os.Environ(), p.environment)
+	child.Stdout, child.Stderr = &stdout, &stderr
+	child.WaitDelay = time.Second // a grandchild may hold the pipes
+	started := time.Now()
+	err := child.Run()
+	if ctx.Err() != nil {
+		return ending{}, ctx.Err()
+	}
+	if child.ProcessState == nil && bounded.Err() == nil {
+		return ending{}, err
+	}
+	e := ending{stdout: stdout.kept, stderr: stderr.kept, elapsed: time.Since(started), timedOut: err != nil && bounded.Err() != nil}
+	if !e.timedOut {
+		e.status, e.signal = pipeline.ExitStatus(child.ProcessState)
+	}
+	return e, nil
+}
+
+// outputLimit keeps a loop that prints for ever from using up the memory.
+const outputLimit = 256 << 20
+
+type capture struct{ kept []byte }
+
+func (c *capture) Write(text []byte) (int, error) {
+	c.kept = append(c.kept, text[:min(len(text), outputLimit-len(c.kept))]...)
+	return len(text), nil
+}
+
+// takeLines removes from text the lines that start with prefix, and returns them without it.
+func takeLines(text []byte, prefix string) (taken, rest []byte) {
+	for line := range bytes.Lines(text) {
+		if before, after, found := bytes.Cut(line, []byte(prefix)); found {
+			// The program's last line may lack its newline.
+			taken, rest = append(taken, after...), append(rest, before...)
+		} else {
+			rest = append(rest, line...)
+		}
+	}
+	return taken, rest
+}

@@ -1,0 +1,178 @@
+// Package twintest checks that a gem behaves the same as bytecode and as native code, and measures the gain.
+//
+// [Run] builds the bytecode, aot and widened variants, runs the gem's own tests on each, and
+// compares them test by test. [Bench] compares their speed.
+package twintest
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/internal/cache"
+	"github.com/mrbaot/mrbaot/internal/gem"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/target"
+)
+
+// Build says what to build, and on which VM. The zero value is the host, with the distribution's mruby.
+type Build struct {
+	Tree    string   // an mruby or PicoRuby source tree
+	Config  string   // its build config
+	Target  string   // "host" or "host32"
+	Defines []string // C macros for the VM, such as MRB_UTF8_STRING
+
+	GCStress bool // collect at every allocation, with the VM's assertions on
+	Sanitize bool // ASan, UBSan and leak detection
+	Pedantic bool // a warning in generated C is an error
+
+	Core       bool     // also compile mruby's own Ruby library
+	Types      string   // a file of per-node types
+	Exclude    []string // methods that stay bytecode, as A#b and A.b
+	SkipPasses []string
+	CFlags     []string // for generated C
+
+	// Uncached keeps what is built for the gem out of the user's cache. It suits generated programs.
+	Uncached bool
+	// Messages receives a line before each slow step. It may be nil.
+	Messages io.Writer
+}
+
+// Options configures Run.
+type Options struct {
+	Build
+	// Script runs in place of the gems' tests. A relative path that names no file is looked for in each gem.
+	Script string
+	// Timeout bounds one run of one test file. Zero means DefaultTimeout.
+	Timeout time.Duration
+	// ForceExits is how many guards to fail, one run each, spread evenly over all of them.
+	ForceExits int
+	// Shard, from 1 to Shards, picks one share of the work. Zero means all of it.
+	Shard, Shards int
+	// Jobs is how many programs run at once. Zero means one for each processor.
+	Jobs int
+	// NoBisect leaves Problem.Culprit empty, which is quicker.
+	NoBisect bool
+	// Progress is told how many runs are done and how many are known. It may be nil.
+	Progress func(done, total int)
+
+	rewrite func(c []byte) []byte
+}
+
+const (
+	// DefaultTimeout is the Timeout of Options that set none.
+	DefaultTimeout = time.Minute
+	// EveryGuard, as Options.ForceExits, fails each guard in turn.
+	EveryGuard = -1
+)
+
+// Run tests the gems, which may be globs. With no gem and Core set, it runs mruby's own test suite.
+// The error is for a run that could not start; what is wrong with a gem is in the Report.
+func Run(ctx context.Context, gems []string, options Options) (*Report, error) {
+	paths, err := gem.Expand(gems)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		if _, err := gem.Open(path); err != nil {
+			return nil, err
+		}
+	}
+	// A tree or config that does not build is no fault of any one gem.
+	if _, err := pipeline.Open(ctx, "", options.vm(), false); err != nil {
+		return nil, err
+	}
+	if len(gems) == 0 {
+		paths = []string{""}
+	} else {
+		paths = shard(paths, options)
+	}
+
+	g := &gate{Options: options}
+	g.Timeout = cmp.Or(g.Timeout, DefaultTimeout)
+	g.Jobs = cmp.Or(g.Jobs, runtime.GOMAXPROCS(0))
+	g.slots = semaphore.NewWeighted(int64(g.Jobs))
+	report := &Report{Passed: true, Gems: make([]GemReport, len(paths))}
+	var group errgroup.Group
+	group.SetLimit(g.Jobs)
+	for i, path := range paths {
+		group.Go(func() error {
+			report.Gems[i] = g.testGem(ctx, path)
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, tested := range report.Gems {
+		report.Passed = report.Passed && tested.Passed
+	}
+	return report, nil
+}
+
+// gate is the state that the gems of one Run share.
+type gate struct {
+	Options
+	slots *semaphore.Weighted
+
+	mutex       sync.Mutex
+	done, total int
+}
+
+func (g *gate) count(done, total int) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	g.done, g.total = g.done+done, g.total+total
+	if g.Progress != nil {
+		g.Progress(g.done, g.total)
+	}
+}
+
+func shard[T any](all []T, options Options) []T {
+	if options.Shards == 0 {
+		return all
+	}
+	var share []T
+	for i, one := range all {
+		if i%options.Shards == options.Shard-1 {
+			share = append(share, one)
+		}
+	}
+	return share
+}
+
+func (b Build) vm() target.Options {
+	return target.Options{
+		Tree: b.Tree, Config: b.Config, Target: b.Target, Defines: b.Defines,
+		GCStress: b.GCStress, Sanitize: b.Sanitize, Pedantic: b.Pedantic, Messages: b.Messages,
+	}
+}
+
+func (b Build) variant(variant aotgen.Variant) pipeline.BuildOptions {
+	return pipeline.BuildOptions{
+		Options: pipeline.Options{Variant: variant, Types: b.Types, NotStrict: true, Exclude: b.Exclude, SkipPasses: b.SkipPasses},
+		Core:    b.Core,
+		CFlags:  b.CFlags,
+	}
+}
+
+// open returns a session, and what to call when it is no longer needed.
+func (b Build) open(ctx context.Context, path string, withTests bool) (*pipeline.Session, func(), error) {
+	session, err := pipeline.Open(ctx, path, b.vm(), withTests)
+	if err != nil || !b.Uncached {
+		return session, func() {}, err
+	}
+	dir, err := os.MkdirTemp("", "mrbaot")
+	if err == nil {
+		session.Scratch, err = cache.Open(dir)
+	}
+	return session, func() { _ = os.RemoveAll(dir) }, err
+}
