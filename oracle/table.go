@@ -3,19 +3,17 @@
 package oracle
 
 import (
-	"io"
-
 	"github.com/mrbaot/mrbaot/internal/diag"
 	"github.com/mrbaot/mrbaot/internal/program"
 	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/oracle/infer"
+	"github.com/mrbaot/mrbaot/oracle/sigs"
+	"github.com/mrbaot/mrbaot/oracle/sites"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
 // File is a named text.
-type File struct {
-	Name string
-	Text []byte
-}
+type File = sigs.File
 
 // Inputs is what the oracle reads besides bytecode.
 type Inputs struct {
@@ -24,39 +22,133 @@ type Inputs struct {
 	Sources              []File // the gem's Ruby, named as in the bytecode's line tables
 }
 
-// Table holds the claims for one library. A nil Table claims nothing.
-type Table struct{}
+// Table holds the claims for the methods of one library. A nil Table claims nothing.
+// Result, Param, their Facts and Declared are safe for concurrent use.
+type Table struct {
+	env     *sigs.Env
+	lib     *program.Library
+	sources []File
 
-// Result is the value that the instruction at pc leaves in its destination register.
-func (t *Table) Result(irep *rite.Irep, pc int) types.Claim { return types.Claim{} }
-
-// Param is a parameter of a method or block as callers pass it; for an optional one, when it is passed.
-func (t *Table) Param(irep *rite.Irep, register int) types.Claim { return types.Claim{} }
+	sites    []sites.Site
+	facts    map[sites.Key]types.Fact // only those that are known
+	calls    map[sites.Key][]infer.Call
+	declared map[*rite.Irep][]DeclaredParam
+	join     *Join
+}
 
 // DeclaredParam is what the RBS says of one parameter.
 type DeclaredParam struct {
 	Register int
 	Name     string
+	Keyword  bool
+	Optional bool // the register may hold its default instead, of which the RBS says nothing
 	RBS      string
 	At       diag.Position
 	Classes  []string // an argument must be is_a? one of these full paths
 }
 
-// Declared lists the parameters of m whose RBS rules something out.
-func (t *Table) Declared(m *program.Method) []DeclaredParam { return nil }
-
 // Infer types lib from its signatures and its code.
-func Infer(p *program.Program, lib *program.Library, in Inputs) (*Table, error) { return &Table{}, nil }
-
-// WriteJSON writes the table in the format of docs/types.md.
-func (t *Table) WriteJSON(w io.Writer) error { return nil }
-
-// ReadJSON reads what WriteJSON or Spinel wrote. The name is for messages.
-func ReadJSON(name string, data []byte, p *program.Program, lib *program.Library, in Inputs) (*Table, error) {
-	return &Table{}, nil
+func Infer(p *program.Program, lib *program.Library, in Inputs) (*Table, error) {
+	t, err := newTable(p, lib, in)
+	if err != nil {
+		return nil, err
+	}
+	t.infer(nil)
+	return t, nil
 }
 
-// Waits finds the methods of lib that reach a wait, each with the chain of calls from it to the wait.
-func Waits(p *program.Program, lib *program.Library, table *Table) map[*program.Method][]string {
-	return nil
+func newTable(p *program.Program, lib *program.Library, in Inputs) (*Table, error) {
+	env, err := sigs.Load(p, lib, in.Signatures, in.DependencySignatures, in.Sources)
+	if err != nil {
+		return nil, err
+	}
+	t := &Table{
+		env: env, lib: lib, sources: in.Sources, sites: sites.List(p, lib),
+		facts: map[sites.Key]types.Fact{}, declared: map[*rite.Irep][]DeclaredParam{},
+	}
+	for _, m := range p.Defined(lib) {
+		t.declared[m.Body] = declaredParams(env, m)
+	}
+	return t, nil
+}
+
+func (t *Table) infer(hints map[sites.Key]types.Claim) {
+	result := infer.Run(t.env, t.lib, hints)
+	t.calls = result.Calls
+	for _, site := range t.sites {
+		t.set(site.Key, result.Facts[site.Key])
+	}
+}
+
+func (t *Table) set(key sites.Key, fact types.Fact) {
+	if fact.Claim = t.checkable(fact.Claim); fact.Claim.Known() {
+		t.facts[key] = fact
+	} else {
+		delete(t.facts, key)
+	}
+}
+
+// checkable keeps a claim's classes only if the program has them all. Object and Numeric mean more than themselves in a file.
+func (t *Table) checkable(claim types.Claim) types.Claim {
+	for _, class := range claim.Classes {
+		if t.env.Program.Class(class.Name) == nil || !class.Singleton && (class.Name == "Object" || class.Name == "Numeric") {
+			claim.Classes = nil
+		}
+	}
+	return claim
+}
+
+func (t *Table) fact(key sites.Key) types.Fact {
+	if t == nil {
+		return types.Fact{}
+	}
+	return t.facts[key]
+}
+
+// Result is the value that the instruction at pc leaves in its destination register.
+func (t *Table) Result(irep *rite.Irep, pc int) types.Claim { return t.ResultFact(irep, pc).Claim }
+
+// ResultFact is Result with its source.
+func (t *Table) ResultFact(irep *rite.Irep, pc int) types.Fact {
+	return t.fact(sites.ResultKey(irep, pc))
+}
+
+// Param is a positional parameter of a method or block as callers pass it; for an optional one, when it is passed.
+// A keyword parameter is the Result of its KArg.
+func (t *Table) Param(irep *rite.Irep, register int) types.Claim {
+	return t.ParamFact(irep, register).Claim
+}
+
+// ParamFact is Param with its source.
+func (t *Table) ParamFact(irep *rite.Irep, register int) types.Fact {
+	if register == 0 {
+		return types.Fact{}
+	}
+	return t.fact(sites.Key{Irep: irep, Register: register})
+}
+
+// Declared lists the parameters of m whose RBS rules something out. It leaves out rest parameters.
+func (t *Table) Declared(m *program.Method) []DeclaredParam {
+	if t == nil {
+		return nil
+	}
+	return t.declared[m.Body]
+}
+
+func declaredParams(env *sigs.Env, m *program.Method) (list []DeclaredParam) {
+	signature := env.Declaration(m)
+	if signature == nil {
+		return nil
+	}
+	for _, param := range sigs.Params(m.Body) {
+		declared := signature.TypesOf(param)
+		classes, restricts := env.Admitted(env.Of(m.Owner), declared...)
+		if restricts && param.Kind != sigs.Rest && param.Kind != sigs.KeywordRest {
+			list = append(list, DeclaredParam{
+				Register: param.Register, Name: param.Name, Keyword: param.Kind == sigs.Keyword, Optional: param.Default,
+				RBS: sigs.Text(declared), At: declared[0].At, Classes: classes,
+			})
+		}
+	}
+	return list
 }

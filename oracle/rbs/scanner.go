@@ -70,7 +70,7 @@ func (p *parser) position() diag.Position {
 }
 
 func (p *parser) fail(cause, fix string) {
-	panic(&diag.Error{ID: "rbs-syntax", At: p.position(), Cause: cause, Fix: fix})
+	panic(&diag.Error{ID: "rbs_syntax", At: p.position(), Cause: cause, Fix: fix})
 }
 
 func (p *parser) expected(what, fix string) {

@@ -1,0 +1,206 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/oracle/rbs"
+	"github.com/mrbaot/mrbaot/oracle/sigs"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// guessable is the core classes that a value may be taken for because of the methods called on it.
+const guessable = numeric | types.Symbol | types.String | types.Array | types.Hash | types.Range
+
+var (
+	iterates   = setOf("each map collect select reject any? all? find count sort_by min_by max_by sum")
+	onlyCounts = setOf("size length empty? include? count clear")
+)
+
+// weigh guesses what a hole is.
+func (a *analysis) weigh(h *hole) (value, confidence) {
+	if h.duckTyped || len(h.tested) >= maxClaimed {
+		return value{}, clueless
+	}
+	guess, sure := a.weighUses(h)
+	for _, class := range h.tested {
+		guess = guess.join(a.kindOf(h.cell, class))
+	}
+	if h.testedTruth && guess.kinds&types.Falsy == 0 {
+		guess.kinds |= types.Nil
+	}
+	return guess, sure
+}
+
+func (a *analysis) weighUses(h *hole) (value, confidence) {
+	if h.expected.substantial() {
+		return h.expected, certain
+	}
+	// The methods that every object has tell nothing.
+	calls := slices.DeleteFunc(slices.Clone(h.calls), func(c *call) bool {
+		return a.lookup(a.env.Class("Object"), c.name).exists() && a.lookup(a.env.Class("Object"), c.name).signature != nil || c.name == "<=>"
+	})
+	// What the library itself puts there is the best example of what others will.
+	example := h.cell.fallback.join(h.cell.value).known().truthy()
+	example.flags = 0
+	if len(calls) == 0 {
+		return a.weighOperand(h, example)
+	}
+	core, own := a.coreResponders(calls), a.ownResponders(h.cell, calls)
+	switch {
+	case core == 0 && own.substantial() && !a.othersRespond(calls):
+		return own, certain
+	case core.Single() && !own.substantial():
+		return a.instance(h.cell, a.kindClasses[core]), certain
+	case core&numeric == numeric && h.beside&numeric != 0:
+		return weighNumber(h, example)
+	case example.substantial() && a.allRespond(example, calls):
+		return example, likely
+	case core == 0 && !slices.ContainsFunc(calls, func(c *call) bool { return c.name != "call" }):
+		return a.instance(h.cell, a.kindClasses[types.Proc]), plausible
+	}
+	kinds, sure := a.preferred(h, core, calls)
+	guess := a.fromClaim(h.cell, types.Claim{Kinds: kinds})
+	if kinds&numeric == 0 {
+		guess = guess.join(own)
+	}
+	return guess, sure
+}
+
+// weighOperand guesses a value on which no telling method is called.
+func (a *analysis) weighOperand(h *hole, example value) (value, confidence) {
+	compared := h.equalTo &^ types.Nil
+	switch {
+	case h.beside&numeric != 0:
+		return weighNumber(h, example)
+	case h.cell.fallback.substantial():
+		return example, likely
+	case h.destructured:
+		return a.instance(h.cell, a.kindClasses[types.Array]), likely
+	case len(h.tested) > 0 && !slices.Equal(h.tested, []*sigs.Class{a.kindClasses[types.Nil]}):
+	case compared.Single() || compared == numeric:
+		return example.join(value{kinds: compared}), plausible
+	case h.isOperand:
+		return example.join(value{kinds: a.anyNumber()}), possible
+	}
+	return value{}, clueless
+}
+
+// weighNumber guesses a number. Callers pass Integers for Floats all the time, but seldom the other way round.
+func weighNumber(h *hole, example value) (value, confidence) {
+	switch {
+	case example.kinds == types.Float:
+		return example, likely
+	case h.beside&types.Float != 0:
+		return example.join(value{kinds: numeric}), likely
+	}
+	return example.join(integer), plausible
+}
+
+func (a *analysis) anyNumber() types.Kind {
+	if a.usesFloats {
+		return numeric
+	}
+	return types.Integer
+}
+
+// preferred picks among the core classes that have all the methods called, by what code usually means.
+func (a *analysis) preferred(h *hole, core types.Kind, calls []*call) (types.Kind, confidence) {
+	some := func(suits func(*call) bool) bool { return slices.ContainsFunc(calls, suits) }
+	indexes := func(c *call) bool { return (c.name == "[]" || c.name == "[]=") && len(c.arguments) > 0 }
+	switch {
+	case core.Single() || core == types.String|types.Symbol:
+		return core, likely
+	case core&types.String != 0 && (h.equalTo|h.beside)&types.String != 0,
+		core&types.String != 0 && some(func(c *call) bool { return indexes(c) && c.site.usedAsChar && c.arguments[0].kinds&types.String == 0 }):
+		return types.String, likely
+	case core&types.Hash != 0 && some(func(c *call) bool { return indexes(c) && c.arguments[0].kinds&types.String != 0 }):
+		return types.Hash, likely
+	case core&types.Integer != 0 && some(func(c *call) bool { return c.name == "<<" && c.literal.Int > 0 && c.literal.Int%4 == 0 }):
+		return types.Integer, plausible
+	case core&numeric != 0 && some(func(c *call) bool { return c.name != "+" && c.name != "<<" && c.name != "to_i" && c.name != "to_f" }):
+		return max(core&a.anyNumber(), core&types.Integer), possible
+	case core&types.Array == 0 || !some(func(c *call) bool { return !onlyCounts[c.name] && c.name != "+" && c.name != "<<" }):
+		return 0, clueless
+	case core&types.Hash != 0 && some(takesPairs):
+		return types.Array | types.Hash, likely
+	case core&types.Hash != 0 && !some(func(c *call) bool { return !indexes(c) || c.arguments[0].kinds&types.Integer != 0 }):
+		return types.Array | types.Hash, possible
+	}
+	return types.Array, likely
+}
+
+func takesPairs(c *call) bool {
+	return iterates[c.name] && slices.ContainsFunc(c.block.atoms, func(at *atom) bool { return at.closure != nil && at.closure.shape.Required == 2 })
+}
+
+// coreResponders lists the core classes that take every call.
+func (a *analysis) coreResponders(calls []*call) (kinds types.Kind) {
+	for _, kind := range guessable.Each() {
+		if !slices.ContainsFunc(calls, func(c *call) bool { return !a.takes(a.kindClasses[kind], c) }) {
+			kinds |= kind
+		}
+	}
+	return kinds
+}
+
+// takes reports whether a class has a method for a call, and one that suits its arguments as far as is known.
+func (a *analysis) takes(class *sigs.Class, c *call) bool {
+	t := a.lookup(class, c.name)
+	switch {
+	case a.isOwn(t):
+		return t.method.Kind != program.Bytecode || c.splat || len(c.keywords) > 0 || a.scopes[t.method.Body].accepts(len(c.arguments))
+	case t.signature == nil || t.signature.Origin != sigs.Core:
+		return t.exists()
+	case t.signature.Owner.Name == "Comparable" && len(c.arguments) == 1 && c.arguments[0].kinds&numeric != 0:
+		return class.IsA(a.env.Class("Numeric"))
+	}
+	return slices.ContainsFunc(c.overloadsIn(t.signature), func(f *rbs.Function) bool { return a.fitOf(c, f) != misfit })
+}
+
+func (s *scope) accepts(count int) bool {
+	return count >= s.shape.Required+s.shape.Post && (s.shape.Rest || count <= s.shape.Positional())
+}
+
+func (a *analysis) allRespond(v value, calls []*call) bool {
+	all := true
+	a.members(v, func(class *sigs.Class, _ value) {
+		all = all && !slices.ContainsFunc(calls, func(c *call) bool { return !a.takes(class, c) })
+	})
+	return all
+}
+
+// responders lists the classes that take every call, and have one of the methods from a library that passes a test.
+func (a *analysis) responders(calls []*call, from func(*program.Library) bool) (classes []*sigs.Class) {
+	rarest := slices.MinFunc(calls, func(x, y *call) int {
+		return len(a.env.Program.Definers(x.name)) - len(a.env.Program.Definers(y.name))
+	})
+	for _, m := range a.env.Program.Definers(rarest.name) {
+		owner := a.env.Of(m.Owner)
+		if !from(m.Library) || a.isBroad(owner) {
+			continue
+		}
+		for _, class := range owner.Family() {
+			if !slices.Contains(classes, class) && !slices.ContainsFunc(calls, func(c *call) bool { return !a.takes(class, c) }) {
+				classes = append(classes, class)
+			}
+		}
+	}
+	return classes
+}
+
+// ownResponders is the instances of the library's classes that take every call. Classes themselves are seldom passed around.
+func (a *analysis) ownResponders(anchor *cell, calls []*call) (instances value) {
+	for _, class := range a.responders(calls, func(l *program.Library) bool { return l == a.lib }) {
+		if !class.Singleton && types.KindOf(class.Name) == types.Object {
+			instances = instances.join(a.instance(anchor, class))
+		}
+	}
+	return instances
+}
+
+func (a *analysis) othersRespond(calls []*call) bool {
+	return slices.ContainsFunc(a.responders(calls, func(l *program.Library) bool { return l != a.lib }), func(class *sigs.Class) bool {
+		return !class.Singleton && class.Model.Library != a.lib
+	})
+}

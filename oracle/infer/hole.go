@@ -1,0 +1,161 @@
+package infer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/oracle/sigs"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// hole is the values that reach a cell from outside the library, with the evidence of what they are.
+type hole struct {
+	cell        *cell
+	provisional bool // it was dug because the cell was unfed, and goes if the library feeds it after all
+	local       bool // what other methods do with it is no evidence
+	closed      bool
+
+	calls        []*call    // made on it, the latest from each site
+	expected     value      // by the signatures of what it is passed to
+	beside       types.Kind // the other operands of arithmetic and ordering
+	isOperand    bool
+	equalTo      types.Kind
+	tested       []*sigs.Class
+	testedTruth  bool
+	duckTyped    bool
+	destructured bool
+
+	weighed    bool // guess and confidence are up to date
+	guess      value
+	confidence confidence
+}
+
+// confidence ranks guesses, best first.
+type confidence uint8
+
+const (
+	certain confidence = iota // the code would raise for another class
+	likely
+	plausible
+	possible
+	clueless
+)
+
+var arithmetic = setOf("+ - * / % ** < <= > >= <=>")
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// dig says that values from outside the library reach a cell.
+func (a *analysis) dig(c *cell) {
+	switch {
+	case c.hole != nil:
+		c.hole.provisional = false
+	case c.isStated:
+	case c.hint.Known():
+		a.write(c, a.fromClaim(c, c.hint).with(hinted))
+	case c.depth > maxDepth || c.mixed:
+		a.write(c, unknown)
+	default:
+		c.hole = &hole{cell: c}
+		a.holes = append(a.holes, c.hole)
+		at := a.newAtom(nil)
+		at.hole = c.hole
+		a.add(c, at.value())
+	}
+}
+
+// fetch writes a value that was taken from a collection. If that says nothing, its use in this method may still tell.
+func (a *analysis) fetch(c *cell, v value) {
+	if v.flags&anything != 0 {
+		v = v.known()
+		if a.dig(c); c.hole != nil {
+			c.hole.local = true
+		}
+	}
+	a.write(c, v)
+}
+
+// digUnfed digs the open cells whose supply has got no further than a stage, and reports whether there were any.
+func (a *analysis) digUnfed(stage supply) (changed bool) {
+	a.unfed = slices.DeleteFunc(a.unfed, func(c *cell) bool {
+		if c.supply == fed || c.hole != nil || c.isStated {
+			return true
+		}
+		if c.supply > stage || c.supply == written && c.value.undecided() {
+			return false
+		}
+		a.dig(c)
+		if c.hole != nil {
+			c.hole.provisional = true
+		}
+		changed = true
+		return true
+	})
+	return changed
+}
+
+// fill closes the holes that can be guessed with some confidence, and reports whether there were any.
+func (a *analysis) fill(least confidence) bool {
+	var filled []*hole
+	// Weighing makes values, and so may dig more holes.
+	for _, h := range slices.Clone(a.holes) {
+		if h.provisional && h.cell.supply == fed {
+			h.closed = true
+			continue
+		}
+		if !h.weighed {
+			h.guess, h.confidence = a.weigh(h)
+			h.weighed = true
+		}
+		if h.confidence <= least {
+			h.closed, filled = true, append(filled, h)
+		}
+	}
+	a.holes = slices.DeleteFunc(a.holes, func(h *hole) bool { return h.closed })
+	for _, h := range filled {
+		a.write(h.cell, h.guess.with(guessed))
+	}
+	return len(filled) > 0
+}
+
+// abandonHoles gives up on the holes that are left, and reports whether there were any.
+func (a *analysis) abandonHoles() bool {
+	abandoned := a.holes
+	a.holes = nil
+	for _, h := range abandoned {
+		h.closed = true
+		a.write(h.cell, unknown)
+	}
+	return len(abandoned) > 0
+}
+
+func (h *hole) noteCall(c *call) {
+	if i := slices.IndexFunc(h.calls, func(old *call) bool { return old.site == c.site }); i >= 0 {
+		h.calls[i] = c
+	} else if len(h.calls) < maxAtoms {
+		h.calls = append(h.calls, c)
+	}
+}
+
+func (h *hole) noteTest(class *sigs.Class) {
+	if class == nil {
+		h.testedTruth = true
+	} else if !slices.Contains(h.tested, class) {
+		h.tested = append(h.tested, class)
+	}
+}
+
+func noteOperands(left, right value) {
+	left.openHoles(func(h *hole) { h.beside |= right.kinds })
+	right.openHoles(func(h *hole) {
+		h.beside |= left.kinds & numeric
+		h.isOperand = h.isOperand || left.undecided()
+		h.equalTo |= left.kinds & types.String
+	})
+}

@@ -1,0 +1,132 @@
+// Package infer predicts the classes of the values in a library's bytecode.
+//
+// It runs the code on sets of classes. Registers follow the control flow; everything else (a parameter, a result,
+// an instance variable, an Array's elements) is a cell that only grows, and that wakes the code which read it.
+// A value that comes from outside the library is a hole. It flows like a class and notes how it is used, and
+// when nothing changes any more, the holes with the best evidence are filled and the flow goes on.
+package infer
+
+import (
+	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/oracle/rbs"
+	"github.com/mrbaot/mrbaot/oracle/sigs"
+	"github.com/mrbaot/mrbaot/oracle/sites"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// Call is a send whose receiver's class is known.
+type Call struct {
+	Name     string
+	Receiver *sigs.Class
+	Method   *program.Method // nil if the program lacks it
+}
+
+// Result is what inference found.
+type Result struct {
+	Facts map[sites.Key]types.Fact
+	Calls map[sites.Key][]Call
+}
+
+type analysis struct {
+	env   *sigs.Env
+	lib   *program.Library
+	hints map[sites.Key]types.Claim
+
+	scopes    map[*rite.Irep]*scope
+	sites     map[sites.Key]*cell
+	variables map[member]*cell
+	helpers   map[part]*cell
+	made      map[part]*atom
+	instances map[*sigs.Class]*atom
+	calls     map[sites.Key][]Call
+	atoms     int // made so far
+
+	queue   []*block
+	current *block
+	linked  map[[2]*atom]bool // while current runs
+
+	unfed      []*cell // open cells that something reads
+	holes      []*hole // those still to be filled
+	tests      []*pendingTest
+	sent       map[string][]*scope // by name: the methods whose code sends it
+	usesFloats bool
+
+	kindClasses  map[types.Kind]*sigs.Class
+	targets      map[member]target
+	alternatives map[*rbs.Type][]*rbs.Type
+	admitted     map[*rbs.Type][]*sigs.Class
+	consensus    map[string]value
+}
+
+// member is a method or variable of a class.
+type member struct {
+	class *sigs.Class
+	name  string
+}
+
+// Run infers the types of lib. The hints are another tool's word, and stand in for what would be unknown or guessed.
+func Run(env *sigs.Env, lib *program.Library, hints map[sites.Key]types.Claim) *Result {
+	a := &analysis{
+		env: env, lib: lib, hints: hints,
+		scopes: map[*rite.Irep]*scope{}, sites: map[sites.Key]*cell{}, variables: map[member]*cell{},
+		helpers: map[part]*cell{}, made: map[part]*atom{}, instances: map[*sigs.Class]*atom{},
+		calls: map[sites.Key][]Call{}, linked: map[[2]*atom]bool{}, sent: map[string][]*scope{},
+		kindClasses: map[types.Kind]*sigs.Class{}, targets: map[member]target{},
+		alternatives: map[*rbs.Type][]*rbs.Type{}, consensus: map[string]value{}, admitted: map[*rbs.Type][]*sigs.Class{},
+	}
+	for _, kind := range types.Any.Each() {
+		a.kindClasses[kind] = env.Class(kind.String())
+	}
+	if lib.Code != nil {
+		a.enterLibrary()
+		a.solve()
+	}
+	return a.result()
+}
+
+// solve takes the safest step that changes anything, until none does.
+// It ends because a cell gets at most one hole, and the cells are finite.
+func (a *analysis) solve() {
+	for {
+		a.propagate()
+		changed := a.digUnfed(unreachable) || a.fill(certain) || a.fill(likely) ||
+			a.digUnfed(unwritten) || a.fill(plausible) || a.fill(possible) ||
+			a.digUnfed(written) || a.admitTested() || a.abandonHoles()
+		if !changed {
+			return
+		}
+	}
+}
+
+func (a *analysis) propagate() {
+	for len(a.queue) > 0 {
+		a.current, a.queue = a.queue[0], a.queue[1:]
+		a.current.queued = false
+		clear(a.linked)
+		a.run(a.current)
+	}
+	a.current = nil
+}
+
+func (a *analysis) wake(b *block) {
+	if !b.queued {
+		b.queued = true
+		a.queue = append(a.queue, b)
+	}
+}
+
+func (a *analysis) result() *Result {
+	result := &Result{Facts: make(map[sites.Key]types.Fact, len(a.sites)), Calls: a.calls}
+	for key, c := range a.sites {
+		if claim := c.value.claim(c.keepsNil); claim.Known() {
+			result.Facts[key] = types.Fact{Claim: claim, Source: c.value.source()}
+		}
+	}
+	for key, hint := range a.hints {
+		if _, known := result.Facts[key]; !known && hint.Known() {
+			result.Facts[key] = types.Fact{Claim: hint, Source: types.FromSpinel}
+		}
+	}
+	return result
+}

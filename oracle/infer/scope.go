@@ -1,0 +1,238 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/oracle/rbs"
+	"github.com/mrbaot/mrbaot/oracle/sigs"
+	"github.com/mrbaot/mrbaot/oracle/sites"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// scope is a file, class body, method or block.
+type scope struct {
+	irep    *rite.Irep
+	outer   *scope // of a block
+	home    *scope // the scope that the outermost block is written in; itself for any other
+	method  *program.Method
+	lambda  bool
+	lexical []*program.Class
+
+	self     value // as a value
+	receiver value // as the receiver of a call, and the holder of instance variables
+
+	shape                 rite.Params
+	params                []param
+	block, result, breaks *cell
+	atom                  *atom
+
+	blocks    []*block // by the index of their first instruction
+	cells     []*cell  // by instruction
+	tests     map[int]*pendingTest
+	bodyStart int // the pc after the defaults of the optional parameters
+	shared    []*sharedLocal
+	tracked   []string // the variables that frame.present has a bit for
+}
+
+type param struct {
+	sigs.Param
+	cell *cell // for a rest parameter, that of its elements
+}
+
+// Blocks given to these methods run with another self.
+var changesSelf = []string{"instance_eval", "instance_exec", "class_eval", "module_eval", "class_exec", "define_method", "define_singleton_method"}
+
+func (a *analysis) enterLibrary() {
+	top := a.newScope(a.lib.Code, nil)
+	a.setSelf(top, a.env.Class("Object"))
+
+	var methods []*scope
+	owners := map[*scope][]*sigs.Class{}
+	for _, m := range a.env.Program.Defined(a.lib) {
+		if a.scopes[m.Body] == nil {
+			s := a.newScope(m.Body, nil)
+			s.method, s.lexical = m, m.Scope
+			methods = append(methods, s)
+			a.survey(s)
+		}
+		owners[a.scopes[m.Body]] = append(owners[a.scopes[m.Body]], a.env.Of(m.Owner))
+	}
+	for _, s := range methods {
+		a.setSelf(s, owners[s]...)
+		a.enterMethod(s)
+	}
+}
+
+// newScope also queues the scope's first block.
+func (a *analysis) newScope(irep *rite.Irep, outer *scope) *scope {
+	s := &scope{
+		irep: irep, outer: outer, shape: irep.Params(), cells: make([]*cell, len(irep.Insns)),
+		block: &cell{}, result: &cell{}, breaks: &cell{},
+	}
+	s.home = s
+	if outer != nil {
+		s.home, s.lexical, s.self, s.receiver = outer.home, outer.lexical, outer.self, outer.receiver
+	}
+	for _, p := range sigs.Params(irep) {
+		s.params = append(s.params, param{p, a.paramCell(s, p)})
+	}
+	a.scopes[irep] = s
+	a.findBlocks(s)
+	return s
+}
+
+func (a *analysis) paramCell(s *scope, p sigs.Param) *cell {
+	c := a.site(sites.ParamKey(s.irep, p))
+	switch p.Kind {
+	case sigs.Rest:
+		array, _ := a.collection(c, nil, "Array", 0)
+		a.write(c, array.value())
+		return array.collection.params[0].in
+	case sigs.KeywordRest:
+		hash, _ := a.collection(c, nil, "Hash", 0)
+		a.write(c, hash.value())
+		a.write(hash.collection.params[0].in, value{kinds: types.Symbol})
+		return hash.collection.params[1].in
+	}
+	c.open = true
+	if s.outer != nil {
+		c.supply = unwritten
+	}
+	return c
+}
+
+// survey notes what a method's text shows, before anything is inferred.
+func (a *analysis) survey(s *scope) {
+	s.irep.Walk(func(irep *rite.Irep) {
+		for i := range irep.Insns {
+			if name := sites.MethodName(&irep.Insns[i]); name != "" && len(a.sent[name]) < 2 && !slices.Contains(a.sent[name], s) {
+				a.sent[name] = append(a.sent[name], s)
+			}
+		}
+		for _, literal := range irep.Pool {
+			a.usesFloats = a.usesFloats || literal.Kind == rite.FloatLiteral
+		}
+	})
+}
+
+func (a *analysis) setSelf(s *scope, owners ...*sigs.Class) {
+	for _, owner := range owners {
+		s.self = s.self.join(a.kindOf(s.result, owner))
+	}
+	if s.receiver = s.self.known(); !s.receiver.substantial() || len(s.receiver.atoms) >= maxAtoms {
+		s.receiver = a.instance(s.result, owners[0])
+	}
+}
+
+func (a *analysis) enterMethod(s *scope) {
+	m, signature := s.method, a.env.Declaration(s.method)
+	if signature == nil {
+		signature = &sigs.Method{}
+	}
+	context := a.declaring(a.env.Of(m.Owner), s.self)
+	isSent := slices.ContainsFunc(a.sent[m.Name], func(sender *scope) bool { return sender != s })
+	for _, p := range s.params {
+		if isSent {
+			p.cell.supply = unwritten
+		}
+		declaredTypes := signature.TypesOf(p.Param)
+		// An author who writes untyped expects other arguments than the library's own.
+		if !a.declare(context, p.cell, declaredTypes...) && len(declaredTypes) > 0 && m.Visibility == program.Public {
+			a.dig(p.cell)
+		}
+	}
+	a.declare(context, s.result, signature.Results()...)
+
+	var blocks []*rbs.Type
+	for _, f := range signature.Overloads {
+		if f.Block != nil {
+			blocks = append(blocks, &rbs.Type{Kind: rbs.Proc, Function: f.Block})
+		}
+	}
+	if !a.declare(context, s.block, blocks...) && m.Visibility == program.Public {
+		a.write(s.block, a.instance(s.block, a.kindClasses[types.Proc]))
+	}
+}
+
+// closure is the Proc that an instruction makes.
+func (f *frame) closure(in *rite.Insn) value {
+	irep := f.scope.irep.Child(in)
+	s := f.scopes[irep]
+	if s == nil {
+		s = f.newScope(irep, f.scope)
+		s.atom = f.newAtom(f.kindClasses[types.Proc])
+		s.atom.closure = s
+		f.write(s.block, unknown)
+		taker := ""
+		if f.index+1 < len(f.scope.irep.Insns) {
+			taker = sites.MethodName(&f.scope.irep.Insns[f.index+1])
+		}
+		s.lambda = in.Op == rite.Lambda || taker == "lambda" || taker == "define_method"
+		if slices.Contains(changesSelf, taker) {
+			s.self, s.receiver = unknown, unknown
+		}
+	}
+	f.share(irep)
+	return s.atom.value()
+}
+
+// openClass is the class that a Class or Module instruction opens.
+func (f *frame) openClass(outer value, name string) value {
+	path := name
+	if class := soleClassObject(outer); class != nil {
+		path = sigs.JoinPath(class.Name, name)
+	} else if len(f.scope.lexical) > 0 {
+		path = sigs.JoinPath(f.scope.lexical[0].Name, name)
+	}
+	return f.instance(nil, f.env.Class(path).Meta())
+}
+
+// enterBody runs a class body, for its constants and class-level instance variables.
+func (f *frame) enterBody(self value, irep *rite.Irep) {
+	if class := soleClassObject(self); class != nil && class.Model != nil && f.scopes[irep] == nil {
+		s := f.newScope(irep, nil)
+		s.self, s.receiver = self, self
+		s.lexical = slices.Concat([]*program.Class{class.Model}, f.scope.lexical)
+	}
+}
+
+// soleClassObject returns the class that v is, if it is exactly one.
+func soleClassObject(v value) *sigs.Class {
+	if v.kinds == 0 && v.flags&anything == 0 && len(v.atoms) == 1 && v.atoms[0].hole == nil && v.atoms[0].class.Singleton {
+		return v.atoms[0].class.Plain()
+	}
+	return nil
+}
+
+// returnsTo is the scope that a return statement leaves.
+func (s *scope) returnsTo() *scope {
+	for s.outer != nil && !s.lambda {
+		s = s.outer
+	}
+	return s
+}
+
+// enter sets the registers as the Enter instruction does.
+func (f *frame) enter() {
+	s := f.scope
+	for _, p := range s.params {
+		if p.Kind != sigs.Keyword {
+			f.load(p.Register, f.site(sites.ParamKey(s.irep, p.Param)))
+			f.registers[p.Register].id = len(s.irep.Insns) + p.Register
+		}
+	}
+	if register := s.shape.BlockRegister(); register < len(f.registers) {
+		f.registers[register] = slot{value: f.read(s.block).join(null), id: len(s.irep.Insns) + register}
+	}
+}
+
+// noteDefault treats a parameter's default as evidence of what callers pass.
+func (f *frame) noteDefault(register int, c *cell) {
+	c.fallback = c.fallback.join(f.registers[register].value.known())
+	f.registers[register].origin = c
+	if c.hole != nil {
+		c.hole.weighed = false
+	}
+}

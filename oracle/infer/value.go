@@ -1,0 +1,221 @@
+package infer
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/mrbaot/mrbaot/oracle/sigs"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+const (
+	maxClaimed = 4  // classes in a claim; a guard for more would cost what it saves
+	maxAtoms   = 48 // in a value, beyond which it is anything
+
+	numeric = types.Integer | types.Float
+	scalars = types.Falsy | types.True | numeric | types.Symbol | types.String
+)
+
+type flags uint8
+
+const (
+	anything flags = 1 << iota // it may also be of any other class
+	rareNil                    // it may be the nil of an index out of range, or the like
+	declared                   // it rests on a gem's signature,
+	guessed                    // on how a value is used,
+	hinted                     // or on another tool's word
+)
+
+// value is a set of classes. The zero value is empty: nothing is known to arrive yet. Values are immutable.
+type value struct {
+	kinds types.Kind // among scalars
+	flags flags
+	atoms []*atom // ordered by id
+}
+
+// atom is a member of a value that is more than a kind. With only class set, it is any direct instance of that class.
+type atom struct {
+	id    int
+	class *sigs.Class // nil for a hole
+
+	collection *collection
+	closure    *scope
+	signature  *procedure
+	hole       *hole
+}
+
+// collection is the Arrays, Hashes, Ranges or Enumerators that one place makes.
+type collection struct {
+	params []port  // one for each type parameter of the class
+	slots  []*cell // for an Array of fixed length
+}
+
+// port is where the values of a type variable are stored and fetched.
+type port struct{ in, out *cell }
+
+// procedure is a Proc of which only a signature is known.
+type procedure struct {
+	params []*cell
+	result *cell
+}
+
+var (
+	unknown = value{flags: anything}
+	boolean = value{kinds: types.Bool}
+	null    = value{kinds: types.Nil}
+	integer = value{kinds: types.Integer}
+)
+
+func (a *analysis) newAtom(class *sigs.Class) *atom {
+	a.atoms++
+	return &atom{id: a.atoms, class: class}
+}
+
+func (at *atom) value() value { return value{atoms: []*atom{at}} }
+
+func (v value) with(f flags) value {
+	v.flags |= f
+	return v
+}
+
+func (v value) includes(other value) bool {
+	if !other.kinds.Within(v.kinds) || other.flags&^v.flags != 0 {
+		return false
+	}
+	if len(v.atoms) >= maxAtoms {
+		return len(other.atoms) == 0 || v.flags&anything != 0 || subset(other.atoms, v.atoms)
+	}
+	return subset(other.atoms, v.atoms)
+}
+
+func subset(some, all []*atom) bool {
+	for _, at := range all {
+		if len(some) > 0 && some[0] == at {
+			some = some[1:]
+		}
+	}
+	return len(some) == 0
+}
+
+func (v value) join(other value) value {
+	v.kinds |= other.kinds
+	v.flags |= other.flags
+	switch {
+	case len(v.atoms) == 0:
+		v.atoms = other.atoms
+	case subset(other.atoms, v.atoms):
+	case len(v.atoms) >= maxAtoms:
+		v.flags |= anything
+	default:
+		v.atoms = slices.Concat(v.atoms, other.atoms)
+		slices.SortFunc(v.atoms, func(x, y *atom) int { return x.id - y.id })
+		v.atoms = slices.Compact(v.atoms)
+	}
+	return v
+}
+
+func (v value) keepAtoms(keep func(*atom) bool) value {
+	drop := func(at *atom) bool { return !keep(at) }
+	if slices.ContainsFunc(v.atoms, drop) {
+		v.atoms = slices.DeleteFunc(slices.Clone(v.atoms), drop)
+	}
+	return v
+}
+
+// known is v without what only says that it is unknown.
+func (v value) known() value {
+	v.flags &^= anything
+	return v.keepAtoms(func(at *atom) bool { return at.hole == nil })
+}
+
+func (v value) truthy() value {
+	v.kinds &^= types.Falsy
+	v.flags &^= rareNil
+	return v
+}
+
+// falsy assumes that an unknown value which fails a test is nil or false, as it must be.
+func (v value) falsy() value {
+	kept := value{kinds: v.kinds & types.Falsy}
+	if v.flags&rareNil != 0 {
+		kept.kinds |= types.Nil
+	}
+	if v.flags&anything != 0 {
+		kept.kinds = types.Falsy
+	}
+	return kept
+}
+
+// substantial reports whether v has a class other than nil's and false's.
+func (v value) substantial() bool {
+	return !v.kinds.Within(types.Falsy) || slices.ContainsFunc(v.atoms, func(at *atom) bool { return at.hole == nil })
+}
+
+// openHoles calls visit for each hole in v that is not filled yet, and tells the hole that its evidence has changed.
+func (v value) openHoles(visit func(*hole)) {
+	for _, at := range v.atoms {
+		if h := at.hole; h != nil && !h.closed {
+			h.weighed = false
+			visit(h)
+		}
+	}
+}
+
+// undecided reports whether v is, or may yet turn out to be, of any class.
+func (v value) undecided() bool {
+	return v.flags&anything != 0 || slices.ContainsFunc(v.atoms, func(at *atom) bool { return at.hole != nil && !at.hole.closed })
+}
+
+// members calls visit with each class in v, and the part of v that has it.
+func (a *analysis) members(v value, visit func(*sigs.Class, value)) {
+	provenance := v.flags & (guessed | hinted)
+	for rest := v.kinds; rest != 0; rest &= rest - 1 {
+		kind := rest & -rest
+		visit(a.kindClasses[kind], value{kinds: kind, flags: provenance})
+	}
+	for i, at := range v.atoms {
+		if at.hole == nil {
+			visit(at.class, value{atoms: v.atoms[i : i+1 : i+1], flags: provenance})
+		}
+	}
+}
+
+// claim leaves a rare nil out of a number unless keepNil is set, because it would keep the number boxed.
+func (v value) claim(keepNil bool) types.Claim {
+	if v.flags&anything != 0 {
+		return types.Claim{}
+	}
+	claim := types.Claim{Kinds: v.kinds}
+	for _, at := range v.atoms {
+		if at.hole != nil {
+			continue
+		}
+		if at.class.IsModule() {
+			return types.Claim{}
+		}
+		claim = claim.Union(types.ClaimOf(at.class.ClassRef))
+	}
+	if v.flags&rareNil != 0 && claim.Kinds != 0 && (keepNil || !claim.Kinds.Within(numeric)) {
+		claim.Kinds |= types.Nil
+	}
+	count := bits.OnesCount16(uint16(claim.Kinds &^ types.False))
+	if count > maxClaimed {
+		return types.Claim{}
+	}
+	if count-1+len(claim.Classes) > maxClaimed {
+		claim.Classes = nil
+	}
+	return claim
+}
+
+func (v value) source() types.Source {
+	switch {
+	case v.flags&hinted != 0:
+		return types.FromSpinel
+	case v.flags&guessed != 0:
+		return types.FromUse
+	case v.flags&declared != 0:
+		return types.FromRBS
+	}
+	return types.FromCode
+}
