@@ -29,6 +29,7 @@ type cell struct {
 	readers []*block
 	feeds   []*cell // get whatever this one gets
 	backing []*cell // the variables that this one is a reading of
+	peers   []*cell // the same instance variable in the other classes that share a method which reads it
 	depth   int
 	mixed   bool // what comes from outside may differ from key to key, so no one use speaks for the rest
 
@@ -42,6 +43,7 @@ type cell struct {
 	hint         types.Claim
 
 	keepsNil   bool // the code copes with nil here
+	rejectsNil bool // the code would raise for it
 	usedAsChar bool
 }
 

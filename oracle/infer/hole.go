@@ -87,7 +87,9 @@ func (a *analysis) digUnfed(stage supply) (changed bool) {
 		if c.supply == fed || c.hole != nil || c.isStated {
 			return true
 		}
-		if c.supply > stage || c.supply == written && c.value.undecided() {
+		// A class may include a module and never call the methods that read this variable.
+		isUnused := c.supply == unreachable && slices.ContainsFunc(c.peers, func(peer *cell) bool { return peer.supply > unreachable })
+		if isUnused || c.supply > stage || c.supply == written && c.value.undecided() {
 			return false
 		}
 		a.dig(c)

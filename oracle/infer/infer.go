@@ -119,7 +119,7 @@ func (a *analysis) wake(b *block) {
 func (a *analysis) result() *Result {
 	result := &Result{Facts: make(map[sites.Key]types.Fact, len(a.sites)), Calls: a.calls}
 	for key, c := range a.sites {
-		if claim := c.value.claim(c.keepsNil); claim.Known() {
+		if claim := c.claim(); claim.Known() {
 			result.Facts[key] = types.Fact{Claim: claim, Source: c.value.source()}
 		}
 	}

@@ -142,6 +142,7 @@ func (a *analysis) enterMethod(s *scope) {
 		if !a.declare(context, p.cell, declaredTypes...) && len(declaredTypes) > 0 && m.Visibility == program.Public {
 			a.dig(p.cell)
 		}
+		a.widenKeys(p.cell.stated)
 	}
 	a.declare(context, s.result, signature.Results()...)
 
@@ -153,6 +154,16 @@ func (a *analysis) enterMethod(s *scope) {
 	}
 	if !a.declare(context, s.block, blocks...) && m.Visibility == program.Public {
 		a.write(s.block, a.instance(s.block, a.kindClasses[types.Proc]))
+	}
+}
+
+// widenKeys admits both kinds of name as the keys of a Hash parameter. Signatures name one, and callers pass either.
+func (a *analysis) widenKeys(stated value) {
+	const names = types.String | types.Symbol
+	for _, at := range stated.atoms {
+		if at.class == a.kindClasses[types.Hash] && at.collection.params[0].in.value.kinds&names != 0 {
+			a.add(at.collection.params[0].in, value{kinds: names})
+		}
 	}
 }
 

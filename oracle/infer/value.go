@@ -180,8 +180,9 @@ func (a *analysis) members(v value, visit func(*sigs.Class, value)) {
 	}
 }
 
-// claim leaves a rare nil out of a number unless keepNil is set, because it would keep the number boxed.
-func (v value) claim(keepNil bool) types.Claim {
+// claim includes a rare nil where the code copes with it, and where it costs nothing. It would keep a number boxed.
+func (c *cell) claim() types.Claim {
+	v := c.value
 	if v.flags&anything != 0 {
 		return types.Claim{}
 	}
@@ -195,7 +196,7 @@ func (v value) claim(keepNil bool) types.Claim {
 		}
 		claim = claim.Union(types.ClaimOf(at.class.ClassRef))
 	}
-	if v.flags&rareNil != 0 && claim.Kinds != 0 && (keepNil || !claim.Kinds.Within(numeric)) {
+	if v.flags&rareNil != 0 && claim.Kinds != 0 && (c.keepsNil || !c.rejectsNil && !claim.Kinds.Within(numeric)) {
 		claim.Kinds |= types.Nil
 	}
 	count := bits.OnesCount16(uint16(claim.Kinds &^ types.False))

@@ -62,6 +62,9 @@ func (a *analysis) readAll(site *cell, variables []*cell) (all value) {
 		a.dig(site)
 	}
 	for _, c := range variables {
+		if len(variables) > len(c.peers) {
+			c.peers = variables
+		}
 		all = all.join(a.read(c))
 		if !slices.Contains(site.backing, c) {
 			site.backing = append(site.backing, c)
