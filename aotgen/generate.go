@@ -1,13 +1,116 @@
 package aotgen
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/mrbaot/mrbaot/aotgen/emit"
+	"github.com/mrbaot/mrbaot/aotgen/lift"
+	"github.com/mrbaot/mrbaot/aotgen/passes"
 	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/oracle"
 )
 
-// Generate compiles one library.
+// Generate compiles one library. The same options always give the same bytes.
 func Generate(o Options) (*Output, error) {
-	c := fmt.Sprintf("#include \"mrbaot.h\"\nvoid %s(mrb_state *mrb);\nvoid %s(mrb_state *mrb) { %s(mrb); }\n", o.Loader, o.Entry, o.Loader)
-	return &Output{C: []byte(c), Manifest: report.Manifest{Gem: o.Library.Name, Variant: string(o.Variant), Methods: []report.Method{}}}, nil
+	methods := o.Program.Defined(o.Library)
+	if err := checkExcluded(o, methods); err != nil {
+		return nil, err
+	}
+	rows, avoided := rule(o, methods)
+	candidates := slices.DeleteFunc(slices.Clone(methods), func(m *program.Method) bool { return rows[m].Reason != "" })
+	lifted := lift.Lift(lift.Config{
+		Program: o.Program, Library: o.Library, Types: o.Types, VM: o.VM, Avoided: avoided, Widened: o.Variant == Widened, Strict: o.Strict,
+	}, candidates)
+
+	gem := emit.Gem{
+		Program: o.Program, Name: o.Library.Name, VM: o.VM, Entry: o.Entry, Loader: o.Loader,
+		Demotes: o.Variant != Widened, Declared: map[*program.Method][]oracle.DeclaredParam{},
+	}
+	for _, m := range lifted {
+		if m.Start != nil {
+			gem.Starts = append(gem.Starts, m.Start)
+		}
+		if o.Strict {
+			gem.Declared[m.Method] = o.Types.Declared(m.Method)
+		}
+	}
+	var err error
+	if gem.Funcs, err = passes.Run(gem.Starts, o.SkipPasses); err != nil {
+		return nil, err
+	}
+	out := &Output{Manifest: report.Manifest{Gem: o.Library.Name, Variant: string(o.Variant), Methods: []report.Method{}}}
+	if out.C, out.Manifest.Guards, err = emit.File(gem); err != nil {
+		return nil, err
+	}
+
+	functions := map[*program.Method][]*ssa.Func{}
+	for _, f := range gem.Funcs {
+		functions[f.Method] = append(functions[f.Method], f)
+		if o.KeepSSA {
+			out.SSA += f.String() + "\n"
+		}
+	}
+	for _, m := range lifted {
+		describe(rows[m.Method], m, functions[m.Method])
+	}
+	for _, m := range methods {
+		out.Manifest.Methods = append(out.Manifest.Methods, *rows[m])
+	}
+	return out, nil
+}
+
+func checkExcluded(o Options, methods []*program.Method) error {
+	for _, name := range o.Exclude {
+		if !slices.ContainsFunc(methods, func(m *program.Method) bool { return m.FullName() == name }) {
+			fix := "write instance methods as A::B#name and singleton methods as A::B.name; mrbaot explain lists them"
+			bare := name[strings.LastIndexAny(name, "#.")+1:]
+			if i := slices.IndexFunc(methods, func(m *program.Method) bool { return m.Name == bare }); i >= 0 {
+				fix = "did you mean " + methods[i].FullName() + "?"
+			}
+			return &diag.Error{ID: "unknown_exclude", Cause: fmt.Sprintf("aot_exclude names %s, which the gem %s does not define", name, o.Library.Name), Fix: fix}
+		}
+	}
+	return nil
+}
+
+// rule gives each method its row, with a reason if it stays bytecode whatever it would gain.
+// Native code neither inlines nor calls the avoided ones, nor their aliases.
+func rule(o Options, methods []*program.Method) (rows map[*program.Method]*report.Method, avoided map[*program.Method]bool) {
+	rows, avoided = map[*program.Method]*report.Method{}, map[*program.Method]bool{}
+	waits := oracle.Waits(o.Program, o.Library, o.Types)
+	for _, m := range methods {
+		row := &report.Method{Name: m.FullName(), File: m.File, Line: m.Line, Status: report.Bytecode}
+		switch rows[m] = row; {
+		case o.Variant == Bytecode:
+			row.Reason = report.Variant
+		case o.VM.Unrecognised != "":
+			row.Reason, row.Detail = report.UnknownVM, o.VM.Unrecognised
+		case slices.Contains(o.Exclude, row.Name):
+			row.Reason, avoided[m] = report.Excluded, true
+		case waits[m] != nil:
+			row.Reason, row.Detail, avoided[m] = report.Waits, strings.Join(waits[m], " -> "), true
+		case !m.Current():
+			row.Reason = report.Replaced
+		case slices.Contains(o.OverBudget, row.Name):
+			row.Reason = report.OverBudget
+		}
+		row.Detail = cmp.Or(row.Detail, meaning(row.Reason))
+		for _, alias := range m.Owner.Methods {
+			avoided[alias] = avoided[alias] || avoided[m] && alias.Body == m.Body
+		}
+	}
+	return rows, avoided
+}
+
+func meaning(reason report.Reason) string {
+	if i := slices.IndexFunc(report.Explanations, func(e report.Explanation) bool { return e.Reason == reason }); i >= 0 {
+		return report.Explanations[i].Meaning
+	}
+	return ""
 }

@@ -38,6 +38,7 @@ const (
 	Reads     Effect = 1 << iota // its result depends on objects that may change
 	Writes                       // it changes an object that the program can see, so it must not run twice
 	Allocates                    // it may collect garbage or run out of memory
+	Makes                        // it leaves new objects in the arena
 	Builds                       // it changes an object that is still being made
 	Borrows                      // its result points into its first argument
 	Immediate                    // its boxed result is never on the heap
@@ -55,8 +56,9 @@ type Op struct {
 	// Code is an expression. It is empty if Unless does all the work.
 	Code     string
 	Effects  Effect
-	Variadic bool // further arguments are Boxed
-	Cost     int  // in machine instructions, roughly
+	Variadic bool  // further arguments are Boxed
+	Most     int64 // if not 0, an Int result is nil or lies between 0 and this
+	Cost     int   // in machine instructions, roughly
 }
 
 // Has reports whether the operation has any of the effects.
@@ -89,6 +91,14 @@ func (op *Op) does(effects Effect) *Op {
 	return op
 }
 
+func (op *Op) upTo(most int64) *Op {
+	op.Most = most
+	return op
+}
+
+// anySize bounds the size of a String, an Array or a Hash.
+const anySize = 1 << 48
+
 func (op *Op) costs(instructions int) *Op {
 	op.Cost = instructions
 	return op
@@ -97,4 +107,4 @@ func (op *Op) costs(instructions int) *Op {
 // allocation is what making and collecting one object costs.
 const allocation = 250
 
-func (op *Op) makes() *Op { return op.does(Allocates).costs(op.Cost + allocation) }
+func (op *Op) makes() *Op { return op.does(Allocates | Makes).costs(op.Cost + allocation) }

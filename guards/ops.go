@@ -1,5 +1,7 @@
 package guards
 
+import "github.com/mrbaot/mrbaot/oracle/types"
+
 // Guards and tests.
 var (
 	Require = op("require", "b:-", "").unless("!$0")
@@ -17,9 +19,20 @@ var (
 	Not        = op("not", "b:b", "!$0").costs(0)
 	And        = op("and", "bb:b", "$0 & $1")
 	SameBool   = op("same_bool", "bb:b", "!$0 == !$1")
+	IsASCII    = op("is_ascii", "i:b", "(uint64_t)$0 < 0x80")
 	HasInt     = op("has_int", "i:b", "$0 != AOT_NO_INTEGER")
 	HasChar    = op("has_char", "c:b", "$0 != AOT_NO_CHAR")
 )
+
+// IsBuiltFrom tests for an instance of a core class or of any subclass.
+var IsBuiltFrom = map[types.Kind]*Op{
+	types.Integer: op("is_any_integer", "v:b", "aot_is_any_integer($0)"),
+	types.String:  op("is_any_string", "v:b", "mrb_string_p($0)"),
+	types.Array:   op("is_any_array", "v:b", "mrb_array_p($0)"),
+	types.Hash:    op("is_any_hash", "v:b", "mrb_hash_p($0)"),
+	types.Range:   op("is_any_range", "v:b", "mrb_range_p($0)"),
+	types.Proc:    op("is_any_proc", "v:b", "mrb_proc_p($0)"),
+}
 
 // Conversions. One that unboxes follows a test of the kind.
 var (
@@ -108,7 +121,7 @@ var (
 	// NewObject takes the class, a count, and each instance variable's name and value.
 	NewObject = op("new_object", "kk*:v", "aot_new_object(S, $0, $1, (const mrb_value[]){$*})").makes().costs(2 * allocation)
 	NewPlain  = op("new_plain_object", "k:v", "aot_new_object(S, $0, 0, NULL)").makes()
-	FillHash  = op("fill_hash", "vvv:-", "mrb_hash_set(S->mrb, $0, $1, $2)").unless("!aot_is_plain_key($1)").does(Builds | Allocates).costs(150)
+	FillHash  = op("fill_hash", "vvv:-", "mrb_hash_set(S->mrb, $0, $1, $2)").unless("!aot_is_plain_key($1)").does(Builds | Allocates | Makes).costs(150)
 	CopyArray = op("copy_array", "v:v", "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0), RARRAY_PTR($0))").does(Reads).makes()
 	Subarray  = op("subarray", "vkk:v", "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0) - $1 - $2, RARRAY_PTR($0) + $1)").unless("RARRAY_LEN($0) < $1 + $2").does(Reads).makes()
 	Intern    = op("intern", "t:v", "mrb_symbol_value(mrb_intern(S->mrb, $0.ptr, (size_t)$0.len))").unless("!aot_is_symbol_text($0)").does(Allocates | Immediate).costs(200)
@@ -127,7 +140,7 @@ var (
 	CharAt       = op("char_at", "vi:c", "").unless("!aot_char_at(S, $0, $1, &$r)").does(Reads).costs(14)
 	CharEq       = op("char_eq", "cc:b", "$0 == $1")
 	CharCmp      = op("char_cmp", "cc:i", "((uint32_t)$0 > (uint32_t)$1) - ((uint32_t)$0 < (uint32_t)$1)")
-	CharOrd      = op("char_ord", "c:i", "(uint32_t)$0 < 0x80 ? $0 : aot_decode_char($0)")
+	CharOrd      = op("char_ord", "c:i", "(uint32_t)$0 < 0x80 ? $0 : aot_decode_char($0)").upTo(0x10ffff)
 	CharOfASCII  = op("char_of_ascii", "i:c", "(int32_t)$0")
 	TextEq       = op("text_eq", "tt:b", "aot_text_equal($0, $1)").does(Reads).costs(8)
 	TextCmp      = op("text_cmp", "tt:i", "aot_text_compare($0, $1)").does(Reads).costs(30)
@@ -138,7 +151,7 @@ var (
 
 // Collections, where an instruction needs what a primitive also does.
 var (
-	ArraySize   = op("array_size", "v:i", "RARRAY_LEN($0)").does(Reads).costs(5)
+	ArraySize   = op("array_size", "v:i", "RARRAY_LEN($0)").upTo(anySize).does(Reads).costs(5)
 	ArrayAt     = op("array_at", "vi:v", "aot_array_at($0, $1)").does(Reads).costs(10)
 	ArrayPush   = op("array_push", "vv:-", "aot_array_push(S, $0, $1)").unless("mrb_frozen_p(mrb_basic_ptr($0))").does(Writes | Allocates).costs(30)
 	ArrayConcat = op("array_concat", "vv:-", "mrb_ary_concat(S->mrb, $0, $1)").unless("mrb_frozen_p(mrb_basic_ptr($0))").does(Writes | Allocates).costs(120)
@@ -158,6 +171,6 @@ var (
 var (
 	// Lap counts a round of a loop, and gives way to the scheduler.
 	Lap = op("lap", ":-", "S->laps++").unless("aot_must_switch(S)").does(Builds).costs(3)
-	// Mark counts, when statistics are on, that the method with this token ran inside other native code.
-	Mark = op("mark", "k:-", "AOT_COUNT(inlined, $0)").does(Builds).costs(0)
+	// Mark counts, when statistics are on, that the method with this token has started.
+	Mark = op("mark", "k:-", "AOT_COUNT(runs, $0)").does(Builds).costs(0)
 )

@@ -32,7 +32,7 @@ var hashRows = []*Primitive{
 	row(dict, "size length", integer, HashSize),
 	row(dict, "empty?", boolean, inline("v:b", "mrb_hash_ptr($0)->size == 0").does(Reads)),
 	row(dict, "[]", anyKind, inline("vv:v", "").unless("!aot_hash_at(S, $0, $1, &$r)").does(Reads).costs(90), anyKind).needs("default"),
-	row(dict, "[]= store", anyKind, inline("vvv:-", "mrb_hash_set(S->mrb, $0, $1, $2)").unless("!aot_hash_takes(S, $0, $1)").does(Writes|Allocates).costs(150), anyKind, anyKind).with(Keeps | GivesLast),
+	row(dict, "[]= store", anyKind, inline("vvv:-", "mrb_hash_set(S->mrb, $0, $1, $2)").unless("!aot_hash_takes(S, $0, $1)").does(Writes|Allocates|Makes).costs(150), anyKind, anyKind).with(Keeps | GivesLast),
 	row(dict, "key? has_key? include? member?", boolean, HashHas, anyKind),
 	row(dict, "keys", array, inline("v:v", "mrb_hash_keys(S->mrb, $0)").does(Reads).makes()),
 	row(dict, "values", array, inline("v:v", "mrb_hash_values(S->mrb, $0)").does(Reads).makes()),

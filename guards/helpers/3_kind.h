@@ -1,5 +1,11 @@
 /* Tests of a value's class. */
 
+AOT_INLINE mrb_value
+aot_class_value(aot_state *S, int index)
+{
+  return mrb_obj_value(G->classes[index]);
+}
+
 AOT_INLINE int
 aot_has_class(mrb_value v, const struct RClass *c)
 {

@@ -33,7 +33,7 @@ aot_append_string(aot_state *S, mrb_value string, mrb_value other)
 {
   const struct RString *s = mrb_str_ptr(other);
   if (AOT_RARE(aot_str_is_binary(s) || s == mrb_str_ptr(string))) mrb_str_cat_str(S->mrb, string, other);
-  else aot_append(S, string, aot_text_of(other), aot_str_is_narrow(s));
+  else aot_append(S, string, aot_text_of(other), aot_str_is_ascii(s));
 }
 
 AOT_HOT void
@@ -104,14 +104,14 @@ AOT_CALLED mrb_value
 aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
 {
   struct RString *s = mrb_str_ptr(string);
-  if (AOT_RARE(aot_str_is_binary(s))) return mrb_str_plus(S->mrb, string, mrb_str_new(S->mrb, text.ptr, text.len));
+  if (AOT_RARE(aot_str_is_binary(s))) return aot_settled(S, mrb_str_plus(S->mrb, string, mrb_str_new(S->mrb, text.ptr, text.len)));
   mrb_int length = RSTR_LEN(s);
   mrb_value joined = mrb_str_new(S->mrb, NULL, length + text.len);
   char *bytes = RSTRING_PTR(joined);
   memcpy(bytes, RSTR_PTR(s), (size_t)length);
   memcpy(bytes + length, text.ptr, (size_t)text.len);
   if (ascii && aot_str_is_narrow(s)) aot_str_set_narrow(mrb_str_ptr(joined));
-  return joined;
+  return aot_settled(S, joined);
 }
 
 AOT_INLINE mrb_value
@@ -126,8 +126,8 @@ AOT_CALLED mrb_value
 aot_plus_string(aot_state *S, mrb_value string, int reusable, mrb_value other)
 {
   const struct RString *s = mrb_str_ptr(other);
-  if (AOT_RARE(aot_str_is_binary(s))) return mrb_str_plus(S->mrb, string, other);
-  return aot_plus_text(S, string, reusable, aot_text_of(other), aot_str_is_narrow(s));
+  if (AOT_RARE(aot_str_is_binary(s))) return aot_settled(S, mrb_str_plus(S->mrb, string, other));
+  return aot_plus_text(S, string, reusable, aot_text_of(other), aot_str_is_ascii(s));
 }
 
 AOT_CALLED mrb_value

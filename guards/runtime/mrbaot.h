@@ -11,10 +11,6 @@ MRB_BEGIN_DECL
 #define MRBAOT_C_STACK (sizeof(void *) == 4 ? 3072 : 6144)
 #endif
 
-/* A VM frame that native code stands for takes at least this many slots of its window,
-   so one comparison keeps it within both the VM's stack and its frames. */
-enum { AOT_SLOTS_PER_FRAME = 2 };
-
 /* The first classes of every gem's table, and bits of a set of kinds. */
 enum {
   AOT_NIL, AOT_FALSE, AOT_TRUE, AOT_INTEGER, AOT_FLOAT, AOT_SYMBOL,
@@ -86,10 +82,11 @@ typedef struct {
   mrb_func_t entry;
   uint32_t params;
   uint16_t owner, name, body, group;
-  uint16_t window; /* the words it needs before any recursion */
+  uint16_t window, frames; /* the words and VM frames that it needs before any recursion */
+  uint8_t stride; /* the least words of window that recursion takes for a frame; 0 without recursion */
   uint8_t flags;
 } aot_method;
-enum { AOT_RECURSES = 1, AOT_CALLS_SUPER = 2, AOT_STRICT = 4 };
+enum { AOT_CALLS_SUPER = 1, AOT_STRICT = 2 };
 
 /* A way back in. `chain` indexes `links`: a body and a pc for each paused frame, outermost first. */
 typedef struct { uint32_t chain; uint16_t hook, method, point, depth; } aot_resume;
@@ -126,7 +123,7 @@ enum { AOT_WORD_BOXED, AOT_WORD_INTEGER, AOT_WORD_FLOAT, AOT_WORD_BOOL, AOT_WORD
 enum { AOT_IS_WORD, AOT_IS_MADE, AOT_IS_SPECIAL, AOT_IS_SMALL, AOT_IS_SYMBOL, AOT_IS_CLASS, AOT_OPERAND_KINDS };
 enum {
   AOT_DO_END, AOT_DO_METHOD, AOT_DO_BLOCK, AOT_DO_BODY, AOT_DO_SET, AOT_DO_GIVE_BLOCK,
-  AOT_DO_STRING, AOT_DO_ARRAY, AOT_DO_HASH, AOT_DO_RANGE, AOT_DO_OBJECT, AOT_DO_CLOSURE, AOT_DO_SYMBOL_PROC
+  AOT_DO_STRING, AOT_DO_ARRAY, AOT_DO_HASH, AOT_DO_RANGE, AOT_DO_OBJECT, AOT_DO_CLOSURE, AOT_DO_SYMBOL_PROC, AOT_DO_CHAR
 };
 
 /* Recipe 0 builds nothing: the method starts again as bytecode, or the VM keeps its frames. */
@@ -159,7 +156,7 @@ struct aot_state {
   int arena;
   uint32_t laps;  /* of loops, a measure of the work done */
   uint32_t epoch; /* that `alike` and `lookups` hold for */
-  mrb_value *window, *limit;
+  mrb_value *window, *limit; /* recursion stops at the limit */
   uintptr_t stack_floor;
   const volatile mrb_bool *poll;
   const mrb_callinfo *root;
@@ -171,6 +168,27 @@ struct aot_state {
 };
 
 #define AOT_PART(S, type, name) ((type *)(void *)((char *)(S) + (S)->gem->at_##name))
+
+/* ---- for generated code ---- */
+
+#define AOT_LOG(word) ((aot_word *)sp)[word]
+#define AOT_STATE_LAYOUT(T) \
+  sizeof(T), offsetof(T, symbols), offsetof(T, classes), offsetof(T, alike), offsetof(T, bodies), offsetof(T, shadows), \
+  offsetof(T, constants), offsetof(T, functions), offsetof(T, checked), offsetof(T, debts)
+#define AOT_ENTRY(n) \
+  static mrb_value enter_##n(mrb_state *mrb, mrb_value self) { return (void)self, AOT_COUNT_CALL(n), mrbaot_enter(mrb, &methods[n]); }
+
+#ifdef __cplusplus
+#define AOT_EMPTY {}
+#else
+#define AOT_EMPTY {0}
+#endif
+
+#if defined(__GNUC__) && !defined(__clang__)
+#define AOT_COLD_LABEL __attribute__((cold))
+#else
+#define AOT_COLD_LABEL
+#endif
 
 /* The value of every variable that is not set. Never written. */
 extern mrb_value mrbaot_unset;

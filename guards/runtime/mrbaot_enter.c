@@ -15,23 +15,26 @@ open_window(aot_state *S, const aot_method *method, int first_free, int frames_a
 
   ptrdiff_t frames = AOT_CERTAIN_FRAMES - (ci - c->cibase);
   if (frames < c->ciend - ci - 1) frames = c->ciend - ci - 1;
-  ptrdiff_t most = AOT_SLOTS((frames + frames_above) * AOT_SLOTS_PER_FRAME);
-  if (AOT_RARE(slots > most)) return 0;
+  frames += frames_above - method->frames;
+  if (AOT_RARE(frames < 0)) return 0;
   /* An exit needs one frame before the GC may run. */
   if (AOT_RARE(ci + 1 == c->ciend)) {
     mrbaot_reserve_frames(mrb, ci - c->cibase + 2);
     ci = c->ci;
   }
 
-  ptrdiff_t wanted = first_free + slots + BUILTIN_SLOTS + (method->flags & AOT_RECURSES ? RECURSION_SLOTS : 0);
+  ptrdiff_t wanted = first_free + slots + BUILTIN_SLOTS + (method->stride ? RECURSION_SLOTS : 0);
   if (AOT_RARE(ci->stack + wanted >= c->stend)) mrb_stack_extend(mrb, wanted);
   S->window = ci->stack + first_free;
-  if (AOT_RARE(method->flags & AOT_RECURSES)) {
-    slots = c->stend - S->window - BUILTIN_SLOTS;
-    if (slots > most) slots = most;
+  if (AOT_RARE(method->stride)) {
+    /* One comparison with the limit keeps recursion within both the VM's stack and its frames. */
+    ptrdiff_t room = c->stend - S->window - BUILTIN_SLOTS, most = AOT_SLOTS(frames * method->stride);
+    if (room > most) room = most;
+    if (slots < room) slots = room;
+    S->limit = S->window + room;
     S->stack_floor = (uintptr_t)__builtin_frame_address(0) - MRBAOT_C_STACK;
   }
-  ci->stack = S->limit = S->window + slots;
+  ci->stack = S->window + slots;
 
   S->arena = mrb_gc_arena_save(mrb);
   S->laps = 0;

@@ -62,6 +62,19 @@ typedef struct {
   int frames, extent, made;
 } survey;
 
+/* A character's bytes as a small Integer: its String is made by the recipe. Of four bytes, the first two bits are known. */
+static mrb_value
+pack_char(int32_t c)
+{
+  return c == AOT_NO_CHAR ? mrb_nil_value() : mrb_fixnum_value(c & 0x3fffffff);
+}
+
+static int32_t
+unpack_char(mrb_value v)
+{
+  return mrb_nil_p(v) ? AOT_NO_CHAR : (int32_t)((uint32_t)mrb_fixnum(v) | (mrb_fixnum(v) > 0xffffff ? 0xc0000000u : 0));
+}
+
 static mrb_value
 box(mrb_state *mrb, int kind, aot_word word)
 {
@@ -72,7 +85,7 @@ box(mrb_state *mrb, int kind, aot_word word)
   case AOT_WORD_FLOAT: return mrb_float_value(mrb, word.number);
 #endif
   case AOT_WORD_BOOL: return mrb_bool_value(word.small != 0);
-  case AOT_WORD_CHAR: return mrbaot_box_char(mrb, word.small);
+  case AOT_WORD_CHAR: return pack_char(word.small);
   default: return word.boxed;
   }
 }
@@ -118,7 +131,7 @@ take_log(aot_state *S, mrb_value *log)
   mrb_value error = mrb_protect_error(mrb, box_words, &s, &failed);
   mrb->gc.disabled = was_disabled;
   if (failed) {
-    for (mrb_value *slot = log; slot < S->limit; slot++) *slot = mrb_nil_value();
+    for (mrb_value *slot = log; slot < mrb->c->stend; slot++) *slot = mrb_nil_value();
     mrb_exc_raise(mrb, error);
   }
   return s;
@@ -265,6 +278,7 @@ make(builder *b, int step)
 {
   mrb_state *mrb = b->S->mrb;
   if (step == AOT_DO_CLOSURE) return make_closure(b);
+  if (step == AOT_DO_CHAR) return mrbaot_box_char(mrb, unpack_char(operand(b)));
   if (step == AOT_DO_SYMBOL_PROC) return mrb_funcall_argv(mrb, operand(b), mrb_intern_cstr(mrb, "to_proc"), 0, NULL);
 
   uint32_t count = next(&b->at);

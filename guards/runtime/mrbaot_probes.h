@@ -10,7 +10,7 @@
 
 #ifdef MRBAOT_STATS
 static const char *const aot_method_names[] = {AOT_METHOD_NAMES NULL}, *const aot_site_names[] = {AOT_SITE_NAMES NULL};
-static struct { unsigned long entries, completions, resumes, inlined; } aot_counts[sizeof aot_method_names / sizeof(char *)];
+static struct { unsigned long entries, completions, resumes, runs; } aot_counts[sizeof aot_method_names / sizeof(char *)];
 static unsigned long aot_declined[sizeof aot_method_names / sizeof(char *)], aot_exits[sizeof aot_site_names / sizeof(char *)];
 
 static void
@@ -23,7 +23,7 @@ aot_write_stats(void)
   for (int i = 0; aot_method_names[i]; i++) {
     fprintf(out, "%s{\"name\":%s,\"entries\":%lu,\"completions\":%lu,\"declined\":%lu,\"resumes\":%lu,\"inlined\":%lu}", i ? "," : "",
             aot_method_names[i], aot_counts[i].entries, aot_counts[i].completions, aot_declined[i] - aot_counts[i].entries,
-            aot_counts[i].resumes, aot_counts[i].inlined);
+            aot_counts[i].resumes, aot_counts[i].runs - aot_counts[i].entries);
   }
   fputs("],\"exits\":[", out);
   for (int i = 0; aot_site_names[i]; i++) {

@@ -78,12 +78,14 @@ mrb_float mrb_bint_as_float(mrb_state *mrb, mrb_value x);
 AOT_INLINE int
 aot_is_heap(mrb_value v)
 {
-#ifdef MRB_NO_BOXING
-  return mrb_type(v) > MRB_TT_FREE;
-#else
   return !mrb_immediate_p(v);
-#endif
 }
+
+#ifdef MRB_USE_BIGINT
+#define aot_is_any_integer(v) (mrb_integer_p(v) || mrb_type(v) == MRB_TT_BIGINT)
+#else
+#define aot_is_any_integer(v) mrb_integer_p(v)
+#endif
 
 /* ---- variables ---- */
 
@@ -129,6 +131,13 @@ typedef struct { const aot_shape *shape; mrb_value values[1]; } aot_shaped;
 #define aot_str_is_narrow(s) ((void)(s), 1)
 #define aot_str_set_narrow(s) ((void)(s))
 #define aot_str_forget_scan(s) ((void)(s))
+#endif
+
+/* One VM also marks a broken string as narrow, and two broken strings may join into a character. */
+#if defined(MRB_UTF8_STRING) && defined(MRB_STR_SINGLE_BYTE) && !defined(MRB_STR_CODERANGE_MASK)
+#define aot_str_is_ascii(s) ((void)(s), 0)
+#else
+#define aot_str_is_ascii(s) aot_str_is_narrow(s)
 #endif
 
 #ifdef RSTR_BINARY_P

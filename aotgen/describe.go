@@ -1,0 +1,73 @@
+package aotgen
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/aotgen/lift"
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+)
+
+// describe fills in the row of a method that was lifted. The functions are those that were emitted for it.
+func describe(row *report.Method, m lift.Method, functions []*ssa.Func) {
+	row.Reason, row.Detail, row.Gain = m.Reason, meaning(m.Reason), math.Round(m.Gain)
+	if m.Start != nil {
+		row.Status = report.Native
+	}
+	for _, f := range functions {
+		row.Size += f.Size()
+		row.C = append(row.C, f.Name)
+	}
+	for _, f := range m.Bodies {
+		row.Notes = append(row.Notes, notes(f)...)
+	}
+	slices.SortFunc(row.Notes, func(a, b report.Note) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Detail, b.Detail))
+	})
+	row.Notes = slices.Compact(row.Notes)
+	isCall := func(n report.Note) bool {
+		return n.Kind == report.Exits && n.Reason != report.Raises && n.Reason != report.Returns
+	}
+	if i := slices.IndexFunc(row.Notes, isCall); i >= 0 && m.Reason == report.Unprofitable {
+		row.Detail = fmt.Sprintf("Line %d needs the VM (%s), and the rest gains too little.", row.Notes[i].Line, row.Notes[i].Detail)
+	}
+}
+
+var unboxedClasses = map[guards.Rep]string{guards.Int: "Integer", guards.Float: "Float", guards.Char: "a character"}
+
+func notes(f *ssa.Func) (all []report.Note) {
+	note := func(site ssa.Site, kind report.NoteKind, reason report.Reason, detail string) {
+		all = append(all, report.Note{File: site.File, Line: site.Line, Kind: kind, Reason: reason, Detail: detail})
+	}
+	for _, p := range f.Params {
+		if class := unboxedClasses[p.Rep]; class != "" {
+			note(ssa.Site{File: f.Method.File, Line: f.Method.Line}, report.Unboxed, "", p.Name+": "+class)
+		}
+	}
+	for _, b := range f.ReversePostorder() {
+		for _, in := range b.Instrs {
+			switch {
+			case in.Op == nil:
+				continue
+			case in.Op == guards.Mark && in.Args[0].Const.Method != f.Method:
+				note(in.Site, report.Inlined, "", in.Args[0].Const.Method.FullName())
+			case in.Op.Has(guards.Makes):
+				note(in.Site, report.Allocates, "", in.Op.Name)
+			case unboxedClasses[in.Op.Result] != "":
+				note(in.Site, report.Unboxed, "", strings.TrimPrefix(in.Result().Name+": ", ": ")+unboxedClasses[in.Op.Result])
+			}
+			if in.Op.Unless != "" && in.Op != guards.Lap {
+				note(in.Site, report.Guarded, in.Site.Reason, in.Site.Detail)
+			}
+		}
+		if site := b.End.Site; b.End.Kind == ssa.Leave && site.Reason != report.Returns {
+			note(site, report.Exits, site.Reason, cmp.Or(site.Detail, meaning(site.Reason)))
+		}
+	}
+	return all
+}

@@ -1,0 +1,119 @@
+package emit
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+)
+
+// quote gives a C string literal. Question marks are escaped against trigraphs, and dollars against Op's placeholders.
+func quote(text string) string {
+	var out strings.Builder
+	out.WriteByte('"')
+	for _, b := range []byte(text) {
+		switch {
+		case b == '"' || b == '\\' || b == '?':
+			out.WriteString(`\` + string(b))
+		case b == '\n':
+			out.WriteString(`\n`)
+		case b < ' ' || b > '~':
+			fmt.Fprintf(&out, `\%03o`, b)
+		default:
+			out.WriteByte(b)
+		}
+	}
+	return out.String() + `"`
+}
+
+var commentBreakers = strings.NewReplacer("*/", "* /", "/*", "/ *", "??", "? ?")
+
+func comment(text string) string {
+	printable := strings.Map(func(r rune) rune {
+		if r < ' ' || r > '~' || r == '\\' {
+			return '_'
+		}
+		return r
+	}, text)
+	return "/* " + commentBreakers.Replace(commentBreakers.Replace(printable)) + " */"
+}
+
+func integer(n int64) string {
+	switch {
+	case n == math.MinInt64:
+		return "INT64_MIN"
+	case n != int64(int32(n)):
+		return fmt.Sprintf("INT64_C(%d)", n)
+	case n < 0:
+		return fmt.Sprintf("(%d)", n)
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+func float(x float64) string {
+	switch {
+	case math.IsNaN(x):
+		return "(aot_float)NAN"
+	case math.IsInf(x, 0):
+		return fmt.Sprintf("(aot_float)(%d * INFINITY)", int(math.Copysign(1, x)))
+	}
+	return "(aot_float)(" + strconv.FormatFloat(x, 'e', -1, 64) + ")"
+}
+
+// nothing is nil where the representation has one, and otherwise any value.
+func nothing(rep guards.Rep) string {
+	switch rep {
+	case guards.Boxed:
+		return "mrb_nil_value()"
+	case guards.Int:
+		return "AOT_NO_INTEGER"
+	case guards.Char:
+		return "AOT_NO_CHAR"
+	}
+	return "0"
+}
+
+// constant gives the C of a constant.
+func (t *tables) constant(v *ssa.Value) string {
+	c, isBoxed := v.Const, v.Rep == guards.Boxed
+	boxedAs := func(format, text string) string {
+		if isBoxed {
+			return fmt.Sprintf(format, text)
+		}
+		return text
+	}
+	switch c.Kind {
+	case ssa.Number:
+		return float(c.Float())
+	case ssa.Truth:
+		return boxedAs("mrb_bool_value(%s)", integer(c.Int))
+	case ssa.Nothing:
+		return nothing(v.Rep)
+	case ssa.Symbol:
+		return boxedAs("mrb_symbol_value(%s)", fmt.Sprintf("G->symbols[%d] %s", t.symbols.add(c.Text), comment(c.Text)))
+	case ssa.Literal:
+		return fmt.Sprintf("aot_literal(%s, %d)", quote(c.Text), len(c.Text))
+	case ssa.Class:
+		return boxedAs("aot_class_value(S, %s)", fmt.Sprintf("%d %s", t.class(c.Class), comment(c.Class.String())))
+	case ssa.Looked:
+		if isBoxed {
+			return fmt.Sprintf("G->constants[%d] %s", t.constants.add(c.Dep), comment(c.Dep.Name))
+		}
+		return fmt.Sprintf("G->functions[%d] %s", t.functions.add(c.Dep), comment(c.Dep.Name))
+	case ssa.DepIndex:
+		return fmt.Sprintf("%d %s", t.deps.add(c.Dep), comment(c.Dep.Name))
+	case ssa.BodyIndex:
+		return strconv.Itoa(t.bodies.add(c.Body))
+	case ssa.Place:
+		return fmt.Sprintf("&G->places[%d]", t.places.add(variablePlace{c.Class, c.Text}))
+	case ssa.Counter:
+		return strconv.Itoa(t.counters.add(c.Method))
+	}
+	if v.Rep == guards.Int && c.Int == int64(int32(c.Int)) {
+		return "(int64_t)" + integer(c.Int)
+	}
+	return boxedAs("mrb_fixnum_value(%s)", integer(c.Int))
+}

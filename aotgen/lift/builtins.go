@@ -1,0 +1,148 @@
+package lift
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// builtin lifts a call of one of the core's C methods, and says whether it had a way to.
+// Without a dep, the VM makes the call without looking the method up.
+func (l *lifter) builtin(c *call, dep *ssa.Dep) bool {
+	c.receiver = l.now(c.receiver)
+	c.args = slices.Clone(c.args)
+	for i := range c.args {
+		c.args[i] = l.now(c.args[i])
+	}
+	for _, key := range []intrinsicKey{{c.receiver.kinds, c.name}, {0, c.name}} {
+		if lift := intrinsics[key]; lift != nil {
+			if dep != nil {
+				c.owner = dep.Owner.Name
+				l.rely(*dep)
+			}
+			if lift(l, c) {
+				return true
+			}
+		}
+	}
+	rows := l.rowsFor(c)
+	if len(rows) == 0 {
+		return false
+	}
+	if dep == nil && rows[0].Has(guards.Shared) {
+		if dep = l.builtinDep(c.receiver.proof, c.name, false); dep == nil {
+			return false
+		}
+	}
+	l.chooseRow(c, rows, 0, func(row *guards.Primitive) { l.finish(c.dest, l.claimed(l.primitive(c, row, dep))) })
+	return true
+}
+
+// rowsFor lists the primitives that fit what the receiver is and what the arguments are expected to be.
+func (l *lifter) rowsFor(c *call) (rows []*guards.Primitive) {
+	receiver := l.now(c.receiver)
+	for _, row := range guards.Named(c.name) {
+		fits := len(row.Args) == len(c.args) && (row.Needs == "" || l.builtinDep(receiver.proof, row.Needs, false) != nil)
+		if module := receiver.constantClass(); row.Module != "" {
+			fits = fits && module != nil && module.Name == row.Module
+		} else {
+			fits = fits && row.Receiver == receiver.kinds
+		}
+		for i := 0; fits && i < len(c.args); i++ {
+			arg := l.now(c.args[i])
+			fits = arg.expected().Kinds&arg.kinds&row.Args[i] != 0
+		}
+		if fits && !(l.VM.NoFloat && row.Result == types.Float) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// chooseRow proves the arguments from the i-th on, with a branch where that decides between rows.
+func (l *lifter) chooseRow(c *call, rows []*guards.Primitive, i int, follow func(*guards.Primitive)) {
+	if i == len(c.args) {
+		follow(rows[0])
+		return
+	}
+	arg := l.now(c.args[i])
+	var alternatives []proof
+	for _, row := range rows {
+		kinds := []types.Kind{row.Args[i]}
+		if row.Args[i] == numeric {
+			kinds = (numeric & arg.expected().Kinds).Each()
+		}
+		for _, kind := range kinds {
+			if p := (proof{kinds: kind}); !slices.Contains(alternatives, p) {
+				alternatives = append(alternatives, p)
+			}
+		}
+	}
+	l.split(arg, alternatives, func(arg *value) {
+		fitting := slices.DeleteFunc(slices.Clone(rows), func(row *guards.Primitive) bool { return !arg.kinds.Within(row.Args[i]) })
+		l.chooseRow(c, fitting, i+1, follow)
+	}, nil)
+}
+
+// primitive emits a row whose arguments have been proved.
+func (l *lifter) primitive(c *call, row *guards.Primitive, dep *ssa.Dep) *value {
+	if row.Needs != "" {
+		l.rely(*l.builtinDep(l.now(c.receiver).proof, row.Needs, false))
+	}
+	var function *ssa.Value
+	if dep != nil {
+		called := *dep
+		called.Called = row.Has(guards.Shared)
+		function = ssa.Constant(guards.Token, ssa.Const{Kind: ssa.Looked, Dep: l.rely(called)})
+	}
+	if row.Op == nil {
+		return c.receiver
+	}
+	operands := c.args
+	if row.Module == "" {
+		operands = append([]*value{c.receiver}, c.args...)
+	}
+	// Objects are made first, so that no text is held while something allocates.
+	args := make([]*ssa.Value, len(operands))
+	for i, v := range operands {
+		switch rep := row.Op.Args[i]; {
+		case rep == guards.Boxed && (row.Has(guards.Keeps) && i > 0 || l.now(v).kinds != types.String):
+			args[i] = l.box(v)
+		case rep == guards.Boxed:
+			args[i] = l.peek(v)
+		case rep == guards.Float:
+			args[i] = l.number(v)
+		case rep == guards.Int:
+			if args[i] = l.now(v).ssa; !row.Has(guards.Wide) && !args[i].IsFixnum() && l.VM.Int32 {
+				l.emit(guards.RequireSmall, args[i])
+			}
+		}
+	}
+	for i, v := range operands {
+		if args[i] == nil {
+			args[i] = l.text(v)
+		}
+	}
+	if row.Has(guards.Shared) {
+		args = append(args, function)
+	}
+	// The VM's method does the same work, so only the send is saved.
+	l.st.block.Saved += float64(row.Op.Cost)
+	return l.resultOf(c, row, l.emit(row.Op, args...))
+}
+
+func (l *lifter) resultOf(c *call, row *guards.Primitive, result *ssa.Value) *value {
+	switch {
+	case row.Has(guards.GivesReceiver):
+		return c.receiver
+	case row.Has(guards.GivesLast):
+		return c.args[len(c.args)-1]
+	case row.Has(guards.Fresh) && row.Result == types.String && !row.Has(guards.Shared):
+		return ownedString(result)
+	case row.Has(guards.Shared):
+		return unknown(result, types.Claim{Kinds: row.Result})
+	}
+	return fromRep(result, row.Result)
+}

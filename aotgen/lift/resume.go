@@ -1,0 +1,183 @@
+package lift
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// wayBack is a block that takes frames over from the VM.
+type wayBack struct {
+	key   place
+	block *ssa.Block
+}
+
+// canShadow reports whether a copy of the body has room for hooks, which use no operand prefixes.
+func canShadow(irep *rite.Irep) bool {
+	const mostOperand, longestCode = 250, 12000
+	isBignum := func(l rite.Literal) bool { return l.Kind == rite.BigintLiteral }
+	return irep.NRegs < mostOperand && len(irep.Syms) < mostOperand && len(irep.Code) < longestCode && !slices.ContainsFunc(irep.Pool, isBignum)
+}
+
+func (l *lifter) mayResume(key place) bool {
+	return l.unit != nil && l.unit.resumable && canShadow(l.frame().irep) && canShadow(l.st.frames[0].irep) && !l.memory.noResume[key]
+}
+
+func afterCall(f *frame) place { return place{"after", f.index} }
+
+func (l *lifter) mayResumeAfter() bool {
+	f := l.frame()
+	if f.depth > 0 || !l.mayResume(afterCall(f)) {
+		return false
+	}
+	op := f.insn().Op
+	return op.FallsThrough() && !op.Jumps() && op != rite.Enter
+}
+
+func (l *lifter) addWayBack(key place, hooks []ssa.Hook) *ssa.Block {
+	resume := ssa.Resume{Point: len(l.fn.Resumes) + 1, Hooks: hooks}
+	for _, f := range l.st.frames[:len(l.st.frames)-1] {
+		resume.Paused = append(resume.Paused, ssa.Pause{Body: f.irep, PC: f.insn().Next})
+	}
+	l.fn.Resumes = append(l.fn.Resumes, resume)
+	l.waysBack = append(l.waysBack, wayBack{key, l.fn.NewBlock()})
+	return l.waysBack[len(l.waysBack)-1].block
+}
+
+func (l *lifter) fromFrame(depth, register int, claim types.Claim) *value {
+	return unknown(l.emit(guards.FrameRegister, ssa.Token(depth), ssa.Token(register)), claim)
+}
+
+// resumeAfter starts a path after the current instruction, which the VM has run.
+func (l *lifter) resumeAfter(hook ssa.Hook) *ssa.Block {
+	before := l.st
+	key := afterCall(before.top())
+	if i := slices.IndexFunc(l.waysBack, func(w wayBack) bool { return w.key == key }); i >= 0 {
+		return l.waysBack[i].block
+	}
+	block := l.addWayBack(key, []ssa.Hook{hook})
+	l.attempt(&state{block: block, frames: slices.Clone(before.frames), checkpoint: &ssa.Exit{}}, func() {
+		f, old := l.frame(), before.top()
+		writes := f.irep.Access(old.insn()).Writes
+		f.index++
+		f.regs = make([]*value, len(old.regs))
+		for r := range f.receiverSlot() {
+			var claim types.Claim
+			if r == writes.First && writes.Count > 0 {
+				claim = l.Types.Result(f.irep, old.insn().PC)
+			} else if old.regs[r] != nil && (r < writes.First || r >= writes.End()) && !l.isSharedWithBlocks(f.irep, r) {
+				claim = before.resolve(old.regs[r]).expected()
+			}
+			if f.irep.Liveness().LiveAt(f.index, r) || r < f.irep.NLocals && l.keepsLocals(f.irep) {
+				l.set(r, l.fromFrame(0, r, claim))
+			}
+		}
+		l.prove(f.regs[0], l.unit.self)
+		l.st.checkpoint = nil
+		l.arrive(f.index)
+	})
+	return block
+}
+
+// isSharedWithBlocks reports whether a block of the body assigns the register.
+func (s *Session) isSharedWithBlocks(irep *rite.Irep, register int) (assigns bool) {
+	var visit func(r *rite.Irep, level int)
+	visit = func(r *rite.Irep, level int) {
+		assigns = assigns || slices.ContainsFunc(r.Insns, func(in rite.Insn) bool { return in.Op == rite.SetUpvar && in.B == register && in.C == level })
+		for _, child := range r.Children {
+			visit(child, level+1)
+		}
+	}
+	for _, child := range irep.Children {
+		visit(child, 0)
+	}
+	return assigns
+}
+
+// loopHooks lists the jumps from which the VM can come back to the loop that starts here.
+func (l *lifter) loopHooks() (hooks []ssa.Hook) {
+	f := l.frame()
+	if !l.mayResume(place{f.site, f.index}) || !l.framesCanBeTakenOver() {
+		return nil
+	}
+	hasEnsure := slices.ContainsFunc(f.irep.Handlers, func(h rite.Handler) bool { return h.Ensure })
+	for i := f.index; i < len(f.irep.Insns); i++ {
+		if in := &f.irep.Insns[i]; in.Op.Jumps() && in.Target == f.insn().PC && (in.Op != rite.JmpUW || !hasEnsure) {
+			hooks = append(hooks, ssa.Hook{Body: f.irep, Insn: in})
+		}
+	}
+	return hooks
+}
+
+// Taking over drops the frames above the first and makes their closures anew at the next exit.
+// That is only exact if none of those closures can have been kept anywhere.
+func (l *lifter) framesCanBeTakenOver() bool {
+	frames := l.st.frames
+	hasOwnBlock := len(frames) == 1
+	for _, f := range frames[1:] {
+		isWritten := f.irep.Parent != nil
+		if !isWritten && (l.VM.FramesHoldBlocks || !l.now(f.regs[f.receiverSlot()]).isConstant()) || l.keepsLocals(f.irep) {
+			return false
+		}
+		if isWritten && !f.method.Library.Bundled || f.isBlock && f.method.Library == l.Library {
+			passesItsBlock := len(f.irep.Children) == 1 && f.depth+1 < len(frames) && (f.insn().Op == rite.SendB || f.insn().Op == rite.SSendB)
+			if f.irep.Params().Block || len(f.irep.Children) > 0 && !passesItsBlock {
+				return false
+			}
+		}
+	}
+	ok := true
+	l.live(l.st, func(depth, _ int, v *value) {
+		hasOwnBlock = hasOwnBlock || depth == 1 && (v.shape == symbolProc || v.shape == closure && v.home == 0)
+		ok = ok && (v.isProc() && depth > 0 || !l.st.holds(v, (*value).isProc))
+	})
+	return ok && hasOwnBlock
+}
+
+// resumeLoop adds a path from the VM's frames to a loop's header.
+func (l *lifter) resumeLoop(lp *loop, header *state, hooks []ssa.Hook) {
+	l.st = header
+	l.attempt(header.clone(l.addWayBack(lp.key, hooks)), func() {
+		l.st.fields, l.st.checkpoint = nil, &ssa.Exit{}
+		for depth := range l.st.frames {
+			f := &l.st.frames[depth]
+			expected := slices.Clone(f.regs)
+			for slot, want := range expected {
+				if want != nil {
+					f.regs[slot] = l.takeOver(f, slot, want)
+				}
+			}
+		}
+		l.jump(lp.template, lp.block)
+	})
+}
+
+func (l *lifter) takeOver(f *frame, slot int, want *value) *value {
+	var v *value
+	switch {
+	case slot < f.receiverSlot():
+		v = l.fromFrame(f.depth, slot, types.Claim{})
+	case slot == f.receiverSlot() && f.isBlock:
+		v = unknown(l.emit(guards.FrameProc, ssa.Token(f.depth)), types.Claim{})
+	case want.isConstant() || want.isProc():
+		return want
+	case slot == f.receiverSlot():
+		return f.regs[0]
+	default:
+		v = l.fromFrame(f.depth, f.irep.Params().BlockRegister(), types.Claim{})
+	}
+	body := ssa.Constant(guards.Token, ssa.Const{Kind: ssa.BodyIndex, Body: want.body})
+	switch want.shape {
+	case closure:
+		l.require(l.emit(guards.IsClosure, v.ssa, body, ssa.Token(want.home)), report.WrongType, "expected a block")
+	case symbolProc:
+		l.require(l.emit(guards.IsSymbolProc, v.ssa, body, symbolValue(want.text).ssa), report.WrongType, "expected a symbol's block")
+	default:
+		return v
+	}
+	return want
+}

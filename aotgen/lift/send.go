@@ -1,0 +1,390 @@
+package lift
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// mostAlternatives limits the classes that one call site tests for.
+const mostAlternatives = 4
+
+// call is a send on its way to a method.
+type call struct {
+	name       string
+	receiver   *value
+	args       []*value
+	packed     *value // an Array of all the arguments, when their number is not known
+	keywords   *value // a hash that has not been made, or nil
+	block      *value // or nil
+	dest       int
+	isExplicit bool           // it names its receiver, so visibility counts
+	isOperator bool           // an opcode that serves numbers itself
+	wasPacked  bool           // ENTER treats empty keywords differently then
+	after      *program.Class // for super
+	owner      string         // the name of the class that has the builtin
+	opening    ssa.Opening
+}
+
+func (l *lifter) decodeCall(in *rite.Insn, operand int) *call {
+	layout := rite.DecodeArguments(operand)
+	c := &call{name: in.Sym, receiver: l.get(0), dest: in.A, isExplicit: in.Op == rite.Send || in.Op == rite.SendB}
+	if c.isExplicit {
+		c.receiver = l.get(in.A)
+	}
+	c.args = l.getAll(in.A+1, layout.PositionalRegisters())
+	if c.wasPacked = layout.Positional == rite.Packed; c.wasPacked {
+		if list := l.proveKind(c.args[0], types.Array); list.shape == array {
+			c.args = list.parts
+		} else {
+			c.args, c.packed = nil, list
+		}
+	}
+	if first := in.A + 1 + layout.PositionalRegisters(); layout.Keywords == rite.Packed {
+		c.keywords = l.get(first)
+	} else if layout.Keywords > 0 {
+		c.keywords = l.hashOf(l.getAll(first, 2*layout.Keywords))
+	}
+	if c.keywords != nil && c.keywords.shape != hash {
+		l.leave(report.CallsVM, l.describe(c)+", with keywords in a Hash")
+	}
+	if in.Op != rite.Send && in.Op != rite.SSend {
+		c.block = l.blockArgument(l.get(in.A+1+layout.Registers()), c)
+	}
+	return c
+}
+
+// blockArgument gives what &v passes, or nil for nothing.
+func (l *lifter) blockArgument(v *value, c *call) *value {
+	if name, ok := v.constantSymbol(); ok {
+		m := l.classOf(v.proof).Lookup("to_proc")
+		if m != nil && m.Kind == program.Bytecode && m.Library.Bundled && len(m.Body.Children) == 1 && m.Body.NLocals <= 3 {
+			l.rely(ssa.Dep{Kind: ssa.FindsBytecode, Receiver: l.classOf(v.proof), Name: "to_proc", Body: m.Body})
+			return &value{proof: proof{kinds: types.Proc}, shape: symbolProc, text: name, body: m.Body.Children[0], flag: true}
+		}
+	}
+	if v.kinds&(types.Proc|types.Nil) == 0 {
+		l.leave(report.CallsVM, l.describe(c)+", with a block that needs to_proc")
+	}
+	if v = l.proveKind(v, types.Proc|types.Nil); v.kinds == types.Nil {
+		return nil
+	}
+	return v
+}
+
+func (l *lifter) describe(c *call) string {
+	if receiver := l.now(c.receiver); receiver.resolvable() {
+		if m := l.lookup(receiver.proof, c); m != nil {
+			return m.FullName()
+		}
+		return receiver.proof.String() + "#" + c.name
+	}
+	return c.name + ", on a receiver of unknown class"
+}
+
+func (l *lifter) classOf(p proof) *program.Class {
+	if p.kinds == types.Object {
+		return p.class
+	}
+	return l.Program.Class(p.kinds.String())
+}
+
+func (l *lifter) lookup(p proof, c *call) *program.Method {
+	class := l.classOf(p)
+	switch {
+	case class == nil:
+		return nil
+	case c.after != nil:
+		return class.LookupAfter(c.after, c.name)
+	case class.IsModule && class.Lookup(c.name) == nil:
+		return l.Program.Class("Object").Lookup(c.name)
+	}
+	return class.Lookup(c.name)
+}
+
+// builtinDep gives the fact that the method is the core's own C function, or nil if it is not.
+func (l *lifter) builtinDep(p proof, name string, isExplicit bool) *ssa.Dep {
+	m := l.lookup(p, &call{name: name})
+	if m == nil || m.Kind != program.CFunction || !m.Library.Bundled || isExplicit && !l.isPublic(m) {
+		return nil
+	}
+	return &ssa.Dep{Kind: ssa.FindsBuiltin, Receiver: l.classOf(p), Name: name, Owner: m.Owner, Public: isExplicit}
+}
+
+func (l *lifter) isPublic(m *program.Method) bool {
+	return !l.VM.Visibility || m.Visibility == program.Public
+}
+
+// expectedProofs lists what a value is claimed to be, and says whether the list is all of the claim.
+func (l *lifter) expectedProofs(v *value) (proofs []proof, isWhole bool) {
+	expected := v.expected()
+	if !expected.Known() {
+		return nil, false
+	}
+	isWhole = true
+	for _, kind := range (expected.Kinds &^ types.Nil &^ types.Object).Each() {
+		proofs = append(proofs, proof{kinds: kind})
+	}
+	for _, ref := range expected.Classes {
+		switch class := l.Program.Class(ref.Name); {
+		case class == nil:
+			isWhole = false
+		case ref.Singleton:
+			proofs = append(proofs, proof{kinds: types.Object, class: class.Singleton()})
+		case types.KindOf(class.Name) == types.Object:
+			proofs = append(proofs, proof{kinds: types.Object, class: class})
+		}
+	}
+	if expected.Kinds&types.Object != 0 && len(expected.Classes) == 0 {
+		return nil, false
+	}
+	if expected.Kinds&types.Nil != 0 {
+		proofs = append(proofs, proof{kinds: types.Nil})
+	}
+	return proofs, isWhole
+}
+
+// guessProofs lists the classes that a receiver of unknown class is likely to be, from the method's name.
+func (l *lifter) guessProofs(c *call) (proofs []proof) {
+	kinds := []types.Kind{types.Integer, types.Float, types.String, types.Array, types.Hash, types.Symbol, types.Range}
+	if c.isOperator {
+		kinds = kinds[:2]
+		if expected := l.now(c.args[0]).expected().Kinds; expected == types.String {
+			kinds = []types.Kind{expected}
+		}
+	}
+	for _, m := range l.Program.Definers(c.name) {
+		if m.Library == l.Library && !m.Library.Bundled && !m.Owner.IsModule && types.KindOf(m.Owner.Name) == types.Object {
+			proofs = append(proofs, proof{kinds: types.Object, class: m.Owner})
+		}
+	}
+	if len(proofs) >= mostAlternatives {
+		proofs = nil
+	}
+	var core []proof
+	for _, kind := range kinds {
+		if p := (proof{kinds: kind}); kind&l.now(c.receiver).kinds != 0 && l.serves(p, c) && (c.isOperator || l.lookup(p, c).Owner.Name != "Kernel") {
+			core = append(core, p)
+		}
+	}
+	if c.block != nil && len(core) > 1 {
+		core = slices.DeleteFunc(core, func(p proof) bool { return p.kinds == types.Range || p.kinds == types.Float })
+	}
+	return append(core[:min(len(core), mostAlternatives-len(proofs))], proofs...)
+}
+
+// serves reports whether native code is likely to have a way to make the call.
+func (l *lifter) serves(p proof, c *call) bool {
+	if p.kinds == types.Float && l.VM.NoFloat {
+		return false
+	}
+	m := l.lookup(p, c)
+	switch {
+	case c.isOperator && (p.kinds&numeric != 0 || p.kinds == types.String && c.name == "+"):
+		return true
+	case m == nil:
+		return false
+	case m.Kind == program.CFunction:
+		return m.Library.Bundled && (intrinsics[intrinsicKey{p.kinds, c.name}] != nil || intrinsics[intrinsicKey{0, c.name}] != nil ||
+			slices.ContainsFunc(guards.Named(c.name), func(row *guards.Primitive) bool { return row.Receiver == p.kinds || row.Receiver == 0 }))
+	case m.Kind == program.Opaque:
+		return l.VM.Handwritten[c.name] != nil
+	}
+	return !l.Avoided[m]
+}
+
+// dispatch follows the call for each class that its receiver is expected to have.
+func (l *lifter) dispatch(c *call, follow func()) {
+	receiver := l.now(c.receiver)
+	if receiver.resolvable() {
+		follow()
+		return
+	}
+	proofs, isWhole := l.expectedProofs(receiver)
+	isGuess := len(proofs) == 0 || len(proofs) > mostAlternatives+1
+	if isGuess {
+		proofs = l.guessProofs(c)
+	}
+	proofs = slices.DeleteFunc(proofs, func(p proof) bool {
+		served := l.serves(p, c)
+		isWhole = isWhole && (served || l.lookup(p, c) == nil)
+		return !served
+	})
+	var rest func()
+	if len(proofs) == 0 || !isWhole && !(isGuess && c.isOperator) {
+		rest = func() { l.leave(report.CallsVM, l.describe(c)) }
+	}
+	l.split(receiver, proofs, func(*value) { follow() }, rest)
+}
+
+func (l *lifter) send(c *call) {
+	receiver := l.now(c.receiver)
+	if c.name == "raise" && !c.isExplicit {
+		l.abandon(report.Raises, "")
+	}
+	if receiver.resolvable() || !l.sendToAny(c) {
+		l.dispatch(c, func() { l.sendTo(c) })
+	}
+}
+
+// sendToAny serves the methods that all objects share, without asking for the receiver's class.
+func (l *lifter) sendToAny(c *call) bool {
+	object := proof{kinds: types.Object, class: l.Program.Class("Object")}
+	m, receiver := l.lookup(object, c), l.now(c.receiver)
+	if m == nil || !slices.Contains([]string{"nil?", "!", "!=", "is_a?", "kind_of?", "equal?", "__send__", "==="}, c.name) || c.name == "===" && receiver.kinds&types.Object != 0 {
+		return false
+	}
+	shared := l.depOf(object, m, c)
+	if shared == nil || m.Kind == program.CFunction && !m.Library.Bundled {
+		return false
+	}
+	var checked types.Kind
+	for _, kind := range (receiver.kinds & receiver.expected().Kinds &^ types.Object).Each() {
+		own := l.lookup(proof{kinds: kind}, c)
+		if own == m || own != nil && c.name == "nil?" && own.Kind == program.CFunction && own.Library.Bundled {
+			l.rely(*l.depOf(proof{kinds: kind}, own, c))
+			checked |= kind
+		}
+	}
+	dep := l.rely(*shared)
+	switch {
+	case receiver.kinds.Within(checked):
+	case receiver.rep() != guards.Boxed:
+		return false
+	case receiver.expected().Kinds.Within(checked):
+		l.proveKind(receiver, checked)
+	default:
+		holds := l.emit(guards.HoldsFor, receiver.ssa, ssa.Token(int(checked)), ssa.Constant(guards.Token, ssa.Const{Kind: ssa.DepIndex, Dep: dep}))
+		l.require(holds, report.WrongType, "the receiver has a "+c.name+" of its own")
+	}
+	l.invoke(c, m, dep)
+	return true
+}
+
+// depOf gives the fact that the call finds m, or nil if the VM must make the call.
+func (l *lifter) depOf(p proof, m *program.Method, c *call) *ssa.Dep {
+	dep := &ssa.Dep{Receiver: l.classOf(p), Name: c.name, Public: c.isExplicit, After: c.after}
+	if c.isExplicit && !l.isPublic(m) {
+		self := l.get(0)
+		if m.Visibility == program.Private || !self.resolvable() || !l.classOf(self.proof).IsA(m.Owner) {
+			return nil
+		}
+		l.isA(self, m.Owner)
+		dep.Protected = true
+	}
+	switch m.Kind {
+	case program.Bytecode:
+		dep.Kind, dep.Body = ssa.FindsBytecode, m.Body
+	case program.AttrReader:
+		dep.Kind, dep.Ivar = ssa.FindsReader, m.Ivar
+	case program.AttrWriter:
+		dep.Kind, dep.Ivar = ssa.FindsWriter, m.Ivar
+	case program.CFunction:
+		dep.Kind, dep.Owner = ssa.FindsBuiltin, m.Owner
+	case program.Opaque:
+		if m.Library != l.Program.Libraries[0] {
+			return nil
+		}
+		if dep.Kind, dep.Body = ssa.FindsBytecode, l.VM.Handwritten[m.Name]; m.Owner.Name == "Proc" {
+			dep.Kind = ssa.FindsProcCall
+		} else if dep.Body == nil {
+			return nil
+		}
+	}
+	return dep
+}
+
+// sendTo makes a call whose receiver's class is known.
+func (l *lifter) sendTo(c *call) {
+	receiver := l.now(c.receiver)
+	m := l.lookup(receiver.proof, c)
+	var dep *ssa.Dep
+	if m != nil && !l.Avoided[m] && (m.Kind != program.CFunction || m.Library.Bundled) {
+		dep = l.depOf(receiver.proof, m, c)
+	}
+	if dep == nil {
+		l.leave(report.CallsVM, l.describe(c))
+	}
+	l.invoke(c, m, dep)
+}
+
+func (l *lifter) invoke(c *call, m *program.Method, dep *ssa.Dep) {
+	isPlain := c.packed == nil && c.block == nil && (c.keywords == nil || c.wasPacked && len(c.keywords.parts) == 0)
+	switch holder := l.now(c.receiver); {
+	case dep.Kind == ssa.FindsBytecode:
+		l.callBytecode(c, l.withBody(m, dep.Body), dep)
+		return
+	case dep.Kind == ssa.FindsProcCall:
+		l.rely(*dep)
+		l.callProc(c)
+		return
+	case dep.Kind == ssa.FindsBuiltin:
+		if (isPlain || c.name == "__send__" || c.name == "send" || c.name == "lambda") && l.builtin(c, dep) {
+			return
+		}
+	case !isPlain || holder.kinds != types.Object:
+	case dep.Kind == ssa.FindsReader && len(c.args) == 0:
+		l.rely(*dep)
+		l.finish(c.dest, l.claimed(l.read(holder, m.Ivar, l.Types.Result(l.frame().irep, l.frame().insn().PC))))
+		return
+	case dep.Kind == ssa.FindsWriter && len(c.args) == 1:
+		l.rely(*dep)
+		l.write(holder, m.Ivar, c.args[0])
+		l.finish(c.dest, c.args[0])
+		return
+	}
+	l.leave(report.CallsVM, l.describe(c))
+}
+
+// withBody gives a handwritten method its bytecode.
+func (s *Session) withBody(m *program.Method, body *rite.Irep) *program.Method {
+	if m.Body == body {
+		return m
+	}
+	if s.handwritten[body] == nil {
+		whole := *m
+		whole.Kind, whole.Body, whole.Original = program.Bytecode, body, m.Name
+		s.handwritten[body] = &whole
+	}
+	return s.handwritten[body]
+}
+
+func (l *lifter) super(c *call) {
+	m, self := l.frame().method, l.get(0)
+	// Where the frame's class and name are not the definition's, the VMs go on from different places.
+	if !self.resolvable() || m.Name != m.Original || len(m.Scope) == 0 || m.Owner != m.Scope[0] && m.Owner.Attached != m.Scope[0] {
+		l.leave(report.CallsVM, "super")
+	}
+	c.name, c.after = m.Name, m.Owner
+	l.sendTo(c)
+}
+
+// argumentsOfSuper lifts ARGARY, which collects the method's arguments for a bare super.
+func (l *lifter) argumentsOfSuper(in *rite.Insn) {
+	layout := rite.DecodeFrame(in.B)
+	depth, next := l.enclosing(layout.Level), 1
+	take := func(count int) (values []*value) {
+		for ; count > 0; count, next = count-1, next+1 {
+			values = append(values, l.getAt(depth, next))
+		}
+		return values
+	}
+	args := take(layout.Leading)
+	if layout.Rest {
+		rest := take(1)[0]
+		if rest.shape != array {
+			l.leave(report.Instruction, "a bare super with rest arguments")
+		}
+		args = append(args, rest.parts...)
+	}
+	list := l.arrayOf(append(args, take(layout.Post)...))
+	if l.set(in.A+1, take(1)[0]); layout.Keywords {
+		l.set(in.A+2, take(1)[0])
+	}
+	l.finish(in.A, list)
+}

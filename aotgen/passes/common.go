@@ -1,0 +1,96 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+)
+
+// expression identifies an operation by what it computes.
+type expression struct {
+	op     *guards.Op
+	args   [3]*ssa.Value
+	consts [3]ssa.Const
+	memory int // for one that reads objects: which stretch without changes it is in
+}
+
+type sharer struct {
+	known    map[expression]*ssa.Instr
+	with     map[*ssa.Value]*ssa.Value
+	children [][]*ssa.Block
+	preds    [][]*ssa.Block
+	memories int
+}
+
+// shareCommon folds constants, and reuses an operation or a guard that dominates an equal one.
+func shareCommon(f *ssa.Func) {
+	s := sharer{map[expression]*ssa.Instr{}, map[*ssa.Value]*ssa.Value{}, f.Dominators().Children(), f.Predecessors(), 0}
+	s.visit(f.Blocks[0], 0)
+	replace(f, s.with)
+}
+
+func (s *sharer) visit(b *ssa.Block, memory int) {
+	change := func() {
+		s.memories++
+		memory = s.memories
+	}
+	if len(s.preds[b.ID]) != 1 {
+		change()
+	}
+	var added []expression
+	b.Instrs = slices.DeleteFunc(b.Instrs, func(in *ssa.Instr) bool {
+		for i, arg := range in.Args {
+			in.Args[i] = follow(s.with, arg)
+		}
+		if in.Callee != nil || in.Op.Has(guards.Writes|guards.Allocates|guards.Builds) {
+			// Variables are the lifter's business; nothing here reads them.
+			if in.Callee != nil || in.Op != guards.Store && in.Op != guards.StoreOrAdd && in.Op != guards.Lap && in.Op != guards.Mark {
+				change()
+			}
+			return false
+		}
+		if folded := ssa.Fold(in.Op, in.Args); folded != nil {
+			s.with[in.Result()] = folded
+			return true
+		}
+		if in.Op == guards.Require && in.Args[0].Const != nil {
+			return in.Args[0].Const.Int != 0
+		}
+		key, ok := expressionOf(in, memory)
+		if earlier := s.known[key]; ok && earlier != nil {
+			if in.Result() != nil {
+				s.with[in.Result()] = earlier.Result()
+			}
+			return true
+		}
+		if ok {
+			s.known[key], added = in, append(added, key)
+		}
+		return false
+	})
+	for _, child := range s.children[b.ID] {
+		s.visit(child, memory)
+	}
+	for _, key := range added {
+		delete(s.known, key)
+	}
+}
+
+func expressionOf(in *ssa.Instr, memory int) (key expression, ok bool) {
+	if len(in.Args) > len(key.args) || in.Op.Result == guards.Slot || in.Op == guards.Load {
+		return key, false
+	}
+	key.op = in.Op
+	for i, arg := range in.Args {
+		if arg.Const != nil {
+			key.consts[i] = *arg.Const
+		} else {
+			key.args[i] = arg
+		}
+	}
+	if in.Op.Has(guards.Reads) {
+		key.memory = memory
+	}
+	return key, true
+}

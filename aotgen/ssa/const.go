@@ -1,0 +1,110 @@
+package ssa
+
+import (
+	"math"
+
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/internal/rite"
+)
+
+// ConstKind says what a constant is. Its Rep says in which form C gets it.
+type ConstKind uint8
+
+// The kinds of constant.
+const (
+	Integer   ConstKind = iota // also a character's bytes, or a plain token
+	Number                     // Int holds the bits
+	Truth                      // Int is 0 or 1
+	Nothing                    // nil
+	Symbol                     // Text; as a token, its mrb_sym
+	Literal                    // Text
+	Class                      // as a token, its index
+	Looked                     // what Dep found: a constant's value or, as a token, a builtin's function
+	DepIndex                   // Dep
+	BodyIndex                  // Body
+	Place                      // the cache for variable Text of Class
+	Counter                    // the statistics of Method
+)
+
+// Const is comparable.
+type Const struct {
+	Kind   ConstKind
+	Int    int64
+	Text   string
+	Class  *program.Class
+	Dep    *Dep
+	Body   *rite.Irep
+	Method *program.Method
+}
+
+// Constant makes a value that needs no definition.
+func Constant(rep guards.Rep, c Const) *Value { return &Value{Rep: rep, Const: &c} }
+
+// Int makes an Integer, a character or a token.
+func Int(rep guards.Rep, n int64) *Value { return Constant(rep, Const{Kind: Integer, Int: n}) }
+
+// Token makes a small C integer.
+func Token(n int) *Value { return Int(guards.Token, int64(n)) }
+
+// Float makes an unboxed Float.
+func Float(x float64) *Value {
+	return Constant(guards.Float, Const{Kind: Number, Int: int64(math.Float64bits(x))})
+}
+
+// Bool makes true or false.
+func Bool(rep guards.Rep, truth bool) *Value {
+	if truth {
+		return Constant(rep, Const{Kind: Truth, Int: 1})
+	}
+	return Constant(rep, Const{Kind: Truth})
+}
+
+// Nil makes nil.
+func Nil(rep guards.Rep) *Value { return Constant(rep, Const{Kind: Nothing}) }
+
+// Float is the value of a Number.
+func (c *Const) Float() float64 { return math.Float64frombits(uint64(c.Int)) }
+
+// Is reports whether v is a constant of that kind.
+func (v *Value) Is(kind ConstKind) bool { return v != nil && v.Const != nil && v.Const.Kind == kind }
+
+// Same reports whether a and b are one value, or equal constants.
+func Same(a, b *Value) bool {
+	return a == b || a != nil && b != nil && a.Const != nil && b.Const != nil && a.Rep == b.Rep && *a.Const == *b.Const
+}
+
+// DepKind is a kind of fact. The values are those of mrbaot.h.
+type DepKind uint8
+
+// The kinds of fact.
+const (
+	FindsBytecode DepKind = iota
+	FindsBuiltin
+	FindsReader
+	FindsWriter
+	FindsProcCall
+	HasConstant
+	IsKindOf
+	Allocates
+	HasClassVariable
+)
+
+// Dep is a fact about classes that native code relies on. It is comparable, and equal ones are shared.
+type Dep struct {
+	Kind     DepKind
+	Receiver *program.Class
+	Name     string
+
+	Body      *rite.Irep     // that is found, or that a constant is looked up from
+	Owner     *program.Class // of a builtin, a scoped constant or a class variable; the other class of IsKindOf
+	Ivar      string
+	After     *program.Class // for super
+	Public    bool
+	Protected bool
+	Called    bool
+
+	IsClass   *program.Class
+	IsInteger bool
+	Int       int64 // that Integer, or the answer of IsKindOf
+}

@@ -1,0 +1,135 @@
+package ssa
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/mrbaot/mrbaot/guards"
+)
+
+func (v *Value) String() string {
+	c := v.Const
+	if c == nil {
+		return fmt.Sprintf("%s%d", strings.TrimPrefix(v.Name+".v", "."), v.ID)
+	}
+	switch c.Kind {
+	case Number:
+		return fmt.Sprintf("%#v", c.Float())
+	case Truth:
+		return fmt.Sprint(c.Int != 0)
+	case Nothing:
+		return "nil"
+	case Symbol, Place:
+		return ":" + c.Text
+	case Literal:
+		return fmt.Sprintf("%q", c.Text)
+	case Class:
+		return c.Class.String()
+	case Looked, DepIndex:
+		return "&" + c.Dep.Name
+	case BodyIndex:
+		return "&block"
+	case Counter:
+		return c.Method.FullName()
+	}
+	if v.Rep == guards.Char {
+		return fmt.Sprintf("?%#x", uint32(c.Int))
+	}
+	return fmt.Sprint(c.Int)
+}
+
+func list[T any](items []T, format func(T) string) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = format(item)
+	}
+	return strings.Join(parts, ", ")
+}
+
+func typed(v *Value) string { return fmt.Sprintf("%s:%s", v, v.Rep) }
+
+func (b *Block) String() string { return fmt.Sprintf("b%d", b.ID) }
+
+func (o Operand) String() string {
+	if o.Object == nil {
+		return o.Value.String()
+	}
+	if o.Object.Kind == StringObject {
+		return fmt.Sprintf("%q", o.Object.Text)
+	}
+	names := [...]string{"", "array", "hash", "range", "object", "closure", "to_proc", "char"}
+	return fmt.Sprintf("%s(%s)", names[o.Object.Kind], list(o.Object.Parts, Operand.String))
+}
+
+func (e *Exit) String() string {
+	if len(e.Frames) == 0 {
+		return "decline"
+	}
+	return list(e.Frames, func(f Frame) string {
+		return fmt.Sprintf("@%d[%s]", f.PC, list(f.Registers, func(r Register) string { return fmt.Sprintf("R%d=%s", r.Index, r.Operand) }))
+	})
+}
+
+func (in *Instr) String() string {
+	var text strings.Builder
+	if len(in.Results) > 0 {
+		text.WriteString(list(in.Results, typed) + " = ")
+	}
+	if in.Callee != nil {
+		text.WriteString("call " + in.Callee.Name)
+	} else {
+		text.WriteString(in.Op.Name)
+	}
+	if len(in.Args) > 0 {
+		text.WriteString(" " + list(in.Args, (*Value).String))
+	}
+	if in.Exit != nil {
+		fmt.Fprintf(&text, " else %s", in.Exit)
+	}
+	if in.Unwind != nil {
+		fmt.Fprintf(&text, " unwind %s", in.Unwind)
+	}
+	return text.String()
+}
+
+func (e *End) String() string {
+	args, edges := list(e.Args, (*Value).String), list(e.Edges, (*Block).String)
+	switch e.Kind {
+	case Jump:
+		return fmt.Sprintf("jump %s(%s)", edges, args)
+	case Branch:
+		return fmt.Sprintf("branch %s, %s", e.Value, edges)
+	case Switch:
+		return fmt.Sprintf("switch %s %v, %s", e.Value, e.Cases, edges)
+	case Return:
+		return "return " + args
+	case Leave:
+		return fmt.Sprintf("exit %s %s", e.Site.Reason, e.Exit)
+	}
+	return "unreachable"
+}
+
+// String prints the function, with no addresses, so the text is stable.
+func (f *Func) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "func %s(%s) (%s)\n", f.Name, list(f.Params, typed), list(f.Results, guards.Rep.String))
+	for _, b := range f.Blocks {
+		fmt.Fprintf(&text, "%s(%s):\n", b, list(b.Params, typed))
+		for _, in := range b.Instrs {
+			fmt.Fprintf(&text, "  %s ; line %d\n", in, in.Site.Line)
+		}
+		fmt.Fprintf(&text, "  %s\n", &b.End)
+	}
+	return text.String()
+}
+
+// Identifier keeps the letters, digits and underscores of a Ruby name.
+func Identifier(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return -1
+	}, name)
+}

@@ -1,0 +1,195 @@
+// Package ssa is the form between bytecode and C: typed values, blocks with parameters,
+// and exits that say which VM frames the values stand for.
+package ssa
+
+import (
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/program"
+)
+
+// Func becomes one C function.
+type Func struct {
+	Name    string
+	Method  *program.Method
+	Params  []*Value
+	Point   *Value // which way back in to take; nil if there is none
+	Results []guards.Rep
+	Blocks  []*Block // the first is the entry
+	Deps    []*Dep
+	Resumes []Resume
+	// IsStart marks the function that the runtime calls. It takes boxed arguments and has no frame of its own.
+	IsStart bool
+	Depth   int // the most VM frames that it stands for at once
+
+	Layout
+	values, blocks int
+}
+
+// Layout is how a function uses its window, in words. The passes fill it in.
+type Layout struct {
+	Advance   int // from its own window to a callee's
+	Window    int // what it and its callees need, short of recursion
+	Allocates bool
+	Frames    int // the VM frames that it and its callees stand for, short of recursion
+	Stride    int // the least words that recursion takes for a frame; 0 if neither it nor a callee recurses
+	Group     int // functions that call each other share one
+}
+
+// Value is a constant, a parameter or the result of an instruction.
+type Value struct {
+	ID    int
+	Rep   guards.Rep
+	Name  string // the Ruby variable, if it had one
+	Const *Const
+	Def   *Instr
+	Root  int // 1 + its slot in the window, or 0 if the GC need not see it
+}
+
+// Block is a run of instructions.
+type Block struct {
+	ID     int
+	Params []*Value
+	Instrs []*Instr
+	End    End
+	Saved  float64 // what the bytecode that it stands for would have cost, less its own cost
+}
+
+// Site is where in the Ruby source something comes from and, for an exit, why it is taken.
+type Site struct {
+	Method *program.Method
+	File   string
+	Line   int
+	Reason report.Reason
+	Detail string
+}
+
+// Instr is an operation or a call.
+type Instr struct {
+	Op      *guards.Op
+	Callee  *Func
+	Args    []*Value
+	Results []*Value
+	Site    Site
+	// Exit is taken instead, if the operation declines or the call would go too deep.
+	Exit *Exit
+	// Protected means that running out of memory takes Exit too, so that a rescue or ensure can run.
+	Protected bool
+	// Unwind is taken after a callee that has exited.
+	Unwind *Exit
+	// Point is passed to a callee that has one. It is nil for an ordinary call.
+	Point *Value
+}
+
+// EndKind is how a block ends.
+type EndKind uint8
+
+// The ways to end a block.
+const (
+	Unreachable EndKind = iota
+	Jump
+	Branch // to the first edge if Value is true
+	Switch // to the edge of the case that equals Value, or else to the last edge
+	Return
+	Leave
+)
+
+// End is a block's terminator. Only a Jump passes arguments.
+type End struct {
+	Kind   EndKind
+	Value  *Value
+	Edges  []*Block
+	Cases  []int64
+	Args   []*Value // of a Jump or a Return
+	Exit   *Exit
+	Site   Site
+	Chance float64 // of a Branch's first edge
+	Then   *Block  // where native code goes on after a Leave, if it comes back
+}
+
+// NewValue makes a value that has no definition yet.
+func (f *Func) NewValue(rep guards.Rep) *Value {
+	f.values++
+	return &Value{ID: f.values, Rep: rep}
+}
+
+// NewBlock adds an empty block.
+func (f *Func) NewBlock() *Block {
+	b := &Block{ID: f.blocks}
+	f.blocks++
+	f.Blocks = append(f.Blocks, b)
+	return b
+}
+
+// Reset empties the function, for building it again.
+func (f *Func) Reset() {
+	*f = Func{Name: f.Name, Method: f.Method, IsStart: f.IsStart, Results: f.Results}
+}
+
+// ValueLimit is above every value's ID.
+func (f *Func) ValueLimit() int { return f.values + 1 }
+
+// BlockLimit is above every block's ID.
+func (f *Func) BlockLimit() int { return f.blocks }
+
+// Size counts the instructions and blocks.
+func (f *Func) Size() int {
+	n := 0
+	for _, b := range f.Blocks {
+		n += 1 + len(b.Instrs)
+	}
+	return n
+}
+
+// Callees lists the functions that f calls, with repeats.
+func (f *Func) Callees() (callees []*Func) {
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			if in.Callee != nil {
+				callees = append(callees, in.Callee)
+			}
+		}
+	}
+	return callees
+}
+
+// Result is the instruction's only result, or nil.
+func (in *Instr) Result() *Value {
+	if len(in.Results) != 1 {
+		return nil
+	}
+	return in.Results[0]
+}
+
+// Operands visits each use of a value, those of its exits included.
+func (in *Instr) Operands(visit func(**Value)) {
+	for i := range in.Args {
+		visit(&in.Args[i])
+	}
+	if in.Point != nil {
+		visit(&in.Point)
+	}
+	in.Exit.Operands(visit)
+	in.Unwind.Operands(visit)
+}
+
+// Operands visits each use of a value.
+func (e *End) Operands(visit func(**Value)) {
+	if e.Value != nil {
+		visit(&e.Value)
+	}
+	for i := range e.Args {
+		visit(&e.Args[i])
+	}
+	e.Exit.Operands(visit)
+}
+
+// Operands visits each use of a value in the function.
+func (f *Func) Operands(visit func(**Value)) {
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			in.Operands(visit)
+		}
+		b.End.Operands(visit)
+	}
+}
