@@ -10,7 +10,8 @@ import (
 
 // builtin lifts a call of one of the core's C methods, and says whether it had a way to.
 // Without a dep, the VM makes the call without looking the method up.
-func (l *lifter) builtin(c *call, dep *ssa.Dep) bool {
+func (l *lifter) builtin(shared *call, dep *ssa.Dep) bool {
+	c := new(*shared) // other paths have it too
 	c.receiver = l.now(c.receiver)
 	c.args = slices.Clone(c.args)
 	for i := range c.args {

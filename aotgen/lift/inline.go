@@ -243,6 +243,7 @@ func (l *lifter) callProc(c *call) {
 	if running || l.memory.noInline[site] || len(l.st.frames) >= 2*mostDepth {
 		l.leave(report.Closure, "a block that calls itself or returns a block")
 	}
+	c = new(*c)
 	act := &activation{irep: proc.body, site: site, isBlock: true, isLambda: proc.flag, home: proc.home}
 	if proc.shape == symbolProc {
 		act.method, act.home, act.symbol = l.Program.MethodOf(proc.body), -1, proc.text

@@ -88,7 +88,7 @@ mrbaot_is_body(aot_state *S, const struct RProc *p, int body)
 #endif
   if (MRB_PROC_CFUNC_P(p) || MRB_PROC_ENV_P(p) || !MRB_PROC_STRICT_P(p) || !p->body.irep) return 0;
   if (fingerprint(S->mrb, 2166136261u, p->body.irep) != S->gem->bodies[body].fingerprint) return 0;
-  mrbaot_keep(S, (void *)p);
+  if (p->upper) mrbaot_keep(S, (void *)p); /* a handwritten one is in read-only memory */
   *known = p;
   return 1;
 }
