@@ -92,7 +92,7 @@ func (out *file) descriptor() (string, error) {
 	}
 	fmt.Fprintf(&text, `
 static const aot_gem gem = {
-  %s, symbols, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes, AOT_POLL,
+  %s, symbols, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes, AOT_POLL, AOT_UNMET,
   %d, %d, %d, %d, %d, %d,
   AOT_STATE_LAYOUT(gem_state), %s, %s,
 };
@@ -223,14 +223,11 @@ func (out *file) depRows() (rows []string) {
 		if dep.After != nil {
 			flags, b = flags|depSuper, out.class(dep.After)
 		}
-		name, label := 0, dep.Name
+		name := 0
 		if dep.Name != "" {
 			name = out.symbols.add(dep.Name)
 		}
-		if dep.Receiver != nil {
-			label = dep.Receiver.String() + " " + label
-		}
-		rows = append(rows, fmt.Sprintf("{%d, %d, %d, %d, %d, %d}, %s", dep.Kind, flags, out.class(dep.Receiver), name, a, b, comment(label)))
+		rows = append(rows, fmt.Sprintf("{%d, %d, %d, %d, %d, %d}, %s", dep.Kind, flags, out.class(dep.Receiver), name, a, b, comment(dep.String())))
 	}
 	return rows
 }

@@ -101,6 +101,10 @@ func (out *file) probes() string {
 		fields := fmt.Sprintf(`"method":%s,"file":%s,"line":%d,"reason":"%s","detail":%s`, jsonText(s.Method.FullName()), jsonText(s.File), s.Line, s.Reason, jsonText(s.Detail))
 		fmt.Fprintf(&text, " \\\n  %s,", quote(fields))
 	}
+	text.WriteString("\n#define AOT_DEP_NAMES")
+	for _, dep := range out.deps.items {
+		fmt.Fprintf(&text, " \\\n  %s,", quote(jsonText(dep.String())))
+	}
 	return text.String() + "\n#endif\n#include \"mrbaot_probes.h\"\n\n"
 }
 

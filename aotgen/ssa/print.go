@@ -1,6 +1,7 @@
 package ssa
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -37,6 +38,22 @@ func (v *Value) String() string {
 		return fmt.Sprintf("?%#x", uint32(c.Int))
 	}
 	return fmt.Sprint(c.Int)
+}
+
+// String says the fact in words.
+func (d *Dep) String() string {
+	switch d.Kind {
+	case HasConstant:
+		return "the constant " + d.Name + " is as it was defined"
+	case HasClassVariable:
+		return fmt.Sprintf("only %s has %s", d.Owner, d.Name)
+	case IsKindOf:
+		return fmt.Sprintf("%s <= %s is %t", d.Receiver, d.Owner, d.Int != 0)
+	case Allocates:
+		return d.Receiver.String() + " allocates plain objects"
+	}
+	found := map[DepKind]string{FindsBytecode: "the Ruby that was compiled", FindsBuiltin: "the builtin", FindsProcCall: "the builtin"}[d.Kind]
+	return fmt.Sprintf("%s#%s is %s", d.Receiver, d.Name, cmp.Or(found, "an attribute"))
 }
 
 func list[T any](items []T, format func(T) string) string {

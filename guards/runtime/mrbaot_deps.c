@@ -27,6 +27,8 @@ mrbaot_class(aot_state *S, int index)
   if (!outer) return NULL;
   if (path->name == AOT_NONE) return *slot = mrb_class_ptr(mrb_singleton_class(S->mrb, mrb_obj_value(outer)));
   mrb_value found = own_variable(outer, aot_symbol(S, path->name));
+  /* Some VMs keep the name BasicObject in that class alone. */
+  while (path->outer == AOT_OBJECT && mrb_undef_p(found) && (outer = outer->super)) found = own_variable(outer, aot_symbol(S, path->name));
   if (!is_namespace(found)) return NULL;
   mrbaot_keep(S, mrb_ptr(found));
   return *slot = mrb_class_ptr(found);
@@ -53,7 +55,7 @@ fingerprint(mrb_state *mrb, uint32_t hash, const mrb_irep *irep)
 {
   hash = mix_number(hash, irep->nlocals | (uint32_t)irep->nregs << 16 | (uint64_t)irep->clen << 32);
   hash = mix(hash, irep->iseq, irep->ilen + irep->clen * sizeof(struct mrb_irep_catch_handler));
-  for (int i = 0; i < irep->slen; i++) {
+  for (int i = 0; irep->syms && i < irep->slen; i++) {
     mrb_int length = 0;
     const char *name = irep->syms[i] ? mrb_sym_name_len(mrb, irep->syms[i], &length) : NULL;
     hash = mix(mix_number(hash, (uint64_t)length), name, (size_t)length);
@@ -305,7 +307,10 @@ check_group(aot_state *S, int index, uint32_t epoch, int *lookups)
   const aot_group *group = &S->gem->groups[index];
   const uint16_t *link = S->gem->links + group->first;
   int ok = 1;
-  for (int i = 0; ok && i < group->deps; i++, ++*lookups) ok = holds_as_compiled(S, &S->gem->deps[*link++]);
+  for (int i = 0; ok && i < group->deps; i++, link++, ++*lookups) {
+    ok = holds_as_compiled(S, &S->gem->deps[*link]);
+    if (!ok && S->gem->unmet) S->gem->unmet[*link] = 1;
+  }
   for (int i = 0; ok && i < group->groups; i++) ok = check_group(S, *link++, epoch, lookups);
   *checked = epoch + !ok;
   return ok;

@@ -47,21 +47,17 @@ __attribute__((weak)) uint32_t mrbaot_epoch = 2;
 static int
 mrbaot_is_core(mrb_state *mrb, struct RClass *c)
 {
-  const struct RClass *core[] = {
-    mrb->string_class, mrb->array_class, mrb->hash_class, mrb->range_class, mrb->integer_class, mrb->symbol_class,
-    mrb->nil_class, mrb->true_class, mrb->false_class, mrb->proc_class, mrb->kernel_module, mrb->class_class,
-#ifndef MRB_NO_FLOAT
-    mrb->float_class,
-#endif
-  };
-  for (size_t i = 0; i < sizeof core / sizeof *core; i++) {
-    for (const struct RClass *k = core[i]; k; k = k->super) {
-      if (k == c) return 1;
-    }
+  if (c->tt == MRB_TT_SCLASS) {
+    mrb_value module = mrb_obj_iv_get(mrb, (struct RObject *)mrb->object_class, mrb_intern_static(mrb, "Math", 4));
+    return mrb_module_p(module) && mrb_class_ptr(module)->c == c;
   }
-  mrb_sym math = mrb_intern_check(mrb, "Math", 4);
-  mrb_value module = math ? mrb_obj_iv_get(mrb, (struct RObject *)mrb->object_class, math) : mrb_nil_value();
-  return mrb_module_p(module) && mrb_class_ptr(module)->c == c;
+  return c == mrb->string_class || c == mrb->array_class || c == mrb->hash_class || c == mrb->range_class || c == mrb->integer_class ||
+#ifndef MRB_NO_FLOAT
+         c == mrb->float_class ||
+#endif
+         c == mrb->symbol_class || c == mrb->nil_class || c == mrb->true_class || c == mrb->false_class || c == mrb->proc_class ||
+         c == mrb->kernel_module || c == mrb->class_class || c == mrb->module_class || c == mrb->object_class ||
+         (c->tt == MRB_TT_CLASS && (!c->super || c == mrb_class_real(mrb->integer_class->super)));
 }
 
 /* The first C function that a core class had under a name is the builtin. */

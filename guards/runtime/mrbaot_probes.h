@@ -1,5 +1,5 @@
 /* What a generated file gains when it is compiled with MRBAOT_STATS or MRBAOT_FORCE_EXITS.
-   It defines AOT_GEM_NAME, AOT_METHOD_NAMES and AOT_SITE_NAMES first: JSON, without the counts. */
+   It defines AOT_GEM_NAME, AOT_METHOD_NAMES, AOT_SITE_NAMES and AOT_DEP_NAMES first: JSON, without the counts. */
 #ifndef MRBAOT_PROBES_H
 #define MRBAOT_PROBES_H
 
@@ -12,6 +12,8 @@
 static const char *const aot_method_names[] = {AOT_METHOD_NAMES NULL}, *const aot_site_names[] = {AOT_SITE_NAMES NULL};
 static struct { unsigned long entries, completions, resumes, runs; } aot_counts[sizeof aot_method_names / sizeof(char *)];
 static unsigned long aot_declined[sizeof aot_method_names / sizeof(char *)], aot_exits[sizeof aot_site_names / sizeof(char *)];
+static const char *const aot_dep_names[] = {AOT_DEP_NAMES NULL};
+static uint8_t aot_unmet[sizeof aot_dep_names / sizeof(char *)];
 
 static void
 aot_write_stats(void)
@@ -29,6 +31,11 @@ aot_write_stats(void)
   for (int i = 0; aot_site_names[i]; i++) {
     if (aot_exits[i]) fprintf(out, "%s{%s,\"count\":%lu}", comma, aot_site_names[i], aot_exits[i]), comma = ",";
   }
+  fputs("],\"unmet\":[", out);
+  comma = "";
+  for (int i = 0; aot_dep_names[i]; i++) {
+    if (aot_unmet[i]) fprintf(out, "%s%s", comma, aot_dep_names[i]), comma = ",";
+  }
   fputs("]}\n", out);
   if (path) fclose(out);
 }
@@ -40,10 +47,12 @@ aot_start_stats(void)
   if (!started++) atexit(aot_write_stats);
 }
 
+#define AOT_UNMET aot_unmet
 #define AOT_COUNT(what, method) (void)aot_counts[method].what++
 #define AOT_COUNT_CALL(method) (void)aot_declined[method]++
 #define AOT_COUNT_EXIT(site) (void)aot_exits[site]++
 #else
+#define AOT_UNMET NULL
 #define aot_start_stats() (void)0
 #define AOT_COUNT(what, method) (void)0
 #define AOT_COUNT_CALL(method) (void)0

@@ -18,6 +18,8 @@ import (
 type Stats struct {
 	Methods []MethodStats `json:"methods"`
 	Exits   []ExitStats   `json:"exits"`
+	// Unmet lists facts that native code relies on and that did not hold at some time.
+	Unmet []string `json:"unmet,omitempty"`
 }
 
 // MethodStats counts the runs of one compiled method.
@@ -41,6 +43,7 @@ type ExitStats struct {
 	File   string        `json:"file"`
 	Line   int           `json:"line"`
 	Reason report.Reason `json:"reason"`
+	Detail string        `json:"detail,omitempty"`
 	Count  uint64        `json:"count"`
 }
 
@@ -78,6 +81,7 @@ func ParseStats(text []byte) (Stats, error) {
 
 // Add adds the counts of another run. Exits come out with the commonest first.
 func (s *Stats) Add(other Stats) {
+	s.Unmet = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Unmet, other.Unmet))))
 	s.Methods = merge(s.Methods, other.Methods,
 		func(m MethodStats) MethodStats { return MethodStats{Gem: m.Gem, Name: m.Name} },
 		func(sum *MethodStats, m MethodStats) {
