@@ -26,11 +26,11 @@ func abnormal(o *observation) []Problem {
 
 // judgeReference gives the problems of a run on bytecode.
 func judgeReference(o *observation) []Problem {
-	if problems := abnormal(o); problems != nil || o.status == 0 {
-		return problems
-	}
 	if i := slices.IndexFunc(o.reports, addressReport.MatchString); i >= 0 {
 		return []Problem{sanitizerProblem(o, o.reports[i])}
+	}
+	if problems := abnormal(o); problems != nil || o.status == 0 {
+		return problems
 	}
 	return []Problem{{Kind: Died, Test: o.running(), Detail: fmt.Sprintf("ended with status %d%s", o.status, o.lastWords())}}
 }
@@ -42,6 +42,9 @@ func compare(want, got *observation, variant string, unstable map[string]bool) [
 		if !slices.ContainsFunc(want.reports, func(known string) bool { return place(known) == place(report) }) {
 			return []Problem{sanitizerProblem(got, report)}
 		}
+	}
+	if got.leaked > want.leaked {
+		return []Problem{sanitizerProblem(got, got.leaks)}
 	}
 	if problems := abnormal(got); problems != nil {
 		return problems

@@ -3,6 +3,7 @@ package twintest
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/mrbaot/mrbaot/internal/pipeline"
@@ -14,7 +15,9 @@ type observation struct {
 	tests    []Test   // with their output
 	outside  string   // what was printed outside any test
 	messages string   // standard error, less what the sanitizers wrote
-	reports  []string // of the sanitizers
+	reports  []string // of ASan and UBSan
+	leaks    string   // LeakSanitizer's report
+	leaked   int      // bytes
 	stats    pipeline.Stats
 }
 
@@ -25,6 +28,7 @@ var (
 	objectAddress   = regexp.MustCompile(`(#<[^\n]*?:)0x[0-9a-f]+`)
 	undefinedReport = regexp.MustCompile(`(?m)^\S.*:\d+:\d+: runtime error: .*\n`)
 	addressReport   = regexp.MustCompile(`(?s)(?:\n?=+\n)?==\d+== ?ERROR: \w+Sanitizer.*`)
+	leakReport      = regexp.MustCompile(`(?s)(?:\n?=+\n)?==\d+== ?ERROR: LeakSanitizer.*: (\d+) byte\(s\) leaked.*`)
 )
 
 func withoutAddresses(text string) string { return objectAddress.ReplaceAllString(text, "${1}0x…") }
@@ -32,6 +36,10 @@ func withoutAddresses(text string) string { return objectAddress.ReplaceAllStrin
 func observe(e ending, marked bool) *observation {
 	o := &observation{ending: e}
 	messages := string(e.stderr)
+	if match := leakReport.FindStringSubmatch(messages); match != nil {
+		o.leaks, messages = match[0], strings.TrimSuffix(messages, match[0])
+		o.leaked, _ = strconv.Atoi(match[1])
+	}
 	for _, pattern := range []*regexp.Regexp{addressReport, undefinedReport} {
 		o.reports = append(o.reports, pattern.FindAllString(messages, -1)...)
 		messages = pattern.ReplaceAllString(messages, "")

@@ -181,6 +181,10 @@ func (t *suiteTest) observe(ctx context.Context, b *build, forcing string, timeo
 	defer os.RemoveAll(dir)
 	statsPath := filepath.Join(dir, ".stats")
 	p := process{command: command, timeout: timeout, environment: append(slices.Clone(t.suite.environment), pipeline.StatsVariable+"="+statsPath)}
+	if t.Sanitize {
+		// The VM has leaks of its own, so reports are compared rather than left to set the status.
+		p.environment = append(p.environment, "LSAN_OPTIONS="+os.Getenv("LSAN_OPTIONS")+":exitcode=0")
+	}
 	if forcing != "" {
 		p.environment = append(p.environment, pipeline.ForceExitsVariable+"="+forcing)
 	}

@@ -1,7 +1,6 @@
 package target
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -117,7 +116,6 @@ func (t *Tree) readAnswer(path string) (*answer, error) {
 var (
 	compilerError = regexp.MustCompile(`(?m)^(.+?):(\d+):(?:(\d+):)? (?:fatal )?(?:error: )(.*)$`)
 	rubyError     = regexp.MustCompile(`(?m)^(?:SyntaxError: )?(.+?):(\d+):(?:(\d+):)? (syntax error.*|the build config .*)$`)
-	abortMessage  = regexp.MustCompile(`rake aborted!\r?\n(.*)`)
 	rubyFrame     = regexp.MustCompile(`(?m)^(.+?):(\d+):in `)
 )
 
@@ -133,10 +131,15 @@ func (t *Tree) rakeFailure(output, logPath string, exit error) error {
 			return problem
 		}
 	}
-	problem.Cause = fmt.Sprintf("rake failed (%v):\n%s", exit, lastLines(output, 6))
-	if match := abortMessage.FindStringSubmatch(output); match != nil {
-		problem.Cause = "rake failed: " + abbreviate(strings.TrimSpace(match[1]))
+	before, after, _ := strings.Cut(output, "rake aborted!")
+	message, _, _ := strings.Cut(strings.TrimSpace(after), "\n")
+	if message == "" || strings.HasPrefix(message, "Command failed") {
+		problem.Cause = fmt.Sprintf("rake failed (%v):\n%s\n", exit, lastLines(before, 6))
+		return problem
 	}
+	// A NoMethodError dumps its receiver, which is the whole build.
+	message, _, _ = strings.Cut(message, " for #<")
+	problem.Cause = "rake failed: " + strings.TrimSpace(message)
 	for _, frame := range rubyFrame.FindAllStringSubmatch(output, -1) {
 		if filepath.Clean(frame[1]) == t.Config || filepath.Base(frame[1]) == "mrbgem.rake" {
 			problem.At = position(frame[1], frame[2], "")
@@ -144,12 +147,6 @@ func (t *Tree) rakeFailure(output, logPath string, exit error) error {
 		}
 	}
 	return problem
-}
-
-// abbreviate cuts the object dump that Ruby puts in a NoMethodError.
-func abbreviate(message string) string {
-	before, _, _ := strings.Cut(message, " for #<")
-	return cmp.Or(before, message)
 }
 
 func position(file, line, column string) diag.Position {

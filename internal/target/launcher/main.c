@@ -111,6 +111,9 @@ define_arguments(mrb_state *mrb, const char *name, int count, char **arguments)
   mrb_define_global_const(mrb, "ARGV", list);
   mrb_gv_set(mrb, mrb_intern_lit(mrb, "$0"), mrb_str_new_cstr(mrb, name));
   mrb_gv_set(mrb, mrb_intern_lit(mrb, "$DEBUG"), mrb_false_value());
+#ifdef MRB_GC_STRESS
+  mrb_gv_set(mrb, mrb_intern_lit(mrb, "$mrbaot_gc_stress"), mrb_true_value()); /* so that tests can do less */
+#endif
   for (int i = 0; i < count; i++) {
     mrb_ary_push(mrb, list, mrb_str_new_cstr(mrb, arguments[i]));
     mrb_gc_arena_restore(mrb, arena);

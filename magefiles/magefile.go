@@ -1,0 +1,81 @@
+//go:build mage
+
+// The project's tasks. Run them with "go tool mage"; with no target, it lists them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/magefile/mage/sh"
+
+	"github.com/mrbaot/mrbaot/twintest"
+)
+
+const example = "examples/route_planner"
+
+// Demo compiles the example gem, runs it as bytecode and as AOT, and prints the speed-up.
+func Demo(ctx context.Context) error {
+	if err := install(toBuild); err != nil {
+		return err
+	}
+	script := example + "/main.rb"
+	if err := sh.RunV("go", "run", "./cmd/mrbaot", "run", example, script); err != nil {
+		return err
+	}
+	comparison, err := twintest.Bench(ctx, example, script, twintest.BenchOptions{Build: verbose(), NoInstructions: true})
+	if err != nil {
+		return err
+	}
+	fmt.Printf("\n%s\nAOT is %.1f times as fast as bytecode.\n", comparison, comparison.Speedup.Time)
+	return nil
+}
+
+// Test runs the Go tests, on the trees in MRBAOT_TEST_TREES too.
+func Test() error {
+	if err := install(toBuild, toTest); err != nil {
+		return err
+	}
+	return sh.RunV("go", "test", "-timeout", "20m", "./...")
+}
+
+// Lint runs gofmt, vet and staticcheck, and compiles for macOS and Windows.
+func Lint() error {
+	unformatted, err := sh.Output("gofmt", "-l", ".")
+	if err == nil && unformatted != "" {
+		err = fmt.Errorf("gofmt would change:\n%s", unformatted)
+	}
+	return errors.Join(err,
+		sh.RunV("go", "vet", "-tags", "mage", "./..."),
+		sh.RunV("go", "tool", "staticcheck", "-tags", "mage", "./..."),
+		sh.RunWithV(map[string]string{"GOOS": "darwin", "GOARCH": "arm64"}, "go", "build", "-o", os.DevNull, "./cmd/mrbaot"),
+		sh.RunWithV(map[string]string{"GOOS": "windows", "GOARCH": "amd64"}, "go", "build", "-o", os.DevNull, "./cmd/mrbaot"),
+	)
+}
+
+// Bench measures the example and each gem in testdata/benchmarks. MRBAOT_MRUBY picks the tree.
+func Bench(ctx context.Context) error {
+	if err := install(toBuild, toCount); err != nil {
+		return err
+	}
+	gems, err := filepath.Glob("testdata/benchmarks/*")
+	if err != nil {
+		return err
+	}
+	for _, gem := range append(gems, example) {
+		comparison, err := twintest.Bench(ctx, gem, filepath.Join(gem, "main.rb"), twintest.BenchOptions{Build: verbose()})
+		if err != nil {
+			return err
+		}
+		fmt.Println(comparison)
+	}
+	return nil
+}
+
+func verbose() twintest.Build { return twintest.Build{Messages: os.Stderr} }
+
+func heading(words ...string) { fmt.Printf("\n== %s\n", strings.Join(words, " ")) }

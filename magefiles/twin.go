@@ -1,0 +1,81 @@
+//go:build mage
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/mrbaot/mrbaot/twintest"
+)
+
+// row is one run of the twin test.
+type row struct {
+	name    string
+	gems    []string // none for mruby's own library
+	options twintest.Options
+	quick   bool // part of CI
+}
+
+func matrix() []row {
+	cases := []string{"testdata/cases/*"}
+	scripts := func(build twintest.Build) twintest.Options { return twintest.Options{Build: build, Script: "main.rb"} }
+	forced := func(guards int) twintest.Options { return twintest.Options{Script: "main.rb", ForceExits: guards} }
+	core := func(build twintest.Build) twintest.Options {
+		build.Core = true
+		return twintest.Options{Build: build}
+	}
+	unboxed := twintest.Build{Defines: []string{"MRB_UTF8_STRING", "MRB_NO_BOXING"}}
+	return []row{
+		{"the example's tests", []string{example}, twintest.Options{}, true},
+		{"mruby's own library", nil, core(twintest.Build{}), true},
+		{"cases on host32", cases, scripts(twintest.Build{Target: "host32"}), true},
+		{"cases with sanitizers", cases, scripts(twintest.Build{Sanitize: true}), true},
+		{"cases under GC stress", cases, scripts(twintest.Build{GCStress: true}), true},
+		{"cases built by clang", cases, scripts(twintest.Build{Config: "testdata/configs/clang.rb"}), true},
+		{"cases built as C++", cases, scripts(twintest.Build{Config: "testdata/configs/cxx.rb"}), true},
+		{"cases with some exits forced", cases, forced(16), true},
+		{"cases with every exit forced", cases, forced(twintest.EveryGuard), false},
+		{"cases with UTF-8 strings, unboxed", cases, scripts(unboxed), false},
+		{"benchmarks", []string{"testdata/benchmarks/*"}, scripts(twintest.Build{}), false},
+		{"mruby's own library on host32", nil, core(twintest.Build{Target: "host32"}), false},
+		{"mruby's own library with UTF-8 strings, unboxed", nil, core(unboxed), false},
+		{"mruby's own library with sanitizers", nil, core(twintest.Build{Sanitize: true}), false},
+	}
+}
+
+// Twin runs the twin test's full matrix. MRBAOT_MRUBY picks the tree.
+func Twin(ctx context.Context) error { return runMatrix(ctx, true) }
+
+// TwinQuick runs the part of the matrix that CI does.
+func TwinQuick(ctx context.Context) error { return runMatrix(ctx, false) }
+
+func runMatrix(ctx context.Context, full bool) error {
+	if err := install(toBuild, toBuild32, toHarden, toVary); err != nil {
+		return err
+	}
+	var failed []string
+	for _, r := range matrix() {
+		if !full && !r.quick {
+			continue
+		}
+		heading(r.name)
+		r.options.Messages, r.options.Pedantic, r.options.Timeout = os.Stderr, true, 5*time.Minute
+		report, err := twintest.Run(ctx, r.gems, r.options)
+		if err != nil {
+			return err
+		}
+		fmt.Print(report)
+		if !report.Passed {
+			failed = append(failed, r.name)
+		}
+	}
+	if failed != nil {
+		return errors.New("the twin test failed: " + strings.Join(failed, "; "))
+	}
+	return nil
+}

@@ -1,0 +1,214 @@
+package twintest
+
+import (
+	"bytes"
+	"encoding/xml"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/mrbaot/mrbaot/internal/testvm"
+)
+
+const scaler = `
+class Scaler
+  def double(n) n + n end
+  def scale(n) n * 1234567 end
+  def negate(n) 0 - n end
+  def unused(n) n + 1 end
+end
+`
+
+const scalerTests = `
+assert("double") { assert_equal 4, Scaler.new.double(2) }
+assert("scale") { assert_equal 2469134, Scaler.new.scale(2) }
+assert("negate") { assert_equal(-2, Scaler.new.negate(2)) }
+`
+
+func gemWithTests(t *testing.T, tests string) string {
+	return testvm.WriteFiles(t, map[string]string{"mrblib/scaler.rb": scaler, "test/scaler.rb": tests})
+}
+
+// planting replaces the literal of Scaler#scale in generated C.
+func planting(expression string) Options {
+	literal := regexp.MustCompile(`INT64_C\(1234567\)|\b1234567L*\b`)
+	return Options{
+		Build:   Build{Uncached: true, CFlags: []string{"-w"}},
+		rewrite: func(c []byte) []byte { return literal.ReplaceAllLiteral(c, []byte(expression)) },
+	}
+}
+
+func TestPlantedFaultsAreCaughtAndNamed(t *testing.T) {
+	for kind, expression := range map[Kind]string{
+		Difference: "1234568",
+		Crash:      "(__builtin_trap(), 1)",
+		Hang:       `({ for (;;) __asm__ volatile(""); 1; })`,
+	} {
+		t.Run(string(kind), func(t *testing.T) {
+			t.Parallel()
+			options := planting(expression)
+			if kind == Hang {
+				options.Timeout = 2 * time.Second
+			}
+			result := runOne(t, gemWithTests(t, scalerTests), options)
+			if result.Passed {
+				t.Fatal("the gate passed")
+			}
+			if got := result.Problems[0]; got.Kind != kind || got.Test != "scale" || got.Culprit != "Scaler#scale" {
+				t.Errorf("got %+v", got)
+			}
+		})
+	}
+}
+
+func TestTwoTestsThatSwapOutcomesAreCaught(t *testing.T) {
+	t.Parallel()
+	options := planting("1234568")
+	options.NoBisect = true
+	result := runOne(t, gemWithTests(t, `
+assert("odd") { assert_true Scaler.new.scale(1) % 2 == 1 }
+assert("even") { assert_true Scaler.new.scale(1) % 2 == 0 }
+`), options)
+	var differing []string
+	for _, problem := range result.Problems {
+		if problem.Kind == Difference && problem.Variant == "widened" {
+			differing = append(differing, problem.Test)
+		}
+	}
+	if diff := cmp.Diff([]string{"odd", "even"}, differing); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestWhatIsAlikeInEveryVariantIsReportedButPasses(t *testing.T) {
+	t.Parallel()
+	result := runOne(t, gemWithTests(t, scalerTests+`
+assert("wrong <&>") { assert_equal 5, Scaler.new.double(2) }
+assert("raises") { Scaler.new.double(nil) }
+assert("skipped") { skip }
+assert("nested") { assert("inner") { assert_true true } }
+assert("double") { p Object.new; p Time.now.to_f; assert_true true }
+`), Options{Build: Build{Uncached: true}})
+	var got []string
+	for _, test := range result.Suites[0].Tests {
+		got = append(got, test.Name+" "+string(test.Outcome))
+	}
+	want := []string{"double pass", "scale pass", "negate pass", "wrong <&> fail", "raises error", "skipped skip", "nested pass", "double (2) pass"}
+	if diff := cmp.Diff(want, got); diff != "" || !result.Passed {
+		t.Fatal(diff)
+	}
+	if tests := result.Suites[0].Tests; !strings.Contains(tests[4].Output, "NoMethodError") || !tests[7].Unstable {
+		t.Errorf("got %+v", tests)
+	}
+	if diff := cmp.Diff([]string{"Scaler#unused"}, result.Coverage[1].NeverRan); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestARunThatShowsNothingFails(t *testing.T) {
+	for name, c := range map[string]struct {
+		files  map[string]string
+		script string
+		want   Kind
+	}{
+		"no test file":       {map[string]string{}, "", Empty},
+		"no test":            {map[string]string{"test/a.rb": "Scaler.new.double(1)"}, "", Empty},
+		"no native code":     {map[string]string{"test/a.rb": `assert("a") { assert_true true }`}, "", NeverNative},
+		"a script that dies": {map[string]string{"main.rb": "p Scaler.new.double(1)\nraise 'early'"}, "main.rb", Died},
+		"a varying script":   {map[string]string{"main.rb": "p Scaler.new.double(1), Time.now.to_f"}, "main.rb", Unstable},
+		"broken Ruby":        {map[string]string{"test/a.rb": "def"}, "", BuildFailed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c.files["mrblib/scaler.rb"] = scaler
+			result := runOne(t, testvm.WriteFiles(t, c.files), Options{Build: Build{Uncached: true}, Script: c.script})
+			if result.Passed || len(result.Problems) != 1 || result.Problems[0].Kind != c.want {
+				t.Errorf("want one problem, %s", c.want)
+			}
+		})
+	}
+}
+
+func TestShardsShareOutEveryGemOnce(t *testing.T) {
+	dir := testvm.WriteFiles(t, map[string]string{"a.rb": "", "b.rb": "", "c.rb": ""})
+	var names []string
+	for shard := 1; shard <= 4; shard++ {
+		report, err := Run(t.Context(), []string{filepath.Join(dir, "*.rb")}, Options{Shard: shard, Shards: 4})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, g := range report.Gems {
+			names = append(names, g.Name)
+		}
+	}
+	if !slices.Equal(names, []string{"a", "b", "c"}) {
+		t.Errorf("got %v", names)
+	}
+}
+
+func TestCompare(t *testing.T) {
+	const (
+		a        = "\x1e<a\x1f\x1e>pass\x1f"
+		b        = "\x1e<b\x1f\x1e>pass\x1f"
+		overflow = "vm.c:1:2: runtime error: overflow at 0x12\n"
+		leak     = "\n====\n==7==ERROR: LeakSanitizer: detected memory leaks\nSUMMARY: AddressSanitizer: 16 byte(s) leaked in 1 allocation(s).\n"
+	)
+	seen := func(stdout, stderr string, status int) *observation {
+		return observe(ending{stdout: []byte(stdout), stderr: []byte(stderr), status: status}, true)
+	}
+	want := seen(a+b+"#<A:0x12ab>", overflow+leak, 0)
+	for name, c := range map[string]struct {
+		got  *observation
+		want []Kind
+	}{
+		"other addresses":  {seen(a+b+"#<A:0x99>", strings.Replace(overflow, "12", "34", 1)+leak, 0), nil},
+		"a missing test":   {seen(a+"#<A:0x1>", "", 0), []Kind{Missing}},
+		"an extra test":    {seen(a+b+b+"#<A:0x1>", "", 0), []Kind{Missing}},
+		"another message":  {seen(a+b+"#<A:0x1>", "boom (TypeError)\n", 0), []Kind{Difference}},
+		"another status":   {seen(a+b+"#<A:0x1>", "", 3), []Kind{Difference}},
+		"new undefined C":  {seen(a+b+"#<A:0x1>", "gem.c:5:1: runtime error: shift\n", 0), []Kind{Sanitizer}},
+		"a bigger leak":    {seen(a+b+"#<A:0x1>", strings.Replace(leak, "16", "48", 1), 0), []Kind{Sanitizer}},
+		"a use after free": {seen(a, "====\n==7==ERROR: AddressSanitizer: heap-use-after-free\n", 0), []Kind{Sanitizer}},
+	} {
+		var kinds []Kind
+		for _, problem := range compare(want, c.got, "aot", nil) {
+			kinds = append(kinds, problem.Kind)
+		}
+		if !slices.Equal(kinds, c.want) {
+			t.Errorf("%s: got %v, want %v", name, kinds, c.want)
+		}
+	}
+}
+
+func TestFirstDifferenceShowsWhereTextsPart(t *testing.T) {
+	got := firstDifference("same\nold\x1b\n", "same\nnew\nmore\n", "aot")
+	want := "differs from line 2:\n  bytecode | old\\x1b\n  aot      | new\n           | more"
+	if got != want {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestJUnitKeepsAnyTextWellFormed(t *testing.T) {
+	const name = "a <\"&\x01\xff> test"
+	report := Report{Gems: []GemReport{{
+		Name:     "g",
+		Suites:   []SuiteReport{{File: "test/a.rb", Tests: []Test{{Name: name, Outcome: Pass}, {Name: "alike", Outcome: Fail}}}},
+		Problems: []Problem{{Kind: Difference, File: "test/a.rb", Test: name, Detail: "]]>"}, {Kind: NeverNative}},
+	}}}
+	var text bytes.Buffer
+	var parsed junitSuites
+	if err := report.WriteJUnit(&text); err != nil {
+		t.Fatal(err)
+	}
+	if err := xml.Unmarshal(text.Bytes(), &parsed); err != nil || parsed.Tests != 3 || parsed.Failures != 2 {
+		t.Fatalf("%v in\n%s", err, &text)
+	}
+	if cases := parsed.Suites[0].Cases; !strings.HasSuffix(cases[0].Failure.Text, "]]>\n") || cases[1].Failure != nil {
+		t.Errorf("got\n%s", &text)
+	}
+}
