@@ -159,9 +159,9 @@ var (
 	HashHas     = op("hash_has", "vv:b", "mrb_hash_key_p(S->mrb, $0, $1)").unless("!aot_is_plain_key($1)").does(Reads).costs(70)
 	HashTake    = op("hash_take", "vv:v", "mrb_hash_delete_key(S->mrb, $0, $1)").unless("!aot_is_plain_key($1) || mrb_frozen_p(mrb_basic_ptr($0))").does(Writes).costs(90)
 	HashAtText  = op("hash_at_text", "vt:v", "").unless("!aot_hash_at_text(S, $0, $1, &$r)").does(Reads).costs(110)
-	RangeBegin  = op("range_begin", "v:v", "RANGE_BEG(mrb_range_raw_ptr($0))").unless("!RANGE_INITIALIZED_P(mrb_range_raw_ptr($0))")
-	RangeEnd    = op("range_end", "v:v", "RANGE_END(mrb_range_raw_ptr($0))").unless("!RANGE_INITIALIZED_P(mrb_range_raw_ptr($0))")
-	RangeIsOpen = op("range_is_open", "v:b", "!!RANGE_EXCL(mrb_range_raw_ptr($0))").unless("!RANGE_INITIALIZED_P(mrb_range_raw_ptr($0))")
+	RangeBegin  = op("range_begin", "v:v", "RANGE_BEG(mrb_range_raw_ptr($0))").unless("!aot_is_set_range($0)")
+	RangeEnd    = op("range_end", "v:v", "RANGE_END(mrb_range_raw_ptr($0))").unless("!aot_is_set_range($0)")
+	RangeIsOpen = op("range_is_open", "v:b", "!!RANGE_EXCL(mrb_range_raw_ptr($0))").unless("!aot_is_set_range($0)")
 	// The token of a slice by a range says whether the range excludes its end.
 	SliceRange     = op("slice_range", "viik:v", "aot_slice_range(S, $0, $1, $2, $3, 1)").unless("!aot_is_sliceable($0)").does(Reads).makes()
 	ByteSliceRange = op("byte_slice_range", "viik:v", "aot_slice_range(S, $0, $1, $2, $3, 0)").does(Reads).makes()

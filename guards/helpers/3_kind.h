@@ -84,14 +84,21 @@ aot_all_of(aot_state *S, mrb_value array, unsigned kinds)
 {
   const mrb_value *element = RARRAY_PTR(array), *end = element + RARRAY_LEN(array);
   for (; element < end; element++) {
-    if (!(mrb_fixnum_p(*element) ? kinds >> AOT_INTEGER & 1 : aot_is_among(S, *element, kinds & ~(1u << AOT_INTEGER)))) return 0;
+    if (!(mrb_fixnum_p(*element) ? (int)(kinds >> AOT_INTEGER & 1) : aot_is_among(S, *element, kinds & ~(1u << AOT_INTEGER)))) return 0;
   }
   return 1;
+}
+
+/* Range#initialize sets this flag, which range.c keeps to itself. */
+AOT_INLINE int
+aot_is_set_range(mrb_value v)
+{
+  return mrb_range_raw_ptr(v)->flags & 1;
 }
 
 AOT_INLINE int
 aot_is_integer_range(mrb_value v)
 {
   const struct RRange *range = mrb_range_raw_ptr(v);
-  return RANGE_INITIALIZED_P(range) && mrb_fixnum_p(RANGE_BEG(range)) && (mrb_fixnum_p(RANGE_END(range)) || mrb_nil_p(RANGE_END(range)));
+  return aot_is_set_range(v) && mrb_fixnum_p(RANGE_BEG(range)) && (mrb_fixnum_p(RANGE_END(range)) || mrb_nil_p(RANGE_END(range)));
 }
