@@ -147,8 +147,8 @@ func TestTheLifeOfAVM(t *testing.T) {
 	w.expect("no change", "42.", "")
 
 	w.edit("native/lib/first.rb", "a_new_symbol = 100\nRESULT = answer + STEP + a_new_symbol\n")
-	w.edit("helper/mrblib/a/c.rb", "show 7\n")
-	w.expect("edited and added Ruby", "7142.", "")
+	w.edit("helper/mrblib/a/c.rb", "HELPED = 3\n")
+	w.expect("edited and added Ruby", "143.", "")
 
 	w.edit("native/src/native.c", answerInC+"not C\n")
 	_, err := w.vm(t.Context(), &strings.Builder{})
@@ -157,7 +157,7 @@ func TestTheLifeOfAVM(t *testing.T) {
 	}
 	w.edit("native/src/native.c", answerInC)
 	w.edit("native/src/answer.h", "#define ANSWER 50\n")
-	w.expect("mended C, edited header", "7152.", "updating the VM")
+	w.expect("mended C, edited header", "153.", "updating the VM")
 }
 
 func TestAFileThatRefusesTheHooksIsBuiltWithoutThem(t *testing.T) {
