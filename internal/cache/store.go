@@ -62,6 +62,9 @@ func unusable(dir string, err error) error {
 // Path is where an entry is, or would be.
 func (s Store) Path(kind string, key Key) string { return filepath.Join(s.Dir, kind, string(key)) }
 
+// Has reports whether an entry exists.
+func (s Store) Has(kind string, key Key) bool { return use(s.Path(kind, key)) }
+
 // Entry returns the directory of an entry. If there is none, fill writes its files into a
 // temporary directory, which becomes the entry only if fill succeeds.
 func (s Store) Entry(ctx context.Context, kind string, key Key, fill func(dir string) error) (string, error) {

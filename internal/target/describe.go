@@ -20,7 +20,7 @@ func (t *Tree) describe(ctx context.Context, r request) (*Build, error) {
 	if err != nil {
 		return nil, gem.Unreadable(t.Config, err)
 	}
-	entry, err := t.store.Entry(ctx, kindAnswer, key.With(r.Gems...).With(r.Tested...), func(string) error { return nil })
+	entry, err := t.store.Entry(ctx, kindAnswer, key.With(string(pluginKey())).With(r.Gems...).With(r.Tested...), func(string) error { return nil })
 	if err != nil {
 		return nil, err
 	}

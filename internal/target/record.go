@@ -3,6 +3,7 @@ package target
 import (
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -22,13 +23,13 @@ type record struct {
 // The variables that Tree.rake sets itself.
 var ownVariables = []string{"MRBAOT_REQUEST", "MRUBY_CONFIG", "MRUBY_BUILD_DIR", "INSTALL_DIR"}
 
-func pluginKey() cache.Key {
+var pluginKey = sync.OnceValue(func() cache.Key {
 	key, err := cache.KeyOfFS(embeddedDir("plugin"))
 	if err != nil {
 		panic(err)
 	}
 	return key
-}
+})
 
 func newRecord(a *answer, started time.Time, inputs []string) *record {
 	r := &record{Build: a.Build, Plugin: pluginKey(), Started: started.UnixNano(), Environment: map[string]string{}}
@@ -94,9 +95,10 @@ func (r *record) sameEnvironment() bool {
 	return true
 }
 
-func (r *record) holds() bool {
-	return r != nil && r.Plugin == pluginKey() && r.sameEnvironment() &&
-		!slices.ContainsFunc(r.Stamps, func(s cache.Stamp) bool { return !s.Holds() })
+func (r *record) holds() bool { return r != nil && r.Plugin == pluginKey() && r.inputsHold() }
+
+func (r *record) inputsHold() bool {
+	return r.sameEnvironment() && !slices.ContainsFunc(r.Stamps, func(s cache.Stamp) bool { return !s.Holds() })
 }
 
 // identity is the same for two builds from the same inputs.

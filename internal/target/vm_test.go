@@ -1,6 +1,7 @@
 package target_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -145,6 +146,13 @@ func TestTheLifeOfAVM(t *testing.T) {
 		t.Fatalf("two builds at once printed %q and said %q", outputs, messages)
 	}
 	w.expect("no change", "42.", "")
+
+	records, _ := filepath.Glob(filepath.Join(os.Getenv(cache.Variable), "vms/*/build/record.json"))
+	text, _ := os.ReadFile(records[0])
+	if err := os.WriteFile(records[0], bytes.Replace(text, []byte(`"plugin":"`), []byte(`"plugin":"older`), 1), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	w.expect("built by another version of mrbaot", "42.", "")
 
 	w.edit("native/lib/first.rb", "a_new_symbol = 100\nRESULT = answer + STEP + a_new_symbol\n")
 	w.edit("helper/mrblib/a/c.rb", "HELPED = 3\n")

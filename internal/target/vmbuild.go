@@ -14,48 +14,101 @@ import (
 	"github.com/mrbaot/mrbaot/internal/diag"
 )
 
-// buildVM brings a plan's build directory up to date. Rake writes absolute paths, so the
-// directory cannot be renamed into place. Instead, its record exists only while it is whole.
+// vmDir is where rake builds a VM. Rake writes absolute paths, so the directory cannot be
+// renamed into place. Instead, its record exists only while it is whole.
+type vmDir string
+
+func (d vmDir) record() string { return filepath.Join(string(d), "record.json") }
+
+// previous is the record of the last whole build, kept after a compiler error.
+func (d vmDir) previous() string { return filepath.Join(string(d), "previous.json") }
+
+// retold is the record as this mrbaot's plugin tells it, if another version made the build.
+func (d vmDir) retold() string { return filepath.Join(string(d), string(pluginKey())+".json") }
+
+// current returns nil unless the build is whole, up to date and described by this plugin.
+func (d vmDir) current() *record {
+	known := readRecord(d.record())
+	if known != nil && known.Plugin != pluginKey() {
+		retold := readRecord(d.retold())
+		if retold == nil || retold.Started != known.Started {
+			return nil
+		}
+		known = retold
+	}
+	if !known.holds() {
+		return nil
+	}
+	return known
+}
+
+// buildVM brings a plan's VM up to date. Programs link against a copy of its library that
+// never changes, so a later build cannot disturb them.
 func (t *Tree) buildVM(ctx context.Context, p plan) (*Build, cache.Key, error) {
 	entry, err := t.store.Entry(ctx, kindVM, p.key, func(string) error { return nil })
 	if err != nil {
 		return nil, "", err
 	}
-	dir := filepath.Join(entry, "build")
-	current, previous := filepath.Join(dir, "record.json"), filepath.Join(dir, "previous.json")
-	if known := readRecord(current); known.holds() {
-		return known.Build, known.identity(p.key), nil
+	dir := vmDir(filepath.Join(entry, "build"))
+	known := dir.current()
+	if known == nil || !t.store.Has(kindObject, known.identity(p.key)) {
+		unlock, err := cache.Lock(ctx, string(dir), func() { t.Sayf("waiting for another build of the VM") })
+		if err != nil {
+			return nil, "", err
+		}
+		defer unlock()
+		if known, err = t.update(ctx, dir, p.request); err != nil {
+			return nil, "", err
+		}
 	}
-	unlock, err := cache.Lock(ctx, dir, func() { t.Sayf("waiting for another build of the VM") })
-	if err != nil {
-		return nil, "", err
+	build, id := known.Build, known.identity(p.key)
+	name := filepath.Base(build.Archive)
+	copied, err := t.store.Entry(ctx, kindObject, id, func(into string) error {
+		library, err := os.ReadFile(build.Archive)
+		if err != nil {
+			return errors.Join(err, os.Remove(dir.record()))
+		}
+		return os.WriteFile(filepath.Join(into, name), library, 0o666)
+	})
+	build.Archive = filepath.Join(copied, name)
+	return build, id, err
+}
+
+// update must be called with dir locked.
+func (t *Tree) update(ctx context.Context, dir vmDir, r request) (*record, error) {
+	if known := dir.current(); known != nil {
+		return known, nil
 	}
-	defer unlock()
-	known := readRecord(current)
-	if known.holds() {
-		return known.Build, known.identity(p.key), nil
+	known := readRecord(dir.record())
+	if known != nil && known.inputsHold() {
+		a, err := t.rake(ctx, string(dir), "mrbaot:describe", r)
+		if err != nil {
+			return nil, err
+		}
+		known.Build, known.Plugin = a.Build, pluginKey()
+		return known, known.write(dir.retold())
 	}
 	if known == nil {
-		known = readRecord(previous)
+		known = readRecord(dir.previous())
 	}
-	if err := t.prepare(ctx, dir, known); err != nil {
-		return nil, "", err
+	if err := errors.Join(os.RemoveAll(dir.record()), os.RemoveAll(dir.previous())); err != nil {
+		return nil, err
 	}
-	if err := errors.Join(os.RemoveAll(current), os.RemoveAll(previous)); err != nil {
-		return nil, "", err
+	if err := t.prepare(ctx, string(dir), known); err != nil {
+		return nil, err
 	}
 
 	started := time.Now()
-	a, err := t.rake(ctx, dir, "mrbaot:build", p.request)
+	a, err := t.rake(ctx, string(dir), "mrbaot:build", r)
 	if problem, ok := errors.AsType[*diag.Error](err); ok && problem.At.Line > 0 && known != nil {
 		// A compiler refused a file and left nothing half-written, so the next run can go on from here.
-		_ = known.write(previous)
+		_ = known.write(dir.previous())
 	}
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	made := newRecord(a, started, vmInputs(a.Build, dir))
-	return made.Build, made.identity(p.key), made.write(current)
+	made := newRecord(a, started, vmInputs(a.Build, string(dir)))
+	return made, made.write(dir.record())
 }
 
 // prepare empties dir, unless rake can be trusted to update the build that known describes.
