@@ -57,7 +57,7 @@ mrbaot_is_core(mrb_state *mrb, struct RClass *c)
 #endif
          c == mrb->symbol_class || c == mrb->nil_class || c == mrb->true_class || c == mrb->false_class || c == mrb->proc_class ||
          c == mrb->kernel_module || c == mrb->class_class || c == mrb->module_class || c == mrb->object_class ||
-         (c->tt == MRB_TT_CLASS && (!c->super || c == mrb_class_real(mrb->integer_class->super)));
+         (c->tt == MRB_TT_CLASS && (!c->super || (mrb->integer_class && c == mrb_class_real(mrb->integer_class->super))));
 }
 
 /* The first C function that a core class had under a name is the builtin. */
