@@ -11,6 +11,7 @@ import (
 
 	"github.com/mrbaot/mrbaot/internal/diag"
 	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/oracle/infer"
 	"github.com/mrbaot/mrbaot/oracle/internal/jsonfile"
 	"github.com/mrbaot/mrbaot/oracle/rbs"
 	"github.com/mrbaot/mrbaot/oracle/sigs"
@@ -72,7 +73,7 @@ func (t *Table) readSpinel(name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	t.infer(hints)
+	t.infer(infer.Hints{Claims: hints, Source: types.FromSpinel})
 	t.join = &Join{Spinel: true, Joined: len(hints), Sites: len(t.sites)}
 	return nil
 }
@@ -89,7 +90,8 @@ func (t *Table) readOwn(name string, data []byte) error {
 	for _, site := range t.sites {
 		unread[site.Label] = site.Key
 	}
-	t.infer(nil)
+	t.infer(infer.Hints{})
+	facts, hints := map[sites.Key]types.Fact{}, infer.Hints{Claims: map[sites.Key]types.Claim{}, Source: types.FromFile}
 	files := t.sourceNames()
 	for _, r := range doc.Types {
 		label := sites.Label{File: r.File, Line: r.Line, Method: r.Method, Kind: r.Kind, Name: r.Name, Ordinal: r.Ordinal}
@@ -103,9 +105,15 @@ func (t *Table) readOwn(name string, data []byte) error {
 			return badTypes("types_record", name, cause, `write an RBS type, such as "Integer", "String?" or "untyped"`)
 		}
 		if found {
-			t.set(key, fact)
+			facts[key], hints.Claims[key] = fact, t.checkable(fact.Claim)
 			delete(unread, label)
 		}
+	}
+	if len(unread) > 0 {
+		t.infer(hints) // so that what the file leaves out follows from what it says
+	}
+	for key, fact := range facts {
+		t.set(key, fact)
 	}
 	t.join = &Join{Joined: len(t.sites) - len(unread), Sites: len(t.sites)}
 	return nil

@@ -31,6 +31,7 @@ type Table struct {
 
 	sites    []sites.Site
 	facts    map[sites.Key]types.Fact // only those that are known
+	findings sigs.Findings
 	calls    map[sites.Key][]infer.Call
 	declared map[*rite.Irep][]DeclaredParam
 	join     *Join
@@ -53,7 +54,7 @@ func Infer(p *program.Program, lib *program.Library, in Inputs) (*Table, error) 
 	if err != nil {
 		return nil, err
 	}
-	t.infer(nil)
+	t.infer(infer.Hints{})
 	return t, nil
 }
 
@@ -72,9 +73,9 @@ func newTable(p *program.Program, lib *program.Library, in Inputs) (*Table, erro
 	return t, nil
 }
 
-func (t *Table) infer(hints map[sites.Key]types.Claim) {
+func (t *Table) infer(hints infer.Hints) {
 	result := infer.Run(t.env, t.lib, hints)
-	t.calls = result.Calls
+	t.calls, t.findings = result.Calls, result.Findings
 	for _, site := range t.sites {
 		t.set(site.Key, result.Facts[site.Key])
 	}

@@ -63,7 +63,7 @@ func (s *waitSearch) explore(m *program.Method) {
 	}
 	s.callers[m.Body] = nil
 	if s.calls[m.Library] == nil {
-		s.calls[m.Library] = infer.Run(s.table.env, m.Library, nil).Calls
+		s.calls[m.Library] = infer.Run(s.table.env, m.Library, infer.Hints{}).Calls
 	}
 	for _, call := range callsIn(m.Body, s.calls[m.Library]) {
 		callee := call.Method
@@ -95,11 +95,7 @@ func callsIn(irep *rite.Irep, resolved map[sites.Key][]infer.Call) (calls []infe
 // waitOf names the wait that a call is, if it is one. A class that defines its own sleep does not inherit Kernel's.
 func (s *waitSearch) waitOf(call infer.Call) string {
 	for _, ancestor := range call.Receiver.Ancestors() {
-		name := ancestor.Name + "#" + call.Name
-		if ancestor.Singleton {
-			name = ancestor.Name + "." + call.Name
-		}
-		if slices.Contains(waitingMethods, name) {
+		if name := ancestor.MemberName(call.Name); slices.Contains(waitingMethods, name) {
 			return name
 		}
 		if m := call.Method; m != nil && m.Owner == ancestor.Model && ancestor.Name != "Object" {

@@ -57,7 +57,7 @@ type part struct {
 func (a *analysis) site(key sites.Key) *cell {
 	c := a.sites[key]
 	if c == nil {
-		c = &cell{hint: a.hints[key]}
+		c = &cell{hint: a.hints.Claims[key]}
 		a.sites[key] = c
 	}
 	return c

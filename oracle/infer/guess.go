@@ -12,6 +12,9 @@ import (
 // guessable is the core classes that a value may be taken for because of the methods called on it.
 const guessable = numeric | types.Symbol | types.String | types.Array | types.Hash | types.Range
 
+// maxResponders is how many of the library's classes a value may be taken for. They may agree on their results.
+const maxResponders = 12
+
 var (
 	iterates   = setOf("each map collect select reject any? all? find count sort_by min_by max_by sum")
 	onlyCounts = setOf("size length empty? include? count clear")
@@ -19,7 +22,7 @@ var (
 
 // weigh guesses what a hole is.
 func (a *analysis) weigh(h *hole) (value, confidence) {
-	if h.duckTyped || len(h.tested) >= maxClaimed {
+	if h.duckTyped || len(h.tested) >= types.MaxClasses {
 		return value{}, clueless
 	}
 	guess, sure := a.weighUses(h)
@@ -38,7 +41,7 @@ func (a *analysis) weighUses(h *hole) (value, confidence) {
 	}
 	// The methods that every object has tell nothing.
 	calls := slices.DeleteFunc(slices.Clone(h.calls), func(c *call) bool {
-		return a.lookup(a.env.Class("Object"), c.name).exists() && a.lookup(a.env.Class("Object"), c.name).signature != nil || c.name == "<=>"
+		return a.lookup(a.env.Class("Object"), c.name).signature != nil || c.name == "<=>"
 	})
 	// What the library itself puts there is the best example of what others will.
 	example := h.cell.fallback.join(h.cell.value).known().truthy()
@@ -48,11 +51,13 @@ func (a *analysis) weighUses(h *hole) (value, confidence) {
 	}
 	core, own := a.coreResponders(calls), a.ownResponders(h.cell, calls)
 	switch {
+	case len(own.atoms) > maxResponders:
+		return value{}, clueless
 	case core == 0 && own.substantial() && !a.othersRespond(calls):
 		return own, certain
 	case core.Single() && !own.substantial():
 		return a.instance(h.cell, a.kindClasses[core]), certain
-	case core&numeric == numeric && h.beside&numeric != 0:
+	case core&numeric == numeric && (h.beside|h.equalTo)&numeric != 0:
 		return weighNumber(h, example)
 	case example.substantial() && a.allRespond(example, calls):
 		return example, likely
@@ -91,7 +96,7 @@ func weighNumber(h *hole, example value) (value, confidence) {
 	switch {
 	case example.kinds == types.Float:
 		return example, likely
-	case h.beside&types.Float != 0:
+	case (h.beside|h.equalTo)&types.Float != 0:
 		return example.join(value{kinds: numeric}), likely
 	}
 	return example.join(integer), plausible
@@ -150,6 +155,8 @@ func (a *analysis) takes(class *sigs.Class, c *call) bool {
 	switch {
 	case a.isOwn(t):
 		return t.method.Kind != program.Bytecode || c.splat || len(c.keywords) > 0 || a.scopes[t.method.Body].accepts(len(c.arguments))
+	case t.signature == nil && types.KindOf(class.Name) != types.Object && a.isCoreName(c.name):
+		return false // some VMs have Float#&, but no one means it
 	case t.signature == nil || t.signature.Origin != sigs.Core:
 		return t.exists()
 	case t.signature.Owner.Name == "Comparable" && len(c.arguments) == 1 && c.arguments[0].kinds&numeric != 0:

@@ -22,16 +22,24 @@ type Call struct {
 	Method   *program.Method // nil if the program lacks it
 }
 
+// Hints are another oracle's word. They stand in for what would be unknown or guessed.
+type Hints struct {
+	Claims map[sites.Key]types.Claim
+	Source types.Source
+}
+
 // Result is what inference found.
 type Result struct {
 	Facts map[sites.Key]types.Fact
 	Calls map[sites.Key][]Call
+	// Findings has the same knowledge by method, with the types of elements.
+	Findings sigs.Findings
 }
 
 type analysis struct {
 	env   *sigs.Env
 	lib   *program.Library
-	hints map[sites.Key]types.Claim
+	hints Hints
 
 	scopes    map[*rite.Irep]*scope
 	sites     map[sites.Key]*cell
@@ -65,8 +73,8 @@ type member struct {
 	name  string
 }
 
-// Run infers the types of lib. The hints are another tool's word, and stand in for what would be unknown or guessed.
-func Run(env *sigs.Env, lib *program.Library, hints map[sites.Key]types.Claim) *Result {
+// Run infers the types of lib.
+func Run(env *sigs.Env, lib *program.Library, hints Hints) *Result {
 	a := &analysis{
 		env: env, lib: lib, hints: hints,
 		scopes: map[*rite.Irep]*scope{}, sites: map[sites.Key]*cell{}, variables: map[member]*cell{},
@@ -117,15 +125,15 @@ func (a *analysis) wake(b *block) {
 }
 
 func (a *analysis) result() *Result {
-	result := &Result{Facts: make(map[sites.Key]types.Fact, len(a.sites)), Calls: a.calls}
+	result := &Result{Facts: make(map[sites.Key]types.Fact, len(a.sites)), Calls: a.calls, Findings: findings{a}}
 	for key, c := range a.sites {
 		if claim := c.claim(); claim.Known() {
-			result.Facts[key] = types.Fact{Claim: claim, Source: c.value.source()}
+			result.Facts[key] = types.Fact{Claim: claim, Source: a.sourceOf(c.value)}
 		}
 	}
-	for key, hint := range a.hints {
+	for key, hint := range a.hints.Claims {
 		if _, known := result.Facts[key]; !known && hint.Known() {
-			result.Facts[key] = types.Fact{Claim: hint, Source: types.FromSpinel}
+			result.Facts[key] = types.Fact{Claim: hint, Source: a.hints.Source}
 		}
 	}
 	return result

@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/mrbaot/mrbaot/oracle/sigs"
@@ -9,8 +8,7 @@ import (
 )
 
 const (
-	maxClaimed = 4  // classes in a claim; a guard for more would cost what it saves
-	maxAtoms   = 48 // in a value, beyond which it is anything
+	maxAtoms = 48 // in a value, beyond which it is anything
 
 	numeric = types.Integer | types.Float
 	scalars = types.Falsy | types.True | numeric | types.Symbol | types.String
@@ -182,7 +180,15 @@ func (a *analysis) members(v value, visit func(*sigs.Class, value)) {
 
 // claim includes a rare nil where the code copes with it, and where it costs nothing. It would keep a number boxed.
 func (c *cell) claim() types.Claim {
-	v := c.value
+	claim := c.value.claim()
+	if c.value.flags&rareNil != 0 && claim.Kinds != 0 && (c.keepsNil || !c.rejectsNil && !claim.Kinds.Within(numeric)) {
+		claim.Kinds |= types.Nil
+	}
+	return claim.Narrow()
+}
+
+// claim leaves out a rare nil.
+func (v value) claim() types.Claim {
 	if v.flags&anything != 0 {
 		return types.Claim{}
 	}
@@ -196,23 +202,13 @@ func (c *cell) claim() types.Claim {
 		}
 		claim = claim.Union(types.ClaimOf(at.class.ClassRef))
 	}
-	if v.flags&rareNil != 0 && claim.Kinds != 0 && (c.keepsNil || !c.rejectsNil && !claim.Kinds.Within(numeric)) {
-		claim.Kinds |= types.Nil
-	}
-	count := bits.OnesCount16(uint16(claim.Kinds &^ types.False))
-	if count > maxClaimed {
-		return types.Claim{}
-	}
-	if count-1+len(claim.Classes) > maxClaimed {
-		claim.Classes = nil
-	}
 	return claim
 }
 
-func (v value) source() types.Source {
+func (a *analysis) sourceOf(v value) types.Source {
 	switch {
 	case v.flags&hinted != 0:
-		return types.FromSpinel
+		return a.hints.Source
 	case v.flags&guessed != 0:
 		return types.FromUse
 	case v.flags&declared != 0:

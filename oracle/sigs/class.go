@@ -191,3 +191,11 @@ func (e *Env) Declaration(m *program.Method) *Method {
 	}
 	return nil
 }
+
+// MemberName gives a member's name as A#b or, for a singleton class, A.b.
+func (c *Class) MemberName(name string) string {
+	if c.Singleton {
+		return c.Name + "." + name
+	}
+	return c.Name + "#" + name
+}

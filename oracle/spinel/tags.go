@@ -35,7 +35,10 @@ func Tag(claim types.Claim) (tag string, nullable bool) {
 // ClaimOfTag reads a tag. One that it does not know claims nothing.
 func ClaimOfTag(env *sigs.Env, tag string, nullable bool) types.Claim {
 	var claim types.Claim
-	if class, isInstance := strings.CutPrefix(tag, "obj_"); isInstance && tag != "obj_array" {
+	if class, isInstance := strings.CutPrefix(tag, "obj_"); isInstance && !strings.HasSuffix(tag, "_array") {
+		if !env.Exists(env.FullPath(class)) {
+			class = strings.ReplaceAll(class, "_", "::")
+		}
 		claim = types.ClaimOf(types.ClassRef{Name: env.FullPath(class)})
 	} else {
 		claim.Kinds = kindOfTag(tag)

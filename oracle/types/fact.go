@@ -2,6 +2,7 @@ package types
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -47,6 +48,21 @@ func (c Claim) Union(other Claim) Claim {
 	return union
 }
 
+// MaxClasses is how many classes a claim is worth guarding for. The two booleans count as one.
+const MaxClasses = 4
+
+// Narrow drops the names of a claim's classes, or the whole claim, if it has more than MaxClasses.
+func (c Claim) Narrow() Claim {
+	count := bits.OnesCount16(uint16(c.Kinds &^ False))
+	if count > MaxClasses {
+		return Claim{}
+	}
+	if count-1+len(c.Classes) > MaxClasses {
+		c.Classes = nil
+	}
+	return c
+}
+
 func (c Claim) admitsAnyObject() bool { return c.Kinds&Object != 0 && len(c.Classes) == 0 }
 
 // String gives the class as an RBS type.
@@ -58,13 +74,16 @@ func (r ClassRef) String() string {
 }
 
 // String gives the claim as an RBS type. Object stands for any class that has no kind of its own.
-func (c Claim) String() string {
+func (c Claim) String() string { return c.Format(Kind.String) }
+
+// Format is String with other spellings for the kinds.
+func (c Claim) Format(spell func(Kind) string) string {
 	if !c.Known() {
 		return "untyped"
 	}
 	var names []string
 	for _, kind := range (c.Kinds &^ (Nil | Bool | Object)).Each() {
-		names = append(names, kind.String())
+		names = append(names, spell(kind))
 	}
 	for _, class := range c.Classes {
 		names = append(names, class.String())
