@@ -14,8 +14,7 @@ var (
 	IsDefined  = op("is_defined", "v:b", "!mrb_undef_p($0)")
 	IsFrozen   = op("is_frozen", "v:b", "!!mrb_frozen_p(mrb_basic_ptr($0))").does(Reads)
 	Identical  = op("identical", "vv:b", "aot_identical(S, $0, $1)").costs(4)
-	// PlainEqual takes the kinds whose == is the builtin.
-	PlainEqual = op("plain_equal", "vvk:b", "").unless("!aot_plain_equal(S, $0, $1, $2, &$r)").does(Reads).costs(25)
+	PlainEqual = op("plain_equal", "vv:b", "").unless("!aot_plain_equal(S, $0, $1, &$r)").does(Reads).costs(25)
 	Not        = op("not", "b:b", "!$0").costs(0)
 	And        = op("and", "bb:b", "$0 & $1")
 	SameBool   = op("same_bool", "bb:b", "!$0 == !$1")
@@ -118,9 +117,9 @@ var (
 	NewEmpty  = op("new_empty_array", ":v", "mrb_ary_new(S->mrb)").makes()
 	NewHash   = op("new_hash", "k:v", "mrb_hash_new_capa(S->mrb, $0)").makes()
 	NewRange  = op("new_range", "vvk:v", "mrb_range_new(S->mrb, $0, $1, $2)").makes()
-	// NewObject takes the class, a count, and each instance variable's name and value.
-	NewObject = op("new_object", "kk*:v", "aot_new_object(S, $0, $1, (const mrb_value[]){$*})").makes().costs(2 * allocation)
-	NewPlain  = op("new_plain_object", "k:v", "aot_new_object(S, $0, 0, NULL)").makes()
+	// NewObject takes the class, a count, a layout, and each instance variable's name and value.
+	NewObject = op("new_object", "kkk*:v", "aot_new_object(S, $0, $1, $2, (const mrb_value[]){$*})").makes().costs(2 * allocation)
+	NewPlain  = op("new_plain_object", "k:v", "mrb_obj_value(mrb_obj_alloc(S->mrb, MRB_TT_OBJECT, G->classes[$0]))").makes()
 	FillHash  = op("fill_hash", "vvv:-", "mrb_hash_set(S->mrb, $0, $1, $2)").unless("!aot_is_plain_key($1)").does(Builds | Allocates | Makes).costs(150)
 	CopyArray = op("copy_array", "v:v", "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0), RARRAY_PTR($0))").does(Reads).makes()
 	Subarray  = op("subarray", "vkk:v", "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0) - $1 - $2, RARRAY_PTR($0) + $1)").unless("RARRAY_LEN($0) < $1 + $2").does(Reads).makes()

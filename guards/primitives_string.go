@@ -36,6 +36,7 @@ var stringRows = []*Primitive{
 }
 
 var symbolRows = []*Primitive{
+	shared(null, "to_s", str, ""),
 	row(symbol, "to_sym", symbol, nil),
 	row(symbol, "to_s", str, inline("v:v", "mrb_sym_str(S->mrb, mrb_symbol($0))").makes()).with(Fresh),
 }

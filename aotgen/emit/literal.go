@@ -108,7 +108,10 @@ func (t *tables) constant(v *ssa.Value) string {
 	case ssa.BodyIndex:
 		return strconv.Itoa(t.bodies.add(c.Body))
 	case ssa.Place:
-		return fmt.Sprintf("&G->places[%d]", t.places.add(variablePlace{c.Class, c.Text}))
+		for nth := range c.Int + 1 {
+			t.places.add(variablePlace{c.Class, c.Text, nth, c.Int})
+		}
+		return fmt.Sprintf("&G->places[%d]", t.places.add(variablePlace{c.Class, c.Text, 0, c.Int}))
 	case ssa.Counter:
 		return strconv.Itoa(t.counters.add(c.Method))
 	}

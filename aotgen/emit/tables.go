@@ -28,8 +28,9 @@ func (t *table[T]) add(item T) int {
 }
 
 type variablePlace struct {
-	class *program.Class
-	name  string
+	class   *program.Class
+	name    string
+	nth, of int64
 }
 
 // tables is everything that the C refers to by number.

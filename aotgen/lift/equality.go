@@ -78,6 +78,10 @@ func (l *lifter) equal(a, b *value, isOpcode bool) *ssa.Value {
 		b = l.guess(b)
 	}
 	switch {
+	case a.shape == real && b.shape == real && ssa.Same(a.ssa, b.ssa) && a.rep() == guards.Boxed:
+		// The VM tests for one object first. Only a NaN may fail that.
+		l.require(l.emit(guards.Identical, a.ssa, b.ssa), report.OutOfDomain, "NaN")
+		return ssa.Bool(guards.Bool, true)
 	case a.kinds.Single() && b.kinds.Single() && (a.kinds | b.kinds).Within(numeric):
 		if isOpcode || isPlain() {
 			return l.arithmetic(operator{ints: guards.IntEq, floats: guards.FloatEq}, a, b).ssa
@@ -138,12 +142,23 @@ func (l *lifter) compare(c *call, isOpcode bool, follow func(*ssa.Value), other 
 		l.compareWithAny(a, b, func() { l.compare(c, isOpcode, follow, other) }, follow)
 	case b.kinds == types.String || b.kinds&numeric != 0 && b.kinds.Single():
 		l.compareWithAny(b, a, func() { l.compare(c, isOpcode, follow, other) }, func(result *ssa.Value) {
-			l.proveKind(a, l.plainKinds(l.now(a).kinds))
+			l.requirePlainEquality(a)
 			follow(result)
 		})
 	default:
-		follow(l.emit(guards.PlainEqual, l.peek(a), l.peek(b), ssa.Token(int(l.plainKinds(a.kinds)))))
+		l.requirePlainEquality(a)
+		follow(l.emit(guards.PlainEqual, l.peek(a), l.peek(b)))
 	}
+}
+
+// requirePlainEquality guards for a value whose == is the builtin of an Integer or a String, or identity.
+func (l *lifter) requirePlainEquality(v *value) {
+	plain := l.plainKinds(l.now(v).kinds &^ types.Float)
+	if dep := l.builtinDep(proof{kinds: types.Object, class: l.Program.Class("Object")}, "==", true); dep != nil && dep.Owner.Name == "BasicObject" {
+		l.requireFinds(v, plain, l.rely(*dep))
+		return
+	}
+	l.proveKind(v, plain)
 }
 
 // compareWithAny compares a String or a number with a value of any class.

@@ -30,7 +30,7 @@ func (l *lifter) run(act *activation) {
 			if states = []*state{l.merge(states)}; states[0] != nil {
 				states[0] = l.enterLoop(states[0])
 			}
-		case !op.Jumps() && (act.depth == 0 || op.FallsThrough()):
+		case !op.Jumps() && (act.depth == 0 || op.FallsThrough()) && !consumesText(states):
 			// Paths stay apart through a jump, since each may know which way it goes.
 			states = []*state{l.merge(states)}
 		}
@@ -43,6 +43,20 @@ func (l *lifter) run(act *activation) {
 	for _, index := range slices.Sorted(maps.Keys(act.loops)) {
 		l.hoist(act.loops[index])
 	}
+}
+
+// consumesText reports whether the instruction only reads a String that some of the paths have not made,
+// and that merging them first would make.
+func consumesText(states []*state) bool {
+	const mostPaths = 4
+	in := states[0].top().insn()
+	if len(states) > mostPaths || in.Op != rite.Add && in.Op != rite.StrCat && (in.Op != rite.Send || in.Sym != "<<" || in.C != 1) {
+		return false
+	}
+	return slices.ContainsFunc(states, func(st *state) bool {
+		v := st.resolve(st.top().regs[in.A+1])
+		return v != nil && (v.shape == literal || v.shape == char)
+	})
 }
 
 // arrive ends the current path at an instruction of its top frame.
@@ -180,8 +194,7 @@ func (l *lifter) returnToCaller(v *value) {
 		l.leave(report.Closure, "the block is returned")
 	}
 	u, root := l.unit, l.st.frames[0].irep
-	passesBlocks := slices.ContainsFunc(root.Insns, func(in rite.Insn) bool { return in.Op == rite.SendB || in.Op == rite.SSendB })
-	if u.resumable && (passesBlocks || root.Captures() || l.keepsLocals(root)) {
+	if u.resumable && (slices.ContainsFunc(root.Insns, passesBlock) || root.Captures() || l.keepsLocals(root)) {
 		// A frame from the VM may have closures, which must see its locals' last values.
 		resumed, fresh := l.st.clone(l.fn.NewBlock()), l.fn.NewBlock()
 		l.st.block.End = ssa.End{Kind: ssa.Switch, Value: l.fn.Point, Cases: []int64{0}, Edges: []*ssa.Block{fresh, resumed.block}}

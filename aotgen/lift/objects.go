@@ -2,6 +2,7 @@ package lift
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
@@ -82,7 +83,8 @@ func (l *lifter) newInstance(v *value) *ssa.Value {
 		return l.emit(guards.NewPlain, l.classToken(v.class))
 	}
 	ivars := l.boxAll(interleave(v.names, v.parts))
-	return l.emit(guards.NewObject, append([]*ssa.Value{l.classToken(v.class), ssa.Token(len(v.parts))}, ivars...)...)
+	layout := ssa.Constant(guards.Token, ssa.Const{Kind: ssa.Place, Text: strings.Join(v.names, " "), Int: int64(len(v.names))})
+	return l.emit(guards.NewObject, append([]*ssa.Value{l.classToken(v.class), ssa.Token(len(v.parts)), layout}, ivars...)...)
 }
 
 // box gives v as an mrb_value that may be kept.

@@ -27,12 +27,20 @@ func (l *lifter) mayResume(key place) bool {
 	return l.unit != nil && l.unit.resumable && canShadow(l.frame().irep) && canShadow(l.st.frames[0].irep) && !l.memory.noResume[key]
 }
 
+func passesBlock(in rite.Insn) bool { return in.Op == rite.SendB || in.Op == rite.SSendB }
+
 func afterCall(f *frame) place { return place{"after", f.index} }
 
 func (l *lifter) mayResumeAfter() bool {
 	f := l.frame()
 	if f.depth > 0 || !l.mayResume(afterCall(f)) {
 		return false
+	}
+	// A loop's own hook is soon enough, unless blocks come first. It keeps the VM's boxed values off the hot path.
+	for header, end := range l.loopEnds(f.irep) {
+		if header <= f.index && f.index < end && !slices.ContainsFunc(f.irep.Insns[f.index+1:end], passesBlock) {
+			return false
+		}
 	}
 	op := f.insn().Op
 	return op.FallsThrough() && !op.Jumps() && op != rite.Enter
@@ -124,7 +132,7 @@ func (l *lifter) framesCanBeTakenOver() bool {
 			return false
 		}
 		if isWritten && !f.method.Library.Bundled || f.isBlock && f.method.Library == l.Library {
-			passesItsBlock := len(f.irep.Children) == 1 && f.depth+1 < len(frames) && (f.insn().Op == rite.SendB || f.insn().Op == rite.SSendB)
+			passesItsBlock := len(f.irep.Children) == 1 && f.depth+1 < len(frames) && passesBlock(*f.insn())
 			if f.irep.Params().Block || len(f.irep.Children) > 0 && !passesItsBlock {
 				return false
 			}

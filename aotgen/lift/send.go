@@ -168,7 +168,7 @@ func (l *lifter) guessProofs(c *call) (proofs []proof) {
 	}
 	var core []proof
 	for _, kind := range kinds {
-		if p := (proof{kinds: kind}); kind&l.now(c.receiver).kinds != 0 && l.serves(p, c) && (c.isOperator || l.lookup(p, c).Owner.Name != "Kernel") {
+		if p := (proof{kinds: kind}); kind&l.now(c.receiver).kinds != 0 && l.serves(p, c) && (c.isOperator || l.isWorthAGuess(l.lookup(p, c), c)) {
 			core = append(core, p)
 		}
 	}
@@ -176,6 +176,14 @@ func (l *lifter) guessProofs(c *call) (proofs []proof) {
 		core = slices.DeleteFunc(core, func(p proof) bool { return p.kinds == types.Range || p.kinds == types.Float })
 	}
 	return append(core[:min(len(core), mostAlternatives-len(proofs))], proofs...)
+}
+
+// isWorthAGuess keeps large methods of the core out of sites that may never see their class.
+func (l *lifter) isWorthAGuess(m *program.Method, c *call) bool {
+	if m.Kind == program.CFunction {
+		return m.Owner.Name != "Kernel" || c.name == "dup"
+	}
+	return c.block != nil || m.Body != nil && len(m.Body.Insns) <= smallBody && l.Program.Class("Object").Lookup(c.name) == nil
 }
 
 // serves reports whether native code is likely to have a way to make the call.
@@ -259,11 +267,18 @@ func (l *lifter) sendToAny(c *call) bool {
 	case receiver.expected().Kinds.Within(checked):
 		l.proveKind(receiver, checked)
 	default:
-		holds := l.emit(guards.HoldsFor, receiver.ssa, ssa.Token(int(checked)), ssa.Constant(guards.Token, ssa.Const{Kind: ssa.DepIndex, Dep: dep}))
-		l.require(holds, report.WrongType, "the receiver has a "+c.name+" of its own")
+		l.requireFinds(receiver, checked, dep)
 	}
 	l.invoke(c, m, dep)
 	return true
+}
+
+// requireFinds guards for a value of the checked kinds, or of a class that finds the method that Object does.
+func (l *lifter) requireFinds(v *value, checked types.Kind, dep *ssa.Dep) {
+	if !l.now(v).kinds.Within(checked) {
+		holds := l.emit(guards.HoldsFor, l.peek(v), ssa.Token(int(checked)), ssa.Constant(guards.Token, ssa.Const{Kind: ssa.DepIndex, Dep: dep}))
+		l.require(holds, report.WrongType, "the receiver has a "+dep.Name+" of its own")
+	}
 }
 
 // depOf gives the fact that the call finds m, or nil if the VM must make the call.

@@ -23,7 +23,7 @@ const (
 	Looked                     // what Dep found: a constant's value or, as a token, a builtin's function
 	DepIndex                   // Dep
 	BodyIndex                  // Body
-	Place                      // the cache for variable Text of Class
+	Place                      // the cache for variable Text of Class, and Int more after it
 	Counter                    // the statistics of Method
 )
 

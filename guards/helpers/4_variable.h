@@ -56,11 +56,36 @@ aot_store_global(aot_state *S, mrb_value *slot, mrb_sym name, mrb_value v)
   else *slot = v;
 }
 
-/* `ivars` is names and values in turn. */
+/* `ivars` is names and values in turn. The VM lays out the first object that a site makes. `layout` remembers
+   where each variable went, and then the size of the table, so that later ones take one allocation. */
 AOT_CALLED mrb_value
-aot_new_object(aot_state *S, int index, int count, const mrb_value *ivars)
+aot_new_object(aot_state *S, int index, int count, aot_place *layout, const mrb_value *ivars)
 {
-  struct RObject *o = (struct RObject *)mrb_obj_alloc(S->mrb, MRB_TT_OBJECT, G->classes[index]);
-  for (; count--; ivars += 2) mrb_obj_iv_set(S->mrb, o, mrb_symbol(ivars[0]), ivars[1]);
+  mrb_state *mrb = S->mrb;
+  struct RObject *o = (struct RObject *)mrb_obj_alloc(mrb, MRB_TT_OBJECT, G->classes[index]);
+  if (AOT_RARE(!layout[count].index)) return mrbaot_lay_out(mrb, o, count, layout, ivars);
+#ifdef MRB_OBJ_SHAPED_P
+  aot_shaped *shaped = (aot_shaped *)mrb_malloc(mrb, offsetof(aot_shaped, values) + (size_t)count * sizeof(mrb_value));
+  mrb_value *values = shaped->values;
+  shaped->shape = layout->shape;
+  for (int i = 0; i < count; i++) values[i] = ivars[2 * i + 1];
+  o->iv = (struct iv_tbl *)shaped;
+#else
+  int capacity = layout[count].index;
+  aot_table *table = (aot_table *)mrb_malloc(mrb, sizeof *table);
+  memset(table, 0, sizeof *table);
+  o->iv = (struct iv_tbl *)table;
+  mrb_value *values = (mrb_value *)mrb_malloc(mrb, (size_t)capacity * (sizeof(mrb_value) + sizeof(mrb_sym)));
+  mrb_sym *keys = (mrb_sym *)(void *)(values + capacity);
+  if (count < capacity) memset(values, 0, (size_t)capacity * (sizeof(mrb_value) + sizeof(mrb_sym)));
+  for (int i = 0; i < count; i++) {
+    keys[layout[i].index] = mrb_symbol(ivars[2 * i]);
+    values[layout[i].index] = ivars[2 * i + 1];
+  }
+  table->size = count;
+  table->capacity = capacity;
+  table->values = values;
+#endif
+  mrb_write_barrier(mrb, (struct RBasic *)o);
   return mrb_obj_value(o);
 }

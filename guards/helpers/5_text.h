@@ -291,15 +291,12 @@ aot_is_symbol_text(aot_text text)
   return text.len < 0xffff && (!AOT_UTF8 || aot_count_chars(text) >= 0);
 }
 
-/* `==` where the receiver's kind is one of those whose == is the builtin. Gives 0 for any other. */
+/* `==` where the receiver's is a builtin that is not Float's. Gives 0 if the VM must compare numbers. */
 AOT_CALLED int
-aot_plain_equal(aot_state *S, mrb_value a, mrb_value b, unsigned kinds, int *equal)
+aot_plain_equal(aot_state *S, mrb_value a, mrb_value b, int *equal)
 {
-  int kind = mrb_symbol_p(a) ? AOT_SYMBOL : mrb_fixnum_p(a) ? AOT_INTEGER : mrb_nil_p(a) ? AOT_NIL : mrb_true_p(a) ? AOT_TRUE :
-             mrb_false_p(a) ? AOT_FALSE : aot_has_class(a, G->classes[AOT_STRING]) ? AOT_STRING : AOT_OBJECT;
-  if (!(kinds >> kind & 1)) return 0;
-  if (kind == AOT_STRING) return *equal = mrb_string_p(b) && aot_text_equal(aot_text_of(a), aot_text_of(b)), 1;
-  if (kind == AOT_INTEGER && !aot_is(S, b, (1u << AOT_OBJECT) - 1 - (1u << AOT_FLOAT))) return 0;
-  if (kind == AOT_INTEGER && aot_is_integer(S, b)) return *equal = mrb_fixnum(a) == aot_integer(S, b), 1;
+  if (mrb_string_p(a)) return *equal = mrb_string_p(b) && aot_text_equal(aot_text_of(a), aot_text_of(b)), 1;
+  if (aot_is_integer(S, a) && aot_is_integer(S, b)) return *equal = aot_integer(S, a) == aot_integer(S, b), 1;
+  if (aot_is_integer(S, a) && aot_is(S, b, 1u << AOT_OBJECT | 1u << AOT_FLOAT)) return 0;
   return *equal = aot_identical(S, a, b), 1;
 }

@@ -3,7 +3,7 @@
 AOT_CALLED mrb_value
 aot_new_literal(aot_state *S, aot_text text, int ascii)
 {
-  mrb_value string = RSTR_EMBEDDABLE_P(text.len) ? mrb_str_new(S->mrb, text.ptr, text.len) : mrb_str_new_static(S->mrb, text.ptr, text.len);
+  mrb_value string = RSTR_EMBEDDABLE_P(text.len) ? mrbaot_new_string(S->mrb, text.ptr, text.len) : mrb_str_new_static(S->mrb, text.ptr, text.len);
   if (ascii) aot_str_set_narrow(mrb_str_ptr(string));
   return string;
 }
@@ -86,7 +86,7 @@ aot_integer_string(aot_state *S, int64_t i)
 {
   char digits[20];
   aot_text text = aot_integer_text(i, digits);
-  mrb_value string = mrb_str_new(S->mrb, text.ptr, text.len);
+  mrb_value string = mrbaot_new_string(S->mrb, text.ptr, text.len);
   aot_str_set_narrow(mrb_str_ptr(string));
   return string;
 }
@@ -106,7 +106,7 @@ aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
   struct RString *s = mrb_str_ptr(string);
   if (AOT_RARE(aot_str_is_binary(s))) return aot_settled(S, mrb_str_plus(S->mrb, string, mrb_str_new(S->mrb, text.ptr, text.len)));
   mrb_int length = RSTR_LEN(s);
-  mrb_value joined = mrb_str_new(S->mrb, NULL, length + text.len);
+  mrb_value joined = mrbaot_new_string(S->mrb, NULL, length + text.len);
   char *bytes = RSTRING_PTR(joined);
   memcpy(bytes, RSTR_PTR(s), (size_t)length);
   memcpy(bytes + length, text.ptr, (size_t)text.len);
@@ -167,7 +167,11 @@ aot_slice(aot_state *S, mrb_value string, int64_t first, int64_t count, int by_c
   mrb_int size = RSTR_LEN(s);
   if (first > size || count < 0 || (first < 0 && (first += size) < 0)) return mrb_nil_value();
   if (count > size - first) count = size - first;
-  return mrb_str_byte_subseq(S->mrb, string, (mrb_int)first, (mrb_int)count);
+  if (!RSTR_EMBEDDABLE_P(count) || !aot_str_is_plain(s)) return mrb_str_byte_subseq(S->mrb, string, (mrb_int)first, (mrb_int)count);
+  mrb_value slice = mrbaot_new_string(S->mrb, NULL, (mrb_int)count);
+  memcpy(RSTR_EMBED_PTR(mrb_str_ptr(slice)), RSTR_PTR(s) + first, (size_t)count);
+  if (aot_str_is_ascii(s)) aot_str_set_narrow(mrb_str_ptr(slice));
+  return slice;
 }
 
 AOT_CALLED mrb_value
@@ -195,7 +199,7 @@ AOT_CALLED mrb_value
 aot_pack_bytes(aot_state *S, mrb_value array)
 {
   mrb_int count = RARRAY_LEN(array);
-  mrb_value string = mrb_str_new(S->mrb, NULL, count);
+  mrb_value string = mrbaot_new_string(S->mrb, NULL, count);
   const mrb_value *element = RARRAY_PTR(array);
   for (char *byte = RSTRING_PTR(string); count--; element++) *byte++ = (char)mrb_fixnum(*element);
   return string;

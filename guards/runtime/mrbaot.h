@@ -212,7 +212,11 @@ int mrbaot_switch_due(aot_state *S);
 mrb_value *mrbaot_find_in_table(const aot_table *table, mrb_sym name, aot_place *place);
 mrb_value *mrbaot_find_ivar(mrb_value object, mrb_sym name, aot_place *place);
 
+/* Gives a new object its variables, and notes in `layout` where they went. */
+mrb_value mrbaot_lay_out(mrb_state *mrb, struct RObject *o, int count, aot_place *layout, const mrb_value *ivars);
+
 mrb_value mrbaot_box_integer(mrb_state *mrb, int64_t i);
+mrb_value mrbaot_new_string(mrb_state *mrb, const char *bytes, mrb_int length);
 mrb_value mrbaot_box_char(mrb_state *mrb, int32_t c);
 /* Runs a step that may raise. If it does, the exception is dropped, for the VM to run the instruction again. */
 int mrbaot_try(aot_state *S, mrb_protect_error_func *step, aot_word *words);

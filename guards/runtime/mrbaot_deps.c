@@ -83,12 +83,13 @@ mrbaot_is_body(aot_state *S, const struct RProc *p, int body)
   const struct RProc **known = AOT_PART(S, const struct RProc *, bodies) + body;
   if (*known) {
     /* A demoted method is a copy of its bytecode's proc. */
-    return p == *known || (p->body.irep == (*known)->body.irep && p->flags == (*known)->flags && p->upper == (*known)->upper);
+    return p == *known || (p->body.irep == (*known)->body.irep && p->e.env == (*known)->e.env && p->upper == (*known)->upper);
   }
 #ifdef MRB_PROC_ALIAS
   if (MRB_PROC_ALIAS_P(p)) return 0;
 #endif
-  if (MRB_PROC_CFUNC_P(p) || MRB_PROC_ENV_P(p) || !MRB_PROC_STRICT_P(p) || !p->body.irep) return 0;
+  /* An env without a stack only holds the name of a method that has an alias. */
+  if (MRB_PROC_CFUNC_P(p) || (MRB_PROC_ENV_P(p) && p->e.env->stack) || !MRB_PROC_STRICT_P(p) || !p->body.irep) return 0;
   if (fingerprint(S->mrb, 2166136261u, p->body.irep) != S->gem->bodies[body].fingerprint) return 0;
   if (p->upper) mrbaot_keep(S, (void *)p); /* a handwritten one is in read-only memory */
   *known = p;

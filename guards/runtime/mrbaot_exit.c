@@ -265,7 +265,10 @@ make_closure(builder *b)
   const struct RProc *shadow = wants_hooks ? mrbaot_shadow(b->S, body) : NULL;
   mrb_callinfo *ci = FRAME(b, home);
   struct REnv *env = mrb_vm_ci_env(ci);
-  if (!env) ci->u.env = env = mrb_env_new(mrb, mrb->c, ci, ci->proc->body.irep->nlocals, ci->stack, ci->u.target_class);
+  if (!env) {
+    ci->u.env = env = mrb_env_new(mrb, mrb->c, ci, ci->proc->body.irep->nlocals, ci->stack, ci->u.target_class);
+    if (MRB_PROC_ENV_P(ci->proc) && !ci->proc->e.env->cxt) env->mid = ci->proc->e.env->mid;
+  }
   struct RProc *p = mrb_proc_new(mrb, shadow ? shadow->body.irep : mrbaot_irep(b->S, body));
   p->upper = ci->proc;
   p->e.env = env;

@@ -44,6 +44,12 @@ __attribute__((weak)) uint32_t mrbaot_epoch = 2;
 #endif
 
 #ifdef MRBAOT_HOOK_METHODS
+#ifdef MRB_PROC_ALIAS
+#define MRBAOT_ALIASES_BY_ENV 0
+#else
+#define MRBAOT_ALIASES_BY_ENV 1
+#endif
+
 static int
 mrbaot_is_core(mrb_state *mrb, struct RClass *c)
 {
@@ -99,15 +105,40 @@ mrb_define_method_raw(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method
   mrbaot_note_replacement(mrb, c, name);
   mrbaot_vm_define(mrb, c, name, m);
   mrb_gc_arena_restore(mrb, arena);
-#ifndef MRB_PROC_ALIAS
-  /* Here an alias moves the method's lexical class, so it must move the bytecode's. */
+  /* A definition moves a method's lexical class, as module_function shows. An alias does not. */
   struct RProc *bytecode = p ? (struct RProc *)mrbaot_bytecode_of(p) : NULL;
-  if (bytecode != p) {
-    MRB_CLASS_ORIGIN(c);
-    MRB_PROC_SET_TARGET_CLASS(bytecode, c);
-  }
-#endif
+  if (bytecode != p && c->tt == MRB_TT_SCLASS && !MRB_PROC_ENV_P(bytecode) && MRBAOT_ALIASES_BY_ENV) MRB_PROC_SET_TARGET_CLASS(bytecode, c);
 }
+
+#if MRBAOT_ALIASES_BY_ENV
+MRB_BEGIN_DECL
+void mrbaot_vm_alias(mrb_state *mrb, struct RClass *c, mrb_sym alias, mrb_sym name);
+MRB_END_DECL
+
+/* The VM notes the name for `super` in an env of the proc, but not of a C function's. */
+MRB_API void
+mrb_alias_method(mrb_state *mrb, struct RClass *c, mrb_sym alias, mrb_sym name)
+{
+  struct RClass *owner = c;
+  mrb_method_t m = mrb_method_search_vm(mrb, &owner, name);
+  struct RProc *p = !MRB_METHOD_UNDEF_P(m) && MRB_METHOD_PROC_P(m) ? MRB_METHOD_PROC(m) : NULL;
+  if (alias != name && p && mrbaot_bytecode_of(p) != p) {
+    p = (struct RProc *)p->upper;
+    if (!MRB_PROC_ENV_P(p)) {
+      struct REnv *env = (struct REnv *)mrb_obj_alloc(mrb, MRB_TT_ENV, NULL);
+      env->c = p->e.target_class;
+      p->e.env = env;
+      p->flags |= MRB_PROC_ENVSET;
+      mrb_write_barrier(mrb, (struct RBasic *)p);
+    }
+    p->e.env->mid = name;
+  }
+  mrbaot_vm_alias(mrb, c, alias, name);
+}
+#define MRBAOT_ALIAS_mrb_state mrbaot_vm_alias(mrb_state
+#define MRBAOT_ALIAS_mrb (mrb_alias_method)(mrb
+#define mrb_alias_method(m, ...) MRBAOT_ALIAS_##m, __VA_ARGS__)
+#endif
 
 MRB_API void
 mrb_remove_method(mrb_state *mrb, struct RClass *c, mrb_sym name)

@@ -44,6 +44,32 @@ mrbaot_find_ivar(mrb_value object, mrb_sym name, aot_place *place)
 }
 
 mrb_value
+mrbaot_lay_out(mrb_state *mrb, struct RObject *o, int count, aot_place *layout, const mrb_value *ivars)
+{
+  for (int i = 0; i < count; i++) mrb_obj_iv_set(mrb, o, mrb_symbol(ivars[2 * i]), ivars[2 * i + 1]);
+  for (int i = 0; i < count; i++) mrbaot_find_ivar(mrb_obj_value(o), mrb_symbol(ivars[2 * i]), layout + i);
+#ifdef MRB_OBJ_SHAPED_P
+  layout[count].index = layout->shape != NULL;
+#else
+  layout[count].index = ((const aot_table *)o->iv)->capacity;
+#endif
+  return mrb_obj_value(o);
+}
+
+/* As mrb_str_new, with a shorter way for what fits in the object. */
+mrb_value
+mrbaot_new_string(mrb_state *mrb, const char *bytes, mrb_int length)
+{
+  if (!RSTR_EMBEDDABLE_P(length)) return mrb_str_new(mrb, bytes, length);
+  struct RString *s = (struct RString *)mrb_obj_alloc(mrb, MRB_TT_STRING, mrb->string_class);
+  s->flags = (MRB_STR_EMBED | (unsigned)length << MRB_STR_EMBED_LEN_SHIFT) & 0xfffff;
+  if (length == 1 && bytes) *RSTR_EMBED_PTR(s) = *bytes;
+  else if (length && bytes) memcpy(RSTR_EMBED_PTR(s), bytes, (size_t)length);
+  RSTR_EMBED_PTR(s)[length] = 0;
+  return mrb_obj_value(s);
+}
+
+mrb_value
 mrbaot_box_integer(mrb_state *mrb, int64_t i)
 {
 #ifdef AOT_WIDE_INTEGERS
@@ -61,7 +87,7 @@ mrbaot_box_char(mrb_state *mrb, int32_t c)
   int first = 4;
   uint32_t rest = (uint32_t)c;
   do bytes[--first] = (char)rest; while (rest >>= 8);
-  mrb_value string = mrb_str_new(mrb, bytes + first, 4 - first);
+  mrb_value string = mrbaot_new_string(mrb, bytes + first, 4 - first);
   if ((uint32_t)c < 0x80) aot_str_set_narrow(mrb_str_ptr(string));
   return string;
 }

@@ -16,8 +16,8 @@
 
 #define AOT_INLINE static inline __attribute__((always_inline, unused))
 #define AOT_CALLED static __attribute__((noinline, unused))
-/* Inlined, unless the build optimises for size. */
-#ifdef __OPTIMIZE_SIZE__
+/* Inlined, except on a small machine that optimises for size. */
+#if defined(__OPTIMIZE_SIZE__) && UINTPTR_MAX == UINT32_MAX
 #define AOT_HOT AOT_CALLED
 #else
 #define AOT_HOT AOT_INLINE
