@@ -44,8 +44,7 @@ func (a *analysis) weighUses(h *hole) (value, confidence) {
 		return a.lookup(a.env.Class("Object"), c.name).signature != nil || c.name == "<=>"
 	})
 	// What the library itself puts there is the best example of what others will.
-	example := h.cell.fallback.join(h.cell.value).known().truthy()
-	example.flags = 0
+	example := a.fromClaim(h.cell, h.cell.fallback.join(h.cell.value).known().truthy().claim())
 	if len(calls) == 0 {
 		return a.weighOperand(h, example)
 	}

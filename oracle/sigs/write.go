@@ -94,8 +94,10 @@ func orUntyped(text string) string {
 
 // resultText puts a union in parentheses, without which it would read as several overloads.
 func resultText(text string) string {
-	if strings.Contains(text, "|") {
-		return "(" + text + ")"
+	for i := range text {
+		if text[i] == '|' && strings.Count(text[:i], "[") == strings.Count(text[:i], "]") {
+			return "(" + text + ")"
+		}
 	}
 	return orUntyped(text)
 }
