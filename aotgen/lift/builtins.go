@@ -114,7 +114,10 @@ func (l *lifter) primitive(c *call, row *guards.Primitive, dep *ssa.Dep) *value 
 		case rep == guards.Boxed:
 			args[i] = l.peek(v)
 		case rep == guards.Float:
-			args[i] = l.number(v)
+			// The VM boxes an Integer argument as a Float on the way.
+			if args[i] = l.number(v); l.now(v).kinds == types.Integer {
+				args[i] = l.emit(guards.RoundFloat, args[i])
+			}
 		case rep == guards.Int:
 			if args[i] = l.now(v).ssa; !row.Has(guards.Wide) && !args[i].IsFixnum() && l.VM.Int32 {
 				l.emit(guards.RequireSmall, args[i])

@@ -81,7 +81,7 @@ func foldBinary(op *guards.Op, a, b *Value) *Value {
 		return Bool(guards.Bool, op != guards.IntLt)
 	case a == b && op == guards.SameBool:
 		return Bool(guards.Bool, true)
-	case a == b && (op == guards.IntCmp || op == guards.CharCmp):
+	case a == b && op == guards.CharCmp:
 		return Int(guards.Int, 0)
 	case op == guards.And && a.Const != nil:
 		return map[bool]*Value{true: b, false: a}[a.Const.Int != 0]

@@ -179,11 +179,11 @@ aot_power(int64_t base, int64_t exponent, int64_t *r)
   }
 }
 
-/* Some VMs compare Integers as Floats. */
+/* Some VMs compare Integers as Floats, of which boxing may drop two bits. */
 AOT_INLINE int
 aot_is_exact_float(int64_t i)
 {
-  const int64_t limit = (int64_t)1 << (sizeof(aot_float) == 4 ? 24 : 53);
+  const int64_t limit = (int64_t)1 << (sizeof(aot_float) == 4 ? 22 : 51);
   return i >= -limit && i <= limit;
 }
 

@@ -231,7 +231,7 @@ aot_ends_character(aot_text pattern)
 AOT_INLINE int
 aot_starts_character(aot_text pattern)
 {
-  return !AOT_UTF8 || pattern.len == 0 || (uint8_t)pattern.ptr[0] < 0x80;
+  return !AOT_UTF8 || pattern.len == 0 || ((uint8_t)pattern.ptr[0] < 0x80 && aot_count_chars(pattern) >= 0);
 }
 
 AOT_INLINE int
