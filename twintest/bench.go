@@ -42,8 +42,9 @@ type BenchOptions struct {
 const DefaultPaddings = 4
 
 const (
-	heapPage  = 1024 // objects
-	timedRuns = 3    // for each padding; the quickest counts
+	heapPage      = 1024 // objects
+	boardHeapPage = 128
+	timedRuns     = 3 // for each padding; the quickest counts
 )
 
 // Measurement is the cost of a script, without that of opening the VM, as a mean over heap paddings.
@@ -66,7 +67,7 @@ func Bench(ctx context.Context, gemPath, script string, options BenchOptions) (*
 	if b.script, err = session.Script(ctx, script); err != nil {
 		return nil, err
 	}
-	if _, err := target.FindTool("valgrind"); err != nil && !b.NoInstructions {
+	if _, err := target.FindTool("valgrind"); err != nil && !b.NoInstructions && !b.emulated() {
 		session.Tree.Sayf("instructions are not counted: %v", err)
 		b.NoInstructions = true
 	}
@@ -98,6 +99,16 @@ type bench struct {
 	script  target.Script
 }
 
+// emulated reports a target whose programs count their own instructions, and cannot be timed.
+func (b *bench) emulated() bool { return b.session.Tree.Target.Board != nil }
+
+func (b *bench) heapPage() int {
+	if b.emulated() {
+		return boardHeapPage
+	}
+	return heapPage
+}
+
 // contender is a variant's command lines: one as it is, and one that counts allocations.
 type contender struct {
 	variant       string
@@ -114,7 +125,7 @@ func (b *bench) link(ctx context.Context, variant aotgen.Variant) (contender, er
 		c.variant = built.Manifests[len(built.Manifests)-1].Variant
 	}
 	command := func(objects []string, flags ...string) ([]string, error) {
-		brackets, err := b.session.CompileText(ctx, "bench.c", harnessFile("bench.c"), flags...)
+		brackets, err := b.session.CompileForBoard(ctx, "bench.c", harnessFile("bench.c"), flags...)
 		if err != nil {
 			return nil, err
 		}
@@ -171,7 +182,7 @@ func (b *bench) runOnce(ctx context.Context, command, arguments []string, paddin
 	var m Measurement
 	e, err := process{
 		command:     slices.Concat(command, arguments),
-		environment: []string{fmt.Sprint("MRBAOT_PADDING=", padding*heapPage/b.Paddings)},
+		environment: []string{fmt.Sprint("MRBAOT_PADDING=", padding*b.heapPage()/b.Paddings)},
 	}.run(ctx)
 	if err != nil {
 		return m, nil, err
@@ -209,7 +220,7 @@ func (b *bench) mean(ctx context.Context, c contender, arguments []string) (Meas
 	for padding := range samples {
 		group.Go(func() (err error) {
 			samples[padding], _, err = b.runOnce(groupCtx, c.probed, arguments, padding)
-			if err == nil && !b.NoInstructions {
+			if err == nil && (!b.NoInstructions || b.emulated()) {
 				samples[padding].Instructions, err = b.countInstructions(groupCtx, c.plain, arguments, padding)
 			}
 			return err
@@ -221,13 +232,9 @@ func (b *bench) mean(ctx context.Context, c contender, arguments []string) (Meas
 	// Counts do not mind company, but times do.
 	var sum Measurement
 	for padding, sample := range samples {
-		quickest := math.Inf(1)
-		for range timedRuns {
-			timed, _, err := b.runOnce(ctx, c.plain, arguments, padding)
-			if err != nil {
-				return Measurement{}, err
-			}
-			quickest = min(quickest, timed.Seconds)
+		quickest, err := b.quickest(ctx, c.plain, arguments, padding)
+		if err != nil {
+			return Measurement{}, err
 		}
 		sum = Measurement{sum.Seconds + quickest, sum.Instructions + sample.Instructions, sum.Objects + sample.Objects, sum.PeakHeap + sample.PeakHeap}
 	}
@@ -235,9 +242,28 @@ func (b *bench) mean(ctx context.Context, c contender, arguments []string) (Meas
 	return Measurement{sum.Seconds / n, math.Round(sum.Instructions / n), math.Round(sum.Objects / n), math.Round(sum.PeakHeap / n)}, nil
 }
 
+func (b *bench) quickest(ctx context.Context, command, arguments []string, padding int) (float64, error) {
+	if b.emulated() {
+		return 0, nil
+	}
+	quickest := math.Inf(1)
+	for range timedRuns {
+		timed, _, err := b.runOnce(ctx, command, arguments, padding)
+		if err != nil {
+			return 0, err
+		}
+		quickest = min(quickest, timed.Seconds)
+	}
+	return quickest, nil
+}
+
 var callgrindTotal = regexp.MustCompile(`(?m)^totals: (\d+)`)
 
 func (b *bench) countInstructions(ctx context.Context, command, arguments []string, padding int) (float64, error) {
+	if b.emulated() {
+		m, _, err := b.runOnce(ctx, command, arguments, padding)
+		return m.Instructions, err
+	}
 	dir, err := os.MkdirTemp("", "mrbaot")
 	if err != nil {
 		return 0, err

@@ -51,7 +51,9 @@ func (c *Comparison) String() string {
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t\n", name, grouped.Sprintf(format, bytecode), grouped.Sprintf(format, native), gain)
 	}
-	row("time (ms)", "%.2f", c.Bytecode.Seconds*1000, c.Native.Seconds*1000)
+	if c.Bytecode.Seconds > 0 {
+		row("time (ms)", "%.2f", c.Bytecode.Seconds*1000, c.Native.Seconds*1000)
+	}
 	if c.Bytecode.Instructions > 0 {
 		row("instructions", "%.0f", c.Bytecode.Instructions, c.Native.Instructions)
 	}

@@ -27,7 +27,7 @@ import (
 type Build struct {
 	Tree    string   // an mruby or PicoRuby source tree
 	Config  string   // its build config
-	Target  string   // "host" or "host32"
+	Target  string   // "host", "host32", "pico2_w" or "wasm32"
 	Defines []string // C macros for the VM, such as MRB_UTF8_STRING
 
 	GCStress bool // collect at every allocation, with the VM's assertions on

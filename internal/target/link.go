@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -26,6 +27,8 @@ type Program struct {
 	OwnMain bool
 	// LinkFlags go to the linker.
 	LinkFlags []string
+	// Board takes the place of the target's own, if it is set.
+	Board *Board
 }
 
 // Script is a compiled script.
@@ -49,7 +52,11 @@ func (vm *VM) Link(ctx context.Context, p Program) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	inputs := slices.Concat(flags, p.LinkFlags, objects, p.Objects, []string{vm.Archive}, vm.Linker.Libraries)
+	board, err := vm.boardInputs(ctx, cmp.Or(p.Board, vm.Tree.Target.Board))
+	if err != nil {
+		return "", err
+	}
+	inputs := slices.Concat(flags, board, p.LinkFlags, objects, p.Objects, []string{vm.Archive}, vm.Linker.Libraries)
 	name := "program" + vm.ExecutableSuffix
 	dir, err := vm.Scratch.Entry(ctx, kindProgram, vm.ID.With(vm.Linker.Command...).With(inputs...), func(dir string) error {
 		// Symbols cost nothing at run time, and profilers need them.
@@ -118,8 +125,10 @@ func (vm *VM) Command(ctx context.Context, p Program, script Script) ([]string, 
 		return nil, err
 	}
 	runner, err := vm.withSupportDir(ctx, vm.Tree.Target.Runner)
-	if err == nil && len(runner) > 0 {
-		_, err = FindTool(runner[0])
+	for _, tool := range slices.Concat(runner[:min(1, len(runner))], vm.Tree.Target.RunnerNeeds) {
+		if err == nil {
+			_, err = FindTool(tool)
+		}
 	}
 	return slices.Concat(runner, []string{executable}, arguments), err
 }

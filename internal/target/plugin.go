@@ -17,13 +17,7 @@ var embedded embed.FS
 // Builds hold on to these paths, so entries of this kind are never trimmed.
 const kindPlugin = "plugin"
 
-func embeddedDir(name string) fs.FS {
-	dir, err := fs.Sub(embedded, name)
-	if err != nil {
-		panic(err)
-	}
-	return dir
-}
+func embeddedDir(name string) fs.FS { return subdirectory(embedded, name) }
 
 // Plugin returns the path of the Ruby file that a build config requires. Builds that load it
 // call the given mrbaot executable, and compile the given runtime.

@@ -27,6 +27,10 @@ type Target struct {
 	LinkFlags []string
 	// Runner is the command that runs a program, whose path follows it. Empty if the host can.
 	Runner []string
+	// RunnerNeeds names the programs that Runner starts.
+	RunnerNeeds []string
+	// Board is the bare machine that programs are linked for, or nil.
+	Board *Board
 	// EmbedsScript is set for a machine that cannot read a script from a file.
 	EmbedsScript bool
 	// Install says what a machine that cannot build for this target is likely to lack.
@@ -45,6 +49,7 @@ var Targets = []Target{
 		Flags:   []string{"-m32", "-msse2", "-mfpmath=sse"},
 		Install: "a 32-bit C library (Debian: apt-get install gcc-multilib)",
 	},
+	pico2W,
 }
 
 // Names lists the names of Targets.

@@ -24,6 +24,9 @@ var tools = map[string]tool{
 	"clang":       {"is the build's C compiler", "clang"},
 	"g++":         {"is the build's C++ compiler", "g++"},
 	"valgrind":    {"counts instructions", "valgrind"},
+
+	"arm-none-eabi-gcc": {"compiles for the board", "gcc-arm-none-eabi libnewlib-arm-none-eabi"},
+	"qemu-system-arm":   {"emulates the board", "qemu-system-arm"},
 }
 
 // FindTool gives the path of a program, or says how to install it.

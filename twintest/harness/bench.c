@@ -8,8 +8,20 @@
 #include <mruby/array.h>
 #include <mruby/gc.h>
 
-static unsigned long long objects, heap, peak_heap;
-static clock_t started;
+/* The emulator counts instructions itself, and has no time worth reporting. */
+#ifdef MRBAOT_BOARD
+#include "board.h"
+#define NOW() board_instructions()
+#define ELAPSED "instructions"
+#define PER_UNIT 1
+#else
+#define BOARD_SPARE_RAM
+#define NOW() (unsigned long long)clock()
+#define ELAPSED "seconds"
+#define PER_UNIT CLOCKS_PER_SEC
+#endif
+
+static unsigned long long objects, heap, peak_heap, started;
 
 #ifdef TWIN_PROBE
 /* Sizes are kept aside, since some blocks are allocated or freed without passing through gc.c. */
@@ -18,7 +30,25 @@ struct block {
   void *address;
   size_t size;
 };
-static struct block *blocks[1 << 18];
+static struct block *blocks[1 << 18] BOARD_SPARE_RAM, *unused_blocks;
+
+static struct block *
+new_block(void)
+{
+  struct block *block = unused_blocks;
+
+  if (block) {
+    unused_blocks = block->next;
+    return block;
+  }
+#ifdef MRBAOT_BOARD
+  static struct block pool[1 << 17] BOARD_SPARE_RAM; /* more than a board's heap can have */
+  static size_t taken;
+  return &pool[taken++];
+#else
+  return (struct block *)malloc(sizeof *block);
+#endif
+}
 
 static struct block **
 bucket(void *address)
@@ -36,9 +66,10 @@ account(void *old, void *address, size_t size)
   if ((block = *link) != NULL) {
     heap -= block->size;
     *link = block->next;
-    free(block);
+    block->next = unused_blocks;
+    unused_blocks = block;
   }
-  if (size > 0 && (block = (struct block *)malloc(sizeof *block)) != NULL) {
+  if (size > 0 && (block = new_block()) != NULL) {
     block->address = address;
     block->size = size;
     block->next = *bucket(address);
@@ -99,7 +130,7 @@ __attribute__((noinline)) void
 twin_start(void)
 {
   objects = 0;
-  started = clock();
+  started = NOW();
 }
 
 /* What a collection costs depends on how full the last heap page is, so idle objects vary that. */
@@ -122,9 +153,9 @@ twin_before(mrb_state *mrb)
 void
 twin_after(mrb_state *mrb)
 {
-  double seconds = (double)(clock() - started) / CLOCKS_PER_SEC;
+  double elapsed = (double)(NOW() - started) / PER_UNIT;
 
   (void)mrb;
   (void)heap;
-  fprintf(stderr, "mrbaot-bench: {\"seconds\":%.6f,\"objects\":%llu,\"peak_heap\":%llu}\n", seconds, objects, peak_heap);
+  fprintf(stderr, "mrbaot-bench: {\"" ELAPSED "\":%.6f,\"objects\":%llu,\"peak_heap\":%llu}\n", elapsed, objects, peak_heap);
 }

@@ -46,7 +46,12 @@ close_top_level(mrb_state *mrb)
 void
 launcher_load_bytecode(mrb_state *mrb, const unsigned char *code, size_t size)
 {
+#ifdef MRBAOT_BOARD
+  (void)size;
+  mrb_load_irep(mrb, code); /* this one leaves the instructions in flash */
+#else
   mrb_load_irep_buf(mrb, code, size);
+#endif
   if (!mrb->exc) close_top_level(mrb);
 }
 

@@ -1,0 +1,44 @@
+# PicoRuby's settings for a Pico 2 W, for its own VM or for mruby's.
+
+# This build only provides mrbc. With word boxing, it would cut two bits off Float literals.
+MRuby::Build.new("host") do |conf|
+  conf.toolchain
+  conf.cc.flags = conf.cc.flags.flatten - %w[-g -O3]
+  conf.cc.defines += %w[MRB_INT64 MRB_NO_BOXING]
+  conf.build_mrbc_exec
+  conf.disable_libmruby
+  conf.disable_presym if conf.respond_to?(:disable_presym)
+end
+
+# An image has no driver for writing to flash, so PicoRuby's gems do without a file system.
+MRuby::Gem::Specification.prepend(Module.new do
+  def add_dependency(name, *requirements)
+    super unless name == "picoruby-littlefs"
+  end
+end)
+
+MRuby::CrossBuild.new("pico2_w") do |conf|
+  conf.toolchain :gcc
+  conf.cc.command = conf.linker.command = "arm-none-eabi-gcc"
+  conf.archiver.command = "arm-none-eabi-ar"
+  conf.linker.flags = []
+  conf.cc.flags = %w[-std=gnu99 -fno-strict-aliasing -fno-unroll-loops -mslow-flash-data -fshort-enums]
+  conf.cc.defines += %w[MRB_INT64 MRB_NO_BOXING MRB_32BIT MRB_UTF8_STRING MRB_USE_CUSTOM_RO_DATA_P MRB_LINK_TIME_RO_DATA_P]
+
+  if conf.respond_to?(:picoruby)
+    conf.cc.defines += %w[PICORB_PLATFORM_RP2 MRB_TICK_UNIT=1 MRB_TIMESLICE_TICK_COUNT=10 NO_CLOCK_GETTIME=1]
+    conf.picoruby
+    conf.gembox "minimum"
+    %w[require machine picorubyvm time vfs].each { |name| conf.gem core: "picoruby-#{name}" }
+    %w[toplevel-ext object-ext numeric-ext kernel-ext string-ext array-ext hash-ext
+       sprintf objectspace metaprog error math pack binding eval].each do |name|
+      conf.gem "#{MRUBY_ROOT}/mrbgems/picoruby-mruby/lib/mruby/mrbgems/mruby-#{name}"
+    end
+  else
+    # PicoRuby adds these by itself. The profile turns the method cache off.
+    conf.cc.flags += %w[-Os -finline-functions -fomit-frame-pointer -ffunction-sections -fdata-sections]
+    conf.cc.defines += %w[NDEBUG MRB_CONSTRAINED_BASELINE_PROFILE MRB_HEAP_PAGE_SIZE=128]
+    %w[stdlib stdlib-ext math metaprog].each { |name| conf.gembox name }
+    conf.gem core: "mruby-print" if File.directory?("#{MRUBY_ROOT}/mrbgems/mruby-print")
+  end
+end

@@ -1,0 +1,29 @@
+/* What the start-up code asks of a board's driver, and what it offers to a program. */
+#ifndef MRBAOT_BOARD_H
+#define MRBAOT_BOARD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The driver defines these. */
+void board_start(void);                                 /* clocks and console; static data is ready */
+void board_stop(int status) __attribute__((noreturn));
+char **board_settings(void);                            /* the environment, NULL, the arguments, NULL */
+int board_append_to(const char *path);                  /* a file descriptor, or -1 */
+void board_write(int fd, const char *data, size_t size);
+int board_read(char *data, size_t size);                /* from the console; 0 at its end */
+uint64_t board_microseconds(void);                      /* since reset */
+extern const uint32_t board_systicks_per_millisecond;
+
+/* Only the emulator defines this: the instructions executed since reset. */
+uint64_t board_instructions(void);
+
+/* Puts a variable in RAM that only the emulator has, so that measuring takes none of the board's. */
+#define BOARD_SPARE_RAM __attribute__((section(".spare")))
+
+/* The bytes of heap in use, with the allocator's own overhead. */
+size_t board_heap_used(void);
+
+#define BOARD_REGISTER(address) (*(volatile uint32_t *)(address))
+
+#endif
