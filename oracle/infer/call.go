@@ -49,9 +49,7 @@ func (f *frame) send(in *rite.Insn) bool {
 	}
 	receiver, arguments := f.operands(in, c)
 	outcome := f.testOfCall(c.name, receiver, arguments)
-	if from := receiver.origin; from != nil && from.backing != nil && !f.lookup(f.kindClasses[types.Nil], c.name).exists() {
-		from.rejectsNil = true
-	}
+	f.noteNilUse(c.name, receiver, arguments)
 	if len(c.arguments) == 1 && arithmetic[c.name] {
 		noteOperands(c.receiver, c.arguments[0])
 	}

@@ -87,6 +87,19 @@ func (f *frame) noteEquality(subject, other slot) {
 	}
 }
 
+// noteNilUse says whether a call would cope with a rare nil: not on a variable that it is sent to,
+// but perhaps in a fresh result that it hands to one of the library's own methods.
+func (f *frame) noteNilUse(name string, receiver slot, arguments []slot) {
+	if from := receiver.origin; from != nil && from.backing != nil && !f.lookup(f.kindClasses[types.Nil], name).exists() {
+		from.rejectsNil = true
+	}
+	for _, argument := range arguments {
+		if argument.value.flags&rareNil != 0 && argument.origin != nil && argument.origin.backing == nil && !f.isCoreName(name) {
+			argument.origin.keepsNil = argument.origin.keepsNil || f.maker(argument) != noInstruction
+		}
+	}
+}
+
 func (f *frame) branch(in *rite.Insn) {
 	condition := f.registers[in.A]
 	var own test
