@@ -14,7 +14,12 @@
 #include <mruby/range.h>
 #include <mruby/string.h>
 
+/* Inlining without folding only makes a debug build slow to compile. */
+#ifdef __OPTIMIZE__
 #define AOT_INLINE static inline __attribute__((always_inline, unused))
+#else
+#define AOT_INLINE static inline __attribute__((unused))
+#endif
 #define AOT_CALLED static __attribute__((noinline, unused))
 /* Inlined, except on a small machine that optimises for size. */
 #if defined(__OPTIMIZE_SIZE__) && UINTPTR_MAX == UINT32_MAX
