@@ -1,0 +1,51 @@
+package generate
+
+import (
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Program is a gem's Ruby, and a script that drives it. Programs share a build, so each needs a namespace of its own.
+type Program struct {
+	Name   string
+	Ruby   string
+	RBS    string // may be empty
+	Script string // may use the methods of prelude.rb
+	// Alone is set if the script changes the core, and so cannot share a process.
+	Alone bool
+}
+
+//go:embed prelude.rb
+var prelude string
+
+// Write lays programs out as one gem in dir, with a main.rb that runs those that its arguments name, or all.
+// The scripts can use what common defines.
+func Write(dir, common string, programs ...Program) error {
+	files := map[string]string{}
+	var script strings.Builder
+	for _, p := range programs {
+		files["mrblib/"+p.Name+".rb"] = p.Ruby
+		if p.RBS != "" {
+			files["sig/"+p.Name+".rbs"] = p.RBS
+		}
+		fmt.Fprintf(&script, "\nprogram(%q) do\n%send\n", p.Name, p.Script)
+	}
+	files["main.rb"] = prelude + common + script.String()
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p Program) String() string {
+	return fmt.Sprintf("# %s.rb\n%s# %[1]s.rbs\n%[3]s# main.rb\n%[4]s", p.Name, p.Ruby, p.RBS, p.Script)
+}

@@ -1,0 +1,160 @@
+package generate
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// shrinkBatch is how many candidates share one build.
+const shrinkBatch = 32
+
+// edit replaces one node with a smaller one.
+type edit struct {
+	old, replacement *node
+	saving           int
+}
+
+type shrinker struct {
+	*tree
+	setup   Setup
+	failure Failure // of the smallest program so far
+	edits   edits
+	tried   map[*node]bool
+}
+
+// shrink edits a tree for as long as its program fails in the same way.
+func shrink(ctx context.Context, t *tree, failure Failure, setup Setup) (Failure, error) {
+	setup.Modes = []Mode{failure.Mode}
+	if failure.Mode.Forced != "" {
+		// Any edit moves the exits that are forced, so more periods keep more edits.
+		for _, period := range []int{1, 2, 3, 4, 5, 7, 11, 13} {
+			setup.Modes = append(setup.Modes, Mode{failure.Mode.Variant, fmt.Sprint("every:", period)})
+		}
+	}
+	s := &shrinker{tree: t, setup: setup, failure: failure, edits: edits{}}
+	for before := -1; before != len(s.edits); {
+		before, s.tried = len(s.edits), map[*node]bool{}
+		for next := s.candidates(); next != nil; next = s.candidates() {
+			if err := s.try(ctx, next); err != nil {
+				return s.failure, err
+			}
+		}
+	}
+	return s.failure, nil
+}
+
+func (s *shrinker) size(n *node) int {
+	var b strings.Builder
+	n.write(&b, s.edits)
+	return b.Len()
+}
+
+// candidates gives the untried edits that save the most.
+func (s *shrinker) candidates() (all []edit) {
+	for _, root := range []*node{s.gem, s.script, s.rbs} {
+		root.walk(s.edits, func(n *node) {
+			if n.rule != nil && !s.tried[n] {
+				all = append(all, s.editsOf(n)...)
+			}
+		})
+	}
+	slices.SortStableFunc(all, func(a, b edit) int { return b.saving - a.saving })
+	count := min(len(all), shrinkBatch)
+	for _, e := range all[:count] {
+		s.tried[e.old] = true
+	}
+	// A node is tried once, so with all of its edits.
+	if all = slices.DeleteFunc(all, func(e edit) bool { return !s.tried[e.old] }); len(all) == 0 {
+		return nil
+	}
+	return all
+}
+
+// editsOf lists the rule's simplest text, and the nearest nodes of the same rule inside n.
+func (s *shrinker) editsOf(n *node) (found []edit) {
+	add := func(replacement *node) {
+		if saving := s.size(n) - s.size(replacement); saving > 0 {
+			found = append(found, edit{n, replacement, saving})
+		}
+	}
+	if n.rule.canSimplify {
+		add(&node{text: n.rule.simplest})
+	}
+	var search func(*node)
+	search = func(parent *node) {
+		for _, child := range parent.children {
+			if child = s.edits.resolve(child); child.rule == n.rule {
+				add(child)
+			} else {
+				search(child)
+			}
+		}
+	}
+	if n.rule != optional {
+		search(n)
+	}
+	return found
+}
+
+// try tests each edit alone, then those that keep the failure together, and keeps as many as it can.
+func (s *shrinker) try(ctx context.Context, candidates []edit) error {
+	var alone, together []edits
+	for _, e := range candidates {
+		alone = append(alone, e.addedTo(s.edits))
+	}
+	failing, err := s.stillFailing(ctx, alone)
+	if err != nil || len(failing) == 0 {
+		return err
+	}
+	var kept []edit
+	sum := s.edits
+	for _, i := range slices.Sorted(maps.Keys(failing)) {
+		if e := candidates[i]; sum[e.old] == nil {
+			if sum = e.addedTo(sum); kept == nil {
+				s.edits, s.failure = sum, failing[i]
+			}
+			kept, together = append(kept, e), append(together, sum)
+		}
+	}
+	longest := 0
+	if len(together) > 1 {
+		if failing, err = s.stillFailing(ctx, together); err != nil {
+			return err
+		}
+		if len(failing) > 0 {
+			longest = slices.Max(slices.Collect(maps.Keys(failing)))
+			s.edits, s.failure = together[longest], failing[longest]
+		}
+	}
+	for _, e := range kept[longest+1:] {
+		s.tried[e.old] = false
+	}
+	return nil
+}
+
+func (e edit) addedTo(others edits) edits {
+	sum := maps.Clone(others)
+	sum[e.old] = e.replacement
+	return sum
+}
+
+// stillFailing gives the failures that are like the first, by the index of their edits.
+func (s *shrinker) stillFailing(ctx context.Context, versions []edits) (map[int]Failure, error) {
+	var programs []Program
+	for i, e := range versions {
+		p := s.program(fmt.Sprint("S", i), e)
+		p.Alone = true // many will fail, and finding them by halves would take longer
+		programs = append(programs, p)
+	}
+	result, err := Compare(ctx, programs, s.setup)
+	failing := map[int]Failure{}
+	for _, f := range result.Failures {
+		if f.Kind == s.failure.Kind && len(f.Programs) == 1 {
+			failing[slices.Index(programs, f.Programs[0])] = f
+		}
+	}
+	return failing, err
+}
