@@ -1,8 +1,6 @@
 package infer
 
 import (
-	"slices"
-
 	"github.com/mrbaot/mrbaot/internal/rite"
 	"github.com/mrbaot/mrbaot/oracle/sites"
 )
@@ -75,7 +73,7 @@ func (a *analysis) findBlocks(s *scope) {
 }
 
 func (a *analysis) run(b *block) {
-	f := &frame{analysis: a, scope: b.scope, state: b.entry.clone()}
+	f := &frame{analysis: a, scope: b.scope, state: a.running.copyOf(b.entry)}
 	f.registers[0].value = f.scope.self
 	insns := f.scope.irep.Insns
 	for f.index = b.start; f.index < len(insns); f.index++ {
@@ -92,13 +90,17 @@ func (a *analysis) run(b *block) {
 	}
 }
 
-func (s state) clone() state { return state{slices.Clone(s.registers), s.present} }
+// copyOf copies a state into the buffer s, and returns it.
+func (s *state) copyOf(other state) state {
+	s.registers, s.present = append(s.registers[:0], other.registers...), other.present
+	return *s
+}
 
 // flow merges a state into the block that starts at an index.
 func (f *frame) flow(from state, index int) {
 	b := f.scope.blocks[index]
 	if b.entry.registers == nil {
-		b.entry = from.clone()
+		b.entry.copyOf(from)
 		f.wake(b)
 		return
 	}
@@ -138,7 +140,7 @@ func (f *frame) flowToHandlers(in *rite.Insn) {
 	irep := f.scope.irep
 	for _, handler := range irep.Handlers {
 		if handler.Covers(in) && (sites.MethodName(in) != "" || in.Op == rite.RaiseIf || !in.Op.FallsThrough()) {
-			raised := f.state.clone()
+			raised := f.leaving.copyOf(f.state)
 			for register := irep.NLocals; register < len(raised.registers); register++ {
 				raised.registers[register].value = value{}
 			}

@@ -52,7 +52,9 @@ type analysis struct {
 
 	queue   []*block
 	current *block
-	linked  map[[2]*atom]bool // while current runs
+	// Buffers for the state of the current block, and for that on an edge out of it.
+	running, leaving state
+	linked           map[[2]*atom]bool // while current runs
 
 	unfed      []*cell // open cells that something reads
 	holes      []*hole // those still to be filled

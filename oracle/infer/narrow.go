@@ -113,7 +113,7 @@ func (f *frame) branch(in *rite.Insn) {
 		if taken {
 			next = f.scope.irep.Index(in.Target)
 		}
-		narrowed := f.state.clone()
+		narrowed := f.leaving.copyOf(f.state)
 		f.assume(&narrowed, own, holds)
 		if in.Op != rite.JmpNil {
 			f.assume(&narrowed, condition.test, holds)

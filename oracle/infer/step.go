@@ -180,34 +180,6 @@ func (f *frame) arrayLiteral(elements []slot) value {
 	return array.value()
 }
 
-func (a *analysis) hashOf(anchor *cell, pairs []slot) value {
-	hash, _ := a.collection(anchor, nil, "Hash", 0)
-	if len(pairs) > 0 {
-		a.write(hash.collection.params[0].in, joinAll(pairs, 2))
-		a.write(hash.collection.params[1].in, joinAll(pairs[1:], 2))
-	}
-	return hash.value()
-}
-
-// mergeHash adds the entries of others to a value from hashOf.
-func (a *analysis) mergeHash(hash, others value) value {
-	for i, param := range hash.atoms[0].collection.params {
-		a.write(param.in, a.contents(others, "Hash", i))
-	}
-	return hash
-}
-
-// contents is the values of a type parameter, in those of v's collections that are of one class.
-func (a *analysis) contents(v value, className string, param int) value {
-	found := value{flags: v.flags & anything}
-	for _, at := range v.atoms {
-		if at.collection != nil && at.class.Name == className {
-			found = found.join(a.read(at.collection.params[param].out))
-		}
-	}
-	return found
-}
-
 // splitTail runs APost, as in "first, *rest, last = array".
 func (f *frame) splitTail(in *rite.Insn) {
 	array := f.get(in.A)

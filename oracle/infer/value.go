@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	maxAtoms = 48 // in a value, beyond which it is anything
+	maxAtoms      = 32 // in a value, beyond which it is anything
+	maxVagueAtoms = 4  // in one that is anything already, where they only lead to more work
 
 	numeric = types.Integer | types.Float
 	scalars = types.Falsy | types.True | numeric | types.Symbol | types.String
@@ -80,11 +81,10 @@ func (v value) includes(other value) bool {
 	if !other.kinds.Within(v.kinds) || other.flags&^v.flags != 0 {
 		return false
 	}
-	if len(v.atoms) >= maxAtoms {
-		return len(other.atoms) == 0 || v.flags&anything != 0 || subset(other.atoms, v.atoms)
-	}
-	return subset(other.atoms, v.atoms)
+	return v.isFull() || subset(other.atoms, v.atoms)
 }
+
+func (v value) isFull() bool { return v.flags&anything != 0 && len(v.atoms) >= maxVagueAtoms }
 
 func subset(some, all []*atom) bool {
 	for _, at := range all {
@@ -101,7 +101,7 @@ func (v value) join(other value) value {
 	switch {
 	case len(v.atoms) == 0:
 		v.atoms = other.atoms
-	case subset(other.atoms, v.atoms):
+	case v.isFull() || subset(other.atoms, v.atoms):
 	case len(v.atoms) >= maxAtoms:
 		v.flags |= anything
 	default:
