@@ -22,6 +22,11 @@ func describe(row *report.Method, m lift.Method, functions []*ssa.Func) {
 	for _, f := range functions {
 		row.Size += f.Size()
 		row.C = append(row.C, f.Name)
+		for _, callee := range f.Callees() {
+			if name := callee.Method.FullName(); name != row.Name && !slices.Contains(row.Calls, name) {
+				row.Calls = append(row.Calls, name)
+			}
+		}
 	}
 	for _, f := range m.Bodies {
 		row.Notes = append(row.Notes, notes(f)...)

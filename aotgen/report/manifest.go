@@ -29,6 +29,7 @@ type Method struct {
 	Gain   float64  `json:"gain,omitempty"`      // estimated machine instructions saved per call
 	Size   int      `json:"size,omitempty"`      // SSA instructions, a measure of code size
 	C      []string `json:"functions,omitempty"` // the C functions made for it
+	Calls  []string `json:"calls,omitempty"`     // the methods whose C functions those call
 	Notes  []Note   `json:"notes,omitempty"`
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mrbaot/mrbaot/guards"
-	"github.com/mrbaot/mrbaot/internal/diag"
 	"github.com/mrbaot/mrbaot/internal/explain"
 	"github.com/mrbaot/mrbaot/internal/pipeline"
 	"github.com/mrbaot/mrbaot/internal/target"
@@ -39,6 +38,8 @@ func compileCommand(shared *sharedFlags) *cobra.Command {
 	}
 	command.Flags().StringVarP(&dir, "output", "o", "", "the `DIR` to write to")
 	command.Flags().StringVar(&description, "build", "", "the `FILE` in which the Rake plugin describes its build; GEM is then a gem's name")
+	command.Flags().StringArrayVar(&shared.build.OverBudget, "over-budget", nil, "a `METHOD` that the plugin's flash budget leaves out")
+	_ = command.Flags().MarkHidden("over-budget")
 	_ = command.MarkFlagRequired("output")
 	_ = command.MarkFlagDirname("output")
 	return command
@@ -49,12 +50,9 @@ func compileForPlugin(ctx context.Context, description, name string, options pip
 	if err != nil {
 		return err
 	}
-	g := compiler.Build.Library(name)
-	if g == nil {
-		return &diag.Error{
-			ID: "not_a_gem", At: diag.Position{File: description},
-			Cause: "the build has no gem named " + name, Fix: "with --build, give a gem's name",
-		}
+	g, err := compiler.Library(name)
+	if err != nil {
+		return err
 	}
 	if warning := compiler.Warning(); warning != "" {
 		fmt.Fprintln(os.Stderr, "mrbaot:", warning)

@@ -101,7 +101,7 @@ GEM is a gem's directory, or one .rb file with an optional .rbs beside it.`,
 	shared := addSharedFlags(root)
 	root.AddCommand(
 		runCommand(shared), buildCommand(shared), compileCommand(shared), explainCommand(shared), typesCommand(shared),
-		twinCommand(shared), benchCommand(shared), pluginCommand(),
+		twinCommand(shared), benchCommand(shared), firmwareCommand(shared), flashCommand(), pluginCommand(),
 	)
 	return root
 }

@@ -28,6 +28,7 @@ type Options struct {
 	Strict     bool
 	NotStrict  bool // even if the gem asks for it
 	Exclude    []string
+	OverBudget []string // methods that stay bytecode to save flash
 	SkipPasses []string
 	KeepSSA    bool
 }
@@ -184,6 +185,7 @@ func generatorOptions(g *gem.Gem, options Options) aotgen.Options {
 	return aotgen.Options{
 		Variant:    cmp.Or(options.Variant, own),
 		Exclude:    slices.Concat(g.Settings.Exclude, options.Exclude),
+		OverBudget: options.OverBudget,
 		Strict:     (g.Settings.Strict || options.Strict) && !options.NotStrict,
 		Entry:      target.Entry(g),
 		Loader:     target.Loader(g),

@@ -25,18 +25,27 @@ type Session struct {
 
 // Open builds the VM for the gem at path. With an empty path, there is only the config's own build.
 func Open(ctx context.Context, path string, options target.Options, withTests bool) (*Session, error) {
-	var g *gem.Gem
-	var err error
-	if path != "" {
-		if g, err = gem.Open(path); err != nil {
+	if path == "" {
+		return OpenAll(ctx, nil, options, withTests)
+	}
+	return OpenAll(ctx, []string{path}, options, withTests)
+}
+
+// OpenAll is Open for several gems in one program. The last is the session's gem.
+func OpenAll(ctx context.Context, paths []string, options target.Options, withTests bool) (*Session, error) {
+	var gems []*gem.Gem
+	for _, path := range paths {
+		g, err := gem.Open(path)
+		if err != nil {
 			return nil, err
 		}
+		gems = append(gems, g)
 	}
 	tree, err := target.Open(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	vm, err := tree.VM(ctx, g, withTests)
+	vm, err := tree.VMWith(ctx, gems, withTests)
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +67,8 @@ type BuildOptions struct {
 	Core bool
 	// ExcludeIn keeps more methods as bytecode, by the name of their library.
 	ExcludeIn map[string][]string
+	// OverBudgetIn does the same for methods that do not fit a flash budget.
+	OverBudgetIn map[string][]string
 
 	Stats      bool     // count entries and exits, into the file that StatsVariable names
 	ForceExits bool     // fail the guards that ForceExitsVariable names
@@ -140,6 +151,7 @@ func (o BuildOptions) of(g *gem.Gem, named bool) Options {
 		options = Options{Variant: o.Variant, NotStrict: o.NotStrict, SkipPasses: o.SkipPasses}
 	}
 	options.Exclude = slices.Concat(options.Exclude, o.ExcludeIn[g.Name])
+	options.OverBudget = o.OverBudgetIn[g.Name]
 	return options
 }
 
@@ -180,7 +192,7 @@ func (s *Session) generatedKey(g *gem.Gem, options Options) (cache.Key, error) {
 	}
 	settings := generatorOptions(g, options)
 	key = key.With(string(s.ID), g.Name, string(settings.Variant), fmt.Sprint(settings.Strict)).
-		With(settings.Exclude...).With(settings.SkipPasses...)
+		With(settings.Exclude...).With(settings.OverBudget...).With(settings.SkipPasses...)
 	own, dependencies, err := s.Compiler.signatureFiles(g)
 	if err != nil {
 		return "", err

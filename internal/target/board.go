@@ -61,6 +61,11 @@ var pico2W = Target{
 	},
 }
 
+func (t Target) named(name string) Target {
+	t.Name = name
+	return t
+}
+
 func subdirectory(files fs.FS, name string) fs.FS {
 	dir, err := fs.Sub(files, name)
 	if err != nil {

@@ -40,9 +40,11 @@ type Hook struct {
 
 // AOTOptions are the options of conf.aot.
 type AOTOptions struct {
-	Core        bool   `json:"core"`
-	Spinel      string `json:"spinel"`
-	FlashBudget string `json:"flash_budget"`
+	Core        bool          `json:"core"`
+	Spinel      string        `json:"spinel"`
+	FlashBudget string        `json:"flash_budget"`
+	Stats       []string      `json:"stats"` // files of counts, for the budget
+	At          diag.Position `json:"at"`
 }
 
 // ReadBuild reads the description that the plugin writes during a user's own rake run.

@@ -39,10 +39,15 @@ func (vm *VM) compile(ctx context.Context, store cache.Store, command []string, 
 		return "", gem.Unreadable(source, err)
 	}
 	dir, err := store.Entry(ctx, kindObject, key, func(dir string) error {
-		output, err := run(ctx, vm.Root, slices.Concat(command, []string{"-c", "-o", filepath.Join(dir, objectName), source}))
-		return toolFailure(ctx, "c_compiler", source, output, err)
+		return vm.CompileTo(ctx, filepath.Join(dir, objectName), command, source)
 	})
 	return filepath.Join(dir, objectName), err
+}
+
+// CompileTo runs a C compiler, without the cache.
+func (b *Build) CompileTo(ctx context.Context, object string, command []string, source string) error {
+	output, err := run(ctx, b.Root, slices.Concat(command, []string{"-c", "-o", object, source}))
+	return toolFailure(ctx, "c_compiler", source, output, err)
 }
 
 func toolFailure(ctx context.Context, id, file, output string, err error) error {

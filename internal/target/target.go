@@ -50,6 +50,8 @@ var Targets = []Target{
 		Install: "a 32-bit C library (Debian: apt-get install gcc-multilib)",
 	},
 	pico2W,
+	pico2W.named("pico2"), // the same chip and memory, without the radio
+	wasm32,
 }
 
 // Names lists the names of Targets.

@@ -27,6 +27,8 @@ var tools = map[string]tool{
 
 	"arm-none-eabi-gcc": {"compiles for the board", "gcc-arm-none-eabi libnewlib-arm-none-eabi"},
 	"qemu-system-arm":   {"emulates the board", "qemu-system-arm"},
+	"emcc":              {"compiles to WebAssembly", "emscripten"},
+	"node":              {"runs WebAssembly", "nodejs"},
 }
 
 // FindTool gives the path of a program, or says how to install it.

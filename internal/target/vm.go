@@ -17,6 +17,8 @@ type VM struct {
 	Tree *Tree
 	// Gem is the library that was asked for, or nil.
 	Gem *gem.Gem
+	// Named lists every library that was asked for. Gem is the last.
+	Named []*gem.Gem
 	// ID changes whenever the library's content does.
 	ID cache.Key
 	// Scratch takes the products that only this Gem needs. It starts as the user's cache.
@@ -34,14 +36,25 @@ const Picotest = "picoruby-picotest"
 // A gem that is all Ruby, and has only such dependencies beyond the config's gems, shares the
 // config's own VM. Others get a VM that has their C in it, though still not their Ruby.
 func (t *Tree) VM(ctx context.Context, g *gem.Gem, withTests bool) (*VM, error) {
+	if g == nil {
+		return t.VMWith(ctx, nil, withTests)
+	}
+	return t.VMWith(ctx, []*gem.Gem{g}, withTests)
+}
+
+// VMWith is VM for any number of gems.
+func (t *Tree) VMWith(ctx context.Context, gems []*gem.Gem, withTests bool) (*VM, error) {
 	configured, err := t.describe(ctx, newRequest())
 	if err != nil {
 		return nil, err
 	}
-	wanted := configured
-	if g != nil && g.Spec != "" {
-		r := newRequest()
-		r.Gems = append(r.Gems, filepath.ToSlash(g.Dir))
+	wanted, r := configured, newRequest()
+	for _, g := range gems {
+		if g.Spec != "" {
+			r.Gems = append(r.Gems, filepath.ToSlash(g.Dir))
+		}
+	}
+	if len(r.Gems) > 0 {
 		if withTests {
 			r.Tested = slices.Clone(r.Gems)
 			if picotest := filepath.Join(t.Root, "mrbgems", Picotest); cache.StampOf(picotest).IsDir {
@@ -62,7 +75,13 @@ func (t *Tree) VM(ctx context.Context, g *gem.Gem, withTests bool) (*VM, error) 
 	}
 	vm := &VM{Build: *built, Tree: t, ID: id, Scratch: t.store, inArchive: map[string]bool{}, added: map[string]bool{}}
 	vm.adopt(wanted.Libraries, built, plan)
-	return vm, vm.choose(g, configured)
+	for _, g := range gems {
+		if err := vm.choose(g, configured); err != nil {
+			return nil, err
+		}
+		vm.Named = append(vm.Named, vm.Gem)
+	}
+	return vm, nil
 }
 
 // plan is what rake has to build.
@@ -138,9 +157,6 @@ func (vm *VM) adopt(wanted []*gem.Gem, built *Build, p plan) {
 
 // choose sets vm.Gem. A gem without a specification is one that rake knows nothing of.
 func (vm *VM) choose(g *gem.Gem, configured *Build) error {
-	if g == nil {
-		return nil
-	}
 	name := g.Name
 	if g.Spec == "" {
 		vm.Gem = g

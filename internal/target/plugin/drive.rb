@@ -118,6 +118,13 @@ def self.`(command)
   command.match?(/mrbaot\S* plugin\s*\z/) ? "#{__dir__}/mrbaot.rb\n" : super
 end
 
+# Some of PicoRuby's gems generate headers only if they find that rake was asked to build.
+def (Rake.application).load_rakefile
+  top_level_tasks << "build"
+  super
+  top_level_tasks.pop
+end
+
 Rake::Task.define_task("mrbaot:describe") { Mrbaot::Driver.answer }
 Rake::Task.define_task("mrbaot:build") do
   Mrbaot::Driver.compile

@@ -9,6 +9,7 @@ require "json"
 require_relative "mrbaot/settings"
 require_relative "mrbaot/description"
 require_relative "mrbaot/alterations"
+require_relative "mrbaot/summary"
 require_relative "mrbaot/tasks"
 
 module Mrbaot
@@ -40,7 +41,7 @@ module Mrbaot
   end
 end
 
-MRuby::Build.prepend(Mrbaot::Settings::Build, Mrbaot::WithoutGems)
+MRuby::Build.prepend(Mrbaot::Settings::Build, Mrbaot::WithoutGems, Mrbaot::Summary::Build)
 MRuby::Gem::Specification.prepend(Mrbaot::Settings::Specification)
 MRuby::Gem::List.prepend(Mrbaot::AfterGemCheck)
 MRuby::Command::Compiler.prepend(Mrbaot::Alterations::Compiler)

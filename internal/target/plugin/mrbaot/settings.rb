@@ -6,8 +6,14 @@ module Mrbaot
       # Plain data only: mruby copies a build's instance variables with Marshal.
       attr_reader :mrbaot_options
 
-      def aot(core: false, spinel: nil, flash_budget: nil)
-        @mrbaot_options = { core: !!core, spinel: spinel&.to_s, flash_budget: flash_budget&.to_s }
+      def aot(core: false, spinel: nil, flash_budget: nil, stats: nil)
+        at = caller_locations(1, 1).first
+        config = File.expand_path(at.path)
+        @mrbaot_options = {
+          core: !!core, spinel: spinel&.to_s, flash_budget: flash_budget&.to_s,
+          stats: Array(stats).map { |path| File.expand_path(path, File.dirname(config)) },
+          at: { File: config, Line: at.lineno },
+        }
       end
     end
 

@@ -26,13 +26,16 @@ module Mrbaot
       @description = Description.new(build)
       @dir = "#{build.build_dir}/mrbaot"
       @alterations = Alterations.new(build, "#{@dir}/alterations.json")
+      @summary = Summary.new(budget)
     end
 
     def define
       unless units.empty?
         define_description
         define_runtime
+        define_budget if budget
         units.each { |unit| define_unit(unit) }
+        Summary.by_build[@build.name] = @summary
       end
       @alterations.discard_outdated_objects
     end
@@ -90,7 +93,7 @@ module Mrbaot
 
     def define_runtime
       runtime_files.each { |path| Mrbaot.update_file(path, File.binread("#{Mrbaot.runtime_dir}/#{File.basename(path)}")) }
-      runtime_files.grep(/\.c\z/).each { |source| define_object(source, source.ext) }
+      @summary.runtime = @runtime_objects = runtime_files.grep(/\.c\z/).map { |source| define_object(source, source.ext) }
       return if @build.toolchains.include?("visualcpp")
 
       header = "#{@dir}/runtime/mrbaot_hooks.h"
@@ -101,17 +104,43 @@ module Mrbaot
       @runtime_files ||= Dir.children(Mrbaot.runtime_dir).sort.map { |name| "#{@dir}/runtime/#{name}" }
     end
 
+    def budget
+      @build.mrbaot_options&.fetch(:flash_budget)
+    end
+
+    def budget_path
+      "#{@dir}/over_budget.json"
+    end
+
+    # The gems share one budget, so the choice is made once, before any of them is compiled.
+    def define_budget
+      stats = @build.mrbaot_options[:stats].select { |path| File.exist?(path) }
+      file budget_path => [description_path, @build.mrbcfile, *sources, *signatures, *stats, *@runtime_objects] do
+        _pp "AOT", "flash_budget #{budget}", budget_path.relative_path
+        runtime = @runtime_objects.map { |object| "--runtime=#{object}" }
+        system(Mrbaot.executable, "flash", "budget", *units.map(&:name), *runtime, "--build", description_path, "-o", budget_path) or
+          abort "mrbaot could not apply the flash budget"
+        FileUtils.touch(budget_path)
+      end
+    end
+
+    def over_budget(unit)
+      return [] unless budget
+
+      JSON.parse(File.read(budget_path, encoding: "UTF-8")).fetch(unit.name, []).map { |name| "--over-budget=#{name}" }
+    end
+
     def define_unit(unit)
       dir = "#{@dir}/gems/#{unit.name}"
       source = "#{dir}/#{unit.identifier}.aot.c"
       @alterations.rename(unit.loader_object, unit.entry, "mrbaot_#{unit.identifier}_load")
-      file source => [description_path, @build.mrbcfile, *sources, *signatures] do
+      file source => [description_path, @build.mrbcfile, *sources, *signatures, *(budget_path if budget)] do
         _pp "AOT", unit.name, source.relative_path
-        system(Mrbaot.executable, "compile", unit.name, "--build", description_path, "-o", dir) or
+        system(Mrbaot.executable, "compile", unit.name, *over_budget(unit), "--build", description_path, "-o", dir) or
           abort "mrbaot could not compile #{unit.name}"
         FileUtils.touch(source)
       end
-      define_object(source, "#{dir}/#{unit.identifier}")
+      @summary.add(unit.name, "#{dir}/manifest.json", define_object(source, "#{dir}/#{unit.identifier}"))
     end
 
     # mruby scans an object's source for presyms if the two are named alike. These use none,
@@ -124,6 +153,7 @@ module Mrbaot
         @build.cc.run(object, source)
       end
       @build.libmruby_objs << object
+      object
     end
   end
 end

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mrbaot/mrbaot/firmware"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+)
+
+func firmwareCommand(shared *sharedFlags) *cobra.Command {
+	var script, dir string
+	var budget *firmware.Size
+	var limits firmware.Limits
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "firmware GEM... --main SCRIPT -o DIR",
+		Short: "Build an ELF and a UF2 image for a board, with a size report",
+		Long: `Build an ELF and a UF2 image that run a script and print on the board's UART, with a size report.
+The target is pico2_w unless --target names another board. Here --stats names counts to read.`,
+		Example: `  mrbaot firmware my-gem --main main.rb --target pico2_w -o out
+  mrbaot firmware my-gem --main main.rb -o out --flash-budget 25KB --stats stats.json
+  mrbaot firmware my-gem --main main.rb -o out --max-flash 600KB --max-ram 128KB`,
+		Args: func(command *cobra.Command, given []string) error {
+			if _, err := firmware.LookupBoard(shared.vm.Target); err != nil {
+				return err
+			}
+			if shared.vm.GCStress || shared.vm.Sanitize {
+				return errors.New("an image cannot have --gc-stress or --sanitize")
+			}
+			return arguments(true, "GEM")(command, given)
+		},
+		RunE: work(func(ctx context.Context, given []string) error {
+			vm, build := shared.vm, shared.build
+			image, err := firmware.Build(ctx, firmware.Options{
+				Gems: given, Main: script, Board: vm.Target, FlashBudget: budget, Stats: statsFiles(shared.stats),
+				Tree: vm.Tree, Config: vm.Config, Defines: vm.Defines, Pedantic: vm.Pedantic, Messages: vm.Messages,
+				Variant: build.Variant, Core: build.Core, Strict: build.Strict, Types: build.Types,
+				Exclude: build.Exclude, SkipPasses: build.SkipPasses, CFlags: build.CFlags,
+			})
+			if err != nil {
+				return err
+			}
+			text := []byte(image.Report.Text(false))
+			if asJSON {
+				if text, err = image.Report.JSON(); err != nil {
+					return err
+				}
+			}
+			if err := errors.Join(emit("", text), image.Report.Check(limits)); err != nil {
+				return err
+			}
+			return image.Write(dir)
+		}),
+	}
+	flags := command.Flags()
+	flags.StringVar(&script, "main", "", "the `SCRIPT` that runs after reset")
+	flags.StringVarP(&dir, "output", "o", "", "the `DIR` to write to")
+	flags.Var(sizeFlag{&budget}, "flash-budget", "compile only the methods that gain most within this much flash")
+	flags.Var(sizeFlag{&limits.Flash}, "max-flash", "fail if the whole image takes more flash")
+	flags.Var(sizeFlag{&limits.RAM}, "max-ram", "fail if static data and the heap after boot take more RAM")
+	flags.BoolVar(&asJSON, "json", false, "print the report as JSON")
+	_ = command.MarkFlagRequired("main")
+	_ = command.MarkFlagRequired("output")
+	_ = command.MarkFlagDirname("output")
+	return command
+}
+
+// statsFiles expands a glob, so that the counts of several scripts can be added up.
+func statsFiles(pattern string) []string {
+	if paths, _ := filepath.Glob(pattern); paths != nil || pattern == "" {
+		return paths
+	}
+	return []string{pattern}
+}
+
+// sizeFlag leaves its value nil unless it is given.
+type sizeFlag struct{ value **firmware.Size }
+
+func (sizeFlag) String() string { return "" }
+func (sizeFlag) Type() string   { return "SIZE" }
+
+func (f sizeFlag) Set(text string) error {
+	size, err := firmware.ParseSize(text)
+	*f.value = &size
+	return err
+}
+
+// flashCommand holds what the Rake plugin asks about flash.
+func flashCommand() *cobra.Command {
+	var description, path string
+	var runtime []string
+	budget := &cobra.Command{
+		Use:   "budget GEM... --build FILE -o FILE",
+		Short: "List the methods that stay bytecode under a build's flash_budget",
+		RunE: work(func(ctx context.Context, gems []string) error {
+			omissions, err := firmware.PlanBudget(ctx, description, gems, runtime)
+			if err != nil {
+				return err
+			}
+			text, err := pipeline.JSON(omissions)
+			if err != nil {
+				return err
+			}
+			return emit(path, text)
+		}),
+	}
+	budget.Flags().StringVar(&description, "build", "", "the `FILE` in which the Rake plugin describes its build")
+	budget.Flags().StringArrayVar(&runtime, "runtime", nil, "an `OBJECT` of the runtime")
+	budget.Flags().StringVarP(&path, "output", "o", "", "write to `FILE`")
+
+	command := &cobra.Command{Use: "flash", Hidden: true}
+	command.AddCommand(budget, &cobra.Command{
+		Use:   "size OBJECT...",
+		Short: "Print the bytes of flash that each object file takes",
+		RunE: work(func(_ context.Context, objects []string) error {
+			for _, object := range objects {
+				size, err := firmware.ObjectFlash(object)
+				if err != nil {
+					return err
+				}
+				fmt.Println(int(size))
+			}
+			return nil
+		}),
+	})
+	return command
+}

@@ -1,0 +1,94 @@
+package firmware
+
+import (
+	"debug/elf"
+	"fmt"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/internal/diag"
+)
+
+// program is a linked image.
+type program struct {
+	flash     []byte // from its first address
+	staticRAM Size
+}
+
+func openELF(path string) (*elf.File, error) {
+	file, err := elf.Open(path)
+	if err != nil {
+		return nil, &diag.Error{
+			ID: "not_elf", At: diag.Position{File: path},
+			Cause: fmt.Sprintf("flash is measured in ELF files, and this is none (%v)", err),
+			Fix:   "use a toolchain that writes ELF, such as arm-none-eabi-gcc",
+		}
+	}
+	return file, nil
+}
+
+func readProgram(path string, board Board) (program, error) {
+	file, err := openELF(path)
+	if err != nil {
+		return program{}, err
+	}
+	defer file.Close()
+	var p program
+	for _, segment := range file.Progs {
+		if segment.Type != elf.PT_LOAD || segment.Filesz == 0 {
+			continue
+		}
+		start := int64(segment.Paddr) - int64(board.chip.flashStart)
+		end := start + int64(segment.Filesz)
+		if start < 0 || end > int64(board.Flash) {
+			return p, fmt.Errorf("%s: the segment at %#x is not in flash", path, segment.Paddr)
+		}
+		p.flash = append(p.flash, make([]byte, max(0, int(end)-len(p.flash)))...)
+		if _, err := segment.ReadAt(p.flash[start:end], 0); err != nil {
+			return p, err
+		}
+	}
+	for _, section := range file.Sections {
+		if section.Flags&elf.SHF_ALLOC != 0 && section.Flags&elf.SHF_WRITE != 0 {
+			p.staticRAM += Size(section.Size)
+		}
+	}
+	return p, nil
+}
+
+// ObjectFlash is the most flash that ELF object files take once they are linked.
+func ObjectFlash(paths ...string) (Size, error) {
+	var total Size
+	for _, path := range paths {
+		file, err := openELF(path)
+		if err != nil {
+			return 0, err
+		}
+		for _, section := range file.Sections {
+			if section.Flags&elf.SHF_ALLOC != 0 && section.Type != elf.SHT_NOBITS {
+				align := max(section.Addralign, 1)
+				total += Size((section.Size + align - 1) / align * align)
+			}
+		}
+		file.Close()
+	}
+	return total, nil
+}
+
+// functionSizes gives the bytes of each C function of an object, with the parts and copies
+// (f.cold, f.constprop.0) that the compiler made of it.
+func functionSizes(path string) (map[string]Size, error) {
+	file, err := openELF(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	symbols, err := file.Symbols()
+	sizes := map[string]Size{}
+	for _, symbol := range symbols {
+		if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC {
+			name, _, _ := strings.Cut(symbol.Name, ".")
+			sizes[name] += Size(symbol.Size)
+		}
+	}
+	return sizes, err
+}

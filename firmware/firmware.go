@@ -1,0 +1,219 @@
+// Package firmware builds images for microcontroller boards, measures what compiled gems add
+// to them, and keeps that within a budget.
+//
+// [Build] links gems and a script into an ELF and a UF2 file. The image prints on the board's UART,
+// and has no other driver. No image has run on a real board.
+package firmware
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/gem"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/target"
+)
+
+// Options configures Build. Only Gems and Main must be set.
+type Options struct {
+	Gems  []string // directories, .rb files or globs; each is compiled
+	Main  string   // the script that runs after reset
+	Board string   // the name of one of Boards
+
+	Tree    string   // an mruby or PicoRuby source tree; empty for the distribution's
+	Config  string   // its build config, which has to be a cross build for the board
+	Defines []string // C macros for the VM
+
+	Variant    aotgen.Variant
+	Core       bool     // also compile mruby's own Ruby library
+	Strict     bool     // raise TypeError for an argument that contradicts its RBS
+	Types      string   // a file of per-node types, for the last gem
+	Exclude    []string // methods that stay bytecode, as A#b and A.b
+	SkipPasses []string
+	CFlags     []string // for generated C
+	Pedantic   bool     // a warning in generated C is an error
+
+	// FlashBudget is the most that compiling may add to the image, runtime included. Nil means no limit.
+	FlashBudget *Size
+	// Stats names files that --stats wrote. The budget then goes to the methods that ran most.
+	Stats []string
+
+	// Messages receives a line before each slow step. It may be nil.
+	Messages io.Writer
+}
+
+// Image is a built firmware.
+type Image struct {
+	ELF, UF2 []byte
+	Report   Report
+}
+
+// Build makes an image, and compares it with the same program as bytecode.
+func Build(ctx context.Context, options Options) (*Image, error) {
+	board, err := LookupBoard(options.Board)
+	if err != nil {
+		return nil, err
+	}
+	counts, err := readCounts(options.Stats)
+	if err != nil {
+		return nil, err
+	}
+	b := &builder{Options: options, board: board}
+	if err := b.open(ctx); err != nil {
+		return nil, err
+	}
+	bytecode, err := b.link(ctx, &pipeline.Built{})
+	if err != nil {
+		return nil, err
+	}
+	native, err := b.compile(ctx, nil)
+	if err == nil && b.FlashBudget != nil {
+		native, err = b.withinBudget(ctx, bytecode, native, counts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	image := &Image{UF2: encodeUF2(native.flash, board.chip)}
+	if image.ELF, err = os.ReadFile(native.path); err != nil {
+		return nil, err
+	}
+	image.Report, err = b.report(ctx, bytecode, native)
+	return image, err
+}
+
+// Write puts firmware.elf, firmware.uf2, size.txt and size.json into dir. Each file is replaced in one step.
+func (i *Image) Write(dir string) error {
+	sizes, err := i.Report.JSON()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return pipeline.Unwritable(dir, err)
+	}
+	for _, file := range []struct {
+		name    string
+		content []byte
+	}{{"firmware.elf", i.ELF}, {"firmware.uf2", i.UF2}, {"size.txt", []byte(i.Report.Text(true))}, {"size.json", sizes}} {
+		if err := pipeline.Write(filepath.Join(dir, file.name), file.content); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type builder struct {
+	Options
+	board   Board
+	session *pipeline.Session
+	script  target.Script
+	options pipeline.BuildOptions
+}
+
+// variant is one build of the program, linked for the board.
+type variant struct {
+	*pipeline.Built
+	program
+	path string
+}
+
+func (b *builder) open(ctx context.Context) error {
+	paths, err := gem.Expand(b.Gems)
+	if err != nil {
+		return err
+	}
+	if len(paths) == 0 || b.Main == "" {
+		return &diag.Error{ID: "nothing_to_build", Cause: "an image needs a gem and a script", Fix: "name both"}
+	}
+	// A mistyped name should not wait for a VM to be built.
+	if _, err := gem.ReadText(b.Main); err != nil {
+		return err
+	}
+	b.session, err = pipeline.OpenAll(ctx, paths, target.Options{
+		Tree: b.Tree, Config: b.Config, Target: b.board.chip.target, Defines: b.Defines, Pedantic: b.Pedantic, Messages: b.Messages,
+	}, false)
+	if err != nil {
+		return err
+	}
+	for _, g := range b.session.Named {
+		g.Settings.AOT, g.Settings.Strict = true, g.Settings.Strict || b.Strict
+	}
+	b.options = pipeline.BuildOptions{
+		Options: pipeline.Options{Variant: b.Variant, Types: b.Types, SkipPasses: b.SkipPasses},
+		Core:    b.Core, CFlags: b.CFlags,
+	}
+	if err := b.shareOutExcluded(ctx); err != nil {
+		return err
+	}
+	b.script, err = b.session.Script(ctx, b.Main)
+	return err
+}
+
+// shareOutExcluded gives each excluded method to the gems that define it. The last gem gets any
+// that is left, and reports it.
+func (b *builder) shareOutExcluded(ctx context.Context) error {
+	if len(b.Exclude) == 0 {
+		return nil
+	}
+	b.options.ExcludeIn, b.options.Exclude = map[string][]string{}, slices.Clone(b.Exclude)
+	for _, g := range b.session.Compiled(b.Core) {
+		output, err := b.session.Generate(ctx, g, pipeline.Options{Variant: aotgen.Bytecode})
+		if err != nil {
+			return err
+		}
+		for _, m := range output.Manifest.Methods {
+			if slices.Contains(b.Exclude, m.Name) {
+				b.options.ExcludeIn[g.Name] = append(b.options.ExcludeIn[g.Name], m.Name)
+				b.options.Exclude = slices.DeleteFunc(b.options.Exclude, func(name string) bool { return name == m.Name })
+			}
+		}
+	}
+	return nil
+}
+
+func (b *builder) compile(ctx context.Context, omissions Omissions) (*variant, error) {
+	options := b.options
+	options.OverBudgetIn = omissions
+	built, err := b.session.Make(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(built.Manifests, func(m report.Manifest) bool { return countNative(m) > 0 }) {
+		built.Program = target.Program{} // not even the hooks are needed
+	}
+	return b.link(ctx, built)
+}
+
+func (b *builder) link(ctx context.Context, built *pipeline.Built) (*variant, error) {
+	onBoard := built.Program
+	onBoard.Script, onBoard.Board = &b.script, b.board.machine()
+	path, err := b.session.Link(ctx, onBoard)
+	if err != nil {
+		return nil, err
+	}
+	linked, err := readProgram(path, b.board)
+	return &variant{built, linked, path}, err
+}
+
+func (b *builder) withinBudget(ctx context.Context, bytecode, whole *variant, counts *pipeline.Stats) (*variant, error) {
+	added := func(v *variant) Size { return Size(len(v.flash) - len(bytecode.flash)) }
+	if added(whole) > *b.FlashBudget {
+		b.session.Tree.Sayf("all methods would add %v bytes of flash; choosing those that fit in %v", added(whole), *b.FlashBudget)
+	}
+	omissions, err := fit(*b.FlashBudget, added(whole), whole.Manifests, counts, func(omissions Omissions) (Size, error) {
+		tried, err := b.compile(ctx, omissions)
+		if err != nil {
+			return 0, err
+		}
+		return added(tried), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return b.compile(ctx, omissions)
+}

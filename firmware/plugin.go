@@ -1,0 +1,63 @@
+package firmware
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+)
+
+// hookAllowance covers what the redefinition hooks add to the VM's own files, and any
+// arithmetic routines that only native code needs. Neither is among the objects that are measured.
+const hookAllowance Size = 1 << 10
+
+// PlanBudget serves conf.aot flash_budget:. It takes the Rake plugin's description of a build, the
+// gems that it compiles, and its objects of the runtime. The user's own firmware does the
+// linking, so this measures objects.
+func PlanBudget(ctx context.Context, description string, gems, runtime []string) (Omissions, error) {
+	compiler, err := pipeline.ForDescription(description)
+	if err != nil {
+		return nil, err
+	}
+	settings := compiler.Build.Options
+	budget, err := ParseSize(settings.FlashBudget)
+	if err != nil {
+		return nil, &diag.Error{
+			ID: "bad_flash_budget", At: settings.At,
+			Cause: fmt.Sprintf("flash_budget: %q is not a size", settings.FlashBudget), Fix: err.Error(),
+		}
+	}
+	counts, err := readCounts(settings.Stats)
+	if err != nil {
+		return nil, err
+	}
+	fixed, err := ObjectFlash(runtime...)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "mrbaot")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+
+	var manifests []report.Manifest
+	try := func(omissions Omissions) (Size, error) {
+		var objects []string
+		manifests, objects, err = compiler.Objects(ctx, gems, omissions, dir)
+		if err != nil {
+			return 0, err
+		}
+		flash, err := ObjectFlash(objects...)
+		return flash + fixed + hookAllowance, err
+	}
+	whole, err := try(nil)
+	if err != nil {
+		return nil, err
+	}
+	return fit(budget, whole, slices.Clone(manifests), counts, try)
+}
