@@ -29,7 +29,7 @@ func (a *analysis) weigh(h *hole) (value, confidence) {
 	for _, class := range h.tested {
 		guess = guess.join(a.kindOf(h.cell, class))
 	}
-	if h.testedTruth && guess.kinds&types.Falsy == 0 {
+	if h.testedTruth && guess.kinds&types.Falsy == 0 || h.cell.fallback.kinds&types.Nil != 0 {
 		guess.kinds |= types.Nil
 	}
 	return guess, sure

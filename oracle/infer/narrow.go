@@ -33,7 +33,10 @@ func (f *frame) testOf(subject slot, class *sigs.Class) test {
 		f.scope.tests[f.index], f.tests = pending, append(f.tests, pending)
 	}
 	*pending = pendingTest{subject.origin, class}
-	subject.value.openHoles(func(h *hole) { h.noteTest(class) })
+	// A nil that comes from elsewhere is reason enough to test for one.
+	if isForNil := class == nil || class == f.kindClasses[types.Nil]; !isForNil || subject.value.known().falsy().kinds == 0 {
+		subject.value.openHoles(func(h *hole) { h.noteTest(class) })
+	}
 	return test{valid: true, subject: subject.id, class: class, variable: f.scope.bitFor(f.maker(subject))}
 }
 

@@ -123,8 +123,8 @@ func (f *frame) lexicalClass() *sigs.Class {
 // classVariableOwner is the library's topmost class above the running code, since subclasses share class variables.
 func (f *frame) classVariableOwner() *sigs.Class {
 	owner := f.lexicalClass().Plain()
-	for owner.Model != nil && owner.Model.Super != nil && owner.Model.Super.Library == f.lib && owner.Model.Super.Name != "" && owner.Model.Super.Super != nil {
-		owner = f.env.Of(owner.Model.Super)
+	for class := owner.Model; class != nil && class.Library == f.lib; class = class.Super {
+		owner = f.env.Of(class)
 	}
 	return owner
 }

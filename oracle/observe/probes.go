@@ -226,5 +226,16 @@ func (o *Observer) Source(initializer, loader string) []byte {
 	}
 	tables.WriteString("  {0, 0, 0, 0}\n};\n")
 	source := bytes.Replace(observerSource, []byte(tablesMarker), tables.Bytes(), 1)
-	return fmt.Appendf(source, "\nvoid %[2]s(mrb_state *mrb);\n\nvoid\n%[1]s(mrb_state *mrb)\n{\n  mrbaot_observe(mrb);\n  %[2]s(mrb);\n}\n", initializer, loader)
+	return fmt.Appendf(source, initializerSource, initializer, loader)
 }
+
+const initializerSource = `
+void %[2]s(mrb_state *mrb);
+
+void
+%[1]s(mrb_state *mrb)
+{
+  mrbaot_observe(mrb);
+  %[2]s(mrb);
+}
+`

@@ -55,7 +55,8 @@ func Run(ctx context.Context, executable string, sources, signatures []sigs.File
 	}
 	var messages []byte
 	for _, seeds := range attempts {
-		command := exec.CommandContext(ctx, program, slices.Concat([]string{entryFile, "-I", stubDir}, seeds, []string{"--emit-types", "-o", outputFile})...)
+		arguments := slices.Concat([]string{entryFile, "-I", stubDir}, seeds, []string{"--emit-types", "-o", outputFile})
+		command := exec.CommandContext(ctx, program, arguments...)
 		command.Dir = dir
 		// The status says little: it is 1 for a program that Spinel types but will not compile.
 		messages, err = command.CombinedOutput()
