@@ -54,7 +54,9 @@ type Op struct {
 	// It has changed nothing when it is true.
 	Unless string
 	// Code is an expression. It is empty if Unless does all the work.
-	Code     string
+	Code string
+	// Spare, if there is one, is true when Code has the room it needs, and so cannot run out of memory.
+	Spare    string
 	Effects  Effect
 	Variadic bool  // further arguments are Boxed
 	Most     int64 // if not 0, an Int result is nil or lies between 0 and this
@@ -83,6 +85,11 @@ func op(name, signature, code string) *Op {
 func (op *Op) unless(condition string) *Op {
 	op.Unless = condition
 	op.Cost += 2
+	return op
+}
+
+func (op *Op) spare(condition string) *Op {
+	op.Spare = condition
 	return op
 }
 

@@ -175,19 +175,27 @@ func (w *function) operation(in *ssa.Instr) {
 	if in.Op.Unless != "" {
 		w.guard(w.expand(in, in.Op.Unless, args, result), in.Exit, in.Site)
 	}
-	switch code := w.expand(in, in.Op.Code, args, result); {
+	code := w.expand(in, in.Op.Code, args, result)
+	switch {
 	case code == "":
-	case in.Protected:
-		w.protected(in, args, result)
+		return
 	case result != "" && in.Op.Has(guards.Makes) && in.Op.Result == guards.Boxed:
-		w.printf("%s = aot_settled(S, %s);", result, code)
+		code = fmt.Sprintf("%s = aot_settled(S, %s);", result, code)
 	case result != "":
-		w.printf("%s = %s;", result, code)
+		code = fmt.Sprintf("%s = %s;", result, code)
 	case in.Op.Has(guards.Makes):
-		w.printf("%s;\n  mrb_gc_arena_restore(S->mrb, S->arena);", code)
+		code += ";\n  mrb_gc_arena_restore(S->mrb, S->arena);"
 	default:
-		w.printf("%s;", code)
+		code += ";"
 	}
+	if !in.Protected {
+		w.printf("%s", code)
+		return
+	}
+	if in.Op.Spare != "" {
+		w.printf("if (AOT_LIKELY(%s)) %s\n  else", w.expand(in, in.Op.Spare, args, result), code)
+	}
+	w.protected(in, args, result)
 }
 
 // protected runs an operation in a function of its own, under mrbaot_try. Word 0 is the state, and word 1 the result.

@@ -115,10 +115,11 @@ func onward(end *ssa.End, values []float64, isCold []bool) (float64, bool) {
 		}
 		return chance*values[yes] + (1-chance)*values[no], isCold[yes] && isCold[no]
 	case ssa.Leave:
+		cold := end.Site.Reason == report.Raises || end.Site.Reason == report.WrongType
 		if end.Then != nil {
-			return -exitCost + values[end.Then.ID] - resumeCost, false
+			return -exitCost + values[end.Then.ID] - resumeCost, cold
 		}
-		return -exitCost, end.Site.Reason == report.Raises || end.Site.Reason == report.WrongType
+		return -exitCost, cold
 	}
 	return 0, false
 }

@@ -20,6 +20,7 @@ func (l *lifter) checkpoint() *ssa.Exit {
 
 // snapshot describes the frames. With a callee, the top frame is paused after its call too.
 func (l *lifter) snapshot(callee *call) *ssa.Exit {
+	l.refuseDetours()
 	st := l.st
 	d := describer{l, map[*value]*ssa.Object{}, l.anyLive(l.isOwnClosure)}
 	exit := &ssa.Exit{Frames: make([]ssa.Frame, len(st.frames))}
@@ -107,6 +108,9 @@ func (l *lifter) end(exit *ssa.Exit, reason report.Reason, detail string) {
 // abandon leaves for the VM on a path that is not expected to run.
 func (l *lifter) abandon(reason report.Reason, detail string) {
 	l.end(l.checkpoint(), reason, detail)
+	if reason == report.Raises {
+		l.st.block.End.Then = l.rescuer()
+	}
 	panic(gone{})
 }
 
@@ -117,6 +121,7 @@ func (l *lifter) leave(reason report.Reason, detail string) {
 	}
 	l.callOuts++
 	l.keepLocalsOfClosures()
+	l.openLoops()
 	if !l.mayResumeAfter() {
 		l.abandon(reason, detail)
 	}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/rite"
@@ -127,99 +126,6 @@ func (l *lifter) chanceOfJump(f *frame, target int) float64 {
 		return 1 - leaves
 	}
 	return 0.5
-}
-
-func (l *lifter) isUnderEnsure(f *frame, leaves func(rite.Handler) bool) bool {
-	return slices.ContainsFunc(f.irep.Handlers, func(h rite.Handler) bool { return h.Ensure && h.Covers(f.insn()) && leaves(h) })
-}
-
-func (l *lifter) jumpOut(in *rite.Insn) {
-	if l.isUnderEnsure(l.frame(), func(h rite.Handler) bool { return in.Target < h.Begin || in.Target >= h.End }) {
-		l.leave(report.Instruction, "a jump out of an ensure")
-	}
-	l.arrive(l.frame().irep.Index(in.Target))
-}
-
-// returnFrom ends the frame at that depth, and those above it.
-func (l *lifter) returnFrom(depth int, v *value) {
-	frames := l.st.frames
-	for i := depth; i < len(frames); i++ {
-		if l.isUnderEnsure(&frames[i], func(rite.Handler) bool { return true }) {
-			l.leave(report.Instruction, "a return through an ensure")
-		}
-	}
-	if depth == 0 {
-		l.returnToCaller(v)
-		return
-	}
-	for _, f := range frames[depth:] {
-		f.wasLeft = true
-	}
-	callee := frames[depth].activation
-	l.st.frames = frames[:depth]
-	caller := l.frame()
-	l.set(callee.opening.Offset, l.claimed(v))
-	caller.index++
-	// The VM would now close these frames' envs, and orphan the block that it passed.
-	if l.anyLive(func(v *value) bool { return v.shape == closure && (v.home >= depth || v.home == depth-1 && !v.flag) }) {
-		l.refuseInlining(frames[depth:])
-		return
-	}
-	l.arrive(caller.index)
-}
-
-// refuseInlining keeps the nearest method among these frames out of the next pass.
-func (l *lifter) refuseInlining(frames []frame) {
-	l.memory.noInline[frames[0].site], l.isStale = true, true
-}
-
-func (l *lifter) returnFromBlock(v *value) {
-	depth := len(l.st.frames) - 1
-	for l.st.frames[depth].isBlock && !l.st.frames[depth].isLambda {
-		depth = l.st.frames[depth].home
-	}
-	l.returnFrom(depth, v)
-}
-
-func (l *lifter) breakFromBlock(v *value) {
-	if f := l.frame(); f.isBlock && !f.isLambda {
-		l.returnFrom(f.home+1, v)
-		return
-	}
-	l.returnFrom(len(l.st.frames)-1, v)
-}
-
-func (l *lifter) returnToCaller(v *value) {
-	if l.st.holds(v, (*value).isProc) {
-		l.leave(report.Closure, "the block is returned")
-	}
-	u, root := l.unit, l.st.frames[0].irep
-	if u.resumable && (slices.ContainsFunc(root.Insns, passesBlock) || root.Captures() || l.keepsLocals(root)) {
-		// A frame from the VM may have closures, which must see its locals' last values.
-		resumed, fresh := l.st.clone(l.fn.NewBlock()), l.fn.NewBlock()
-		l.st.block.End = ssa.End{Kind: ssa.Switch, Value: l.fn.Point, Cases: []int64{0}, Edges: []*ssa.Block{fresh, resumed.block}}
-		l.st.block = fresh
-		st := l.st
-		l.attempt(resumed, func() {
-			exit := *l.checkpoint()
-			exit.Planned = true
-			l.end(&exit, report.Returns, "")
-		})
-		l.st = st
-	}
-	bare := &state{forward: l.st.forward}
-	t, j := l.join(joining{}, u.returns, bare, []*value{v})
-	if u.returns == nil || j.changed {
-		u.returns, u.grew = t, true
-		l.fn.Results = t.reps()
-		if l.returns++; l.returns > 1 {
-			l.isStale = true
-		}
-	} else {
-		l.returns++
-	}
-	args := l.conform(u.returns, []*value{v})
-	l.st.block.End = ssa.End{Kind: ssa.Return, Args: args}
 }
 
 // switchOn follows one path for each of the numbers from 0 up to count.

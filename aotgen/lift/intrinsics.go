@@ -36,6 +36,19 @@ func define(kind types.Kind, names string, count int, lift intrinsic) {
 	}
 }
 
+// Intrinsics names the core methods that the lifter serves itself, as in "String#[]".
+func Intrinsics() (names []string) {
+	for key := range intrinsics {
+		class := "Object"
+		if key.kind != 0 {
+			class = key.kind.String()
+		}
+		names = append(names, class+"#"+key.name)
+	}
+	slices.Sort(names)
+	return names
+}
+
 // yields makes an intrinsic of a function that gives the result, or nil.
 func yields(result func(l *lifter, c *call) *value) intrinsic {
 	return func(l *lifter, c *call) bool {

@@ -48,6 +48,9 @@ func (l *lifter) enterLoop(st *state) *state {
 	hooks := l.loopHooks()
 	lp.how = joining{isLoop: true, mustExist: len(hooks) > 0}
 
+	if lp.how.mustExist {
+		l.expectValuesFromVM(lp)
+	}
 	remembered := l.memory.templates[lp.key]
 	t, j := l.widen(lp.how, remembered, st)
 	if remembered == nil {
@@ -85,6 +88,44 @@ func (l *lifter) enterLoop(st *state) *state {
 	})
 	l.emitFor(report.Preempted, "a switch of tasks is due", guards.Lap)
 	return header
+}
+
+// expectValuesFromVM prepares for a round that the VM has run, on paths that native code has not followed.
+func (l *lifter) expectValuesFromVM(lp *loop) {
+	for depth := range l.st.frames {
+		f := &l.st.frames[depth]
+		for r := range f.receiverSlot() {
+			if f.regs[r] == nil {
+				// A local that was never written must be part of the template, or its new value would be lost.
+				if f.regs[r] = nilValue(); !l.isLive(l.st, depth, r) {
+					f.regs[r] = nil
+				}
+			}
+			if v := l.now(f.regs[r]); v != nil && v.isConstant() && v.kinds != types.Integer && l.memory.open[lp.key] && l.mayAssign(f, r) {
+				f.regs[r] = unknown(l.box(v), types.Claim{})
+			}
+		}
+	}
+}
+
+// mayAssign reports whether a round of the current loop could change a register of the frame.
+func (l *lifter) mayAssign(f *frame, register int) bool {
+	assigns := func(in rite.Insn) bool {
+		writes := f.irep.Access(&in).Writes
+		return writes.First <= register && register < writes.End()
+	}
+	return l.isSharedWithBlocks(f.irep, register) || f == l.frame() && slices.ContainsFunc(f.irep.Insns[f.index:l.loopEnds(f.irep)[f.index]], assigns)
+}
+
+// openLoops notes that the VM may finish a round of the loops around the current instruction.
+func (l *lifter) openLoops() {
+	for _, f := range l.st.frames {
+		for header, lp := range f.loops {
+			if lp.how.mustExist && f.index <= l.loopEnds(f.irep)[header] && !l.memory.open[lp.key] {
+				l.memory.open[lp.key], l.isStale = true, true
+			}
+		}
+	}
 }
 
 // expectChanges saves a pass for the commonest case: a counter that starts as a constant.

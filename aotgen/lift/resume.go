@@ -33,17 +33,21 @@ func afterCall(f *frame) place { return place{"after", f.index} }
 
 func (l *lifter) mayResumeAfter() bool {
 	f := l.frame()
-	if f.depth > 0 || !l.mayResume(afterCall(f)) {
+	if f.depth > 0 || f.detour != nil || !l.mayResume(afterCall(f)) || l.loopHookSuffices(f.irep, f.index) {
 		return false
-	}
-	// A loop's own hook is soon enough, unless blocks come first. It keeps the VM's boxed values off the hot path.
-	for header, end := range l.loopEnds(f.irep) {
-		if header <= f.index && f.index < end && !slices.ContainsFunc(f.irep.Insns[f.index+1:end], passesBlock) {
-			return false
-		}
 	}
 	op := f.insn().Op
 	return op.FallsThrough() && !op.Jumps() && op != rite.Enter
+}
+
+// A loop's own hook is soon enough, unless blocks come first. It keeps the VM's boxed values off the hot path.
+func (l *lifter) loopHookSuffices(irep *rite.Irep, index int) bool {
+	for header, end := range l.loopEnds(irep) {
+		if header <= index && index < end && !slices.ContainsFunc(irep.Insns[index+1:end], passesBlock) {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *lifter) addWayBack(key place, hooks []ssa.Hook) *ssa.Block {
@@ -67,28 +71,75 @@ func (l *lifter) resumeAfter(hook ssa.Hook) *ssa.Block {
 	if i := slices.IndexFunc(l.waysBack, func(w wayBack) bool { return w.key == key }); i >= 0 {
 		return l.waysBack[i].block
 	}
-	block := l.addWayBack(key, []ssa.Hook{hook})
+	old := before.top()
+	writes := old.irep.Access(old.insn()).Writes
+	return l.resumeAt(key, hook, old.index+1, func(r int) types.Claim {
+		if r == writes.First && writes.Count > 0 {
+			return l.Types.Result(old.irep, old.insn().PC)
+		} else if old.regs[r] != nil && (r < writes.First || r >= writes.End()) && !l.isSharedWithBlocks(old.irep, r) {
+			return before.resolve(old.regs[r]).expected()
+		}
+		return types.Claim{}
+	})
+}
+
+// resumeAt starts a path at an instruction of the function's own frame, with all registers from the VM.
+func (l *lifter) resumeAt(key place, hook ssa.Hook, index int, expected func(register int) types.Claim) *ssa.Block {
+	before, block := l.st, l.addWayBack(key, []ssa.Hook{hook})
 	l.attempt(&state{block: block, frames: slices.Clone(before.frames), checkpoint: &ssa.Exit{}}, func() {
-		f, old := l.frame(), before.top()
-		writes := f.irep.Access(old.insn()).Writes
-		f.index++
-		f.regs = make([]*value, len(old.regs))
+		f := l.frame()
+		f.index, f.regs = index, make([]*value, len(f.regs))
 		for r := range f.receiverSlot() {
-			var claim types.Claim
-			if r == writes.First && writes.Count > 0 {
-				claim = l.Types.Result(f.irep, old.insn().PC)
-			} else if old.regs[r] != nil && (r < writes.First || r >= writes.End()) && !l.isSharedWithBlocks(f.irep, r) {
-				claim = before.resolve(old.regs[r]).expected()
-			}
-			if f.irep.Liveness().LiveAt(f.index, r) || r < f.irep.NLocals && l.keepsLocals(f.irep) {
-				l.set(r, l.fromFrame(0, r, claim))
+			if f.irep.Liveness().LiveAt(index, r) || r < f.irep.NLocals && l.keepsLocals(f.irep) {
+				l.set(r, l.fromFrame(0, r, expected(r)))
 			}
 		}
 		l.prove(f.regs[0], l.unit.self)
 		l.st.checkpoint = nil
-		l.arrive(f.index)
+		l.arrive(index)
 	})
+	l.st = before
 	return block
+}
+
+// resumeRescues starts a path in each rescue clause that may loop. The VM raises, and chooses the clause.
+func (l *lifter) resumeRescues() {
+	f := l.frame()
+	for _, h := range f.irep.Handlers {
+		start := f.irep.Index(h.Target)
+		// The protected code ends with a jump over the clauses.
+		if h.Ensure || start == 0 || f.irep.Insns[start-1].Op != rite.Jmp {
+			continue
+		}
+		end := f.irep.Index(f.irep.Insns[start-1].Target)
+		for i := start + 1; i < end; i++ {
+			in, key := &f.irep.Insns[i], place{"rescue", i}
+			if in.Op != rite.JmpIf || f.irep.Insns[i-1].Op != rite.Rescue || in.Target < in.PC || !l.mayResume(key) {
+				continue
+			}
+			first := min(f.irep.Index(in.Target), end)
+			mayLoop := slices.ContainsFunc(f.irep.Insns[first:end], func(other rite.Insn) bool {
+				return passesBlock(other) || other.Op.Jumps() && in.Target <= other.Target && other.Target <= other.PC
+			})
+			if mayLoop && !slices.ContainsFunc(l.waysBack, func(w wayBack) bool { return w.key == key }) {
+				l.rescues[h.Target] = l.resumeAt(key, ssa.Hook{Body: f.irep, Insn: in}, first, func(r int) types.Claim { return l.Types.Param(f.irep, r) })
+			}
+		}
+	}
+}
+
+// rescuer gives the block where native code may go on after the current instruction has raised, or nil.
+func (l *lifter) rescuer() *ssa.Block {
+	if len(l.rescues) == 0 {
+		return nil
+	}
+	root := &l.st.frames[0]
+	for _, h := range slices.Backward(root.irep.Handlers) {
+		if h.Covers(root.insn()) && !h.Ensure {
+			return l.rescues[h.Target]
+		}
+	}
+	return nil
 }
 
 // isSharedWithBlocks reports whether a block of the body assigns the register.

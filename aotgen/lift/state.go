@@ -25,7 +25,8 @@ type activation struct {
 	pending map[int][]*state // by instruction index
 	loops   map[int]*loop
 	visits  int
-	wasLeft bool // some path has returned or broken out of it
+	detour  *detour // if this is a copy that follows an ensure clause
+	wasLeft bool    // some path has returned or broken out of it
 }
 
 // frame is an activation on one path.

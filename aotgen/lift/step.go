@@ -68,10 +68,9 @@ func (l *lifter) step() {
 	case rite.JmpIf, rite.JmpNot, rite.JmpNil:
 		l.branch(in)
 	case rite.JmpUW:
-		l.jumpOut(in)
+		l.jumpOut(in.Target, f.activation)
 	case rite.RaiseIf:
-		l.proveKind(l.get(in.A), types.Nil)
-		l.next()
+		l.endEnsure(in)
 	case rite.MatchErr:
 		l.proveKind(l.get(in.A), types.Any&^types.Falsy)
 		l.next()

@@ -49,13 +49,15 @@ type memory struct {
 	noInline  map[string]bool
 	noUnroll  map[string]bool
 	noResume  map[place]bool
+	noDetour  map[place]bool
+	open      map[place]bool // loops in which the VM runs a part of each round
 	exposed   map[*rite.Irep]bool
 	spreads   map[place]int
 }
 
 func newMemory() memory {
 	return memory{map[place]*template{}, map[variable]bool{}, map[place]bool{}, map[string]bool{}, map[string]bool{},
-		map[place]bool{}, map[*rite.Irep]bool{}, map[place]int{}}
+		map[place]bool{}, map[place]bool{}, map[place]bool{}, map[*rite.Irep]bool{}, map[place]int{}}
 }
 
 // lifter makes one pass over one function.
@@ -69,6 +71,7 @@ type lifter struct {
 	relied    map[*ssa.Dep]bool
 	splats    map[*ssa.Value]place
 	waysBack  []wayBack
+	rescues   map[int]*ssa.Block // by the pc of a handler
 	size      int
 	callOuts  int
 	returns   int
@@ -78,7 +81,7 @@ type lifter struct {
 
 func (s *Session) newLifter(fn *ssa.Func, u *unit, m memory) *lifter {
 	fn.Reset()
-	return &lifter{Session: s, unit: u, fn: fn, memory: m, relied: map[*ssa.Dep]bool{}, splats: map[*ssa.Value]place{}}
+	return &lifter{Session: s, unit: u, fn: fn, memory: m, relied: map[*ssa.Dep]bool{}, splats: map[*ssa.Value]place{}, rescues: map[int]*ssa.Block{}}
 }
 
 func usesSelf(irep *rite.Irep) bool {
@@ -252,6 +255,7 @@ func (l *lifter) liftBody() {
 		if u.method.Library == l.Library {
 			l.emit(guards.Mark, ssa.Constant(guards.Token, ssa.Const{Kind: ssa.Counter, Method: u.method}))
 		}
+		l.resumeRescues()
 		l.start(given)
 	})
 	l.run(act)

@@ -70,13 +70,16 @@ aot_integer(aot_state *S, mrb_value v)
 #endif
 }
 
+#if defined(AOT_FIXNUMS_ONLY) || (defined(MRB_NO_BOXING) && defined(MRB_INT64))
+#define aot_is_inline_integer(i) 1
+#else
+#define aot_is_inline_integer(i) (MRB_FIXNUM_MIN <= (i) && (i) <= MRB_FIXNUM_MAX)
+#endif
+
 AOT_INLINE mrb_value
 aot_box_integer(aot_state *S, int64_t i)
 {
-#if !defined(AOT_FIXNUMS_ONLY) && !(defined(MRB_NO_BOXING) && defined(MRB_INT64))
-  if (AOT_RARE(i < MRB_FIXNUM_MIN || i > MRB_FIXNUM_MAX)) return aot_settled(S, mrbaot_box_integer(S->mrb, i));
-#endif
-  (void)S;
+  if (AOT_RARE(!aot_is_inline_integer(i))) return aot_settled(S, mrbaot_box_integer(S->mrb, i));
   return mrb_fixnum_value((mrb_int)i);
 }
 

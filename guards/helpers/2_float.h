@@ -89,6 +89,19 @@ aot_floats_hold(mrb_state *mrb)
   return ok;
 }
 
+/* True if boxing is sure to need no object. */
+AOT_INLINE int
+aot_is_inline_number(aot_float x)
+{
+#if !defined(MRB_WORD_BOXING) || (defined(AOT_INLINE_FLOATS) && defined(AOT_TRUNCATES_FLOATS))
+  return (void)x, 1;
+#elif defined(AOT_INLINE_FLOATS)
+  return fabs(x) > 1e-60 && fabs(x) < 1e60;
+#else
+  return (void)x, 0;
+#endif
+}
+
 /* The VM's own answer for a zero divisor. */
 AOT_INLINE aot_float
 aot_quotient(aot_float x, aot_float y)

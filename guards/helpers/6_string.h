@@ -8,13 +8,26 @@ aot_new_literal(aot_state *S, aot_text text, int ascii)
   return string;
 }
 
+AOT_INLINE int
+aot_has_room(mrb_value string, mrb_int more)
+{
+  const struct RString *s = mrb_str_ptr(string);
+  return RSTR_EMBED_P(s) ? RSTR_EMBED_LEN(s) + more <= RSTRING_EMBED_LEN_MAX : aot_str_owns_buffer(s) && s->as.heap.len + more <= s->as.heap.aux.capa;
+}
+
+AOT_INLINE int
+aot_takes_string(mrb_value string, mrb_value other)
+{
+  return !aot_str_is_binary(mrb_str_ptr(other)) && mrb_ptr(string) != mrb_ptr(other) && aot_has_room(string, RSTRING_LEN(other));
+}
+
 AOT_CALLED void
 aot_append(aot_state *S, mrb_value string, aot_text text, int ascii)
 {
   struct RString *s = mrb_str_ptr(string);
   int narrow = ascii && aot_str_is_narrow(s);
   mrb_int length = RSTR_LEN(s), total = length + text.len;
-  if (AOT_LIKELY(RSTR_EMBED_P(s) ? total <= RSTRING_EMBED_LEN_MAX : aot_str_owns_buffer(s) && total <= s->as.heap.aux.capa)) {
+  if (AOT_LIKELY(aot_has_room(string, text.len))) {
     char *end = RSTR_PTR(s) + length;
     if (text.len == 1) *end = *text.ptr;
     else memcpy(end, text.ptr, (size_t)text.len);

@@ -16,19 +16,32 @@ aot_is_storable(int64_t i, mrb_int size)
   return AOT_LIKELY((uint64_t)i < (uint64_t)size) || (i >= -(int64_t)size && i < 0x1ffff);
 }
 
+AOT_INLINE int
+aot_array_has_slot(mrb_value array, int64_t i)
+{
+  const struct RArray *a = mrb_ary_ptr(array);
+  return (uint64_t)i < (uint64_t)ARY_LEN(a) && !ARY_SHARED_P(a);
+}
+
 AOT_HOT void
 aot_array_set(aot_state *S, mrb_value array, int64_t i, mrb_value v)
 {
-  struct RArray *a = mrb_ary_ptr(array);
-  if (AOT_RARE((uint64_t)i >= (uint64_t)ARY_LEN(a) || ARY_SHARED_P(a))) mrb_ary_set(S->mrb, array, (mrb_int)i, v);
-  else aot_store(S, array, ARY_PTR(a) + (size_t)i, v);
+  if (AOT_RARE(!aot_array_has_slot(array, i))) mrb_ary_set(S->mrb, array, (mrb_int)i, v);
+  else aot_store(S, array, RARRAY_PTR(array) + (size_t)i, v);
+}
+
+AOT_INLINE int
+aot_array_has_room(mrb_value array)
+{
+  const struct RArray *a = mrb_ary_ptr(array);
+  return !ARY_EMBED_P(a) && AOT_LIKELY(!ARY_SHARED_P(a) && a->as.heap.len != a->as.heap.aux.capa);
 }
 
 AOT_HOT void
 aot_array_push(aot_state *S, mrb_value array, mrb_value v)
 {
   struct RArray *a = mrb_ary_ptr(array);
-  if (ARY_EMBED_P(a) || AOT_RARE(ARY_SHARED_P(a) || a->as.heap.len == a->as.heap.aux.capa)) mrb_ary_push(S->mrb, array, v);
+  if (!aot_array_has_room(array)) mrb_ary_push(S->mrb, array, v);
   else aot_store(S, array, a->as.heap.ptr + a->as.heap.len++, v);
 }
 
@@ -39,15 +52,64 @@ aot_is_plain_key(mrb_value key)
   return mrb_symbol_p(key) || mrb_fixnum_p(key) || mrb_string_p(key);
 }
 
-AOT_CALLED int
+/* For a Symbol or a small Integer. */
+AOT_INLINE int
+aot_is_same_immediate(mrb_value a, mrb_value b)
+{
+#ifdef MRB_WORD_BOXING
+  return a.w == b.w;
+#else
+  return mrb_symbol_p(a) ? mrb_symbol_p(b) && mrb_symbol(a) == mrb_symbol(b) : mrb_integer_p(b) && mrb_integer(a) == mrb_integer(b);
+#endif
+}
+
+/* Searches a Hash without an index, as the VM does, for a plain key. */
+AOT_INLINE aot_entry *
+aot_scan(const struct RHash *h, mrb_value key)
+{
+  aot_entry *entry = aot_hash_entries(h);
+  aot_text text = mrb_string_p(key) ? aot_text_of(key) : aot_literal(NULL, 0);
+  for (uint32_t left = h->size; left; entry++) {
+    if (mrb_string_p(key) ? mrb_string_p(entry->key) && aot_text_equal(text, aot_text_of(entry->key)) : aot_is_same_immediate(key, entry->key)) return entry;
+    left -= !mrb_undef_p(entry->key);
+  }
+  return NULL;
+}
+
+/* The value for a plain key, or undef. */
+AOT_CALLED mrb_value
+aot_hash_find(aot_state *S, mrb_value hash, mrb_value key)
+{
+  if (mrb_hash_ptr(hash)->flags & MRB_HASH_HT) return mrb_hash_fetch(S->mrb, hash, key, mrb_undef_value());
+  const aot_entry *entry = aot_scan(mrb_hash_ptr(hash), key);
+  return entry ? entry->value : mrb_undef_value();
+}
+
+AOT_HOT int
 aot_hash_at(aot_state *S, mrb_value hash, mrb_value key, mrb_value *found)
 {
   if (!aot_is_plain_key(key)) return 0;
-  *found = mrb_hash_fetch(S->mrb, hash, key, mrb_undef_value());
+  *found = aot_hash_find(S, hash, key);
   if (AOT_LIKELY(!mrb_undef_p(*found))) return 1;
   if (MRB_RHASH_PROCDEFAULT_P(hash)) return 0;
   *found = MRB_RHASH_DEFAULT_P(hash) ? mrb_hash_get(S->mrb, hash, key) : mrb_nil_value();
   return 1;
+}
+
+/* The keys or the values. */
+AOT_CALLED mrb_value
+aot_hash_column(aot_state *S, mrb_value hash, int of_values)
+{
+  const struct RHash *h = mrb_hash_ptr(hash);
+  mrb_value list = mrb_ary_new_capa(S->mrb, (mrb_int)h->size);
+  struct RArray *a = mrb_ary_ptr(list);
+  mrb_value *next = ARY_PTR(a), *end = next + h->size;
+  for (const aot_entry *entry = aot_hash_entries(h); next < end; entry++) {
+    if (AOT_LIKELY(!mrb_undef_p(entry->key))) *next++ = of_values ? entry->value : entry->key;
+  }
+  ARY_SET_LEN(a, (mrb_int)h->size);
+  mrb_write_barrier(S->mrb, (struct RBasic *)a);
+  return list;
 }
 
 /* The key lives on the C stack: a lookup only reads it. */

@@ -44,7 +44,7 @@ variables_hold(mrb_state *mrb, mrb_value holder)
   return 1;
 }
 
-/* A Hash changes its index only when aot_hash_may_rehash said that it might. */
+/* A Hash keeps its entries in order, and changes its index only when aot_hash_may_rehash said that it might. */
 static int
 hashes_hold(mrb_state *mrb)
 {
@@ -55,6 +55,7 @@ hashes_hold(mrb_state *mrb)
     uint32_t before = h->flags & MRB_HASH_HT ? h->flags : 0;
     mrb_hash_set(mrb, hash, mrb_fixnum_value(i), hash);
     if (!expected && before != (uint32_t)(h->flags & MRB_HASH_HT ? h->flags : 0)) return 0;
+    if (!mrb_obj_eq(mrb, aot_hash_entries(h)[i].key, mrb_fixnum_value(i)) || !mrb_obj_eq(mrb, aot_hash_entries(h)[i].value, hash)) return 0;
   }
   return 1;
 }

@@ -156,6 +156,15 @@ typedef struct { const aot_shape *shape; mrb_value values[1]; } aot_shaped;
 
 /* ---- hashes ---- */
 
+/* In the order of their insertion. One that was deleted has no key. */
+typedef struct { mrb_value key, value; } aot_entry;
+
+AOT_INLINE aot_entry *
+aot_hash_entries(const struct RHash *h)
+{
+  return h->flags & MRB_HASH_HT ? *(aot_entry *const *)(const void *)h->hsh.ht : (aot_entry *)(void *)h->hsh.ea;
+}
+
 /* True when a store could rehash the other keys, which calls their `hash` and `eql?`. */
 AOT_INLINE int
 aot_hash_may_rehash(const struct RHash *h)

@@ -48,16 +48,16 @@ func (r *Irep) flowGraph() []edges {
 			}
 		}
 		// The RaiseIf that ends an ensure clause completes the jump that the clause interrupted.
-		if end := r.ensureEnd(target); h.Ensure && end >= 0 {
+		if end := r.EnsureEnd(target); h.Ensure && end >= 0 {
 			graph[end].after = append(graph[end].after, interrupted...)
 		}
 	}
 	return graph
 }
 
-// ensureEnd finds the RaiseIf that passes on what the Except at start caught, or returns -1.
+// EnsureEnd finds the RaiseIf that passes on what the Except at start caught, or returns -1.
 // The clause keeps that register to itself, so clauses nested in it use others.
-func (r *Irep) ensureEnd(start int) int {
+func (r *Irep) EnsureEnd(start int) int {
 	for i := start; i < len(r.Insns); i++ {
 		if in := &r.Insns[i]; in.Op == RaiseIf && in.A == r.Insns[start].A {
 			return i
