@@ -66,12 +66,14 @@ func compileForPlugin(ctx context.Context, description, name string, options pip
 
 func explainCommand(shared *sharedFlags) *cobra.Command {
 	var asJSON, all bool
+	var page string
 	var required []string
 	command := &cobra.Command{
 		Use:   "explain GEM",
 		Short: "Say what became native, what did not, and why",
 		Example: `  mrbaot explain my-gem
   mrbaot explain my-gem --json
+  mrbaot run my-gem script.rb --stats stats.json && mrbaot explain my-gem --stats stats.json --html report.html
   mrbaot explain my-gem --require 'Parser#next_token'`,
 		Args: arguments(false, "GEM"),
 		RunE: work(func(ctx context.Context, given []string) error {
@@ -84,17 +86,26 @@ func explainCommand(shared *sharedFlags) *cobra.Command {
 				return err
 			}
 			dir := shortPath(session.SourceBase(session.Gem))
+			explained, err := explain.Load(ctx, session, shared.build.Options, output, dir, shared.stats)
+			if err != nil {
+				return err
+			}
 			var text []byte
 			switch {
 			case asJSON:
 				text, err = pipeline.ManifestJSON(output.Manifest)
 			case shared.build.KeepSSA:
 				text = []byte(output.SSA)
-			default:
-				text = []byte(explain.Text(output.Manifest, dir, all))
+			case page == "":
+				text = []byte(explained.Text(all))
 			}
 			if err == nil {
 				err = emit("", text)
+			}
+			if err == nil && page != "" {
+				if text, err = explained.HTML(); err == nil {
+					err = emit(page, text)
+				}
 			}
 			for _, name := range required {
 				if err == nil {
@@ -105,7 +116,8 @@ func explainCommand(shared *sharedFlags) *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the manifest")
-	command.Flags().BoolVar(&all, "all", false, "also list guards, unboxed values and inlined calls")
+	command.Flags().BoolVar(&all, "all", false, "also list guards and inlined calls")
+	command.Flags().StringVar(&page, "html", "", "write a web page to `FILE` instead of printing the text")
 	command.Flags().BoolVar(&shared.build.KeepSSA, "ssa", false, "print the optimised SSA")
 	command.Flags().StringArrayVar(&required, "require", nil, "fail unless `METHOD` (A#b, A.b) is native")
 	command.MarkFlagsMutuallyExclusive("json", "ssa")

@@ -1,93 +1,109 @@
-// Package explain puts a manifest into words.
+// Package explain tells a gem's author what the compiler did with each method and line, as text or as a web page.
 package explain
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
-	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/oracle"
 )
 
-// Text lists each method with its notes, and ends with what the reasons mean.
-// The manifest's file names are relative to dir. Only with all are guards and inlining listed too.
-func Text(manifest report.Manifest, dir string, all bool) string {
-	var text strings.Builder
-	var reasons []report.Reason
+// Input is what a Report is made from.
+type Input struct {
+	Manifest report.Manifest
+	C        []byte
+	Dir      string // what the manifest's file names are relative to
+	Sources  []oracle.File
+	Claims   []Claim
+	Join     *oracle.Join    // nil without a types file
+	Stats    *pipeline.Stats // nil if nothing was counted
+}
+
+// Report joins a manifest with the gem's source, the oracle's claims and the counts of a run.
+type Report struct {
+	in      Input
+	methods []*method
+	named   map[string][]*method
+	files   []*file
+	lines   map[position]*line
+	strays  int // counted places that fit no method of this build
+}
+
+type position struct {
+	file string
+	line int
+}
+
+// method is a row of the manifest. Its remarks include those on the lines that it inlines.
+type method struct {
+	report.Method
+	index   int
+	remarks []remark
+	counts  pipeline.MethodStats
+	exits   []pipeline.ExitStats // those taken on its own lines, wherever they were inlined
+}
+
+// New makes a Report.
+func New(in Input) *Report {
+	r := &Report{in: in, named: map[string][]*method{}, lines: map[position]*line{}}
+	for i, row := range in.Manifest.Methods {
+		m := &method{Method: row, index: i}
+		r.methods, r.named[m.Name] = append(r.methods, m), append(r.named[m.Name], m)
+	}
+	r.layOutSources()
+	if in.Stats != nil {
+		r.assignCounts(*in.Stats)
+	}
+	for _, m := range r.methods {
+		m.remarks = r.remarksOn(m)
+	}
+	return r
+}
+
+// current gives the definition of a name that stays, or nil.
+func (r *Report) current(name string) *method {
+	if all := r.named[name]; len(all) > 0 {
+		return all[len(all)-1]
+	}
+	return nil
+}
+
+func (r *Report) summary() string {
 	native := 0
-	for _, method := range manifest.Methods {
-		fmt.Fprintf(&text, "%s: %s: %s", place(dir, method.File, method.Line), method.Name, method.Status)
-		if method.Status == report.Native {
+	for _, m := range r.methods {
+		if m.Status == report.Native {
 			native++
 		}
-		text.WriteString(because(method.Reason, method.Detail) + "\n")
-		reasons = append(reasons, method.Reason)
-		for _, note := range method.Notes {
-			if !all && note.Kind != report.Exits && note.Kind != report.Allocates {
-				continue
-			}
-			where := fmt.Sprintf("line %d", note.Line)
-			if note.File != method.File {
-				where = diag.Position{File: note.File, Line: note.Line}.String()
-			}
-			fmt.Fprintf(&text, "    %s: %s%s\n", where, note.Kind, because(note.Reason, note.Detail))
-			reasons = append(reasons, note.Reason)
-		}
 	}
-	fmt.Fprintf(&text, "\n%s, variant %s: %d of %d methods are native.\n", manifest.Gem, manifest.Variant, native, len(manifest.Methods))
-	separator := "\n"
-	for _, explanation := range report.Explanations {
-		if slices.Contains(reasons, explanation.Reason) {
-			fmt.Fprintf(&text, "%s[%s] %s\n", separator, explanation.Reason, strings.TrimSpace(explanation.Meaning+" "+explanation.Help))
-			separator = ""
-		}
-	}
-	return text.String()
+	return fmt.Sprintf("variant %s: %d of %d methods are native.", r.in.Manifest.Variant, native, len(r.methods))
 }
 
-func because(reason report.Reason, detail string) (text string) {
-	if reason != "" {
-		text = fmt.Sprintf(" [%s]", reason)
+// notices are the sentences that concern the whole gem.
+func (r *Report) notices() (all []string) {
+	if r.in.Join != nil {
+		all = append(all, fmt.Sprintf("The types file covers %s.", r.in.Join))
 	}
-	if detail != "" {
-		text += ": " + detail
+	if r.strays > 0 {
+		all = append(all, "Some counts fit no method or line of this build, and are left out. Count again with the same source and flags.")
 	}
-	return text
+	if r.in.Stats != nil {
+		for _, fact := range r.in.Stats.Unmet {
+			all = append(all, "Native code relies on this, which did not hold at some time in the run: "+fact)
+		}
+	}
+	return all
 }
 
-func place(dir, file string, line int) diag.Position {
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(dir, file)
+// explanations lists the reasons of the methods, and of the remarks that are shown.
+func (r *Report) explanations(shown func(*method, remark) bool) []report.Explanation {
+	occurs := map[report.Reason]bool{}
+	for _, m := range r.methods {
+		occurs[m.Reason] = true
+		for _, remark := range m.remarks {
+			occurs[remark.Reason] = occurs[remark.Reason] || shown(m, remark)
+		}
 	}
-	return diag.Position{File: file, Line: line}
-}
-
-// Require fails unless the named method is native.
-func Require(manifest report.Manifest, dir, name string) error {
-	// Of several definitions, the last is the one that stays.
-	for _, method := range slices.Backward(manifest.Methods) {
-		if method.Name != name {
-			continue
-		}
-		if method.Status == report.Native {
-			return nil
-		}
-		problem := &diag.Error{
-			ID: "not_native", At: place(dir, method.File, method.Line),
-			Cause: name + " is required to be native, but stays bytecode" + because(method.Reason, method.Detail),
-		}
-		for _, explanation := range report.Explanations {
-			if explanation.Reason == method.Reason {
-				problem.Fix = explanation.Help
-			}
-		}
-		return problem
-	}
-	return &diag.Error{
-		ID: "unknown_method", At: diag.Position{File: dir},
-		Cause: fmt.Sprintf("%s defines no method %s", manifest.Gem, name),
-		Fix:   "write the name as explain prints it: A#b for an instance method, A.b for a singleton method",
-	}
+	return slices.DeleteFunc(slices.Clone(report.Explanations), func(e report.Explanation) bool { return !occurs[e.Reason] })
 }

@@ -1,0 +1,156 @@
+"use strict";
+// Text from the gem only ever moves as textContent or as cloned nodes, never as markup.
+
+const byId = (id) => document.getElementById(id);
+const source = byId("source");
+const cPane = byId("c");
+const tableBody = document.querySelector("tbody");
+const rows = [...tableBody.rows];
+
+// The method table.
+
+function sortBy(header) {
+  const isNumber = header.classList.contains("number");
+  const was = header.getAttribute("aria-sort");
+  const descending = was ? was === "ascending" : isNumber;
+  for (const other of header.parentNode.cells) other.removeAttribute("aria-sort");
+  header.setAttribute("aria-sort", descending ? "descending" : "ascending");
+
+  const collator = new Intl.Collator("en", { numeric: true });
+  const compare = isNumber ? (a, b) => a - b : collator.compare;
+  const keyed = rows.map((row) => {
+    const cell = row.cells[header.cellIndex];
+    return { row, key: cell.dataset.key ?? cell.textContent };
+  });
+  keyed.sort((a, b) => (descending ? compare(b.key, a.key) : compare(a.key, b.key)));
+  tableBody.replaceChildren(...keyed.map(({ row }) => row));
+  byId("methods").scrollTop = 0;
+}
+
+function filterBy(text) {
+  const words = text.toLowerCase().split(/\s+/);
+  for (const row of rows) {
+    const haystack = [...row.cells].slice(0, 3).map((cell) => cell.textContent).join(" ").toLowerCase();
+    row.hidden = !words.every((word) => haystack.includes(word));
+  }
+}
+
+// The C pane.
+
+let shownMethod;
+let matches = [];
+let matchIndex = 0;
+
+// showC cuts a method's C into runs: each starts at a Ruby position, or where the exits or a function begin.
+function showC(method) {
+  if (method === shownMethod) return;
+  shownMethod = method;
+  const text = byId("c" + method)?.content.textContent ?? "";
+  const runs = text.split(/^(?=  \/\* .+:\d+ \*\/$|\w+: AOT_COLD_LABEL|\/\* |}$)/m);
+  const pieces = document.createDocumentFragment();
+  for (const run of runs) {
+    const span = pieces.appendChild(document.createElement("span"));
+    span.textContent = run;
+    span.dataset.at = /^ {2}\/\* (.+:\d+) \*\//.exec(run)?.[1] ?? "";
+  }
+  cPane.replaceChildren(pieces);
+  cPane.scrollTo(0, 0);
+}
+
+function markC(file, number) {
+  // The C's comments have the base name, in ASCII.
+  const at = file.split("/").pop().replace(/[^ -~]|\\/gu, "_") + ":" + number;
+  for (const span of matches) span.classList.remove("match");
+  matches = [...cPane.children].filter((span) => span.dataset.at === at);
+  for (const span of matches) span.classList.add("match");
+  byId("next").hidden = matches.length < 2;
+  if (matches.length > 0) showMatch(0);
+}
+
+function showMatch(index) {
+  matchIndex = index % matches.length;
+  byId("next").textContent = `C, part ${matchIndex + 1} of ${matches.length}: next`;
+  cPane.scrollTop = matches[matchIndex].offsetTop - 20;
+}
+
+// The chosen line.
+
+let chosenLine;
+let chosenRow;
+
+function choose(line, method = line.dataset.method) {
+  chosenLine?.removeAttribute("aria-current");
+  chosenRow?.removeAttribute("aria-current");
+  chosenLine = line;
+  chosenRow = byId("m" + method);
+  chosenLine.setAttribute("aria-current", "true");
+  chosenRow?.setAttribute("aria-current", "true");
+
+  const name = chosenRow?.cells[0].textContent ?? "Outside any method, so run by the VM";
+  byId("chosen").textContent = `${name}, line ${line.dataset.line}`;
+  const templates = [byId("why" + method), line.querySelector("template")].filter(Boolean);
+  byId("remarks").replaceChildren(...templates.map((template) => template.content.cloneNode(true)));
+  showC(method);
+  markC(line.parentNode.dataset.file, line.dataset.line);
+}
+
+// The address names the line, so that it can be sent to someone.
+function remember(line) {
+  history.replaceState(null, "", "#" + line.id);
+}
+
+const headingHeight = 60;
+
+function scrollToLine(line) {
+  source.scrollTop = line.offsetTop - headingHeight;
+}
+
+function step(by) {
+  const lines = [...source.getElementsByClassName("line")];
+  const line = lines[lines.indexOf(chosenLine) + by];
+  if (!line) return;
+  choose(line);
+  const top = line.offsetTop;
+  source.scrollTop = Math.min(top - headingHeight, Math.max(source.scrollTop, top + line.offsetHeight - source.clientHeight));
+}
+
+function followAddress() {
+  const line = byId(location.hash.slice(1));
+  if (!line?.classList.contains("line")) return false;
+  choose(line);
+  scrollToLine(line);
+  return true;
+}
+
+function chooseRow(row) {
+  const line = byId(row.querySelector("a").hash.slice(1));
+  if (!line) return;
+  choose(line, row.id.slice(1));
+  scrollToLine(line);
+}
+
+for (const header of document.querySelectorAll("th")) header.addEventListener("click", () => sortBy(header));
+byId("filter").addEventListener("input", (event) => filterBy(event.target.value));
+byId("next").addEventListener("click", () => showMatch(matchIndex + 1));
+tableBody.addEventListener("click", (event) => {
+  const row = event.target.closest("tr");
+  if (!row || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  chooseRow(row);
+  if (chosenLine) remember(chosenLine);
+  source.focus({ preventScroll: true });
+});
+source.addEventListener("click", (event) => {
+  const line = event.target.closest(".line");
+  if (!line) return;
+  choose(line);
+  remember(line);
+});
+source.addEventListener("keydown", (event) => {
+  const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  if (!by) return;
+  event.preventDefault();
+  step(by);
+});
+addEventListener("hashchange", followAddress);
+if (!followAddress() && rows.length > 0) chooseRow(rows[0]);

@@ -1,0 +1,96 @@
+package explain
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/goccy/go-json"
+
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/gem"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+)
+
+const countAgain = "explain reads this file; write it with `mrbaot run GEM SCRIPT --stats FILE` or `mrbaot twin GEM --stats FILE`"
+
+// readStats reads the document that run and twin write, or the lines that an executable writes.
+func readStats(path string, manifest report.Manifest) (pipeline.Stats, error) {
+	fail := func(id, cause string) (pipeline.Stats, error) {
+		return pipeline.Stats{}, &diag.Error{ID: id, At: diag.Position{File: path}, Cause: cause, Fix: countAgain}
+	}
+	text, err := gem.ReadText(path)
+	if problem, ok := err.(*diag.Error); ok {
+		return fail(problem.ID, problem.Cause)
+	}
+	stats, ok := parseStats(bytes.TrimSpace(text))
+	if !ok {
+		return fail("stats_format", "this is not a whole file of mrbaot's statistics")
+	}
+	isCounted := slices.ContainsFunc(stats.Methods, func(m pipeline.MethodStats) bool { return m.Gem == manifest.Gem })
+	if !isCounted && slices.ContainsFunc(manifest.Methods, func(m report.Method) bool { return m.Status == report.Native }) {
+		return fail("stats_gem", fmt.Sprintf("the file has no counts for the gem %s", manifest.Gem))
+	}
+	return stats, nil
+}
+
+func parseStats(text []byte) (pipeline.Stats, bool) {
+	var document struct {
+		Gem string `json:"gem"`
+		pipeline.Stats
+	}
+	if err := json.Unmarshal(text, &document); err == nil && document.Gem == "" {
+		return document.Stats, document.Methods != nil && document.Exits != nil
+	}
+	stats, err := pipeline.ParseStats(text)
+	return stats, err == nil && len(stats.Methods) > 0
+}
+
+func (r *Report) assignCounts(stats pipeline.Stats) {
+	for _, counts := range stats.Methods {
+		switch m := r.current(counts.Name); {
+		case counts.Gem != r.in.Manifest.Gem:
+		case m == nil:
+			r.strays++
+		default:
+			m.counts = counts
+		}
+	}
+	for _, exit := range stats.Exits {
+		switch m := r.definitionAt(exit.Method, position{exit.File, exit.Line}); {
+		case exit.Gem != r.in.Manifest.Gem:
+		case m == nil:
+			r.strays++
+		default:
+			m.exits = append(m.exits, exit)
+		}
+	}
+}
+
+// definitionAt finds the method of that name whose source holds a line, or nil.
+func (r *Report) definitionAt(name string, at position) *method {
+	for _, m := range slices.Backward(r.named[name]) {
+		if l := r.lines[at]; l != nil && slices.Contains(l.within, m) {
+			return m
+		}
+	}
+	return nil
+}
+
+func (m *method) exitsTaken() (sum uint64) {
+	for _, exit := range m.exits {
+		sum += exit.Count
+	}
+	return sum
+}
+
+// commonestExits gives at most n of the gem's exits, the commonest first.
+func (r *Report) commonestExits(n int) (all []pipeline.ExitStats) {
+	for _, m := range r.methods {
+		all = append(all, m.exits...)
+	}
+	slices.SortStableFunc(all, func(a, b pipeline.ExitStats) int { return cmp.Compare(b.Count, a.Count) })
+	return all[:min(n, len(all))]
+}

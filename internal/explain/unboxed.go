@@ -1,0 +1,85 @@
+package explain
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// Claim is a record of a types file.
+type Claim struct {
+	File   string       `json:"file"`
+	Line   int          `json:"line"`
+	Method string       `json:"method"`
+	Name   string       `json:"name"`
+	RBS    string       `json:"rbs"`
+	Source types.Source `json:"source"`
+}
+
+var afterClass = regexp.MustCompile(`\?| \| `)
+
+// admits reports whether a value of the claim can be unboxed as the class that a note names.
+func (c Claim) admits(class string) bool {
+	if class == "a character" {
+		class = "String"
+	}
+	return slices.Contains(afterClass.Split(c.RBS, -1), class)
+}
+
+// describeUnboxed turns the details of a line's notes, each "name: Class" or "Class", into
+// "Integer x, y (rbs); Float sum (spinel: price)". The line may be nil.
+func describeUnboxed(details []string, l *line) string {
+	var claims []Claim
+	if l != nil {
+		claims = l.claims
+	}
+	names := map[string][]string{}
+	for _, detail := range details {
+		name, class, isNamed := strings.Cut(detail, ": ")
+		if !isNamed {
+			name, class = "", detail
+		}
+		names[class] = append(names[class], name)
+	}
+	var parts []string
+	for _, class := range slices.Sorted(maps.Keys(names)) {
+		parts = append(parts, strings.TrimSpace(class+" "+listNames(names[class]))+onWhoseWord(class, names[class], claims))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func listNames(names []string) string {
+	sorted := slices.Compact(slices.Sorted(slices.Values(names)))
+	return strings.Join(slices.DeleteFunc(sorted, func(name string) bool { return name == "" }), ", ")
+}
+
+// onWhoseWord names the sources of the claims behind a line's values of one class. A value that has no
+// claim of its own name was computed or read there, so then the line's other claims count too,
+// except those that merely follow from the code.
+func onWhoseWord(class string, names []string, claims []Claim) string {
+	claims = slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool { return c.Name == "" || !c.admits(class) })
+	valueOf := func(c Claim) string { return strings.TrimLeft(c.Name, "@$") }
+	isComputed := slices.ContainsFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(claims, func(c Claim) bool { return valueOf(c) == name })
+	})
+	subjects, values := map[types.Source][]string{}, []string{}
+	for _, c := range claims {
+		if slices.Contains(names, valueOf(c)) || isComputed && c.Source != types.FromCode {
+			subjects[c.Source], values = append(subjects[c.Source], c.Name), append(values, valueOf(c))
+		}
+	}
+	if len(subjects) == 0 {
+		return ""
+	}
+	var words []string
+	for _, source := range slices.Sorted(maps.Keys(subjects)) {
+		if len(subjects) == 1 && listNames(values) == listNames(names) {
+			return " (" + string(source) + ")"
+		}
+		words = append(words, string(source)+": "+listNames(subjects[source]))
+	}
+	return " (" + strings.Join(words, "; ") + ")"
+}
