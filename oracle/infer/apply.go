@@ -243,10 +243,8 @@ func (a *analysis) agreedResult(name string) value {
 func (a *analysis) findAgreedResult(name string) (agreed value) {
 	// Whoever redefines one of Object's methods, or a comparison, keeps to its result.
 	isUniversal := a.lookup(a.env.Class("Comparable"), name).signature != nil
-	for _, m := range a.env.Program.Definers(name) {
-		if m.Library == a.lib && !isUniversal {
-			return value{}
-		}
+	if !isUniversal && (a.isOwnName(name) || !unmistakable[name]) {
+		return value{}
 	}
 	for _, m := range a.env.Named(name) {
 		if m.Origin != sigs.Core {
@@ -264,7 +262,7 @@ func (a *analysis) findAgreedResult(name string) (agreed value) {
 			}
 		}
 	}
-	if !agreed.kinds.Single() && agreed.kinds != types.Bool || !isUniversal && !unmistakable[name] {
+	if !agreed.kinds.Single() && agreed.kinds != types.Bool {
 		return value{}
 	}
 	return agreed

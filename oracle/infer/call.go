@@ -311,3 +311,7 @@ func (a *analysis) callUnknown(c *call) {
 func (a *analysis) isCoreName(name string) bool {
 	return slices.ContainsFunc(a.env.Named(name), func(m *sigs.Method) bool { return m.Origin == sigs.Core })
 }
+
+func (a *analysis) isOwnName(name string) bool {
+	return slices.ContainsFunc(a.env.Program.Definers(name), func(m *program.Method) bool { return m.Library == a.lib })
+}

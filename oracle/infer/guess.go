@@ -41,7 +41,8 @@ func (a *analysis) weighUses(h *hole) (value, confidence) {
 	}
 	// The methods that every object has tell nothing.
 	calls := slices.DeleteFunc(slices.Clone(h.calls), func(c *call) bool {
-		return a.lookup(a.env.Class("Object"), c.name).signature != nil || c.name == "<=>"
+		onObject := a.lookup(a.env.Class("Object"), c.name)
+		return onObject.signature != nil || onObject.exists() && !a.isCoreName(c.name) && !a.isOwnName(c.name) || c.name == "<=>"
 	})
 	// What the library itself puts there is the best example of what others will.
 	example := a.fromClaim(h.cell, h.cell.fallback.join(h.cell.value).known().truthy().claim())
@@ -122,7 +123,7 @@ func (a *analysis) preferred(h *hole, core types.Kind, calls []*call) (types.Kin
 		return types.Hash, likely
 	case core&types.Integer != 0 && some(func(c *call) bool { return c.name == "<<" && c.literal.Int > 0 && c.literal.Int%4 == 0 }):
 		return types.Integer, plausible
-	case core&numeric != 0 && some(func(c *call) bool { return c.name != "+" && c.name != "<<" && c.name != "to_i" && c.name != "to_f" }):
+	case core&numeric != 0 && (core == numeric || some(func(c *call) bool { return arithmetic[c.name] && c.name != "+" })):
 		return max(core&a.anyNumber(), core&types.Integer), possible
 	case core&types.Array == 0 || !some(func(c *call) bool { return !onlyCounts[c.name] && c.name != "+" && c.name != "<<" }):
 		return 0, clueless

@@ -110,7 +110,7 @@ func (f *frame) stepControl(in *rite.Insn) bool {
 }
 
 func (f *frame) leave(to *cell, result slot) {
-	if result.origin != nil && !to.isStated {
+	if result.origin != nil && (!to.isStated || to.stated.kinds&types.Nil != 0) {
 		result.origin.keepsNil = true
 	}
 	v := result.value

@@ -250,7 +250,7 @@ func assignsFirst(irep *rite.Irep, index int) bool {
 func (f *frame) syncShared(in *rite.Insn, written rite.Span) {
 	for _, local := range f.scope.shared {
 		switch register := local.register; {
-		case f.index <= local.from:
+		case f.index < local.from:
 		case written.First <= register && register < written.End():
 			f.write(local.seen, f.get(register))
 		case in.Op == rite.Send || in.Op == rite.SendB || in.Op == rite.SSend || in.Op == rite.SSendB || in.Op == rite.Super || in.Op == rite.BlkCall:

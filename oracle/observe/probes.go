@@ -148,7 +148,7 @@ func (o *Observer) probeInstruction(before, after probe, m *program.Method, kind
 	case rite.GetIV, rite.GetCV, rite.GetGV:
 		o.add(after, variable)
 	case rite.Return, rite.ReturnBlk, rite.RetSelf, rite.RetNil, rite.RetTrue, rite.RetFalse:
-		if irep == m.Body || in.Op == rite.ReturnBlk && !inLambda(irep, m.Body) {
+		if irep == m.Body || in.Op == rite.ReturnBlk && !mayMiss(irep, m.Body) {
 			if in.Op != rite.Return && in.Op != rite.ReturnBlk {
 				before.register = 0
 			}
@@ -191,12 +191,13 @@ func (o *Observer) probeYield(before, after probe) {
 	}
 }
 
-// inLambda reports whether a return in a block stops short of the method.
-func inLambda(block, body *rite.Irep) bool {
+// mayMiss reports whether a return in a block may not be the method's: a lambda stops it, and a proc may outlive the method.
+func mayMiss(block, body *rite.Irep) bool {
 	for ; block != body; block = block.Parent {
 		insns := block.Parent.Insns
-		for i := range insns {
-			if block.Parent.Child(&insns[i]) == block && (insns[i].Op == rite.Lambda || i+1 < len(insns) && insns[i+1].Sym == "lambda") {
+		for i := 0; i+1 < len(insns); i++ {
+			isObject := insns[i].Op == rite.Lambda || slices.Contains([]string{"lambda", "proc", "new"}, insns[i+1].Sym)
+			if isObject && block.Parent.Child(&insns[i]) == block {
 				return true
 			}
 		}

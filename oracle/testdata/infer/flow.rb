@@ -82,6 +82,11 @@ class Flow
     ->(x) { x + 1 }.call(2) #=> x: Integer; call: Integer
   end
 
+  def recursive
+    count = ->(n) { n > 0 ? count.call(n - 1) : 0 } #=> count: Proc?
+    count.call(3) #=> call: Integer
+  end
+
   def guarded
     @at / 2
   rescue ZeroDivisionError => e

@@ -56,6 +56,11 @@ class Use
     x.respond_to?(:getbyte) ? x.getbyte(0) : 0
   end
 
+  def reflect(x, items) #=> x: untyped; items: untyped
+    x.instance_eval { 1 }
+    items.next
+  end
+
   def sized(x) #=> x: untyped
     x.size #=> size: Integer
   end
