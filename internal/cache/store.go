@@ -21,7 +21,7 @@ const (
 	lockPoll      = 20 * time.Millisecond
 	touchInterval = time.Hour
 	trimInterval  = 24 * time.Hour
-	unusedFor     = 14 * 24 * time.Hour
+	unusedFor     = 5 * 24 * time.Hour
 )
 
 // Store is a cache directory.

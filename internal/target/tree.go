@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/mrbaot/mrbaot/internal/cache"
 	"github.com/mrbaot/mrbaot/internal/diag"
@@ -141,8 +142,13 @@ func (t *Tree) key() (cache.Key, error) {
 	return cache.KeyOf(t.Root).With(t.machineFlags()...).With(t.vmFlags()...).WithFiles(t.Config)
 }
 
+// speaking spares Options.Messages from concurrent writes, though several Trees may share it.
+var speaking sync.Mutex
+
 // Sayf writes a line to Options.Messages.
 func (t *Tree) Sayf(format string, arguments ...any) {
+	speaking.Lock()
+	defer speaking.Unlock()
 	if t.options.Messages != nil {
 		fmt.Fprintf(t.options.Messages, "mrbaot: "+format+"\n", arguments...)
 	}

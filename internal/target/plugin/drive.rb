@@ -95,7 +95,7 @@ module Mrbaot
       # Not one of Ruby's libraries, and not the plugin.
       def own?(path)
         libraries = [__dir__, *Gem.path, *RbConfig::CONFIG.values_at("rubylibprefix", "rubyarchdir", "vendordir", "vendorarchdir").compact]
-        File.absolute_path?(path) && !path.start_with?(*libraries)
+        File.file?(path) && !path.start_with?(*libraries)
       end
     end
   end

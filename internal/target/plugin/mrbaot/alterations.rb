@@ -44,7 +44,7 @@ module Mrbaot
       outdated = (built.keys | @versions.keys).reject { |object| built[object] == @versions[object] }
       return if outdated.empty?
 
-      FileUtils.rm_f([*outdated, *outdated.map { |object| object.ext(".d") }, @build.libmruby_static, @build.libmruby_core_static])
+      FileUtils.rm_f([*outdated, *outdated.map { |object| object.ext(".d") }, @build.libmruby_static])
       return FileUtils.rm_rf(File.dirname(@record)) if @versions.empty?
 
       Mrbaot.update_file(@record, JSON.pretty_generate(@versions))

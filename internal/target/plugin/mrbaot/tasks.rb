@@ -68,14 +68,26 @@ module Mrbaot
     def define_description
       # Made late: mruby adds to the compilers' flags after the plugin has run.
       text = lambda do
-        @text ||= JSON.pretty_generate(@description.to_h.merge(generator: generator, signatures: signatures))
+        @text ||= JSON.pretty_generate(@description.to_h.merge(generator: generator, mrbc_digest: mrbc_digest, signatures: signatures))
       end
-      task = file(description_path) { Mrbaot.update_file(description_path, text.call) }
+      task = file(description_path => @build.mrbcfile) { Mrbaot.update_file(description_path, text.call) }
       task.define_singleton_method(:needed?) { !File.exist?(name) || File.binread(name) != text.call.b }
     end
 
     def generator
       [Mrbaot.executable, File.size(Mrbaot.executable), File.mtime(Mrbaot.executable).to_f].join(" ")
+    end
+
+    def mrbc_digest
+      Digest::SHA256.file(@build.mrbcfile).hexdigest if File.exist?(@build.mrbcfile)
+    end
+
+    # A file task that goes by its own prerequisites only. Rake would look at theirs too,
+    # and PicoRuby links a new mrbc, the same as the last, on every run.
+    def product(rule, &action)
+      file(rule, &action).define_singleton_method(:needed?) do
+        !File.exist?(name) || prerequisite_tasks.any? { |input| input.timestamp > timestamp }
+      end
     end
 
     def signatures
@@ -115,7 +127,7 @@ module Mrbaot
     # The gems share one budget, so the choice is made once, before any of them is compiled.
     def define_budget
       stats = @build.mrbaot_options[:stats].select { |path| File.exist?(path) }
-      file budget_path => [description_path, @build.mrbcfile, *sources, *signatures, *stats, *@runtime_objects] do
+      product budget_path => [description_path, *sources, *signatures, *stats, *@runtime_objects] do
         _pp "AOT", "flash_budget #{budget}", budget_path.relative_path
         runtime = @runtime_objects.map { |object| "--runtime=#{object}" }
         system(Mrbaot.executable, "flash", "budget", *units.map(&:name), *runtime, "--build", description_path, "-o", budget_path) or
@@ -134,7 +146,7 @@ module Mrbaot
       dir = "#{@dir}/gems/#{unit.name}"
       source = "#{dir}/#{unit.identifier}.aot.c"
       @alterations.rename(unit.loader_object, unit.entry, "mrbaot_#{unit.identifier}_load")
-      file source => [description_path, @build.mrbcfile, *sources, *signatures, *(budget_path if budget)] do
+      product source => [description_path, *sources, *signatures, *(budget_path if budget)] do
         _pp "AOT", unit.name, source.relative_path
         system(Mrbaot.executable, "compile", unit.name, *over_budget(unit), "--build", description_path, "-o", dir) or
           abort "mrbaot could not compile #{unit.name}"
@@ -149,7 +161,7 @@ module Mrbaot
     def define_object(source, stem)
       object = @build.objfile("#{stem}.mrbaot")
       headers = @build.cc.send(:get_dependencies, object).select { |path| File.exist?(path) }
-      file object => [source, description_path, *runtime_files, *headers] do
+      product object => [source, description_path, *runtime_files, *headers] do
         @build.cc.run(object, source)
       end
       @build.libmruby_objs << object
