@@ -114,6 +114,9 @@ define_arguments(mrb_state *mrb, const char *name, int count, char **arguments)
 #ifdef MRB_GC_STRESS
   mrb_gv_set(mrb, mrb_intern_lit(mrb, "$mrbaot_gc_stress"), mrb_true_value()); /* so that tests can do less */
 #endif
+#ifdef MRBAOT_BOARD
+  mrb_gv_set(mrb, mrb_intern_lit(mrb, "$mrbaot_board"), mrb_true_value()); /* so that they fit its RAM */
+#endif
   for (int i = 0; i < count; i++) {
     mrb_ary_push(mrb, list, mrb_str_new_cstr(mrb, arguments[i]));
     mrb_gc_arena_restore(mrb, arena);
