@@ -133,7 +133,7 @@ func TestPrimitivesDoWhatTheVMDoes(t *testing.T) {
 		}
 		model, _ := tree.Load(t, "")
 		for _, p := range all {
-			if p.isBuiltin(model) && !ranNatively(result.Stats, "Probes."+p.id) {
+			if len(result.Failures) == 0 && p.isBuiltin(model) && !ranNatively(result.Stats, "Probes."+p.id) {
 				t.Errorf("%s#%s%v never completed in native code", p.owner(), p.name, p.row.Args)
 			}
 		}

@@ -30,6 +30,7 @@ var Modes = []Mode{
 // Setup says where and how programs run.
 type Setup struct {
 	VM     target.Options
+	CC     string   // compiles generated C and the runtime, if not the VM's compiler; clang is twice as quick as gcc
 	CFlags []string // for generated C; -O0 builds several times as fast
 	Modes  []Mode   // nil for Modes
 	Common string   // Ruby that runs before the scripts
@@ -77,7 +78,7 @@ func narrow(programs []Program, check func([]Program) (Result, error)) (Result, 
 		}
 		halves.add(result)
 	}
-	if halves.Clean == len(programs) {
+	if halves.Clean == len(programs) && whole.Failures != nil {
 		return whole, nil
 	}
 	return halves, nil
@@ -128,6 +129,9 @@ func (s Setup) open(ctx context.Context, dir string, programs []Program) (*pipel
 	session, err := pipeline.Open(ctx, gemDir, s.VM, false)
 	if err != nil {
 		return nil, err
+	}
+	if s.CC != "" {
+		session.CC = append([]string{s.CC}, session.CC[1:]...)
 	}
 	session.Scratch, err = cache.Open(filepath.Join(dir, "cache"))
 	return session, err

@@ -140,7 +140,7 @@ func (g *generator) expand(name string, outer *scope) *node {
 		g.budget--
 		e.scope.depth++
 	}
-	n := &node{rule: r, children: e.fillAll(p.ruby)}
+	n := &node{rule: r, production: p, children: e.fillAll(p.ruby)}
 	for _, v := range e.declared {
 		*outer = outer.declare(v)
 	}

@@ -22,7 +22,7 @@ def show(value, depth = 0)
     when Array then "[#{value.map { |element| show(element, depth + 1) }.join(", ")}]"
     when Hash then "{#{show(value.keys, depth)} => #{show(value.values, depth)}}"
     else
-      names = value.instance_variables.map(&:to_s).sort
+      names = unspied { value.instance_variables.map(&:to_s).sort }
       "<#{names.map { |name| "#{name}=#{show(value.instance_variable_get(name.to_sym), depth + 1)}" }.join(" ")}>"
     end
   "#{value.frozen? ? "frozen " : ""}#{value.class}#{text}"
@@ -59,6 +59,14 @@ def spy(owner, *names)
       __send__(original, *arguments, &block)
     end
   end
+end
+
+# For work that depends on the order of symbols, which may differ.
+def unspied
+  count = $spied
+  yield
+ensure
+  $spied = count
 end
 
 def name_instances(*classes)

@@ -7,9 +7,10 @@ import (
 
 // node is text, or a production with its holes filled. A label's node appears in several places.
 type node struct {
-	rule     *rule // nil for what the shrinker leaves alone
-	text     string
-	children []*node
+	rule       *rule // nil for what the shrinker leaves alone
+	production *production
+	text       string
+	children   []*node
 }
 
 // optional is the rule of what may simply be left out.

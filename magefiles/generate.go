@@ -1,0 +1,64 @@
+//go:build mage
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/internal/target"
+	"github.com/mrbaot/mrbaot/twintest/generate"
+)
+
+// Generate compares random programs with their bytecode, and shrinks those that differ.
+//
+// The environment holds its settings:
+//
+//	COUNT, SEED      how many programs (10000), and the first one's seed (1)
+//	MRBAOT_MRUBY     the tree
+//	CONFIG, DEFINES  its build config, and C macros such as MRB_UTF8_STRING
+//	TARGET           host or host32
+//	HARDER           any of gc-stress and sanitize
+//	AOT_CC           the compiler of generated C, if not the VM's
+//	AOT_CFLAGS       its flags (-O0)
+func Generate(ctx context.Context) error {
+	count, countErr := strconv.Atoi(cmp.Or(os.Getenv("COUNT"), "10000"))
+	seed, seedErr := strconv.ParseUint(cmp.Or(os.Getenv("SEED"), "1"), 10, 64)
+	if err := errors.Join(countErr, seedErr, install(toBuild)); err != nil {
+		return err
+	}
+	harder := os.Getenv("HARDER")
+	vm := target.Options{
+		Config: os.Getenv("CONFIG"), Target: os.Getenv("TARGET"), Defines: strings.Fields(os.Getenv("DEFINES")),
+		GCStress: strings.Contains(harder, "gc-stress"), Sanitize: strings.Contains(harder, "sanitize"), Messages: os.Stderr,
+	}
+	setup := generate.Setup{VM: vm, CC: os.Getenv("AOT_CC"), CFlags: strings.Fields(cmp.Or(os.Getenv("AOT_CFLAGS"), "-O0"))}
+	result, err := generate.Run(ctx, generate.Options{Setup: setup, Seed: seed, Count: count, Shrink: 3, Progress: os.Stderr})
+	for _, unusable := range result.Unusable {
+		fmt.Println("unusable:", unusable)
+	}
+	fmt.Println(result)
+	return errors.Join(err, keepFailures(result.Failures))
+}
+
+// keepFailures writes each failure as a gem, and gives an error that lists them.
+func keepFailures(failures []generate.Failure) error {
+	if len(failures) == 0 {
+		return nil
+	}
+	root, err := os.MkdirTemp("", "mrbaot-failures")
+	if err != nil {
+		return err
+	}
+	for i, failure := range failures {
+		dir := filepath.Join(root, fmt.Sprint("failure", i+1))
+		err = errors.Join(err, generate.Write(dir, "", failure.Programs...), fmt.Errorf("%s\n%s", dir, failure))
+	}
+	return err
+}

@@ -1,0 +1,1 @@
+try { BrokenSuffix.ends?("ba\xE2\x82") }

@@ -1,0 +1,94 @@
+package generate
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/internal/testvm"
+	"github.com/mrbaot/mrbaot/twintest"
+)
+
+var unoptimised = []string{"-O0"}
+
+func TestGeneratedProgramsAgreeWithBytecode(t *testing.T) {
+	const count = 40
+	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
+		result, err := Run(t.Context(), Options{Setup: Setup{VM: tree.Options(), CFlags: unoptimised}, Seed: 1, Count: count, Shrink: 1})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, failure := range slices.Concat(result.Failures, result.Unusable) {
+			t.Errorf("%s\n%s", failure, failure.Programs)
+		}
+		if result.Clean != count || result.NativeShare() < 0.3 {
+			t.Errorf("too little ran as native code: %s", result)
+		}
+	})
+}
+
+func TestASeedGivesOneProgram(t *testing.T) {
+	if first, again := New(7, false), New(7, false); first != again {
+		t.Errorf("two programs from one seed:\n%s\n%s", first, again)
+	}
+	if New(7, false).Script == strings.ReplaceAll(New(8, false).Script, "P8", "P7") {
+		t.Error("two seeds give the same script")
+	}
+}
+
+// A misspelt flag, kind or section would quietly keep a production out of every program.
+func TestEveryProductionIsUsed(t *testing.T) {
+	used := map[*production]bool{}
+	for seed := range uint64(6000) {
+		tree := grow(seed, false)
+		for _, root := range []*node{tree.gem, tree.script} {
+			root.walk(nil, func(n *node) { used[n.production] = true })
+		}
+	}
+	for name, r := range grammar() {
+		for i := range r.productions {
+			if !used[&r.productions[i]] && name != "signatures" {
+				t.Errorf("no program has production %d of %s: %v", i+1, name, r.productions[i].ruby)
+			}
+		}
+	}
+}
+
+// plant builds the widened variant with a fault in its C.
+func plant(right, wrong string) Setup {
+	return Setup{
+		VM: testvm.Default.Options(), CFlags: unoptimised, Modes: []Mode{{Variant: aotgen.Widened}},
+		rewrite: func(c []byte) []byte { return bytes.ReplaceAll(c, []byte(right), []byte(wrong)) },
+	}
+}
+
+func TestCompareBlamesTheRightProgram(t *testing.T) {
+	program := func(name, expression string) Program {
+		return Program{Name: name, Ruby: "module " + name + "\n  def self.run(a) = " + expression + "\nend\n", Script: "p " + name + ".run(5)\n"}
+	}
+	programs := []Program{program("Sound", "a + 1"), program("Faulty", "a + 98765"), program("Raises", "raise"), program("Garbled", "a +* 1")}
+	for kind, wrong := range map[twintest.Kind]string{twintest.Difference: "98766", twintest.Crash: "(abort(), 0)", twintest.BuildFailed: "@"} {
+		t.Run(string(kind), func(t *testing.T) {
+			result, err := Compare(t.Context(), programs, plant("98765", wrong))
+			if err != nil || result.Clean != 1 || len(result.Unusable) != 2 || len(result.Failures) != 1 {
+				t.Fatal(err, result, result.Failures)
+			}
+			if got := result.Failures[0]; got.Kind != kind || !slices.Equal(got.Programs, programs[1:2]) {
+				t.Errorf("got %s", got)
+			}
+		})
+	}
+}
+
+func TestAFailureShrinks(t *testing.T) {
+	setup := plant(" aot_sub(", " aot_add(")
+	result, err := Run(t.Context(), Options{Setup: setup, Seed: 1, Count: 8, Shrink: 1})
+	if err != nil || len(result.Failures) == 0 {
+		t.Fatal("the planted fault was not found: ", err)
+	}
+	if shrunk := result.Failures[0].Programs[0].Ruby; strings.Count(shrunk, "\n") > 32 || !strings.Contains(shrunk, "-") {
+		t.Errorf("not a small program that subtracts:\n%s", shrunk)
+	}
+}
