@@ -75,7 +75,7 @@ module Mrbaot
       def answer
         description = Description.new(build)
         inputs = [*LOADED, *$LOADED_FEATURES.select { |path| own?(path) }, *Dir.glob("#{MRUBY_ROOT}/mrbgems/*.gembox")]
-        File.write(REQUEST[:answer], JSON.generate(
+        File.write(REQUEST[:answer], Mrbaot.json(
           build: description.femtoruby? ? nil : description.to_h,
           inputs: inputs.map { |path| File.expand_path(path) },
           variables: VARIABLES.keys

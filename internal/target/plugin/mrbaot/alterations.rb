@@ -40,21 +40,21 @@ module Mrbaot
 
     # Rake does not track flags, so whatever was built with others has to go.
     def discard_outdated_objects
-      built = File.exist?(@record) ? JSON.parse(File.read(@record)) : {}
+      built = File.exist?(@record) ? JSON.parse(File.read(@record, encoding: "UTF-8")) : {}
       outdated = (built.keys | @versions.keys).reject { |object| built[object] == @versions[object] }
       return if outdated.empty?
 
       FileUtils.rm_f([*outdated, *outdated.map { |object| object.ext(".d") }, @build.libmruby_static])
       return FileUtils.rm_rf(File.dirname(@record)) if @versions.empty?
 
-      Mrbaot.update_file(@record, JSON.pretty_generate(@versions))
+      Mrbaot.update_file(@record, Mrbaot.json(@versions))
     end
 
     private
 
     def add(object, alteration, version)
       Alterations.by_object[object] = alteration
-      @versions[object] = version
+      @versions[object.dup.force_encoding(Encoding::UTF_8)] = version
     end
   end
 end

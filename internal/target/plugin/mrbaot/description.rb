@@ -1,6 +1,19 @@
 require "shellwords"
 
 module Mrbaot
+  # In the C locale, Ruby takes paths for ASCII, and JSON then refuses those that are not.
+  def self.json(value)
+    as_utf8 = lambda do |part|
+      case part
+      when Hash then part.to_h { |key, each| [as_utf8.call(key), as_utf8.call(each)] }
+      when Array then part.map(&as_utf8)
+      when String then part.valid_encoding? && part.encoding != Encoding::BINARY ? part : part.dup.force_encoding(Encoding::UTF_8)
+      else part
+      end
+    end
+    JSON.pretty_generate(as_utf8.call(value))
+  end
+
   # What the compiler needs to know about a build. Go's target.Build reads it.
   class Description
     CORE = "mruby-core".freeze

@@ -68,7 +68,7 @@ module Mrbaot
     def define_description
       # Made late: mruby adds to the compilers' flags after the plugin has run.
       text = lambda do
-        @text ||= JSON.pretty_generate(@description.to_h.merge(generator: generator, mrbc_digest: mrbc_digest, signatures: signatures))
+        @text ||= Mrbaot.json(@description.to_h.merge(generator: generator, mrbc_digest: mrbc_digest, signatures: signatures))
       end
       task = file(description_path => @build.mrbcfile) { Mrbaot.update_file(description_path, text.call) }
       task.define_singleton_method(:needed?) { !File.exist?(name) || File.binread(name) != text.call.b }
