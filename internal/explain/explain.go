@@ -28,7 +28,8 @@ type Report struct {
 	named   map[string][]*method
 	files   []*file
 	lines   map[position]*line
-	strays  int // counted places that fit no method of this build
+	foreign []pipeline.ExitStats // taken in the gem's native copies of other libraries' methods
+	strays  int                  // counted places that fit no method of this build
 }
 
 type position struct {
@@ -87,6 +88,9 @@ func (r *Report) notices() (all []string) {
 	}
 	if r.strays > 0 {
 		all = append(all, "Some counts fit no method or line of this build, and are left out. Count again with the same source and flags.")
+	}
+	for _, exit := range commonest(r.foreign) {
+		all = append(all, fmt.Sprintf("%s, which the gem calls, left native code %s%s", exit.Method, times(exit.Count), becauseOf(exit)))
 	}
 	if r.in.Stats != nil {
 		for _, fact := range r.in.Stats.Unmet {

@@ -26,6 +26,7 @@ var parsedTemplate = sync.OnceValue(func() *template.Template {
 		"policy":  policy,
 		"grouped": grouped,
 		"times":   times,
+		"spans":   spans,
 	}).Parse(pageTemplate))
 })
 
@@ -36,6 +37,19 @@ func policy() string {
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
 	return "default-src 'none'; style-src " + hash(pageStyle) + "; script-src " + hash(pageScript)
+}
+
+type span struct {
+	Text   string
+	IsCode bool
+}
+
+// spans splits a sentence at its backquotes.
+func spans(text string) (all []span) {
+	for i, part := range strings.Split(text, "`") {
+		all = append(all, span{part, i%2 == 1})
+	}
+	return all
 }
 
 // HTML gives the report as one page that needs no other file. The same report always gives the same bytes.

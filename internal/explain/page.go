@@ -38,6 +38,9 @@ type pageFile struct {
 	Lines []pageLine
 }
 
+// Chunks cuts a file into pieces that the browser lays out only when they come into view. page.css knows their height.
+func (f pageFile) Chunks() [][]pageLine { return slices.Collect(slices.Chunk(f.Lines, 50)) }
+
 type pageLine struct {
 	ID      string
 	Number  int

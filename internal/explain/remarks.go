@@ -17,6 +17,8 @@ type remark struct {
 	Detail string
 	Help   string // empty if the reason's own help is all there is to say
 	Taken  uint64
+	// Untaken is set for an exit that the counted run never reached.
+	Untaken bool
 }
 
 // The costliest come first.
@@ -55,10 +57,12 @@ func (r *Report) remarksOn(m *method) (remarks []remark) {
 		details[key] = append(details[key], plain(note))
 	}
 	for i, key := range remarks {
+		// A line's counts go to its own method, so an inlined copy cannot tell.
+		remarks[i].Untaken = r.in.Stats != nil && m.Status == report.Native && key.Kind == report.Exits && key.Taken == 0 && r.inlinedFrom(m, key) == nil
 		if key.Kind == report.Unboxed {
 			remarks[i].Detail = describeUnboxed(details[key], r.lines[key.at])
 		} else {
-			remarks[i].Detail = strings.Join(slices.Compact(slices.Sorted(slices.Values(details[key]))), ", ")
+			remarks[i].Detail = strings.ReplaceAll(list(details[key]), ", expected ", ", ")
 		}
 	}
 

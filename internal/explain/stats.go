@@ -41,7 +41,8 @@ func parseStats(text []byte) (pipeline.Stats, bool) {
 		Gem string `json:"gem"`
 		pipeline.Stats
 	}
-	if err := json.Unmarshal(text, &document); err == nil && document.Gem == "" {
+	// A manifest also has a gem and methods, but no exits.
+	if err := json.Unmarshal(text, &document); err == nil && (document.Gem == "" || document.Exits == nil) {
 		return document.Stats, document.Methods != nil && document.Exits != nil
 	}
 	stats, err := pipeline.ParseStats(text)
@@ -61,6 +62,8 @@ func (r *Report) assignCounts(stats pipeline.Stats) {
 	for _, exit := range stats.Exits {
 		switch m := r.definitionAt(exit.Method, position{exit.File, exit.Line}); {
 		case exit.Gem != r.in.Manifest.Gem:
+		case r.current(exit.Method) == nil:
+			r.foreign = append(r.foreign, exit)
 		case m == nil:
 			r.strays++
 		default:
@@ -86,11 +89,13 @@ func (m *method) exitsTaken() (sum uint64) {
 	return sum
 }
 
-// commonestExits gives at most n of the gem's exits, the commonest first.
-func (r *Report) commonestExits(n int) (all []pipeline.ExitStats) {
-	for _, m := range r.methods {
-		all = append(all, m.exits...)
-	}
-	slices.SortStableFunc(all, func(a, b pipeline.ExitStats) int { return cmp.Compare(b.Count, a.Count) })
-	return all[:min(n, len(all))]
+// commonest gives the few exits that were taken most, the commonest first.
+func commonest(exits []pipeline.ExitStats) []pipeline.ExitStats {
+	const few = 5
+	exits = slices.SortedStableFunc(slices.Values(exits), func(a, b pipeline.ExitStats) int { return cmp.Compare(b.Count, a.Count) })
+	return exits[:min(few, len(exits))]
+}
+
+func becauseOf(exit pipeline.ExitStats) string {
+	return because(exit.Reason, plain(report.Note{Reason: exit.Reason, Detail: exit.Detail}))
 }

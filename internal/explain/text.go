@@ -8,9 +8,8 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
 )
-
-const listedExits = 5
 
 // Text lists each method with its remarks, and ends with what the reasons mean. Only with all does it
 // list inlined calls, guards that did not fail, and what is unboxed on the lines of inlined methods.
@@ -69,15 +68,10 @@ func (r *Report) describeRemark(m *method, remark remark) string {
 	text += ": " + remark.label(m) + because(remark.Reason, remark.Detail)
 	if remark.Taken > 0 {
 		text += " (taken " + times(remark.Taken) + ")"
+	} else if remark.Untaken {
+		text += " (not taken)"
 	}
 	return text
-}
-
-func times(n uint64) string {
-	if n == 1 {
-		return "once"
-	}
-	return grouped(n) + " times"
 }
 
 func (m *method) describeCounts() string {
@@ -100,16 +94,18 @@ func (m *method) describeCounts() string {
 }
 
 func (r *Report) writeCommonestExits(text *strings.Builder) {
-	exits := r.commonestExits(listedExits)
-	if len(exits) > 0 {
+	var exits []pipeline.ExitStats
+	for _, m := range r.methods {
+		exits = append(exits, m.exits...)
+	}
+	if exits = commonest(exits); len(exits) > 0 {
 		text.WriteString("\nThe commonest exits:\n")
-	} else if r.in.Stats != nil && r.strays == 0 {
+	} else if r.in.Stats != nil && r.strays+len(r.foreign) == 0 {
 		text.WriteString("No exit was taken.\n")
 	}
 	for _, exit := range exits {
-		detail := plain(report.Note{Reason: exit.Reason, Detail: exit.Detail})
 		fmt.Fprintf(text, "    %*s  %s: %s%s\n", len(grouped(exits[0].Count)), grouped(exit.Count),
-			place(r.in.Dir, exit.File, exit.Line), exit.Method, because(exit.Reason, detail))
+			place(r.in.Dir, exit.File, exit.Line), exit.Method, becauseOf(exit))
 	}
 }
 

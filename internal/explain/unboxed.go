@@ -19,7 +19,12 @@ type Claim struct {
 	Source types.Source `json:"source"`
 }
 
-var afterClass = regexp.MustCompile(`\?| \| `)
+var (
+	afterClass = regexp.MustCompile(`\?| \| `)
+	identifier = regexp.MustCompile(`[\w[:^ascii:]]+`)
+	// The result of an operator or an assignment only follows from its operands.
+	readsValue = regexp.MustCompile(`([\w[:^ascii:]][?!]?|\[\])$`)
+)
 
 // admits reports whether a value of the claim can be unboxed as the class that a note names.
 func (c Claim) admits(class string) bool {
@@ -32,35 +37,37 @@ func (c Claim) admits(class string) bool {
 // describeUnboxed turns the details of a line's notes, each "name: Class" or "Class", into
 // "Integer x, y (rbs); Float sum (spinel: price)". The line may be nil.
 func describeUnboxed(details []string, l *line) string {
-	var claims []Claim
-	if l != nil {
-		claims = l.claims
+	if l == nil {
+		l = &line{}
+	}
+	mentioned := identifier.FindAllString(l.text, -1)
+	for _, c := range l.claims {
+		mentioned = append(mentioned, c.Name)
 	}
 	names := map[string][]string{}
 	for _, detail := range details {
 		name, class, isNamed := strings.Cut(detail, ": ")
 		if !isNamed {
-			name, class = "", detail
+			class = detail
+		}
+		// The locals of an inlined core method, such as each's index, would mean nothing to an author.
+		if !isNamed || !slices.Contains(mentioned, name) {
+			name = ""
 		}
 		names[class] = append(names[class], name)
 	}
 	var parts []string
 	for _, class := range slices.Sorted(maps.Keys(names)) {
-		parts = append(parts, strings.TrimSpace(class+" "+listNames(names[class]))+onWhoseWord(class, names[class], claims))
+		parts = append(parts, strings.TrimSpace(class+" "+list(names[class]))+onWhoseWord(class, names[class], l.claims))
 	}
 	return strings.Join(parts, "; ")
-}
-
-func listNames(names []string) string {
-	sorted := slices.Compact(slices.Sorted(slices.Values(names)))
-	return strings.Join(slices.DeleteFunc(sorted, func(name string) bool { return name == "" }), ", ")
 }
 
 // onWhoseWord names the sources of the claims behind a line's values of one class. A value that has no
 // claim of its own name was computed or read there, so then the line's other claims count too,
 // except those that merely follow from the code.
 func onWhoseWord(class string, names []string, claims []Claim) string {
-	claims = slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool { return c.Name == "" || !c.admits(class) })
+	claims = slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool { return !readsValue.MatchString(c.Name) || !c.admits(class) })
 	valueOf := func(c Claim) string { return strings.TrimLeft(c.Name, "@$") }
 	isComputed := slices.ContainsFunc(names, func(name string) bool {
 		return !slices.ContainsFunc(claims, func(c Claim) bool { return valueOf(c) == name })
@@ -76,10 +83,10 @@ func onWhoseWord(class string, names []string, claims []Claim) string {
 	}
 	var words []string
 	for _, source := range slices.Sorted(maps.Keys(subjects)) {
-		if len(subjects) == 1 && listNames(values) == listNames(names) {
+		if len(subjects) == 1 && list(values) == list(names) {
 			return " (" + string(source) + ")"
 		}
-		words = append(words, string(source)+": "+listNames(subjects[source]))
+		words = append(words, string(source)+": "+list(subjects[source]))
 	}
 	return " (" + strings.Join(words, "; ") + ")"
 }

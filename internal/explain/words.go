@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,7 +15,7 @@ import (
 
 const allocationHelp = "Make it once, outside the loop. An object that is neither stored, returned nor passed to the VM is often never made."
 
-// operations puts the names of SSA operations into Ruby's terms.
+// operations puts the names of SSA operations into Ruby's terms. One that is missing is shown as it is.
 var operations = func() map[string]string {
 	words := map[string]string{}
 	for _, p := range guards.Primitives {
@@ -22,19 +23,18 @@ var operations = func() map[string]string {
 			words[p.Op.Name] = primitiveName(p, p.Names[0])
 		}
 	}
-	for op, text := range map[*guards.Op]string{
-		guards.NewString: "a String", guards.NewChar: "a one-character String", guards.NewArray: "an Array", guards.NewEmpty: "an Array",
-		guards.NewHash: "a Hash", guards.FillHash: "a Hash entry", guards.NewRange: "a Range", guards.NewObject: "an object", guards.NewPlain: "an object",
-		guards.Subarray: "the rest of an Array", guards.PackBytes: "Array#pack", guards.PackInt: "Array#pack",
-		guards.SliceRange: "String#[]", guards.ByteSliceRange: "String#byteslice", guards.CharAt: "String#[]",
-		guards.HashAtText: "Hash#[]", guards.HashTake: "Hash#delete",
-		guards.RangeBegin: "Range#begin", guards.RangeEnd: "Range#end", guards.RangeIsOpen: "Range#exclude_end?",
-		guards.IntDiv: "Integer#/", guards.FloatEq: "Float#==", guards.PlainEqual: "==", guards.IntToFloat: "an Integer used as a Float",
-		guards.UnboxOptInt: "the smallest Integer", guards.RequireSmall: "a large Integer", guards.RequireFits: "a large Integer",
-		guards.Store: "setting an instance variable", guards.StoreOrAdd: "setting an instance variable",
-	} {
-		words[op.Name] = text
-	}
+	maps.Copy(words, map[string]string{
+		"new_string": "a String", "new_char": "a one-character String", "new_array": "an Array", "new_empty_array": "an Array",
+		"new_hash": "a Hash", "fill_hash": "a Hash entry", "new_range": "a Range", "new_object": "an object", "new_plain_object": "an object",
+		"subarray": "the rest of an Array", "pack_bytes": "Array#pack", "pack_int": "Array#pack",
+		"char_at": "String#[]", "hash_at_text": "Hash#[]", "hash_take": "Hash#delete",
+		"new_slice": "a slice of a String", "span_of_slice": "a slice of a String", "span_of_range": "a slice of a String",
+		"span_of_trim": "trimming a String", "unless_ascii": "a String beyond ASCII", "view_size": "String#size",
+		"range_begin": "Range#begin", "range_end": "Range#end", "range_is_open": "Range#exclude_end?",
+		"int_div": "Integer#/", "float_eq": "Float#==", "plain_equal": "==", "int_to_float": "an Integer used as a Float",
+		"unbox_opt_int": "the smallest Integer", "require_small": "a large Integer", "require_fits": "a large Integer",
+		"store": "setting an instance variable", "store_or_add": "setting an instance variable",
+	})
 	return words
 }()
 
@@ -86,7 +86,7 @@ func (r *Report) help(note report.Note) string {
 	case callee != nil && callee.Status != report.Native:
 		return fmt.Sprintf("%s stays bytecode [%s]; start there.", callee.Name, callee.Reason)
 	case callee == nil && circumstance == "" && strings.ContainsAny(subject, "#."):
-		return "It has no native form for these arguments. Give them classes, or move the call out of the loop."
+		return "This call has no native form. Give its arguments classes, if it has any, or move it out of the loop."
 	}
 	return ""
 }
@@ -108,4 +108,17 @@ func grouped(n uint64) string {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits
+}
+
+func times(n uint64) string {
+	if n == 1 {
+		return "once"
+	}
+	return grouped(n) + " times"
+}
+
+// list sorts items and joins them, without repeats and empty ones.
+func list(items []string) string {
+	sorted := slices.Compact(slices.Sorted(slices.Values(items)))
+	return strings.Join(slices.DeleteFunc(sorted, func(item string) bool { return item == "" }), ", ")
 }

@@ -91,7 +91,7 @@ function choose(line, method = line.dataset.method) {
   const templates = [byId("why" + method), line.querySelector("template")].filter(Boolean);
   byId("remarks").replaceChildren(...templates.map((template) => template.content.cloneNode(true)));
   showC(method);
-  markC(line.parentNode.dataset.file, line.dataset.line);
+  markC(line.closest("[data-file]").dataset.file, line.dataset.line);
 }
 
 // The address names the line, so that it can be sent to someone.
@@ -99,10 +99,11 @@ function remember(line) {
   history.replaceState(null, "", "#" + line.id);
 }
 
-const headingHeight = 60;
-
-function scrollToLine(line) {
-  source.scrollTop = line.offsetTop - headingHeight;
+// scrollIntoView allows for chunks that are not laid out yet. On a narrow window it would also move the page.
+function scrollToLine(line, block = "start") {
+  const top = scrollY;
+  line.scrollIntoView({ block });
+  scrollTo(0, top);
 }
 
 function step(by) {
@@ -110,8 +111,7 @@ function step(by) {
   const line = lines[lines.indexOf(chosenLine) + by];
   if (!line) return;
   choose(line);
-  const top = line.offsetTop;
-  source.scrollTop = Math.min(top - headingHeight, Math.max(source.scrollTop, top + line.offsetHeight - source.clientHeight));
+  scrollToLine(line, "nearest");
 }
 
 function followAddress() {
