@@ -34,6 +34,7 @@ type Options struct {
 	Core       bool     // also compile mruby's own Ruby library
 	Strict     bool     // raise TypeError for an argument that contradicts its RBS
 	Types      string   // a file of per-node types, for the last gem
+	Spinel     string   // an executable to ask for its types
 	Exclude    []string // methods that stay bytecode, as A#b and A.b
 	SkipPasses []string
 	CFlags     []string // for generated C
@@ -144,7 +145,7 @@ func (b *builder) open(ctx context.Context) error {
 		g.Settings.AOT, g.Settings.Strict = true, g.Settings.Strict || b.Strict
 	}
 	b.options = pipeline.BuildOptions{
-		Options: pipeline.Options{Variant: b.Variant, Types: b.Types, SkipPasses: b.SkipPasses},
+		Options: pipeline.Options{Variant: b.Variant, Types: b.Types, Spinel: b.Spinel, SkipPasses: b.SkipPasses},
 		Core:    b.Core, CFlags: b.CFlags,
 	}
 	if err := b.shareOutExcluded(ctx); err != nil {

@@ -36,6 +36,7 @@ type Build struct {
 
 	Core       bool     // also compile mruby's own Ruby library
 	Types      string   // a file of per-node types
+	Spinel     string   // an executable to ask for types
 	Exclude    []string // methods that stay bytecode, as A#b and A.b
 	SkipPasses []string
 	CFlags     []string // for generated C
@@ -158,7 +159,7 @@ func (b Build) vm() target.Options {
 
 func (b Build) variant(variant aotgen.Variant) pipeline.BuildOptions {
 	return pipeline.BuildOptions{
-		Options: pipeline.Options{Variant: variant, Types: b.Types, NotStrict: true, Exclude: b.Exclude, SkipPasses: b.SkipPasses},
+		Options: pipeline.Options{Variant: variant, Types: b.Types, Spinel: b.Spinel, NotStrict: true, Exclude: b.Exclude, SkipPasses: b.SkipPasses},
 		Core:    b.Core,
 		CFlags:  b.CFlags,
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -50,6 +49,7 @@ func compileForPlugin(ctx context.Context, description, name string, options pip
 	if err != nil {
 		return err
 	}
+	compiler.Messages = os.Stderr
 	g, err := compiler.Library(name)
 	if err != nil {
 		return err
@@ -121,34 +121,6 @@ func explainCommand(shared *sharedFlags) *cobra.Command {
 	command.Flags().BoolVar(&shared.build.KeepSSA, "ssa", false, "print the optimised SSA")
 	command.Flags().StringArrayVar(&required, "require", nil, "fail unless `METHOD` (A#b, A.b) is native")
 	command.MarkFlagsMutuallyExclusive("json", "ssa")
-	return command
-}
-
-func typesCommand(shared *sharedFlags) *cobra.Command {
-	var path string
-	command := &cobra.Command{
-		Use:   "types GEM [-o FILE]",
-		Short: "Print the type of each node of a gem, as JSON",
-		Example: `  mrbaot types my-gem -o types.json
-  mrbaot compile my-gem --types types.json -o out`,
-		Args: arguments(false, "GEM"),
-		RunE: work(func(ctx context.Context, given []string) error {
-			session, err := shared.open(ctx, given[0])
-			if err != nil {
-				return err
-			}
-			table, err := session.Compiler.Types(ctx, session.Gem, shared.build.Options)
-			if err != nil {
-				return err
-			}
-			var text bytes.Buffer
-			if err := table.WriteJSON(&text); err != nil {
-				return err
-			}
-			return emit(path, text.Bytes())
-		}),
-	}
-	command.Flags().StringVarP(&path, "output", "o", "", "write to `FILE`")
 	return command
 }
 

@@ -39,7 +39,7 @@ The target is pico2_w unless --target names another board. Here --stats names co
 			image, err := firmware.Build(ctx, firmware.Options{
 				Gems: given, Main: script, Board: vm.Target, FlashBudget: budget, Stats: statsFiles(shared.stats),
 				Tree: vm.Tree, Config: vm.Config, Defines: vm.Defines, Pedantic: vm.Pedantic, Messages: vm.Messages,
-				Variant: build.Variant, Core: build.Core, Strict: build.Strict, Types: build.Types,
+				Variant: build.Variant, Core: build.Core, Strict: build.Strict, Types: build.Types, Spinel: build.Spinel,
 				Exclude: build.Exclude, SkipPasses: build.SkipPasses, CFlags: build.CFlags,
 			})
 			if err != nil {

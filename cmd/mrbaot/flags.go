@@ -32,6 +32,7 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 		"how much to compile (default aot, or what the gem asks for)")
 	choose(&s.vm.Target, "target", target.Names(), "the machine to build for (default host)")
 	flags.StringVar(&s.build.Types, "types", "", "take per-node types from a JSON `FILE`")
+	flags.StringVar(&s.build.Spinel, "spinel", "", "ask the Spinel executable at `PATH` for types")
 	flags.BoolVar(&s.build.Strict, "strict", false, "raise TypeError for an argument that contradicts its RBS")
 	flags.StringVar(&s.stats, "stats", "", "write entries, native completions and exits to a JSON `FILE`")
 	flags.StringVar(&s.vm.Tree, "mruby", "", "the mruby or PicoRuby source `DIR` (default $"+target.TreeVariable+", or the distribution's)")

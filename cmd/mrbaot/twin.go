@@ -22,7 +22,7 @@ func (s *sharedFlags) twinBuild() twintest.Build {
 	return twintest.Build{
 		Tree: s.vm.Tree, Config: s.vm.Config, Target: s.vm.Target, Defines: s.vm.Defines,
 		GCStress: s.vm.GCStress, Sanitize: s.vm.Sanitize, Pedantic: s.vm.Pedantic, Messages: s.vm.Messages,
-		Core: s.build.Core, Types: s.build.Types, Exclude: s.build.Exclude, SkipPasses: s.build.SkipPasses, CFlags: s.build.CFlags,
+		Core: s.build.Core, Types: s.build.Types, Spinel: s.build.Spinel, Exclude: s.build.Exclude, SkipPasses: s.build.SkipPasses, CFlags: s.build.CFlags,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -25,6 +26,7 @@ import (
 type Options struct {
 	Variant    aotgen.Variant // empty for the one that the gem asks for
 	Types      string         // a file of per-node types
+	Spinel     string         // an executable to ask for types
 	Strict     bool
 	NotStrict  bool // even if the gem asks for it
 	Exclude    []string
@@ -35,8 +37,9 @@ type Options struct {
 
 // Compiler compiles the libraries of one build. It is safe for concurrent use.
 type Compiler struct {
-	Build *target.Build
-	VM    guards.VM
+	Build    *target.Build
+	VM       guards.VM
+	Messages io.Writer // may be nil
 
 	storeFor func(*gem.Gem) cache.Store
 	mutex    sync.Mutex
@@ -89,13 +92,16 @@ func (c *Compiler) Types(ctx context.Context, g *gem.Gem, options Options) (*ora
 	if err != nil {
 		return nil, err
 	}
-	return c.types(model, g, options)
+	return c.types(ctx, model, g, options)
 }
 
-func (c *Compiler) types(model *target.Model, g *gem.Gem, options Options) (*oracle.Table, error) {
+func (c *Compiler) types(ctx context.Context, model *target.Model, g *gem.Gem, options Options) (*oracle.Table, error) {
 	inputs, err := c.oracleInputs(g)
 	if err != nil {
 		return nil, err
+	}
+	if executable := c.spinelFor(g, options); executable != "" {
+		return c.askSpinel(ctx, model, g, executable, inputs)
 	}
 	library := model.Libraries[g.Name]
 	path := typesFile(g, options)
@@ -111,7 +117,7 @@ func (c *Compiler) types(model *target.Model, g *gem.Gem, options Options) (*ora
 		return nil, err
 	}
 	table, err := oracle.ReadJSON(path, text, model.Program, library, inputs)
-	return table, c.locate(g, err)
+	return c.joined(g, table), c.locate(g, err)
 }
 
 func typesFile(g *gem.Gem, options Options) string { return cmp.Or(options.Types, g.Settings.Types) }
@@ -163,7 +169,7 @@ func (c *Compiler) Generate(ctx context.Context, g *gem.Gem, options Options) (o
 	if err != nil {
 		return nil, err
 	}
-	table, err := c.types(model, g, options)
+	table, err := c.types(ctx, model, g, options)
 	if err != nil {
 		return nil, err
 	}

@@ -53,6 +53,7 @@ func OpenAll(ctx context.Context, paths []string, options target.Options, withTe
 	if err != nil {
 		return nil, err
 	}
+	compiler.Messages = options.Messages
 	if warning := compiler.Warning(); warning != "" {
 		tree.Sayf("%s", warning)
 	}
@@ -191,7 +192,7 @@ func (s *Session) generatedKey(g *gem.Gem, options Options) (cache.Key, error) {
 		return "", err
 	}
 	settings := generatorOptions(g, options)
-	key = key.With(string(s.ID), g.Name, string(settings.Variant), fmt.Sprint(settings.Strict)).
+	key = key.With(string(s.ID), g.Name, s.Compiler.spinelKey(g, options), string(settings.Variant), fmt.Sprint(settings.Strict)).
 		With(settings.Exclude...).With(settings.OverBudget...).With(settings.SkipPasses...)
 	own, dependencies, err := s.Compiler.signatureFiles(g)
 	if err != nil {

@@ -1,0 +1,119 @@
+package twintest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/target"
+	"github.com/mrbaot/mrbaot/oracle"
+	probes "github.com/mrbaot/mrbaot/oracle/observe"
+)
+
+// ObserveOptions configures ObserveTypes.
+type ObserveOptions struct {
+	Build
+	// Script runs in place of the gem's tests, with Arguments.
+	Script    string
+	Arguments []string
+}
+
+// ObservedTypes is what a gem's code met while it ran.
+type ObservedTypes struct {
+	Table          *oracle.Table // with inferred types for what did not run
+	Ran            oracle.Join
+	Contradictions []probes.Contradiction // their files are paths
+}
+
+// ObserveTypes runs a gem's tests, or a script, as bytecode on a VM that records the class of each value.
+func ObserveTypes(ctx context.Context, gemPath string, options ObserveOptions) (*ObservedTypes, error) {
+	options.Defines = append(slices.Clip(options.Defines), probes.Define)
+	session, release, err := options.open(ctx, gemPath, options.Script == "")
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	table, err := session.Compiler.Types(ctx, session.Gem, options.variant("").Options)
+	if err != nil {
+		return nil, err
+	}
+	observer := table.Observer()
+	log, err := options.record(ctx, session, observer)
+	if err != nil {
+		return nil, err
+	}
+	if err := observer.Read(log); err != nil {
+		return nil, cannotObserve(session, err.Error(), "observe on the host target, with a gem that has Ruby files")
+	}
+	observed := &ObservedTypes{Table: table, Ran: table.Merge(observer), Contradictions: observer.Contradictions()}
+	for i := range observed.Contradictions {
+		for _, at := range []*diag.Position{&observed.Contradictions[i].DeclaredAt, &observed.Contradictions[i].SeenAt} {
+			if at.File != "" && !filepath.IsAbs(at.File) {
+				at.File = filepath.Join(session.SourceBase(session.Gem), at.File)
+			}
+		}
+	}
+	return observed, nil
+}
+
+// record runs each suite with the observer linked in, and returns what that wrote.
+func (o ObserveOptions) record(ctx context.Context, session *pipeline.Session, observer *probes.Observer) ([]byte, error) {
+	g := session.Gem
+	suites, err := (&gate{Options: Options{Script: o.Script}}).findSuites(session)
+	if err != nil {
+		return nil, err
+	}
+	if len(suites) == 0 {
+		return nil, cannotObserve(session, "the gem has no Ruby file under test", "name a script after the gem")
+	}
+	object, err := session.CompileNative(ctx, g, observer.Source(target.Entry(g), target.Loader(g)), guards.Runtime(), nil)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "mrbaot")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	logPath := filepath.Join(dir, ".observed")
+	for _, s := range suites {
+		if err := s.prepare(ctx, session); err != nil {
+			return nil, err
+		}
+		command, err := session.Command(ctx, target.Program{Native: map[string]string{g.Name: object}, Objects: s.objects, Before: s.before}, s.script)
+		if err != nil {
+			return nil, err
+		}
+		p := process{command: append(command, o.Arguments...), environment: append(slices.Clone(s.environment), probes.FileVariable+"="+logPath)}
+		if s.framework != plainScript {
+			p.dir = dir // tests leave files behind
+		}
+		ended, err := p.run(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if ended.status != 0 {
+			session.Tree.Sayf("%s ended with status %d, so only what ran until then is observed\n%s", s.name, ended.status, ended.stderr)
+		}
+	}
+	log, err := os.ReadFile(logPath)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return log, err
+}
+
+func cannotObserve(session *pipeline.Session, why, fix string) error {
+	return &diag.Error{
+		ID: "nothing_observed", At: diag.Position{File: cmp.Or(session.Gem.Script, session.Gem.Dir)},
+		Cause: fmt.Sprintf("nothing was observed: %s", why), Fix: fix,
+	}
+}
