@@ -148,6 +148,23 @@ var (
 	PackBytes = op("pack_bytes", "v:v", "aot_pack_bytes(S, $0)").unless("!aot_all_of(S, $0, 1 << AOT_INTEGER)").does(Reads).makes()
 )
 
+// Views: a String, an offset and a length. The tokens of a slice say whether it counts characters, and whether a Range excludes its end.
+var (
+	SpanOfSlice = op("span_of_slice", "vtiik:i", "").unless("!aot_span_of_slice(S, $0, $1, $2, $3, $4, &$r)").does(Reads).costs(15)
+	SpanOfRange = op("span_of_range", "vtiikk:i", "").unless("!aot_span_of_range(S, $0, $1, $2, $3, $4, $5, &$r)").does(Reads).costs(20)
+	SpanOfTrim  = op("span_of_trim", "vvtik:i", "aot_span_of_trim($0, $1, $2, $3, $4)").unless("$2.len > 0xfffffff").does(Reads).costs(25)
+	SpanFirst   = op("span_first", "i:i", "$0 >> 32 & 0x7fffffff").upTo(1 << 31)
+	SpanCount   = op("span_count", "i:i", "$0 < 0 ? AOT_NO_INTEGER : $0 & 0xffffffff").upTo(1 << 31)
+	UnlessASCII = op("unless_ascii", "vtk:v", "aot_unless_ascii(S, $0, $1, $2)").unless("!aot_is_ascii_view($0, $1) && aot_count_chars($1) < 0").spare("aot_is_ascii_view($0, $1)").does(Reads | Allocates | Makes).costs(10)
+	TextOfView  = op("text_of_view", "vii:t", "aot_view_text($0, $1, $2)").does(Reads | Borrows).costs(6)
+	ViewSize    = op("view_size", "vt:i", "").unless("($r = aot_measure(S, $0, $1, 1)) < 0").upTo(1 << 31).does(Reads).costs(4)
+	NewSlice    = op("new_slice", "viik:v", "mrbaot_slice(S->mrb, $0, $1, $2, $3)").does(Reads).makes()
+	FoldedEq    = op("folded_eq", "ttk:b", "aot_equals_folded($0, $1, $2)").does(Reads).costs(10)
+	AppendView  = op("append_view", "vvt:-", "aot_append_view(S, $0, $1, $2)").spare("!aot_needs_string($0, $1) && aot_has_room($0, $2.len)").does(Writes | Allocates).costs(45)
+	PlusView    = op("plus_view", "vbvt:v", "aot_plus_view(S, $0, $1, $2, $3)").does(Writes | Allocates).costs(60)
+	ParseDigits = op("parse_digits", "t:i", "aot_parse_digits($0)").does(Reads).costs(40)
+)
+
 // Collections, where an instruction needs what a primitive also does.
 var (
 	ArraySize   = op("array_size", "v:i", "RARRAY_LEN($0)").upTo(anySize).does(Reads).costs(5)
@@ -161,9 +178,6 @@ var (
 	RangeBegin  = op("range_begin", "v:v", "RANGE_BEG(mrb_range_raw_ptr($0))").unless("!aot_is_set_range($0)")
 	RangeEnd    = op("range_end", "v:v", "RANGE_END(mrb_range_raw_ptr($0))").unless("!aot_is_set_range($0)")
 	RangeIsOpen = op("range_is_open", "v:b", "!!RANGE_EXCL(mrb_range_raw_ptr($0))").unless("!aot_is_set_range($0)")
-	// The token of a slice by a range says whether the range excludes its end.
-	SliceRange     = op("slice_range", "viik:v", "aot_slice_range(S, $0, $1, $2, $3, 1)").unless("!aot_is_sliceable($0)").does(Reads).makes()
-	ByteSliceRange = op("byte_slice_range", "viik:v", "aot_slice_range(S, $0, $1, $2, $3, 0)").does(Reads).makes()
 )
 
 // Loops.

@@ -43,12 +43,14 @@ type Traits struct {
 	Int32            bool // mrb_int has 32 bits
 	Bits32           bool // pointers have
 	UTF8             bool
+	BinaryStrings    bool // a String may be marked as bytes
 	Scheduler        bool // there are tasks to preempt
 	Visibility       bool // private and protected are enforced
 	FramesHoldBlocks bool // mrb_callinfo has blk
 	CopiesKeywords   bool // ENTER copies the keyword hash
 	FlagsKeywords    bool // ENTER marks a frame as having keywords even when it got none
 	StoresByIndex    bool // SETIDX stores into an Array or Hash without a send
+	SendsFirstChar   bool // GETIDX0 sends to a String
 	ComparesSymbols  bool // EQ does not send for a Symbol
 	TruncatesFloats  bool // word boxing drops a Float's last two bits
 	RotatesFloats    bool // word boxing keeps common Floats inline by rotating them
@@ -63,7 +65,7 @@ func (vm VM) Facts() program.Facts {
 // Describe reads the mruby tree at root, which is built with the given C macros.
 func Describe(root string, defines []string) (VM, error) {
 	source := map[string]string{}
-	for _, name := range []string{"include/mruby/ops.h", "include/mruby.h", "include/mruby/proc.h", "src/vm.c", "src/class.c", "src/etc.c"} {
+	for _, name := range []string{"include/mruby/ops.h", "include/mruby.h", "include/mruby/proc.h", "include/mruby/string.h", "src/vm.c", "src/class.c", "src/etc.c"} {
 		path := filepath.Join(root, filepath.FromSlash(name))
 		text, err := os.ReadFile(path)
 		if err != nil {
@@ -101,12 +103,14 @@ func readTraits(source map[string]string, defines []string) Traits {
 		Int32:            defined("MRB_INT32") || defined("MRB_32BIT", "MRB_NAN_BOXING") && !defined("MRB_INT64"),
 		Bits32:           defined("MRB_32BIT"),
 		UTF8:             defined("MRB_UTF8_STRING"),
+		BinaryStrings:    strings.Contains(source["string.h"], "RSTR_BINARY_P"),
 		Scheduler:        defined("MRB_USE_TASK_SCHEDULER"),
 		Visibility:       strings.Contains(source["proc.h"], "MRB_METHOD_VISIBILITY("),
 		FramesHoldBlocks: strings.Contains(source["mruby.h"], "struct RProc *blk;"),
 		CopiesKeywords:   strings.Contains(vm, "kdict = mrb_hash_dup("),
 		FlagsKeywords:    strings.Contains(vm, "ci->nk = 15;"),
 		StoresByIndex:    strings.Contains(vm, "setidx_fallback"),
+		SendsFirstChar:   strings.Contains(bodies["GETIDX0"], "getidx0_fallback") && !strings.Contains(bodies["GETIDX0"], "MRB_TT_STRING"),
 		ComparesSymbols:  strings.Contains(bodies["EQ"], "mrb_symbol_p"),
 		TruncatesFloats:  !rotates,
 		RotatesFloats:    rotates,

@@ -43,6 +43,7 @@ const (
 	doClosure
 	doSymbolProc
 	doChar
+	doSlice
 )
 
 var wordKinds = map[guards.Rep]byte{guards.Boxed: wordBoxed, guards.Int: wordInteger, guards.Float: wordFloat, guards.Bool: wordBool, guards.Char: wordChar}
@@ -191,6 +192,8 @@ func (r *recipe) make(o *ssa.Object) {
 		r.put(doSymbolProc)
 	case ssa.CharObject:
 		r.put(doChar)
+	case ssa.SliceObject:
+		r.put(doSlice)
 	}
 	r.put(parts...)
 }

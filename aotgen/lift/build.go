@@ -108,6 +108,8 @@ func (l *lifter) isKind(v *value, kinds types.Kind) *ssa.Value {
 	switch {
 	case v.kinds.Within(kinds) || v.kinds&kinds == 0:
 		return ssa.Bool(guards.Bool, v.kinds&kinds != 0)
+	case v.shape == view:
+		return l.isKind(made(l.viewArguments(v)[2], types.Integer|types.Nil), map[bool]types.Kind{true: types.Nil, false: types.Integer}[kinds&types.Nil != 0])
 	case v.rep() == guards.Boxed:
 		// Kinds that are already ruled out may go either way, and Object is cheaper on the side that is not tested.
 		test := func(kinds types.Kind) *ssa.Value {

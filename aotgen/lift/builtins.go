@@ -96,7 +96,7 @@ func (l *lifter) primitive(c *call, row *guards.Primitive, dep *ssa.Dep) *value 
 	if dep != nil {
 		called := *dep
 		called.Called = row.Has(guards.Shared)
-		function = ssa.Constant(guards.Token, ssa.Const{Kind: ssa.Looked, Dep: l.rely(called)})
+		function = l.functionOf(&called)
 	}
 	if row.Op == nil {
 		return c.receiver
@@ -104,6 +104,9 @@ func (l *lifter) primitive(c *call, row *guards.Primitive, dep *ssa.Dep) *value 
 	operands := c.args
 	if row.Module == "" {
 		operands = append([]*value{c.receiver}, c.args...)
+	}
+	if row.Receiver == types.String && row.Op.Has(guards.Writes) {
+		l.changeText(nil)
 	}
 	// Objects are made first, so that no text is held while something allocates.
 	args := make([]*ssa.Value, len(operands))
@@ -113,6 +116,8 @@ func (l *lifter) primitive(c *call, row *guards.Primitive, dep *ssa.Dep) *value 
 			args[i] = l.box(v)
 		case rep == guards.Boxed:
 			args[i] = l.peek(v)
+		case rep == guards.Text && l.now(v).isFolded():
+			l.exist(v)
 		case rep == guards.Float:
 			// The VM boxes an Integer argument as a Float on the way.
 			if args[i] = l.number(v); l.now(v).kinds == types.Integer {
@@ -135,6 +140,11 @@ func (l *lifter) primitive(c *call, row *guards.Primitive, dep *ssa.Dep) *value 
 	// The VM's method does the same work, so only the send is saved.
 	l.st.block.Saved += float64(row.Op.Cost)
 	return l.resultOf(c, row, l.emit(row.Op, args...))
+}
+
+// functionOf relies on a builtin, and names its C function.
+func (l *lifter) functionOf(dep *ssa.Dep) *ssa.Value {
+	return ssa.Constant(guards.Token, ssa.Const{Kind: ssa.Looked, Dep: l.rely(*dep)})
 }
 
 func (l *lifter) resultOf(c *call, row *guards.Primitive, result *ssa.Value) *value {

@@ -193,7 +193,10 @@ func (l *lifter) index(c *call) {
 	c.isExplicit = true
 	l.dispatch(c, func() {
 		direct := map[types.Kind]types.Kind{types.Array: types.Integer, types.Hash: types.Any, types.String: types.Integer | types.Range}[l.now(c.receiver).kinds]
-		isServed := c.name == "[]" || l.VM.StoresByIndex && l.now(c.receiver).kinds != types.String
+		isServed := c.name == "[]" || l.VM.StoresByIndex
+		if l.now(c.receiver).kinds == types.String && (c.name != "[]" || l.VM.SendsFirstChar && l.frame().insn().Op == rite.GetIdx0) {
+			isServed = false
+		}
 		if key := l.now(c.args[0]); direct != 0 && isServed && key.expected().Kinds&direct != 0 {
 			if key.expected().Kinds&direct&types.Integer != 0 && direct != types.Any {
 				direct = types.Integer

@@ -95,8 +95,8 @@ func (l *lifter) equal(a, b *value, isOpcode bool) *ssa.Value {
 		return l.emit(guards.IntEq, l.held(a, guards.Int, a.kinds|b.kinds), l.held(b, guards.Int, a.kinds|b.kinds))
 	case a.asChar(l.VM.UTF8) != nil && b.asChar(l.VM.UTF8) != nil:
 		return l.emit(guards.CharEq, a.asChar(l.VM.UTF8), b.asChar(l.VM.UTF8))
-	case (a.kinds == types.String || a.shape == char) && (b.kinds == types.String || b.shape == char):
-		return l.and(l.isKind(a, types.String), l.and(l.isKind(b, types.String), l.emit(guards.TextEq, l.text(a), l.text(b))))
+	case a.hasText() && b.hasText():
+		return l.and(l.isKind(a, types.String), l.and(l.isKind(b, types.String), l.textsEqual(a, b)))
 	case b.kinds&types.Object == 0 && a.kinds&b.kinds == 0 && (a.kinds&numeric == 0 || b.kinds&numeric == 0):
 		return ssa.Bool(guards.Bool, false)
 	}

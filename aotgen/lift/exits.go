@@ -64,7 +64,7 @@ type describer struct {
 }
 
 var objectKinds = map[shape]ssa.ObjectKind{
-	literal: ssa.StringObject, array: ssa.ArrayObject, hash: ssa.HashObject, span: ssa.RangeObject,
+	literal: ssa.StringObject, view: ssa.SliceObject, array: ssa.ArrayObject, hash: ssa.HashObject, span: ssa.RangeObject,
 	instance: ssa.InstanceObject, closure: ssa.ClosureObject, symbolProc: ssa.SymbolProcObject,
 }
 
@@ -91,6 +91,8 @@ func (d describer) operand(v *value) ssa.Operand {
 		parts = interleave(v.names, v.parts)
 	case instance:
 		parts = append([]*value{d.classValue(v.class)}, interleave(v.names, v.parts)...)
+	case view:
+		parts = append(slices.Clone(parts), intValue(int64(folds[v.text])))
 	case symbolProc:
 		parts = []*value{symbolValue(v.text)}
 	}

@@ -54,7 +54,7 @@ func consumesText(states []*state) bool {
 	}
 	return slices.ContainsFunc(states, func(st *state) bool {
 		v := st.resolve(st.top().regs[in.A+1])
-		return v != nil && (v.shape == literal || v.shape == char)
+		return v != nil && (v.shape == literal || v.shape == char || v.shape == view)
 	})
 }
 

@@ -166,7 +166,10 @@ func (l *lifter) inlines(c *call, m *program.Method, must bool) bool {
 		}
 	}
 	size, hasLoop := len(m.Body.Insns), len(l.loopEnds(m.Body)) > 0
-	isUnmade := func(v *value) bool { return l.now(v).shape != real && l.now(v).shape != owned }
+	isUnmade := func(v *value) bool {
+		shape := l.now(v).shape
+		return shape != real && shape != owned && (shape != view || !l.VM.Bits32)
+	}
 	switch {
 	case must:
 		return running == 0 || (m.Library.Bundled || !slices.Contains(m.Body.Syms, m.Name)) && l.size < 4*roomySize

@@ -225,6 +225,9 @@ func (f fitter) fit(pattern, v *value) {
 		}
 		f.owners[v] = pattern
 	default:
+		if pattern.shape == view {
+			v = v.asView()
+		}
 		for i, part := range pattern.parts {
 			f.fit(part, v.parts[i])
 		}

@@ -38,6 +38,10 @@ func (l *lifter) exist(v *value) *value {
 		if object = ownedString(l.emit(guards.NewChar, v.ssa)); v.kinds != types.String {
 			object = made(object.ssa, v.kinds)
 		}
+	case view:
+		if object = ownedString(l.emit(guards.NewSlice, append(l.viewArguments(v), ssa.Token(folds[v.text]))...)); v.kinds != types.String {
+			object = made(object.ssa, v.kinds)
+		}
 	case array:
 		object = made(l.newArray(v.parts), types.Array)
 	case hash:
@@ -123,6 +127,11 @@ func (l *lifter) text(v *value) *ssa.Value {
 		return ssa.Constant(guards.Text, ssa.Const{Kind: ssa.Literal, Text: v.text})
 	case char:
 		return l.emit(guards.TextOfChar, v.ssa)
+	case view:
+		if !v.isFolded() {
+			return l.emit(guards.TextOfView, l.viewArguments(v)...)
+		}
+		v = l.exist(v)
 	}
 	return l.emit(guards.TextOfString, v.ssa)
 }

@@ -101,7 +101,7 @@ func (l *lifter) plus(register int, left, right *value) *value {
 	reusable := ssa.Bool(guards.Bool, false)
 	var first *ssa.Value
 	switch {
-	case left.shape == literal || left.shape == char:
+	case left.shape == literal || left.shape == char || left.shape == view:
 		first, reusable = l.exist(left.copied()).ssa, ssa.Bool(guards.Bool, true)
 	case left.shape == owned && left != right && !l.isSeenAfter(left, register):
 		first, reusable = left.ssa, left.reusable
@@ -115,7 +115,11 @@ func (l *lifter) plus(register int, left, right *value) *value {
 	if right.shape == literal {
 		return ownedString(l.emit(guards.PlusText, first, reusable, l.text(right), flagToken(isASCII(right.text))))
 	}
-	return ownedString(l.emit(guards.PlusString, first, reusable, right.ssa))
+	if right.shape == view && !right.isFolded() {
+		base, _, text := l.source(right)
+		return ownedString(l.emit(guards.PlusView, first, reusable, base.ssa, text))
+	}
+	return ownedString(l.emit(guards.PlusString, first, reusable, l.peek(right)))
 }
 
 // isSeenAfter reports whether v can be read once the current instruction has overwritten the register.
@@ -151,8 +155,20 @@ func (l *lifter) appendText(to, from *value) {
 		l.emit(guards.AppendChar, target, from.asChar(l.VM.UTF8))
 	case from.shape == literal:
 		l.emit(guards.AppendText, target, l.text(from), flagToken(isASCII(from.text)))
+	case from.shape == view && !from.isFolded():
+		l.mayTurnBinary(to, from)
+		base, _, text := l.source(from)
+		l.emit(guards.AppendView, target, base.ssa, text)
 	default:
-		l.emit(guards.AppendString, target, from.ssa)
+		l.mayTurnBinary(to, from)
+		l.emit(guards.AppendString, target, l.peek(from))
+	}
+}
+
+// Appending leaves views whole, unless it changes how the String is read. No view is of an owned String.
+func (l *lifter) mayTurnBinary(to, from *value) {
+	if to = l.now(to); l.VM.BinaryStrings && (to.shape != owned || to.reusable.Const == nil || to.reusable.Const.Int == 0) {
+		l.changeText(from)
 	}
 }
 

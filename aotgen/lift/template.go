@@ -123,12 +123,18 @@ func (j *joiner) unmade(a, b *value) *value {
 		a.body == b.body && a.home == b.home && len(a.parts) == len(b.parts) && slices.Equal(a.names, b.names):
 		joined = a.copied()
 		joined.parts = make([]*value, len(a.parts))
+	case a.asView() != nil && b.asView() != nil && a.text == b.text:
+		joined = viewValue(nil, nil, nilValue(), a.text)
+		joined.kinds = a.kinds | b.kinds
 	case a.asChar(j.isUTF8) != nil && b.asChar(j.isUTF8) != nil:
 		joined = charValue(parameter(guards.Char), a.kinds|b.kinds)
 	default:
 		return nil
 	}
 	j.kept[a], j.kept[b] = a.shape != real, b.shape != real
+	if joined.shape == view {
+		a, b = a.asView(), b.asView()
+	}
 	for i := range joined.parts {
 		joined.parts[i] = j.value(a.parts[i], b.parts[i])
 	}

@@ -295,6 +295,9 @@ func (l *lifter) callUnit(c *call, m *program.Method, dep *ssa.Dep, b binding) {
 	if l.use(u); u.shunned {
 		l.leave(report.CallsVM, l.describe(c)+", which is better as bytecode")
 	}
+	if u.stores.changesText {
+		l.makeViews(nil)
+	}
 	c.opening.Dep = l.rely(*dep)
 	in := &ssa.Instr{Callee: u.fn, Args: l.argumentsFor(u, b.regs, intValue(int64(b.given)).ssa), Site: l.site(report.Callee, m.FullName())}
 	in.Exit, in.Unwind = l.checkpoint(), l.snapshot(c)

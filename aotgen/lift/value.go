@@ -70,6 +70,7 @@ const (
 	literal          // a String that still equals its literal
 	char             // a String of one character, or nil
 	owned            // a String that exists, and that nothing else refers to if `reusable` is true
+	view             // a substring, or nil
 	array            //
 	hash             // with Symbol keys
 	span             // a Range; flag excludes its end
@@ -245,6 +246,11 @@ func (v *value) constantClass() *program.Class {
 		return nil
 	}
 	return v.ssa.Const.Class
+}
+
+// hasText reports whether v's bytes can be read. Those of a nil are never looked at.
+func (v *value) hasText() bool {
+	return v.kinds == types.String || v.shape == char || v.shape == view && !v.isFolded()
 }
 
 // asChar gives the value as a character, if it is one, a literal of one, or nil.

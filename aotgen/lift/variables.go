@@ -64,13 +64,14 @@ func (l *lifter) forget(e *stores) {
 
 // stores is what some code may do to variables.
 type stores struct {
-	names      map[string]bool
-	movesSlots bool // it may add a variable
+	names       map[string]bool
+	movesSlots  bool // it may add a variable
+	changesText bool // it may change what a String holds
 }
 
 func (s *stores) add(other *stores) (changed bool) {
-	changed = other.movesSlots && !s.movesSlots
-	s.movesSlots = s.movesSlots || other.movesSlots
+	changed = other.movesSlots && !s.movesSlots || other.changesText && !s.changesText
+	s.movesSlots, s.changesText = s.movesSlots || other.movesSlots, s.changesText || other.changesText
 	for name := range other.names {
 		changed = changed || !s.names[name]
 		s.names[name] = true
@@ -156,7 +157,7 @@ func (l *lifter) write(holder *value, name string, v *value) {
 	if isSet {
 		stored.slot = slot
 	}
-	l.forget(&stores{map[string]bool{name: true}, !isSet})
+	l.forget(&stores{names: map[string]bool{name: true}, movesSlots: !isSet})
 	l.remember(stored)
 }
 

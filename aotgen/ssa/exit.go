@@ -62,6 +62,7 @@ const (
 	ClosureObject  // Flag makes a lambda
 	SymbolProcObject
 	CharObject
+	SliceObject // its parts are a String, an offset, a length or nil, and how it is folded
 )
 
 // Object is an object that native code has not needed to make.

@@ -75,7 +75,7 @@ func (o Operand) String() string {
 	if o.Object.Kind == StringObject {
 		return fmt.Sprintf("%q", o.Object.Text)
 	}
-	names := [...]string{"", "array", "hash", "range", "object", "closure", "to_proc", "char"}
+	names := [...]string{"", "array", "hash", "range", "object", "closure", "to_proc", "char", "slice"}
 	return fmt.Sprintf("%s(%s)", names[o.Object.Kind], list(o.Object.Parts, Operand.String))
 }
 

@@ -171,34 +171,6 @@ aot_set_byte(aot_state *S, mrb_value string, int64_t i, int64_t byte)
   return byte;
 }
 
-/* By characters or by bytes, as String#[] and byteslice. */
-AOT_CALLED mrb_value
-aot_slice(aot_state *S, mrb_value string, int64_t first, int64_t count, int by_chars)
-{
-  struct RString *s = mrb_str_ptr(string);
-  if (by_chars && !aot_str_is_narrow(s)) return mrb_str_substr(S->mrb, string, (mrb_int)first, (mrb_int)count);
-  mrb_int size = RSTR_LEN(s);
-  if (first > size || count < 0 || (first < 0 && (first += size) < 0)) return mrb_nil_value();
-  if (count > size - first) count = size - first;
-  if (!RSTR_EMBEDDABLE_P(count) || !aot_str_is_plain(s)) return mrb_str_byte_subseq(S->mrb, string, (mrb_int)first, (mrb_int)count);
-  mrb_value slice = mrbaot_new_string(S->mrb, NULL, (mrb_int)count);
-  memcpy(RSTR_EMBED_PTR(mrb_str_ptr(slice)), RSTR_PTR(s) + first, (size_t)count);
-  if (aot_str_is_ascii(s)) aot_str_set_narrow(mrb_str_ptr(slice));
-  return slice;
-}
-
-AOT_CALLED mrb_value
-aot_slice_range(aot_state *S, mrb_value string, int64_t first, int64_t last, int excludes_end, int by_chars)
-{
-  const struct RString *s = mrb_str_ptr(string);
-  int64_t size = by_chars && !aot_str_is_narrow(s) && !aot_str_is_binary(s) ? aot_count_chars(aot_text_of(string)) : RSTR_LEN(s);
-  if (first > size || (first < 0 && (first += size) < 0)) return mrb_nil_value();
-  if (last > size) last = size;
-  if (last < 0) last += size;
-  if (!excludes_end && last < size) last++;
-  return aot_slice(S, string, first, last > first ? last - first : 0, by_chars);
-}
-
 AOT_CALLED void
 aot_pack_integer(aot_state *S, mrb_value string, int64_t i, int size)
 {

@@ -124,7 +124,8 @@ enum { AOT_WORD_BOXED, AOT_WORD_INTEGER, AOT_WORD_FLOAT, AOT_WORD_BOOL, AOT_WORD
 enum { AOT_IS_WORD, AOT_IS_MADE, AOT_IS_SPECIAL, AOT_IS_SMALL, AOT_IS_SYMBOL, AOT_IS_CLASS, AOT_OPERAND_KINDS };
 enum {
   AOT_DO_END, AOT_DO_METHOD, AOT_DO_BLOCK, AOT_DO_BODY, AOT_DO_SET, AOT_DO_GIVE_BLOCK,
-  AOT_DO_STRING, AOT_DO_ARRAY, AOT_DO_HASH, AOT_DO_RANGE, AOT_DO_OBJECT, AOT_DO_CLOSURE, AOT_DO_SYMBOL_PROC, AOT_DO_CHAR
+  AOT_DO_STRING, AOT_DO_ARRAY, AOT_DO_HASH, AOT_DO_RANGE, AOT_DO_OBJECT, AOT_DO_CLOSURE, AOT_DO_SYMBOL_PROC, AOT_DO_CHAR,
+  AOT_DO_SLICE
 };
 
 /* Recipe 0 builds nothing: the method starts again as bytecode, or the VM keeps its frames. */
@@ -217,9 +218,18 @@ mrb_value mrbaot_lay_out(mrb_state *mrb, struct RObject *o, int count, aot_place
 
 mrb_value mrbaot_box_integer(mrb_state *mrb, int64_t i);
 mrb_value mrbaot_new_string(mrb_state *mrb, const char *bytes, mrb_int length);
+/* Bytes of a String, or nil for AOT_NO_INTEGER of them. */
+enum { AOT_AS_IS, AOT_DOWNCASE, AOT_UPCASE };
+mrb_value mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int fold);
 mrb_value mrbaot_box_char(mrb_state *mrb, int32_t c);
 /* Runs a step that may raise. If it does, the exception is dropped, for the VM to run the instruction again. */
 int mrbaot_try(aot_state *S, mrb_protect_error_func *step, aot_word *words);
+
+AOT_INLINE char
+aot_fold(char c, int fold)
+{
+  return (uint8_t)(c - (fold == AOT_DOWNCASE ? 'A' : 'a')) < 26 ? (char)(c ^ 0x20) : c;
+}
 
 MRB_END_DECL
 

@@ -277,10 +277,18 @@ make_closure(builder *b)
 }
 
 static mrb_value
+make_slice(builder *b)
+{
+  mrb_value string = operand(b), first = operand(b), count = operand(b), fold = operand(b);
+  return mrb_nil_p(count) ? count : mrbaot_slice(b->S->mrb, string, mrb_integer(first), mrb_integer(count), (int)mrb_fixnum(fold));
+}
+
+static mrb_value
 make(builder *b, int step)
 {
   mrb_state *mrb = b->S->mrb;
   if (step == AOT_DO_CLOSURE) return make_closure(b);
+  if (step == AOT_DO_SLICE) return make_slice(b);
   if (step == AOT_DO_CHAR) return mrbaot_box_char(mrb, unpack_char(operand(b)));
   if (step == AOT_DO_SYMBOL_PROC) return mrb_funcall_argv(mrb, operand(b), mrb_intern_cstr(mrb, "to_proc"), 0, NULL);
 

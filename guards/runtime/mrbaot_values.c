@@ -70,6 +70,24 @@ mrbaot_new_string(mrb_state *mrb, const char *bytes, mrb_int length)
 }
 
 mrb_value
+mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int fold)
+{
+  if (count == AOT_NO_INTEGER) return mrb_nil_value();
+  const struct RString *s = mrb_str_ptr(string);
+  mrb_value slice;
+  if (RSTR_EMBEDDABLE_P(count) && aot_str_is_plain(s)) {
+    slice = mrbaot_new_string(mrb, RSTR_PTR(s) + first, (mrb_int)count);
+    if (aot_str_is_ascii(s)) aot_str_set_narrow(mrb_str_ptr(slice));
+  }
+  else {
+    slice = mrb_str_byte_subseq(mrb, string, (mrb_int)first, (mrb_int)count);
+    if (fold) mrb_str_modify(mrb, mrb_str_ptr(slice));
+  }
+  for (char *c = RSTRING_PTR(slice); fold && count--; c++) *c = aot_fold(*c, fold);
+  return slice;
+}
+
+mrb_value
 mrbaot_box_integer(mrb_state *mrb, int64_t i)
 {
 #ifdef AOT_WIDE_INTEGERS

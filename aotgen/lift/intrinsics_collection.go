@@ -1,0 +1,181 @@
+package lift
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// unmade makes an intrinsic for a receiver that has not been made.
+func unmade(result func(l *lifter, c *call, parts []*value) *value) intrinsic {
+	return yields(func(l *lifter, c *call) *value {
+		if c.receiver.shape == real {
+			return nil
+		}
+		return result(l, c, c.receiver.parts)
+	})
+}
+
+func defineArrayMethods() {
+	at := func(i int64) intrinsic {
+		return unmade(func(l *lifter, c *call, _ []*value) *value { return l.element(c.receiver, intValue(i)) })
+	}
+	define(types.Array, "first", 0, at(0))
+	define(types.Array, "last", 0, at(-1))
+	define(types.Array, "size length", 0, unmade(func(_ *lifter, _ *call, parts []*value) *value { return intValue(int64(len(parts))) }))
+	define(types.Array, "empty?", 0, unmade(func(_ *lifter, _ *call, parts []*value) *value { return boolValue(len(parts) == 0) }))
+	define(types.Array, "[] at", 1, unmade(func(l *lifter, c *call, _ []*value) *value {
+		if _, ok := c.args[0].constantInt(); ok {
+			return l.element(c.receiver, c.args[0])
+		}
+		return nil
+	}))
+	define(types.Array, "__svalue", 0, unmade(func(l *lifter, c *call, parts []*value) *value {
+		if len(parts) > 1 {
+			return c.receiver
+		}
+		return l.element(c.receiver, intValue(0))
+	}))
+	define(types.Array, "pop", 0, unmade(func(l *lifter, c *call, parts []*value) *value {
+		last := l.element(c.receiver, intValue(-1))
+		l.withParts(c.receiver, nil, parts[:max(len(parts)-1, 0)])
+		return last
+	}))
+	define(types.Array, "<< push append", -1, yields(func(l *lifter, c *call) *value {
+		if len(c.args) == 0 || len(c.args) > 1 && c.name == "<<" {
+			return nil
+		}
+		l.pushAll(c.receiver, c.args)
+		return c.receiver
+	}))
+	define(types.Array, "pack", 1, yields((*lifter).pack))
+}
+
+var (
+	packDirective = regexp.MustCompile(`^([CcnNvV])(\d?)`)
+	packSizes     = map[string]int{"C": 1, "c": 1, "v": 2, "V": 4, "n": -2, "N": -4}
+)
+
+// pack expands a literal format of fixed-size Integers.
+func (l *lifter) pack(c *call) *value {
+	list, format := c.receiver, c.args[0]
+	if format.shape != literal {
+		return nil
+	}
+	l.st.block.Saved += 3 * bytecodeCost(rite.String)
+	if format.text == "C*" && list.shape == real {
+		return ownedString(l.emit(guards.PackBytes, list.ssa))
+	}
+	var sizes []int
+	for rest := strings.Replace(format.text, "C*", strings.Repeat("C", len(list.parts)), 1); rest != ""; {
+		m := packDirective.FindStringSubmatch(rest)
+		if m == nil || m[2] == "0" {
+			return nil
+		}
+		count, _ := strconv.Atoi(m[2])
+		sizes, rest = append(sizes, slices.Repeat([]int{packSizes[m[1]]}, max(count, 1))...), rest[len(m[0]):]
+	}
+	if list.shape != array || len(sizes) != len(list.parts) {
+		return nil
+	}
+	for _, part := range list.parts {
+		l.proveKind(part, types.Integer)
+	}
+	packed := l.exist(literalValue(""))
+	for i, size := range sizes {
+		l.emit(guards.PackInt, packed.ssa, l.now(list.parts[i]).ssa, ssa.Token(size))
+	}
+	return packed
+}
+
+func defineHashMethods() {
+	define(types.Hash, "[]", 1, yields(func(l *lifter, c *call) *value {
+		key := c.args[0]
+		name, isSymbol := key.constantSymbol()
+		dep := l.builtinDep(c.receiver.proof, "default", false)
+		switch {
+		case dep == nil:
+		case isSymbol && c.receiver.shape == hash:
+			l.rely(*dep)
+			return l.part(c.receiver, name)
+		case key.kinds == types.String && (key.shape == literal || key.shape == char || key.shape == view):
+			l.rely(*dep)
+			return made(l.emit(guards.HashAtText, l.box(c.receiver), l.text(key)), types.Any)
+		}
+		return nil
+	}))
+	define(types.Hash, "empty?", 0, unmade(func(_ *lifter, _ *call, parts []*value) *value { return boolValue(len(parts) == 0) }))
+	define(types.Hash, "size length", 0, unmade(func(_ *lifter, _ *call, parts []*value) *value { return intValue(int64(len(parts))) }))
+}
+
+func defineRangeMethods() {
+	end := func(i int, op *guards.Op) intrinsic {
+		return yields(func(l *lifter, c *call) *value {
+			if c.receiver.shape == span {
+				return c.receiver.parts[i]
+			}
+			return unknown(l.emit(op, c.receiver.ssa), types.Claim{Kinds: types.Integer})
+		})
+	}
+	define(types.Range, "begin", 0, end(0, guards.RangeBegin))
+	define(types.Range, "end", 0, end(1, guards.RangeEnd))
+	define(types.Range, "exclude_end?", 0, yields(func(l *lifter, c *call) *value {
+		if c.receiver.shape == span {
+			return boolValue(c.receiver.flag)
+		}
+		return boolean(l.emit(guards.RangeIsOpen, c.receiver.ssa))
+	}))
+	define(types.Range, "=== include? member? cover?", 1, (*lifter).covers)
+}
+
+// covers tests a value against a Range of Integers or of Strings.
+func (l *lifter) covers(c *call) bool {
+	r, v := c.receiver, c.args[0]
+	if r.shape != span {
+		return false
+	}
+	first, last := l.now(r.parts[0]), l.now(r.parts[1])
+	kind := first.kinds | last.kinds
+	if kind != types.Integer && kind != types.String || v.kinds&v.expected().Kinds&kind == 0 {
+		return false
+	}
+	if v.isFolded() {
+		l.exist(v)
+	}
+	order := func(a, b *value) *ssa.Value {
+		x, y := l.now(a).asChar(l.VM.UTF8), l.now(b).asChar(l.VM.UTF8)
+		switch {
+		case kind == types.Integer:
+			return l.emit(guards.IntCmp, l.now(a).ssa, l.now(b).ssa)
+		case x != nil && y != nil:
+			return l.emit(guards.CharCmp, x, y)
+		}
+		return l.emit(guards.TextCmp, l.text(a), l.text(b))
+	}
+	within := func(op *guards.Op, a, b *value) *ssa.Value {
+		// Against a small bound, comparing as Floats gives the same.
+		if kind == types.Integer && (l.now(a).ssa.IsFixnum() || l.now(b).ssa.IsFixnum()) && !l.VM.Float32 {
+			return l.emit(op, l.now(a).ssa, l.now(b).ssa)
+		}
+		return l.emit(op, order(a, b), intValue(0).ssa)
+	}
+	upper := guards.IntLe
+	if r.flag {
+		upper = guards.IntLt
+	}
+	// A String is never within a Range of anything else, and the VM sees that without a call.
+	var rest func()
+	if kind == types.String && v.shape == char {
+		rest = func() { l.finish(c.dest, boolValue(false)) }
+	}
+	l.split(v, []proof{{kinds: kind}}, func(*value) {
+		l.finish(c.dest, boolean(l.and(within(guards.IntLe, first, v), within(upper, v, last))))
+	}, rest)
+	return true
+}

@@ -1,0 +1,186 @@
+/* Parts of strings. A span has its first byte in the high half and its length in the low, or is AOT_NO_INTEGER. */
+
+#define aot_span(first, count) ((int64_t)(first) << 32 | (int64_t)(count))
+
+AOT_INLINE aot_text
+aot_view_text(mrb_value string, int64_t first, int64_t count)
+{
+  return count == AOT_NO_INTEGER ? aot_literal("", 0) : aot_literal(RSTRING_PTR(string) + (size_t)first, (mrb_int)count);
+}
+
+AOT_CALLED int64_t
+aot_wide_measure(aot_state *S, mrb_value string, aot_text text)
+{
+  if (aot_str_is_binary(mrb_str_ptr(string))) return text.len;
+  return text.len == RSTRING_LEN(string) ? aot_wide_size(S, string) : aot_count_chars(text);
+}
+
+/* The size of some of a string's text, or -1 where the VM must look. */
+AOT_INLINE int64_t
+aot_measure(aot_state *S, mrb_value string, aot_text text, int by_chars)
+{
+  if (AOT_RARE(text.len > 0x3fffffff)) return -1;
+  return !by_chars || AOT_LIKELY(aot_str_is_narrow(mrb_str_ptr(string))) ? text.len : aot_wide_measure(S, string, text);
+}
+
+/* For characters that the text is known to have. */
+AOT_CALLED int64_t
+aot_wide_span(aot_state *S, mrb_value string, aot_text text, mrb_int first, mrb_int count)
+{
+  const uint8_t *start = (const uint8_t *)text.ptr, *end = start + text.len, *p = start;
+#ifdef MRB_UTF8_STRING
+  if (text.len == RSTRING_LEN(string) && aot_wide_char_at(S, string, first) != AOT_NO_CHAR) p += S->cursor.bytes, first = 0;
+#endif
+  (void)S, (void)string;
+  while (first--) p += aot_char_size(p, end);
+  const uint8_t *from = p;
+  while (count--) p += aot_char_size(p, end);
+  return aot_span(from - start, p - from);
+}
+
+AOT_INLINE int64_t
+aot_cut(aot_state *S, mrb_value string, aot_text text, int64_t size, int64_t first, int64_t count)
+{
+  if (AOT_RARE((uint64_t)first > (uint64_t)size) && (first > size || (first += size) < 0)) return AOT_NO_INTEGER;
+  if (AOT_RARE(count < 0)) return AOT_NO_INTEGER;
+  if (count > size - first) count = size - first;
+  return AOT_LIKELY(size == text.len) ? aot_span(first, count) : aot_wide_span(S, string, text, (mrb_int)first, (mrb_int)count);
+}
+
+AOT_HOT int
+aot_span_of_slice(aot_state *S, mrb_value string, aot_text text, int64_t first, int64_t count, int by_chars, int64_t *span)
+{
+  int64_t size = aot_measure(S, string, text, by_chars);
+  return AOT_LIKELY(size >= 0) && (*span = aot_cut(S, string, text, size, first, count), 1);
+}
+
+AOT_HOT int
+aot_span_of_range(aot_state *S, mrb_value string, aot_text text, int64_t first, int64_t last, int by_chars, int excludes_end, int64_t *span)
+{
+  int64_t size = aot_measure(S, string, text, by_chars);
+  if (AOT_RARE(size < 0)) return 0;
+  if (first > size || (first < 0 && (first += size) < 0)) return *span = AOT_NO_INTEGER, 1;
+  if (last > size) last = size;
+  if (last < 0) last += size;
+  if (!excludes_end && last < size) last++;
+  return *span = aot_cut(S, string, text, size, first, last > first ? last - first : 0), 1;
+}
+
+AOT_INLINE mrb_value
+aot_string_of_view(aot_state *S, mrb_value string, aot_text text)
+{
+  return mrbaot_slice(S->mrb, string, text.ptr - RSTRING_PTR(string), text.len, AOT_AS_IS);
+}
+
+AOT_INLINE int
+aot_is_ascii_view(mrb_value string, aot_text text)
+{
+  return AOT_LIKELY(aot_str_is_ascii(mrb_str_ptr(string))) || (text.len == RSTRING_LEN(string) ? aot_is_ascii(string) : aot_ascii_run(text) == text.len);
+}
+
+/* The string itself if the text is ASCII, or else what a core method makes of the text. */
+AOT_HOT mrb_value
+aot_unless_ascii(aot_state *S, mrb_value string, aot_text text, mrb_func_t function)
+{
+  return aot_is_ascii_view(string, text) ? string : aot_builtin(S, function, aot_string_of_view(S, string, text), 0, NULL);
+}
+
+#define aot_is_space(c) ((c) == ' ' || (uint8_t)((c) - '\t') < 5)
+
+/* `offset` is where the text lies in the string. If the VM has made a result, the span is all of that. */
+AOT_HOT int64_t
+aot_span_of_trim(mrb_value result, mrb_value string, aot_text text, int64_t offset, int ends)
+{
+  enum { LEFT = 1, RIGHT = 2, NEWLINE = 4 };
+  if (AOT_RARE(mrb_ptr(result) != mrb_ptr(string))) return aot_span(0, RSTRING_LEN(result));
+  const char *first = text.ptr, *end = first + text.len;
+  while (ends & LEFT && first < end && aot_is_space(*first)) first++;
+  while (ends & RIGHT && first < end && (aot_is_space(end[-1]) || !end[-1])) end--;
+  if (ends & NEWLINE && first < end && end[-1] == '\n') end--;
+  if (ends & NEWLINE && first < end && end[-1] == '\r') end--;
+  return aot_span(offset + (first - text.ptr), end - first);
+}
+
+AOT_HOT int
+aot_equals_folded(aot_text text, aot_text unfolded, int fold)
+{
+  if (text.len != unfolded.len) return 0;
+  for (mrb_int i = 0; i < text.len; i++) {
+    if (text.ptr[i] != aot_fold(unfolded.ptr[i], fold)) return 0;
+  }
+  return 1;
+}
+
+/* True if appending the text needs a String that says how it is read, or that outlives a move of the bytes. */
+#define aot_needs_string(to, from) AOT_RARE(aot_str_is_binary(mrb_str_ptr(from)) || mrb_ptr(to) == mrb_ptr(from))
+
+AOT_HOT void
+aot_append_view(aot_state *S, mrb_value string, mrb_value other, aot_text text)
+{
+  if (aot_needs_string(string, other)) aot_settled(S, mrb_str_cat_str(S->mrb, string, aot_string_of_view(S, other, text)));
+  else aot_append(S, string, text, aot_str_is_ascii(mrb_str_ptr(other)));
+}
+
+AOT_CALLED mrb_value
+aot_plus_view(aot_state *S, mrb_value string, int reusable, mrb_value other, aot_text text)
+{
+  if (aot_needs_string(string, other)) return aot_settled(S, mrb_str_plus(S->mrb, string, aot_string_of_view(S, other, text)));
+  return aot_plus_text(S, string, reusable, text, aot_str_is_ascii(mrb_str_ptr(other)));
+}
+
+/* The value of up to nine digits with an optional minus, or AOT_NO_INTEGER for any other text. */
+AOT_CALLED int64_t
+aot_parse_digits(aot_text text)
+{
+  mrb_int i = text.len > 1 && text.ptr[0] == '-';
+  if (text.len == 0 || text.len - i > 9) return AOT_NO_INTEGER;
+  int32_t n = 0;
+  for (; i < text.len; i++) {
+    if ((uint8_t)(text.ptr[i] - '0') > 9) return AOT_NO_INTEGER;
+    n = n * 10 + (text.ptr[i] - '0');
+  }
+  return text.ptr[0] == '-' ? -n : n;
+}
+
+/* Where the piece that starts at `from` ends, and where the next starts; or -1 if it is the last. */
+AOT_INLINE mrb_int
+aot_end_of_piece(aot_text text, aot_text separator, mrb_int from, mrb_int *next)
+{
+  if (separator.len == 0) return *next = from + (AOT_UTF8 ? aot_char_size((const uint8_t *)text.ptr + from, (const uint8_t *)text.ptr + text.len) : 1);
+  if (separator.len > 1 || separator.ptr[0] != ' ') from = aot_search(text, separator, from);
+  else {
+    while (from < text.len && !aot_is_space(text.ptr[from])) from++;
+    if (from == text.len) return -1;
+  }
+  *next = from + separator.len;
+  return from;
+}
+
+/* As String#split. Making a piece may move the string's bytes, and the separator may be among them. */
+AOT_CALLED mrb_value
+aot_split(aot_state *S, mrb_value string, aot_text separator, int64_t limit)
+{
+  char kept[64];
+  separator.ptr = (const char *)memcpy(kept, separator.ptr, (size_t)separator.len);
+  mrb_value pieces = mrb_ary_new(S->mrb);
+  int arena = mrb_gc_arena_save(S->mrb), by_spaces = separator.len == 1 && separator.ptr[0] == ' ';
+  mrb_int size = RSTRING_LEN(string), from = 0, next = 0;
+  for (int64_t count = 1;; count++, from = next) {
+    aot_text text = aot_text_of(string);
+    while (by_spaces && from < size && aot_is_space(text.ptr[from])) from++;
+    mrb_int end = from < size && count != limit ? aot_end_of_piece(text, separator, from, &next) : -1;
+    if (end >= 0 || (size > 0 && (limit != 0 || from < size))) {
+      aot_array_push(S, pieces, mrbaot_slice(S->mrb, string, from, (end < 0 ? size : end) - from, AOT_AS_IS));
+    }
+    mrb_gc_arena_restore(S->mrb, arena);
+    if (end < 0) break;
+  }
+  while (limit == 0 && RARRAY_LEN(pieces) > 0 && RSTRING_LEN(aot_array_at(pieces, -1)) == 0) mrb_ary_pop(S->mrb, pieces);
+  return pieces;
+}
+
+AOT_CALLED int
+aot_is_splittable(mrb_value string, aot_text separator)
+{
+  return separator.len <= 64 && !aot_str_is_binary(mrb_str_ptr(string)) && aot_is_sliceable(string) && aot_is_searchable(aot_text_of(string), separator);
+}
