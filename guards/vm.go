@@ -46,6 +46,7 @@ type Traits struct {
 	BinaryStrings    bool // a String may be marked as bytes
 	Scheduler        bool // there are tasks to preempt
 	Visibility       bool // private and protected are enforced
+	AdmitsProtected  bool // a protected method may be called from its own class, not just without a receiver
 	FramesHoldBlocks bool // mrb_callinfo has blk
 	CopiesKeywords   bool // ENTER copies the keyword hash
 	FlagsKeywords    bool // ENTER marks a frame as having keywords even when it got none
@@ -106,6 +107,7 @@ func readTraits(source map[string]string, defines []string) Traits {
 		BinaryStrings:    strings.Contains(source["string.h"], "RSTR_BINARY_P"),
 		Scheduler:        defined("MRB_USE_TASK_SCHEDULER"),
 		Visibility:       strings.Contains(source["proc.h"], "MRB_METHOD_VISIBILITY("),
+		AdmitsProtected:  strings.Contains(vm, "!mrb_obj_is_kind_of(mrb, ci[-1].stack[0]"),
 		FramesHoldBlocks: strings.Contains(source["mruby.h"], "struct RProc *blk;"),
 		CopiesKeywords:   strings.Contains(vm, "kdict = mrb_hash_dup("),
 		FlagsKeywords:    strings.Contains(vm, "ci->nk = 15;"),

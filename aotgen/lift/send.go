@@ -286,7 +286,7 @@ func (l *lifter) depOf(p proof, m *program.Method, c *call) *ssa.Dep {
 	dep := &ssa.Dep{Receiver: l.classOf(p), Name: c.name, Public: c.isExplicit, After: c.after}
 	if c.isExplicit && !l.isPublic(m) {
 		self := l.get(0)
-		if m.Visibility == program.Private || !self.resolvable() || !l.classOf(self.proof).IsA(m.Owner) {
+		if m.Visibility == program.Private || !l.VM.AdmitsProtected || !self.resolvable() || !l.classOf(self.proof).IsA(m.Owner) {
 			return nil
 		}
 		l.isA(self, m.Owner)

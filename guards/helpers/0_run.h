@@ -38,5 +38,8 @@ aot_builtin(aot_state *S, mrb_func_t function, mrb_value self, int argc, const m
   stack[0] = self;
   for (int i = 0; i < argc; i++) stack[1 + i] = argv[i];
   stack[1 + argc] = mrb_nil_value();
-  return function(S->mrb, self);
+  mrb_sym name = ci->mid; /* some of them hide their frame by clearing it */
+  mrb_value result = function(S->mrb, self);
+  S->mrb->c->ci->mid = name;
+  return result;
 }

@@ -1,0 +1,1 @@
+try { HiddenFrame.new.run({ a: 1 }, 1) }

@@ -1,0 +1,1 @@
+try { ProtectedCall.new.peek }
