@@ -108,7 +108,7 @@ const bootTimeout = time.Minute
 
 // heapAfterBoot loads the same objects on the emulator, and stops before the script.
 func (b *builder) heapAfterBoot(ctx context.Context, v *variant) (Size, error) {
-	probe, err := b.session.CompileForBoard(ctx, "boot_heap.c", bootHeapProbe)
+	probe, err := b.session.CompileText(ctx, "boot_heap.c", bootHeapProbe)
 	if err != nil {
 		return 0, err
 	}

@@ -37,7 +37,7 @@ func Demo(ctx context.Context) error {
 
 // Test runs the Go tests, on the trees in MRBAOT_TEST_TREES too.
 func Test() error {
-	if err := install(toBuild, toTest); err != nil {
+	if err := install(toBuild, toTest, toEmulate); err != nil {
 		return err
 	}
 	return sh.RunV("go", "test", "-timeout", "20m", "./...")
@@ -66,8 +66,12 @@ func Bench(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, gem := range append(gems, example) {
-		comparison, err := twintest.Bench(ctx, gem, filepath.Join(gem, "main.rb"), twintest.BenchOptions{Build: verbose()})
+	return benchEach(ctx, append(gems, example), verbose())
+}
+
+func benchEach(ctx context.Context, gems []string, build twintest.Build) error {
+	for _, gem := range gems {
+		comparison, err := twintest.Bench(ctx, gem, filepath.Join(gem, "main.rb"), twintest.BenchOptions{Build: build})
 		if err != nil {
 			return err
 		}

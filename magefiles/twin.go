@@ -30,7 +30,7 @@ func matrix() []row {
 		return twintest.Options{Build: build}
 	}
 	unboxed := twintest.Build{Defines: []string{"MRB_UTF8_STRING", "MRB_NO_BOXING"}}
-	return []row{
+	return append([]row{
 		{"the example's tests", []string{example}, twintest.Options{}, true},
 		{"mruby's own library", nil, core(twintest.Build{}), true},
 		{"cases on host32", cases, scripts(twintest.Build{Target: "host32"}), true},
@@ -45,7 +45,7 @@ func matrix() []row {
 		{"mruby's own library on host32", nil, core(twintest.Build{Target: "host32"}), false},
 		{"mruby's own library with UTF-8 strings, unboxed", nil, core(unboxed), false},
 		{"mruby's own library with sanitizers", nil, core(twintest.Build{Sanitize: true}), false},
-	}
+	}, crossRows()...)
 }
 
 // Twin runs the twin test's full matrix. MRBAOT_MRUBY picks the tree.
@@ -55,7 +55,10 @@ func Twin(ctx context.Context) error { return runMatrix(ctx, true) }
 func TwinQuick(ctx context.Context) error { return runMatrix(ctx, false) }
 
 func runMatrix(ctx context.Context, full bool) error {
-	if err := install(toBuild, toBuild32, toHarden, toVary); err != nil {
+	if err := install(toBuild, toBuild32, toHarden, toVary, toEmulate); err != nil {
+		return err
+	}
+	if err := installEmscripten(); err != nil {
 		return err
 	}
 	var failed []string

@@ -1,11 +1,31 @@
 /* Runs on the emulator in the script's place, and prints how much heap the loaded gems hold. */
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include <mruby.h>
 #include <mruby/gc.h>
 
-#include "board.h"
+#ifdef PICORB_ALLOC_ESTALLOC
+void *picorb_heap_malloc(size_t size);
+size_t picorb_heap_usable_size(void *block);
+
+/* Not every build of PicoRuby's allocator keeps statistics, so this takes whatever is left. */
+static size_t
+pool_used(void)
+{
+  enum { BLOCK_HEADER = 8 };
+  size_t used = HEAP_SIZE;
+  void *block;
+
+  for (size_t size = HEAP_SIZE; size > 0; size /= 2) {
+    while ((block = picorb_heap_malloc(size)) != NULL) used -= picorb_heap_usable_size(block) + BLOCK_HEADER;
+  }
+  return used;
+}
+#else
+#define pool_used() 0
+#endif
 
 struct slots {
   char *first;
@@ -33,6 +53,6 @@ firmware_report_heap(mrb_state *mrb)
 
   mrb_full_gc(mrb);
   mrb_objspace_each_objects(mrb, count_slot, &slots);
-  fprintf(stderr, "\nmrbaot-heap: %lu\n", (unsigned long)(board_heap_used() - slots.unused * slots.size));
+  fprintf(stderr, "\nmrbaot-heap: %lu\n", (unsigned long)(mallinfo().uordblks + pool_used() - slots.unused * slots.size));
   exit(EXIT_SUCCESS);
 }

@@ -16,7 +16,7 @@ var wasm32 = Target{
 	Flags:   []string{"-sSUPPORT_LONGJMP=wasm"},
 	Support: subdirectory(wasmSupport, "wasm"),
 	LinkFlags: []string{
-		"-O1", "-sENVIRONMENT=node", "-sSINGLE_FILE", "-sNODERAWFS", "-sEXIT_RUNTIME", "-sALLOW_MEMORY_GROWTH", "-sSTACK_SIZE=8MB",
+		"-O1", "-sENVIRONMENT=node", "-sSINGLE_FILE", "-sNODERAWFS", "-sEXIT_RUNTIME", "-sALLOW_MEMORY_GROWTH", "-sTOTAL_STACK=8MB",
 		"-sDEFAULT_LIBRARY_FUNCS_TO_INCLUDE=$ENV", "--pre-js", "$SUPPORT/environment.js",
 	},
 	Runner:  []string{"node"},

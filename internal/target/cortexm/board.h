@@ -21,9 +21,6 @@ uint64_t board_instructions(void);
 /* Puts a variable in RAM that only the emulator has, so that measuring takes none of the board's. */
 #define BOARD_SPARE_RAM __attribute__((section(".spare")))
 
-/* The bytes of heap in use, with the allocator's own overhead. */
-size_t board_heap_used(void);
-
 #define BOARD_REGISTER(address) (*(volatile uint32_t *)(address))
 
 #endif

@@ -1,12 +1,9 @@
 /* What mruby asks of a bare machine. */
-#include <malloc.h>
 #include <stdio.h>
 
 #include <mruby.h>
 #include <mruby/array.h>
 #include <mruby/string.h>
-
-#include "board.h"
 
 extern const char board_flash_start[], board_data_load[];
 
@@ -17,25 +14,6 @@ mrb_ro_data_p(const char *address)
   return address >= board_flash_start && address < board_data_load;
 }
 #endif
-
-#ifdef PICORB_ALLOC_ESTALLOC
-#include <mruby/hash.h>
-
-mrb_value mrb_alloc_statistics(mrb_state *mrb);
-extern mrb_state *global_mrb;
-#endif
-
-size_t
-board_heap_used(void)
-{
-  size_t used = mallinfo().uordblks;
-#ifdef PICORB_ALLOC_ESTALLOC
-  mrb_state *mrb = global_mrb;
-
-  used += (size_t)mrb_integer(mrb_hash_get(mrb, mrb_alloc_statistics(mrb), mrb_symbol_value(mrb_intern_lit(mrb, "used"))));
-#endif
-  return used;
-}
 
 static void
 print_lines(mrb_state *mrb, mrb_value value)
