@@ -9,8 +9,8 @@ program, *arguments = ARGV
 environment = ENV.select { |name, _| name.start_with?("MRBAOT_") }.map { |name, value| "#{name}=#{value}" }
 
 exec "qemu-system-arm", "-machine", "mps2-an505", "-display", "none", "-monitor", "none", "-serial", "none",
-     # The machine's network card is never used, but QEMU warns unless it has a peer. This one is isolated.
-     "-nic", "user,restrict=on",
+     # The machine's network card is never used, but QEMU warns unless it has a peer. This one is isolated and silent.
+     "-nic", "user,restrict=on,ipv6=off",
      # Time follows the count of instructions, so that every run is the same.
      "-icount", "shift=7,sleep=off",
      "-semihosting-config", "enable=on,target=native,arg=#{encode(environment)}#{encode(["program", *arguments])}",
