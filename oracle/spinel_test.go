@@ -65,7 +65,7 @@ func TestSpinelsLaterFields(t *testing.T) {
 	for _, site := range table.sites {
 		got = append(got, site.Name+": "+table.facts[site.Key].Claim.String())
 	}
-	if got, want := strings.Join(got, ", "), "a: Integer, b: Integer?, c: M::P, d: untyped, g: M::P?, g: Float"; got != want {
+	if got, want := strings.Join(got, ", "), "a: Integer, b: Integer?, c: M::P, d: untyped, g: M::P, g: Float"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -37,19 +37,12 @@ type record struct {
 	Kind      sites.Kind `json:"kind"`
 	Name      string     `json:"name"`
 	Tag       string     `json:"type"`
-	Nullable  *bool      `json:"nullable"`
+	Nullable  bool       `json:"nullable"`
 	Signature string     `json:"signature"`
 }
 
-// claim takes a missing nullable for "maybe". A number is spared that: inference adds nil where code tests for it,
-// and anywhere else it would only keep the number boxed.
-func (r *record) claim(env *sigs.Env) types.Claim {
-	claim := ClaimOfTag(env, r.Tag, r.Nullable != nil && *r.Nullable)
-	if r.Nullable == nil && claim.Known() && claim.Kinds.Within(types.String|types.Array|types.Hash|types.Object) {
-		claim.Kinds |= types.Nil
-	}
-	return claim
-}
+// claim adds nil only on Spinel's word. Where it is silent nil may come too, and inference adds it if the code tests for it.
+func (r *record) claim(env *sigs.Env) types.Claim { return ClaimOfTag(env, r.Tag, r.Nullable) }
 
 // read returns the records of each source, in the sources' order.
 func read(name string, data []byte, sources []sigs.File) ([][]record, error) {
