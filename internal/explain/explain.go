@@ -4,6 +4,7 @@ package explain
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/pipeline"
@@ -40,10 +41,11 @@ type position struct {
 // method is a row of the manifest. Its remarks include those on the lines that it inlines.
 type method struct {
 	report.Method
-	index   int
-	remarks []remark
-	counts  pipeline.MethodStats
-	exits   []pipeline.ExitStats // those taken on its own lines, wherever they were inlined
+	index      int
+	remarks    []remark
+	parameters []Claim // its own and those of its blocks
+	counts     pipeline.MethodStats
+	exits      []pipeline.ExitStats // those taken on its own lines, wherever they were inlined
 }
 
 // New makes a Report.
@@ -83,8 +85,10 @@ func (r *Report) summary() string {
 
 // notices are the sentences that concern the whole gem.
 func (r *Report) notices() (all []string) {
-	if r.in.Join != nil {
-		all = append(all, fmt.Sprintf("The types file covers %s.", r.in.Join))
+	if join := r.in.Join; join != nil && join.Spinel {
+		all = append(all, fmt.Sprintf("Spinel's types cover %s.", join))
+	} else if join != nil {
+		all = append(all, fmt.Sprintf("The types file covers %s.", join))
 	}
 	if r.strays > 0 {
 		all = append(all, "Some counts fit no method or line of this build, and are left out. Count again with the same source and flags.")
@@ -92,10 +96,8 @@ func (r *Report) notices() (all []string) {
 	for _, exit := range commonest(r.foreign) {
 		all = append(all, fmt.Sprintf("%s, which the gem calls, left native code %s%s", exit.Method, times(exit.Count), becauseOf(exit)))
 	}
-	if r.in.Stats != nil {
-		for _, fact := range r.in.Stats.Unmet {
-			all = append(all, "Native code relies on this, which did not hold at some time in the run: "+fact)
-		}
+	if r.in.Stats != nil && len(r.in.Stats.Unmet) > 0 {
+		all = append(all, "Native code relies on these facts, and each was false at some time in the run: "+strings.Join(r.in.Stats.Unmet, "; ")+".")
 	}
 	return all
 }

@@ -30,7 +30,11 @@ func Load(ctx context.Context, session *pipeline.Session, options pipeline.Optio
 		}
 		in.Sources = append(in.Sources, oracle.File{Name: session.SourceName(session.Gem, path), Text: text})
 	}
+	// The report says how well outside types fit, and compiling has said so already.
+	messages := session.Compiler.Messages
+	session.Compiler.Messages = nil
 	table, err := session.Compiler.Types(ctx, session.Gem, options)
+	session.Compiler.Messages = messages
 	if err != nil {
 		return nil, err
 	}

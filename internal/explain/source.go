@@ -12,6 +12,7 @@ type file struct {
 }
 
 type line struct {
+	number int
 	text   string
 	within []*method // whose source holds the line, the innermost last
 	claims []Claim
@@ -34,7 +35,7 @@ func (r *Report) layOutSources() {
 			texts = texts[:last]
 		}
 		for i, text := range texts {
-			f.lines = append(f.lines, &line{text: text})
+			f.lines = append(f.lines, &line{number: i + 1, text: text})
 			r.lines[position{f.name, i + 1}] = f.lines[i]
 		}
 		r.files, files[f.name] = append(r.files, f), f
@@ -48,12 +49,15 @@ func (r *Report) layOutSources() {
 		for _, m := range slices.Backward(r.named[claim.Method]) {
 			if m.File == claim.File && m.Line <= claim.Line {
 				lastClaim[m] = max(lastClaim[m], claim.Line)
+				if strings.HasSuffix(string(claim.Kind), "ParameterNode") {
+					m.parameters = append(m.parameters, claim)
+				}
 				break
 			}
 		}
 	}
 
-	// An alias has the lines of its original, which was defined first and so is entered last.
+	// The halves of a module function share their lines. The first is entered last, and so owns them.
 	byLine := slices.Clone(r.methods)
 	slices.Reverse(byLine)
 	slices.SortStableFunc(byLine, func(a, b *method) int { return a.Line - b.Line })

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-json"
 
@@ -53,29 +54,34 @@ func (r *Report) assignCounts(stats pipeline.Stats) {
 	for _, counts := range stats.Methods {
 		switch m := r.current(counts.Name); {
 		case counts.Gem != r.in.Manifest.Gem:
-		case m == nil:
-			r.strays++
-		default:
+		case m != nil:
 			m.counts = counts
+		case counts.Entries > 0: // an alias has no row either, but is counted only where it is inlined
+			r.strays++
 		}
 	}
 	for _, exit := range stats.Exits {
 		switch m := r.definitionAt(exit.Method, position{exit.File, exit.Line}); {
 		case exit.Gem != r.in.Manifest.Gem:
+		case m != nil:
+			m.exits = append(m.exits, exit)
 		case r.current(exit.Method) == nil:
 			r.foreign = append(r.foreign, exit)
-		case m == nil:
-			r.strays++
 		default:
-			m.exits = append(m.exits, exit)
+			r.strays++
 		}
 	}
 }
 
-// definitionAt finds the method of that name whose source holds a line, or nil.
+// definitionAt finds the method whose source holds a line and that has the name, or has it as an alias. Otherwise it is nil.
 func (r *Report) definitionAt(name string, at position) *method {
-	for _, m := range slices.Backward(r.named[name]) {
-		if l := r.lines[at]; l != nil && slices.Contains(l.within, m) {
+	l := r.lines[at]
+	if l == nil {
+		return nil
+	}
+	class := func(name string) string { return strings.TrimSuffix(name, bareName(name)) }
+	for _, m := range slices.Backward(l.within) {
+		if m.Name == name || r.current(name) == nil && class(m.Name) == class(name) {
 			return m
 		}
 	}

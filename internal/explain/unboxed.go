@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mrbaot/mrbaot/oracle/sites"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -14,6 +15,7 @@ type Claim struct {
 	File   string       `json:"file"`
 	Line   int          `json:"line"`
 	Method string       `json:"method"`
+	Kind   sites.Kind   `json:"kind"`
 	Name   string       `json:"name"`
 	RBS    string       `json:"rbs"`
 	Source types.Source `json:"source"`
@@ -58,16 +60,31 @@ func describeUnboxed(details []string, l *line) string {
 	}
 	var parts []string
 	for _, class := range slices.Sorted(maps.Keys(names)) {
-		parts = append(parts, strings.TrimSpace(class+" "+list(names[class]))+onWhoseWord(class, names[class], l.claims))
+		parts = append(parts, strings.TrimSpace(class+" "+list(names[class]))+onWhoseWord(class, names[class], l.claimsOn(names[class])))
 	}
 	return strings.Join(parts, "; ")
+}
+
+// claimsOn gives a line's claims, and those of the named parameters. A parameter is guarded where it is first used.
+func (l *line) claimsOn(names []string) []Claim {
+	claims, m := slices.Clone(l.claims), l.owner()
+	if m == nil {
+		return claims
+	}
+	for _, p := range slices.Backward(m.parameters) {
+		isShadowed := slices.ContainsFunc(claims, func(c Claim) bool { return strings.TrimPrefix(c.Name, "@") == p.Name })
+		if p.Line < l.number && slices.Contains(names, p.Name) && !isShadowed {
+			claims = append(claims, p)
+		}
+	}
+	return claims
 }
 
 // onWhoseWord names the sources of the claims behind a line's values of one class. A value that has no
 // claim of its own name was computed or read there, so then the line's other claims count too,
 // except those that merely follow from the code.
 func onWhoseWord(class string, names []string, claims []Claim) string {
-	claims = slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool { return !readsValue.MatchString(c.Name) || !c.admits(class) })
+	claims = slices.DeleteFunc(claims, func(c Claim) bool { return !readsValue.MatchString(c.Name) || !c.admits(class) })
 	valueOf := func(c Claim) string { return strings.TrimLeft(c.Name, "@$") }
 	isComputed := slices.ContainsFunc(names, func(name string) bool {
 		return !slices.ContainsFunc(claims, func(c Claim) bool { return valueOf(c) == name })
