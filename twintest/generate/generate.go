@@ -62,6 +62,7 @@ type generator struct {
 	defined map[string][]string // the names of the finished definitions of each rule
 	started map[string]bool     // the rules that <once:> has used
 	taste   map[*production]int
+	topics  uint64 // a bit for each
 	// signatures is the chance, in tenths, that a definition has RBS; lies is the chance that a type in it is wrong.
 	signatures, lies int
 }
@@ -76,6 +77,7 @@ func grow(seed uint64, narrow bool) *tree {
 		random: rand.New(rand.NewPCG(seed, 0)), tree: &tree{sections: map[string]*node{}},
 		defined: map[string][]string{}, started: map[string]bool{}, taste: map[*production]int{},
 	}
+	g.topics = g.random.Uint64() & g.random.Uint64()
 	g.budget = leastNodes + g.random.IntN(mostNodes-leastNodes)
 	g.traits = map[string]bool{"wide": !narrow, "edgy": g.random.IntN(3) == 0, "sloppy": g.random.IntN(4) == 0}
 	g.signatures, g.lies = pick(g, []int{0, 7, 10, 10, 10}), pick(g, []int{0, 0, 0, 3})
@@ -87,10 +89,13 @@ func grow(seed uint64, narrow bool) *tree {
 
 func pick[T any](g *generator, choices []T) T { return choices[g.random.IntN(len(choices))] }
 
-// weigh favours a few productions in each program, since faults need features to meet more than once.
+// weigh favours a few topics and productions in each program, since faults need features to meet more than once.
 func (g *generator) weigh(p *production) int {
 	if g.taste[p] == 0 {
 		g.taste[p] = pick(g, []int{1, 1, 1, 1, 1, 1, 2, 12})
+		if g.topics>>p.topic&1 != 0 {
+			g.taste[p] *= 5
+		}
 	}
 	return p.weight * g.taste[p]
 }

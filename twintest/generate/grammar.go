@@ -25,6 +25,7 @@ type rule struct {
 }
 
 type production struct {
+	topic     int // the number of its file
 	weight    int
 	isLeaf    bool // it may be used when the program is large enough
 	ruby, rbs []piece
@@ -45,9 +46,9 @@ var (
 var grammar = sync.OnceValue(func() map[string]*rule {
 	rules := map[string]*rule{}
 	paths, _ := fs.Glob(grammarFiles, "grammar/*.txt") // the pattern is valid
-	for _, path := range paths {
+	for topic, path := range paths {
 		text, _ := grammarFiles.ReadFile(path)
-		if err := parseRules(string(text), rules); err != nil {
+		if err := parseRules(string(text), topic, rules); err != nil {
 			panic(fmt.Sprintf("%s: %v", path, err))
 		}
 	}
@@ -55,7 +56,7 @@ var grammar = sync.OnceValue(func() map[string]*rule {
 })
 
 // parseRules adds to the rules, so that each file can give a rule the productions of its own topic.
-func parseRules(text string, rules map[string]*rule) error {
+func parseRules(text string, topic int, rules map[string]*rule) error {
 	var current *rule
 	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\n     ; ", " ; "), "\n") {
 		if m := headerLine.FindStringSubmatch(line); m != nil {
@@ -67,7 +68,7 @@ func parseRules(text string, rules map[string]*rule) error {
 			}
 		} else if m := productionLine.FindStringSubmatch(line); m != nil && current != nil {
 			weight, _ := strconv.Atoi(m[1])
-			current.productions = append(current.productions, production{weight, m[2] != "", parsePieces(m[3]), parsePieces(m[4])})
+			current.productions = append(current.productions, production{topic, weight, m[2] != "", parsePieces(m[3]), parsePieces(m[4])})
 		} else if line != "" && !strings.HasPrefix(line, "#") {
 			return fmt.Errorf("neither a header nor a production: %s", line)
 		}
