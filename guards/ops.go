@@ -113,12 +113,12 @@ var (
 	// The token of an operation on a literal says whether it is ASCII.
 	NewString = op("new_string", "tk:v", "aot_new_literal(S, $0, $1)").makes()
 	NewChar   = op("new_char", "c:v", "mrbaot_box_char(S->mrb, $0)").makes()
-	NewArray  = op("new_array", "k*:v", "mrb_ary_new_from_values(S->mrb, $0, (const mrb_value[]){$*})").makes()
+	NewArray  = op("new_array", "k*:v", "mrb_ary_new_from_values(S->mrb, $0, AOT_LIST($*))").makes()
 	NewEmpty  = op("new_empty_array", ":v", "mrb_ary_new(S->mrb)").makes()
 	NewHash   = op("new_hash", "k:v", "mrb_hash_new_capa(S->mrb, $0)").makes()
 	NewRange  = op("new_range", "vvk:v", "mrb_range_new(S->mrb, $0, $1, $2)").makes()
 	// NewObject takes the class, a count, a layout, and each instance variable's name and value.
-	NewObject = op("new_object", "kkk*:v", "aot_new_object(S, $0, $1, $2, (const mrb_value[]){$*})").makes().costs(2 * allocation)
+	NewObject = op("new_object", "kkk*:v", "aot_new_object(S, $0, $1, $2, AOT_LIST($*))").makes().costs(2 * allocation)
 	NewPlain  = op("new_plain_object", "k:v", "mrb_obj_value(mrb_obj_alloc(S->mrb, MRB_TT_OBJECT, G->classes[$0]))").makes()
 	FillHash  = op("fill_hash", "vvv:-", "mrb_hash_set(S->mrb, $0, $1, $2)").unless("!aot_is_plain_key($1)").does(Builds | Allocates | Makes).costs(150)
 	CopyArray = op("copy_array", "v:v", "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0), RARRAY_PTR($0))").does(Reads).makes()

@@ -74,7 +74,7 @@ func shared(receiver types.Kind, names string, result types.Kind, unless string,
 	n := len(args)
 	values := "NULL"
 	if n > 0 {
-		values = "(const mrb_value[]){" + strings.Join([]string{"$1", "$2", "$3"}[:n], ", ") + "}"
+		values = "AOT_LIST(" + strings.Join([]string{"$1", "$2", "$3"}[:n], ", ") + ")"
 	}
 	digits := "01234"
 	o := inline(strings.Repeat("v", n+1)+"k:v", "aot_builtin(S, $"+digits[n+1:n+2]+", $0, "+digits[n:n+1]+", "+values+")").does(Reads).makes()

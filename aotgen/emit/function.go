@@ -254,6 +254,7 @@ func (w *function) call(in *ssa.Instr) {
 	}
 	w.printf("%s", call)
 	w.printf("if (AOT_RARE(S->exiting)) goto %s;", w.exitLabel(in.Unwind))
+	w.results = max(w.results, len(in.Results)-1)
 	for i := 1; i < len(in.Results); i++ {
 		w.printf("%s = G->results[%d].%s;", w.name(in.Results[i]), i-1, in.Results[i].Rep.Word())
 	}

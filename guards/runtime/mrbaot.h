@@ -3,6 +3,9 @@
 #define MRBAOT_H
 
 #include "mrbaot_vm.h"
+#ifdef __cplusplus
+#include <initializer_list>
+#endif
 
 MRB_BEGIN_DECL
 
@@ -182,8 +185,10 @@ struct aot_state {
 
 #ifdef __cplusplus
 #define AOT_EMPTY {}
+#define AOT_LIST(...) std::initializer_list<mrb_value>{__VA_ARGS__}.begin()
 #else
 #define AOT_EMPTY {0}
+#define AOT_LIST(...) ((const mrb_value[]){__VA_ARGS__})
 #endif
 
 #if defined(__GNUC__) && !defined(__clang__)

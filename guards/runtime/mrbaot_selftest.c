@@ -1,11 +1,9 @@
 /* Checks once per process that the VM is what mrbaot_vm.h and mrbaot_hooks.h take it to be. */
 #include "mrbaot_private.h"
 
-#ifndef __cplusplus
+MRB_BEGIN_DECL
 __attribute__((weak)) uint32_t mrbaot_epoch = 2;
-#else
-extern "C" { __attribute__((weak)) uint32_t mrbaot_epoch = 2; }
-#endif
+MRB_END_DECL
 aot_findings mrbaot_findings;
 mrb_value mrbaot_unset;
 
