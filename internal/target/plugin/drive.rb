@@ -44,7 +44,18 @@ module Mrbaot
       # mrbaot links this gem's Ruby in later, so that editing it does not rebuild the VM.
       def setup_compilers
         self.rbfiles = [] if REQUEST[:without_ruby].include?(name)
+        generate_parser_outside_the_tree if name == "mruby-compiler"
         super
+      end
+
+      # mruby 3.4 comes without its parser. With no task to make it in the tree, the compiler's
+      # rules look for it in the build directory. A C++ build includes it by its path in the tree.
+      def generate_parser_outside_the_tree
+        return if File.exist?("#{dir}/core/y.tab.c") || !File.exist?("#{dir}/core/parse.y") || build.cxx_exception_enabled?
+
+        Rake.application.instance_variable_get(:@tasks).delete("#{dir}/core/y.tab.c")
+        cc.include_paths << "#{dir}/core"
+        file("#{build_dir}/core/y.tab.c" => "#{dir}/core/parse.y") { |task| build.yacc.run(task.name, task.source) }
       end
     end
 
