@@ -146,7 +146,11 @@ aot_parse_digits(aot_text text)
 AOT_INLINE mrb_int
 aot_end_of_piece(aot_text text, aot_text separator, mrb_int from, mrb_int *next)
 {
-  if (separator.len == 0) return *next = from + (AOT_UTF8 ? aot_char_size((const uint8_t *)text.ptr + from, (const uint8_t *)text.ptr + text.len) : 1);
+  if (separator.len == 0) {
+    /* A VM may have marked a string of stray bytes as narrow. Each is then a character. */
+    int size = AOT_UTF8 ? aot_char_size((const uint8_t *)text.ptr + from, (const uint8_t *)text.ptr + text.len) : 1;
+    return *next = from + (size > 0 ? size : 1);
+  }
   if (separator.len > 1 || separator.ptr[0] != ' ') from = aot_search(text, separator, from);
   else {
     while (from < text.len && !aot_is_space(text.ptr[from])) from++;

@@ -7,7 +7,12 @@
 #define TIMER_VALUE   BOARD_REGISTER(0x50000004)
 #define TIMER_RELOAD  BOARD_REGISTER(0x50000008)
 #define CLOCK_100HZ   BOARD_REGISTER(0x50302014)
+#define MPU_CTRL      BOARD_REGISTER(0xe000ed94)
+#define MPU_RNR       BOARD_REGISTER(0xe000ed98)
+#define MPU_RBAR      BOARD_REGISTER(0xe000ed9c)
+#define MPU_RLAR      BOARD_REGISTER(0xe000eda0)
 
+enum { MPU_ENABLE = 1, MPU_READ_ONLY = 2 << 1, MPU_NOT_CODE = 1, MPU_GRANULE = 32 };
 enum { SYS_OPEN = 0x01, SYS_WRITE = 0x05, SYS_READ = 0x06, SYS_GET_CMDLINE = 0x15, SYS_EXIT_EXTENDED = 0x20 };
 enum { MODE_READ = 0, MODE_WRITE = 4, MODE_APPEND = 8, APPLICATION_EXIT = 0x20026, CONSOLE_FILES = 3 };
 
@@ -18,6 +23,8 @@ enum { NS_PER_TICK = 50, NS_PER_INSTRUCTION = 128, TICKS_PER_100HZ = 200000 };
 enum { INSTRUCTIONS_PER_MICROSECOND = 150 };
 
 const uint32_t board_systicks_per_millisecond = 1000u * INSTRUCTIONS_PER_MICROSECOND * NS_PER_INSTRUCTION / NS_PER_TICK;
+
+extern char board_data_start[], board_stack_top[];
 
 static int console[CONSOLE_FILES] BOARD_SPARE_RAM;
 
@@ -37,9 +44,31 @@ open_on_host(const char *path, uintptr_t mode)
   return semihost(SYS_OPEN, (uintptr_t[]){(uintptr_t)path, mode, strlen(path)});
 }
 
+static void
+allow(uint32_t region, uint32_t start, uint32_t end, uint32_t access)
+{
+  MPU_RNR = region;
+  MPU_RBAR = start | access;
+  MPU_RLAR = (end - MPU_GRANULE) | MPU_ENABLE;
+}
+
+/* This machine's "flash" is RAM, and lies at address 0 too. Stray writes have to fault, as on a board. */
+static void
+protect_memory(void)
+{
+  allow(0, 0x10000000, 0x10400000, MPU_READ_ONLY);
+  allow(1, (uintptr_t)board_data_start, (uintptr_t)board_stack_top, MPU_NOT_CODE);
+  allow(2, 0x50000000, 0x81000000, MPU_NOT_CODE); /* the timers and the spare RAM */
+#ifndef PICORB_ALLOC_ESTALLOC /* which itself writes near address 0 if its pool's header is not a multiple of 8 bytes */
+  MPU_CTRL = MPU_ENABLE;
+  __asm__ volatile("dsb; isb");
+#endif
+}
+
 void
 board_start(void)
 {
+  protect_memory();
   TIMER_RELOAD = UINT32_MAX;
   TIMER_VALUE = UINT32_MAX;
   TIMER_CONTROL = 1;
