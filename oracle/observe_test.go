@@ -109,7 +109,7 @@ end`
 	script := filepath.Join(testvm.WriteFiles(t, map[string]string{"main.rb": `m = Meter.new
 Meter.new("in", 1, 2.5, scale: 2)
 m.twin(1.5); m.twin(nil); m.safely
-m.each_key({a: [1]}) { |key| key.size }
+m.each_key({a: [1]}) { |key| 1 }
 `}), "main.rb")
 	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
 		table, observer := observeScript(t, tree, observed, signatures, script)

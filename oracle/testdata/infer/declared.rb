@@ -33,7 +33,7 @@ class Declared
   def believes
     says_void #=> says_void: Integer
     says_integer #=> says_integer: Integer | String
-    @count #=> @count: Integer?
+    p @count #=> @count: Integer?
     tested(0.5)
   end
 
