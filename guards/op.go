@@ -5,21 +5,22 @@ type Rep uint8
 
 // The representations. An Int or a Char may be nil, where its type says so.
 const (
-	None  Rep = iota
-	Boxed     // mrb_value
-	Int       // int64_t
-	Float     // mrb_float
-	Bool      // int
-	Char      // int32_t: the bytes of a one-character String that has not been made
-	Text      // a pointer and a length, good until its string changes
-	Slot      // mrb_value *: where a variable lives
-	Token     // a constant that only C understands: an index, a symbol, a cache
+	None   Rep = iota
+	Boxed      // mrb_value
+	Int        // int64_t
+	Float      // mrb_float
+	Bool       // int
+	Char       // int32_t: the bytes of a one-character String that has not been made
+	Text       // a pointer and a length, good until its string changes
+	Slot       // mrb_value *: where a variable lives
+	Object     // void *: how C stores a Boxed value that is known to be on the heap
+	Token      // a constant that only C understands: an index, a symbol, a cache
 )
 
 var (
-	repNames = [...]string{"none", "boxed", "int", "float", "bool", "char", "text", "slot", "token"}
-	repTypes = [...]string{"void", "mrb_value", "int64_t", "aot_float", "int", "int32_t", "aot_text", "mrb_value *", "int"}
-	repWords = [...]string{"", "boxed", "integer", "number", "small", "small", "", "pointer", "small"}
+	repNames = [...]string{"none", "boxed", "int", "float", "bool", "char", "text", "slot", "object", "token"}
+	repTypes = [...]string{"void", "mrb_value", "int64_t", "aot_float", "int", "int32_t", "aot_text", "mrb_value *", "void *", "int"}
+	repWords = [...]string{"", "boxed", "integer", "number", "small", "small", "", "pointer", "pointer", "small"}
 )
 
 func (r Rep) String() string { return repNames[r] }
@@ -66,7 +67,7 @@ type Op struct {
 // Has reports whether the operation has any of the effects.
 func (op *Op) Has(effects Effect) bool { return op.Effects&effects != 0 }
 
-var reps = map[rune]Rep{'-': None, 'v': Boxed, 'i': Int, 'f': Float, 'b': Bool, 'c': Char, 't': Text, 's': Slot, 'k': Token}
+var reps = map[rune]Rep{'-': None, 'v': Boxed, 'i': Int, 'f': Float, 'b': Bool, 'c': Char, 't': Text, 's': Slot, 'o': Object, 'k': Token}
 
 // op makes an Op from a signature such as "vi:b": the letters of the arguments, then of the result.
 func op(name, signature, code string) *Op {

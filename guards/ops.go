@@ -35,6 +35,7 @@ var IsBuiltFrom = map[types.Kind]*Op{
 
 // Conversions. One that unboxes follows a test of the kind.
 var (
+	UnboxObject  = op("unbox_object", "v:o", "$0").costs(0)
 	UnboxInt     = op("unbox_int", "v:i", "aot_integer(S, $0)")
 	UnboxFloat   = op("unbox_float", "v:f", "aot_number($0)")
 	UnboxBool    = op("unbox_bool", "v:b", "mrb_test($0)")

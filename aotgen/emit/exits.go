@@ -70,7 +70,7 @@ func (w *function) writeExits() {
 		if isLabelled[i+1] {
 			fmt.Fprintf(&w.body, "log_%d:\n", i+1)
 		}
-		w.printf("AOT_LOG(%d).%s = %s;", step.at, step.word.Rep.Word(), w.name(step.word))
+		w.printf("AOT_LOG(%d).%s = %s;", step.at, step.word.Storage().Word(), w.variable(step.word))
 		jump(i+1, step.before)
 	}
 	if isLabelled[0] {

@@ -29,7 +29,30 @@ func (w *function) printf(format string, args ...any) {
 	fmt.Fprintf(&w.body, "  "+format+"\n", args...)
 }
 
+// name gives a value as operations take it.
 func (w *function) name(v *ssa.Value) string {
+	if v.IsObject {
+		return "mrb_obj_value(" + w.variable(v) + ")"
+	}
+	return w.variable(v)
+}
+
+// stored gives a value for a variable of that representation.
+func (w *function) stored(v *ssa.Value, rep guards.Rep) string {
+	if v.Storage() == rep {
+		return w.variable(v)
+	}
+	return converted(w.name(v), rep)
+}
+
+func converted(code string, rep guards.Rep) string {
+	if rep == guards.Object {
+		return "aot_pointer(" + code + ")"
+	}
+	return code
+}
+
+func (w *function) variable(v *ssa.Value) string {
 	switch name := strings.TrimLeft(ssa.Identifier(v.Name), "_0123456789"); {
 	case v.Const != nil:
 		return w.constant(v)
@@ -52,7 +75,7 @@ func (w *function) signature() string {
 		params = append(params, "const mrb_value *arguments")
 	}
 	for _, p := range f.Params {
-		params = append(params, declaration(p.Rep, w.name(p)))
+		params = append(params, declaration(p.Storage(), w.variable(p)))
 	}
 	if f.Point != nil {
 		params = append(params, "int point")
@@ -90,7 +113,7 @@ func (out *file) function(f *ssa.Func) (prototype, definition string) {
 	}
 	for _, p := range append(slices.Clone(f.Params), f.Point) {
 		if p != nil && w.uses[p] == 0 {
-			unused = append(unused, "(void)"+w.name(p))
+			unused = append(unused, "(void)"+w.variable(p))
 		}
 	}
 	fmt.Fprintf(&text, "  %s;\n", strings.Join(unused, ", "))
@@ -105,7 +128,7 @@ func (out *file) function(f *ssa.Func) (prototype, definition string) {
 
 func (w *function) block(b, following *ssa.Block) {
 	for _, p := range b.Params {
-		w.declared = append(w.declared, declaration(p.Rep, w.name(p)))
+		w.declared = append(w.declared, declaration(p.Storage(), w.variable(p)))
 		w.root(p)
 	}
 	for _, in := range b.Instrs {
@@ -119,9 +142,9 @@ func (w *function) block(b, following *ssa.Block) {
 			w.operation(in)
 		}
 		for _, r := range in.Results {
-			w.declared = append(w.declared, declaration(r.Rep, w.name(r))+initializer(in, r))
+			w.declared = append(w.declared, declaration(r.Storage(), w.variable(r))+initializer(in, r))
 			if w.root(r); w.uses[r] == 0 {
-				w.printf("(void)%s;", w.name(r))
+				w.printf("(void)%s;", w.variable(r))
 			}
 		}
 	}
@@ -170,7 +193,7 @@ func (w *function) names(values []*ssa.Value) []string {
 func (w *function) operation(in *ssa.Instr) {
 	args, result := w.names(in.Args), ""
 	if in.Result() != nil {
-		result = w.name(in.Result())
+		result = w.variable(in.Result())
 	}
 	if in.Op.Unless != "" {
 		w.guard(w.expand(in, in.Op.Unless, args, result), in.Exit, in.Site)
@@ -179,15 +202,13 @@ func (w *function) operation(in *ssa.Instr) {
 	switch {
 	case code == "":
 		return
-	case result != "" && in.Op.Has(guards.Makes) && in.Op.Result == guards.Boxed:
-		code = fmt.Sprintf("%s = aot_settled(S, %s);", result, code)
 	case result != "":
-		code = fmt.Sprintf("%s = %s;", result, code)
-	case in.Op.Has(guards.Makes):
-		code += ";\n  mrb_gc_arena_restore(S->mrb, S->arena);"
-	default:
-		code += ";"
+		code = result + " = " + converted(code, in.Result().Storage())
 	}
+	if in.Op.Has(guards.Makes) {
+		code += ", aot_settle(S)"
+	}
+	code += ";"
 	if !in.Protected {
 		w.printf("%s", code)
 		return
@@ -225,7 +246,7 @@ func (w *function) protected(in *ssa.Instr, args []string, result string) {
 	w.body.WriteString("  ")
 	w.guard(fmt.Sprintf("!mrbaot_try(S, try_%d, words)", w.steps.add(step)), in.Exit, site)
 	if result != "" {
-		w.printf("  %s = words[1].%s;", result, in.Op.Result.Word())
+		w.printf("  %s = %s;", result, converted("words[1]."+in.Op.Result.Word(), in.Result().Storage()))
 	}
 	w.printf("}")
 }
@@ -236,7 +257,10 @@ func (w *function) guard(condition string, exit *ssa.Exit, site ssa.Site) {
 
 func (w *function) call(in *ssa.Instr) {
 	callee := in.Callee
-	args := append([]string{"S", fmt.Sprintf("sp + AOT_SLOTS(%d)", w.f.Advance)}, w.names(in.Args)...)
+	args := []string{"S", fmt.Sprintf("sp + AOT_SLOTS(%d)", w.f.Advance)}
+	for i, arg := range in.Args {
+		args = append(args, w.stored(arg, callee.Params[i].Storage()))
+	}
 	if callee.Point != nil {
 		args = append(args, w.name(cmp.Or(in.Point, ssa.Token(0))))
 	}
@@ -250,13 +274,13 @@ func (w *function) call(in *ssa.Instr) {
 	}
 	call := fmt.Sprintf("%s(%s);", callee.Name, strings.Join(args, ", "))
 	if len(in.Results) > 0 {
-		call = w.name(in.Results[0]) + " = " + call
+		call = w.variable(in.Results[0]) + " = " + call
 	}
 	w.printf("%s", call)
 	w.printf("if (AOT_RARE(S->exiting)) goto %s;", w.exitLabel(in.Unwind))
 	w.results = max(w.results, len(in.Results)-1)
 	for i := 1; i < len(in.Results); i++ {
-		w.printf("%s = G->results[%d].%s;", w.name(in.Results[i]), i-1, in.Results[i].Rep.Word())
+		w.printf("%s = G->results[%d].%s;", w.variable(in.Results[i]), i-1, in.Results[i].Storage().Word())
 	}
 }
 
@@ -308,17 +332,17 @@ func (w *function) pass(args, params []*ssa.Value) {
 	if !isSwap {
 		for i, param := range params {
 			if param != args[i] {
-				w.printf("%s = %s;", w.name(param), w.name(args[i]))
+				w.printf("%s = %s;", w.variable(param), w.stored(args[i], param.Storage()))
 			}
 		}
 		return
 	}
 	w.printf("{")
 	for i, param := range params {
-		w.printf("  %s = %s;", declaration(param.Rep, fmt.Sprintf("next%d", i)), w.name(args[i]))
+		w.printf("  %s = %s;", declaration(param.Storage(), fmt.Sprintf("next%d", i)), w.stored(args[i], param.Storage()))
 	}
 	for i, param := range params {
-		w.printf("  %s = next%d;", w.name(param), i)
+		w.printf("  %s = next%d;", w.variable(param), i)
 	}
 	w.printf("}")
 }
@@ -333,7 +357,7 @@ func (w *function) returns(values []*ssa.Value) {
 	}
 	w.results = max(w.results, len(values)-1)
 	for i, v := range values[1:] {
-		w.printf("G->results[%d].%s = %s;", i, v.Rep.Word(), w.name(v))
+		w.printf("G->results[%d].%s = %s;", i, w.f.Results[i+1].Word(), w.stored(v, w.f.Results[i+1]))
 	}
-	w.printf("return %s;", w.name(values[0]))
+	w.printf("return %s;", w.stored(values[0], w.f.Results[0]))
 }

@@ -16,6 +16,7 @@ const (
 	wordBool
 	wordChar
 	wordIntegerOrNil
+	wordObject
 )
 
 const (
@@ -46,7 +47,7 @@ const (
 	doSlice
 )
 
-var wordKinds = map[guards.Rep]byte{guards.Boxed: wordBoxed, guards.Int: wordInteger, guards.Float: wordFloat, guards.Bool: wordBool, guards.Char: wordChar}
+var wordKinds = map[guards.Rep]byte{guards.Boxed: wordBoxed, guards.Int: wordInteger, guards.Float: wordFloat, guards.Bool: wordBool, guards.Char: wordChar, guards.Object: wordObject}
 
 // recipes is the byte code that rebuilds frames. Offset 0 is the one that declines.
 type recipes struct {
@@ -69,7 +70,7 @@ func (rs *recipes) add(t *tables, exit *ssa.Exit, words []*ssa.Value, advance in
 	}
 	r := &recipe{tables: t, words: words}
 	for _, word := range words {
-		r.kinds = append(r.kinds, wordKinds[word.Rep])
+		r.kinds = append(r.kinds, wordKinds[word.Storage()])
 	}
 	const hookRegisters = 4
 	frames, base, extent := len(exit.Frames)-1, 0, 0

@@ -183,6 +183,8 @@ func (l *lifter) learn(v *value, p proof) *value {
 		narrowed.boxed, narrowed.ssa = raw, l.emit(guards.UnboxFloat, raw)
 	case kinds == types.Bool:
 		narrowed.boxed, narrowed.ssa = raw, l.emit(guards.UnboxBool, raw)
+	case narrowed.isOnHeap() && !raw.IsObject && raw.Const == nil:
+		narrowed.ssa = l.emit(guards.UnboxObject, raw)
 	}
 	if narrowed.ssa != nil && narrowed.ssa.Const == nil {
 		narrowed.ssa.Name = v.ssa.Name

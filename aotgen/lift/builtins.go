@@ -158,5 +158,6 @@ func (l *lifter) resultOf(c *call, row *guards.Primitive, result *ssa.Value) *va
 	case row.Has(guards.Shared):
 		return unknown(result, types.Claim{Kinds: row.Result})
 	}
+	result.IsObject = result.Const == nil && proof{kinds: row.Result}.isOnHeap()
 	return fromRep(result, row.Result)
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/rite"
@@ -94,12 +95,28 @@ func (l *lifter) branch(in *rite.Insn) {
 			if t := v.test; t != nil && in.Op != rite.JmpNil {
 				l.learnFrom(t, kinds&types.True != 0 != t.negated)
 			}
-			l.learn(v, proof{kinds: kinds})
+			if l.learn(v, proof{kinds: kinds}); l.doomed(f.irep)[index] {
+				l.abandon(report.Raises, "")
+			}
 			l.arrive(index)
 		}
 	}
 	target := f.irep.Index(in.Target)
 	l.fork(l.isKind(v, jumps), l.chanceOfJump(f, target), follow(jumps, target), follow(types.Any&^jumps, f.index+1))
+}
+
+// doomed marks the instructions from which every path comes to a raise, without a loop or a block on the way.
+func (s *Session) doomed(irep *rite.Irep) []bool {
+	if s.dooms[irep] == nil {
+		marks := make([]bool, len(irep.Insns))
+		for i, in := range slices.Backward(irep.Insns) {
+			next := irep.Successors(i)
+			marks[i] = in.Op == rite.SSend && in.Sym == "raise" ||
+				len(next) > 0 && !passesBlock(in) && !slices.ContainsFunc(next, func(n int) bool { return !marks[n] })
+		}
+		s.dooms[irep] = marks
+	}
+	return s.dooms[irep]
 }
 
 func (l *lifter) learnFrom(t *test, passed bool) {

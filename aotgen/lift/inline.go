@@ -168,7 +168,7 @@ func (l *lifter) inlines(c *call, m *program.Method, must bool) bool {
 	size, hasLoop := len(m.Body.Insns), len(l.loopEnds(m.Body)) > 0
 	isUnmade := func(v *value) bool {
 		shape := l.now(v).shape
-		return shape != real && shape != owned && (shape != view || !l.VM.Bits32)
+		return shape != real && shape != owned
 	}
 	switch {
 	case must:
@@ -176,6 +176,8 @@ func (l *lifter) inlines(c *call, m *program.Method, must bool) bool {
 	case running > 0:
 		// One round of a small recursion inside itself halves its calls.
 		return running == 1 && len(l.st.frames) == 1 && size <= smallBody && !hasLoop && !m.Body.Captures() && !l.VM.Bits32
+	case l.VM.Bits32 && (hasLoop || size > smallBody || size > tinyBody && !l.isInLoop()):
+		return false // flash is scarce
 	case size <= tinyBody && !m.Body.Captures():
 		return l.size < 4*roomySize
 	case l.size > roomySize:
@@ -183,7 +185,7 @@ func (l *lifter) inlines(c *call, m *program.Method, must bool) bool {
 	case isUnmade(c.receiver) || c.keywords != nil || m.Body.Params().Rest || m.Body.Params().TakesKeywords() || slices.ContainsFunc(c.args, isUnmade):
 		return size <= objectBody
 	}
-	return size <= smallBody && !hasLoop && !m.Body.Captures() && (len(l.st.frames) < 4 || l.isInLoop()) && (!l.VM.Bits32 || l.isInLoop())
+	return size <= smallBody && !hasLoop && !m.Body.Captures() && (len(l.st.frames) < 4 || l.isInLoop()) && !l.VM.Bits32
 }
 
 func (l *lifter) isInLoop() bool {

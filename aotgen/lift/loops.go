@@ -68,9 +68,9 @@ func (l *lifter) enterLoop(st *state) *state {
 	if !entered {
 		return nil
 	}
-	for _, arg := range st.block.End.Args {
-		param := l.fn.NewValue(arg.Rep)
-		param.Name = arg.Name
+	for i, rep := range t.reps() {
+		param := l.fn.NewValue(rep)
+		param.Name = st.block.End.Args[i].Name
 		lp.block.Params = append(lp.block.Params, param)
 	}
 	f.loops[f.index] = lp

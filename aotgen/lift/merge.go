@@ -59,10 +59,10 @@ func (l *lifter) merge(states []*state) *state {
 	}
 
 	// A parameter that every path gives the same value is that value.
-	values := slices.Clone(arrived[0].block.End.Args)
+	values, reps := slices.Clone(arrived[0].block.End.Args), t.reps()
 	for i := len(values) - 1; i >= 0; i-- {
 		if slices.ContainsFunc(arrived, func(st *state) bool { return !ssa.Same(st.block.End.Args[i], values[i]) }) {
-			param := l.fn.NewValue(values[i].Rep)
+			param := l.fn.NewValue(reps[i])
 			param.Name = values[i].Name
 			values[i] = param
 			target.Params = slices.Insert(target.Params, 0, param)
@@ -105,7 +105,7 @@ func (t *template) reps() (reps []guards.Rep) {
 	t.walk(func(pattern *value) {
 		for _, v := range []*ssa.Value{pattern.ssa, pattern.reusable} {
 			if v != nil && v.Const == nil {
-				reps = append(reps, v.Rep)
+				reps = append(reps, v.Storage())
 			}
 		}
 	}, func(*field) { reps = append(reps, guards.Slot) })
@@ -254,7 +254,7 @@ func (f fitter) arguments(pattern *value) []*ssa.Value {
 func (l *lifter) held(v *value, rep guards.Rep, kinds types.Kind) *ssa.Value {
 	v = l.now(v)
 	switch {
-	case rep == guards.Boxed:
+	case rep == guards.Boxed, rep == guards.Object:
 		return l.box(v)
 	case v.kinds == types.Nil:
 		return ssa.Nil(rep)

@@ -56,6 +56,7 @@ func (l *lifter) exist(v *value) *value {
 			l.remember(field{holder: object, name: name, value: v.parts[i], isSet: true})
 		}
 	}
+	object.ssa.IsObject = object.isOnHeap()
 	return l.st.become(v, object)
 }
 

@@ -101,10 +101,8 @@ func (l *lifter) lookup(p proof, c *call) *program.Method {
 		return nil
 	case c.after != nil:
 		return class.LookupAfter(c.after, c.name)
-	case class.IsModule && class.Lookup(c.name) == nil:
-		return l.Program.Class("Object").Lookup(c.name)
 	}
-	return class.Lookup(c.name)
+	return l.find(class, c.name)
 }
 
 // builtinDep gives the fact that the method is the core's own C function, or nil if it is not.
@@ -171,6 +169,9 @@ func (l *lifter) guessProofs(c *call) (proofs []proof) {
 		if p := (proof{kinds: kind}); kind&l.now(c.receiver).kinds != 0 && l.serves(p, c) && (c.isOperator || l.isWorthAGuess(l.lookup(p, c), c)) {
 			core = append(core, p)
 		}
+	}
+	if l.VM.Bits32 && len(core) > 2 {
+		core = core[:2] // each guess takes flash
 	}
 	if c.block != nil && len(core) > 1 {
 		core = slices.DeleteFunc(core, func(p proof) bool { return p.kinds == types.Range || p.kinds == types.Float })

@@ -37,6 +37,7 @@ type Session struct {
 	names       map[string]bool
 	numbers     map[*rite.Irep]int
 	loops       map[*rite.Irep]map[int]int
+	dooms       map[*rite.Irep][]bool
 	reflects    map[*rite.Irep]bool
 	handwritten map[*rite.Irep]*program.Method
 	depth       int
@@ -55,7 +56,7 @@ type Method struct {
 func Lift(config Config, methods []*program.Method) []Method {
 	s := &Session{
 		Config: config, variants: map[unitKey][]*unit{}, unitOf: map[*ssa.Func]*unit{}, deps: map[ssa.Dep]*ssa.Dep{}, names: map[string]bool{},
-		numbers: map[*rite.Irep]int{}, loops: map[*rite.Irep]map[int]int{}, reflects: map[*rite.Irep]bool{}, handwritten: map[*rite.Irep]*program.Method{},
+		numbers: map[*rite.Irep]int{}, loops: map[*rite.Irep]map[int]int{}, dooms: map[*rite.Irep][]bool{}, reflects: map[*rite.Irep]bool{}, handwritten: map[*rite.Irep]*program.Method{},
 	}
 	entries := make([][]*unit, len(methods))
 	for i, m := range methods {
@@ -133,7 +134,7 @@ func (s *Session) differsFrom(class, ancestor *program.Class) bool {
 		if m.Body != nil {
 			m.Body.Walk(func(r *rite.Irep) {
 				differs = differs || slices.ContainsFunc(r.Insns, func(in rite.Insn) bool {
-					return in.Op == rite.Super || (in.Op == rite.SSend || in.Op == rite.SSendB) && (in.Sym == "new" || in.Sym == "class" || class.Lookup(in.Sym) != ancestor.Lookup(in.Sym))
+					return in.Op == rite.Super || (in.Op == rite.SSend || in.Op == rite.SSendB) && (in.Sym == "new" || in.Sym == "class" || class.Lookup(in.Sym) != s.find(ancestor, in.Sym))
 				})
 			})
 		}
@@ -142,6 +143,14 @@ func (s *Session) differsFrom(class, ancestor *program.Class) bool {
 		}
 	}
 	return false
+}
+
+// find looks a method up. What includes a module is at least an Object.
+func (s *Session) find(class *program.Class, name string) *program.Method {
+	if m := class.Lookup(name); m != nil || !class.IsModule {
+		return m
+	}
+	return s.Program.Class("Object").Lookup(name)
 }
 
 func (s *Session) isBuiltInC(class *program.Class) bool {

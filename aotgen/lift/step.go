@@ -16,6 +16,10 @@ func (l *lifter) step() {
 	in := f.insn()
 	l.st.block.Saved += bytecodeCost(in.Op)
 	l.size++
+	// The sooner an exit starts again, the fewer values it needs.
+	if l.st.checkpoint == nil && !slices.ContainsFunc(l.st.frames, func(f frame) bool { return f.detour != nil }) && !isGlue(in.Op) {
+		l.checkpoint()
+	}
 	switch in.Op {
 	case rite.Nop:
 		l.next()
@@ -132,6 +136,9 @@ func (l *lifter) step() {
 		l.collection(in)
 	}
 }
+
+// isGlue reports whether the instruction tends to end the life of the last one's result.
+func isGlue(op rite.Op) bool { return op == rite.Move || op.Jumps() || !op.FallsThrough() }
 
 // bytecodeCost is roughly what the interpreter spends on an instruction, in machine instructions.
 func bytecodeCost(op rite.Op) float64 {

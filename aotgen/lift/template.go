@@ -110,7 +110,7 @@ func (j *joiner) mustMake(v *value) {
 	})
 }
 
-func parameter(rep guards.Rep) *ssa.Value { return &ssa.Value{Rep: rep} }
+func parameter(rep guards.Rep) *ssa.Value { return ssa.Unnumbered(rep) }
 
 // unmade joins two objects of one shape, or gives nil.
 func (j *joiner) unmade(a, b *value) *value {
@@ -162,7 +162,9 @@ func (j *joiner) existing(a, b *value) *value {
 	case kinds.Within(types.Bool):
 		joined.ssa = parameter(guards.Bool)
 	case kinds == types.String && (a.shape != real || b.shape != real):
-		joined.shape, joined.ssa, joined.reusable = owned, parameter(guards.Boxed), parameter(guards.Bool)
+		joined.shape, joined.ssa, joined.reusable = owned, parameter(guards.Object), parameter(guards.Bool)
+	case joined.isOnHeap():
+		joined.ssa = parameter(guards.Object)
 	default:
 		joined.ssa = parameter(guards.Boxed)
 	}

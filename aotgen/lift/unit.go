@@ -100,6 +100,8 @@ func repOf(p proof) guards.Rep {
 		return guards.Float
 	case p.kinds == types.Bool:
 		return guards.Bool
+	case p.isOnHeap():
+		return guards.Object
 	}
 	return guards.Boxed
 }
@@ -114,6 +116,8 @@ func (l *lifter) paramProofs(m *program.Method, args []*value) []proof {
 		proofs[i] = anything
 		isOptional := r > params.Required && r <= params.Required+params.Optional
 		switch {
+		case r == params.BlockRegister() && !needsBlock(m.Body):
+			proofs[i] = proof{kinds: types.Nil}
 		case r == params.BlockRegister():
 			proofs[i] = proof{kinds: types.Proc | types.Nil}
 		case r > params.Positional():
@@ -232,13 +236,14 @@ func (l *lifter) liftBody() {
 	l.fn.Point.Name = "point"
 	var regs []*value
 	for _, p := range append([]proof{u.self}, u.params...) {
-		regs = append(regs, &value{proof: p, ssa: l.fn.NewValue(repOf(p))})
-		l.fn.Params = append(l.fn.Params, regs[len(regs)-1].ssa)
-		if p.kinds == types.Nil {
-			regs[len(regs)-1] = nilValue()
+		v := nilValue()
+		if p.kinds != types.Nil {
+			v = &value{proof: p, ssa: l.fn.NewValue(repOf(p))}
+			l.fn.Params = append(l.fn.Params, v.ssa)
 		}
+		regs = append(regs, v)
 	}
-	l.fn.Params[0].Name = "self"
+	regs[0].ssa.Name = "self"
 	given := intValue(0).ssa
 	if irep.Params().Optional > 0 {
 		given = l.fn.NewValue(guards.Int)
@@ -291,7 +296,11 @@ func (l *lifter) use(u *unit) {
 
 // callUnit calls a method's C function.
 func (l *lifter) callUnit(c *call, m *program.Method, dep *ssa.Dep, b binding) {
-	u := l.unitFor(unitKey{m, l.now(c.receiver).proof, l.mustCatchNoMemory()}, l.paramProofs(m, b.regs))
+	self := l.now(c.receiver).proof
+	if l.VM.Bits32 && self.class != nil && self.class.Attached == nil && !m.Library.Bundled && !l.differsFrom(self.class, m.Owner) {
+		self.class = m.Owner // one copy for all that inherit the method
+	}
+	u := l.unitFor(unitKey{m, self, l.mustCatchNoMemory()}, l.paramProofs(m, b.regs))
 	if l.use(u); u.shunned {
 		l.leave(report.CallsVM, l.describe(c)+", which is better as bytecode")
 	}
@@ -314,7 +323,9 @@ func (l *lifter) argumentsFor(u *unit, regs []*value, given *ssa.Value) (args []
 		l.prove(regs[i], p)
 	}
 	for i, p := range proofs {
-		args = append(args, l.held(l.escape(regs[i]), repOf(p), p.kinds))
+		if p.kinds != types.Nil {
+			args = append(args, l.held(l.escape(regs[i]), repOf(p), p.kinds))
+		}
 	}
 	if u.method.Body.Params().Optional > 0 {
 		args = append(args, given)

@@ -27,6 +27,11 @@ func (p proof) resolvable() bool {
 	return p.kinds.Single() && (p.kinds != types.Object || p.class != nil)
 }
 
+func (p proof) isOnHeap() bool {
+	const heap = types.String | types.Array | types.Hash | types.Range | types.Proc
+	return p.kinds.Within(heap) || p.kinds.Within(heap|types.Object) && p.class != nil
+}
+
 func (p proof) implies(q proof) bool {
 	if !p.kinds.Within(q.kinds) {
 		return false
@@ -205,6 +210,7 @@ func charValue(v *ssa.Value, kinds types.Kind) *value {
 }
 
 func ownedString(v *ssa.Value) *value {
+	v.IsObject = true
 	return &value{proof: proof{kinds: types.String}, shape: owned, ssa: v, reusable: ssa.Bool(guards.Bool, true)}
 }
 

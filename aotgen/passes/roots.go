@@ -22,7 +22,7 @@ func (r *rooter) holder(v *ssa.Value) *ssa.Value {
 		if v.Def.Op.Has(guards.Borrows) {
 			return r.holder(v.Def.Args[0])
 		}
-		if op := v.Def.Op; op.Has(guards.Immediate) || op == guards.Argument || op == guards.FrameRegister {
+		if op := v.Def.Op; op.Has(guards.Immediate) || op == guards.UnboxObject && r.holder(v.Def.Args[0]) == nil || op == guards.Argument || op == guards.FrameRegister {
 			return nil
 		}
 	}

@@ -64,7 +64,7 @@ func list[T any](items []T, format func(T) string) string {
 	return strings.Join(parts, ", ")
 }
 
-func typed(v *Value) string { return fmt.Sprintf("%s:%s", v, v.Rep) }
+func typed(v *Value) string { return fmt.Sprintf("%s:%s", v, v.Storage()) }
 
 func (b *Block) String() string { return fmt.Sprintf("b%d", b.ID) }
 

@@ -43,7 +43,9 @@ type Value struct {
 	Name  string // the Ruby variable, if it had one
 	Const *Const
 	Def   *Instr
-	Root  int // 1 + its slot in the window, or 0 if the GC need not see it
+	// IsObject marks a Boxed value that is on the heap. C keeps only its pointer, where an mrb_value may take four words.
+	IsObject bool
+	Root     int // 1 + its slot in the window, or 0 if the GC need not see it
 }
 
 // Block is a run of instructions.
@@ -110,7 +112,25 @@ type End struct {
 // NewValue makes a value that has no definition yet.
 func (f *Func) NewValue(rep guards.Rep) *Value {
 	f.values++
-	return &Value{ID: f.values, Rep: rep}
+	v := Unnumbered(rep)
+	v.ID = f.values
+	return v
+}
+
+// Unnumbered makes a value that belongs to no function.
+func Unnumbered(rep guards.Rep) *Value {
+	if rep == guards.Object {
+		return &Value{Rep: guards.Boxed, IsObject: true}
+	}
+	return &Value{Rep: rep}
+}
+
+// Storage is how C holds the value.
+func (v *Value) Storage() guards.Rep {
+	if v.IsObject {
+		return guards.Object
+	}
+	return v.Rep
 }
 
 // NewBlock adds an empty block.

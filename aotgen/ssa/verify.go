@@ -63,7 +63,7 @@ func repsOf(values []*Value) []guards.Rep {
 }
 
 func mismatch(what string, got []*Value, want []guards.Rep) string {
-	if slices.Equal(repsOf(got), want) {
+	if slices.EqualFunc(got, want, func(v *Value, rep guards.Rep) bool { return v.Rep == Unnumbered(rep).Rep }) {
 		return ""
 	}
 	return fmt.Sprintf("%s are %v, not %v", what, repsOf(got), want)

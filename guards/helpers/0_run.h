@@ -1,10 +1,22 @@
 /* What every native function needs. */
 
+AOT_INLINE void *
+aot_pointer(mrb_value v)
+{
+  return mrb_ptr(v);
+}
+
 /* Drops an allocation from the arena. If it must outlive the next one, the window holds it. */
+AOT_HOT void
+aot_settle(aot_state *S)
+{
+  mrb_gc_arena_restore(S->mrb, S->arena);
+}
+
 AOT_INLINE mrb_value
 aot_settled(aot_state *S, mrb_value made)
 {
-  mrb_gc_arena_restore(S->mrb, S->arena);
+  aot_settle(S);
   return made;
 }
 
@@ -20,7 +32,7 @@ aot_must_switch(aot_state *S)
 }
 
 /* True if a recursive call, whose window would end at `end`, must go through the VM. */
-AOT_INLINE int
+AOT_HOT int
 aot_is_too_deep(aot_state *S, const mrb_value *end)
 {
   char here;

@@ -49,13 +49,17 @@ aot_is(aot_state *S, mrb_value v, unsigned kinds)
   return (int)negated != (__builtin_popcount(tested) > 4 ? aot_is_among(S, v, tested) : aot_is_one_of(S, v, tested));
 }
 
+AOT_HOT int
+aot_is_like(aot_state *S, struct RClass *c, int index)
+{
+  return AOT_LIKELY(c == G->classes[index]) || c == G->alike[index] || mrbaot_conforms(S, c, index);
+}
+
 /* True for an instance of the class, or of one that finds all that native code expects of it. */
 AOT_INLINE int
 aot_is_instance(aot_state *S, mrb_value v, int index)
 {
-  if (AOT_RARE(!aot_is_heap(v))) return 0;
-  struct RClass *c = mrb_basic_ptr(v)->c;
-  return AOT_LIKELY(c == G->classes[index]) || c == G->alike[index] || mrbaot_conforms(S, c, index);
+  return AOT_LIKELY(aot_is_heap(v)) && aot_is_like(S, mrb_basic_ptr(v)->c, index);
 }
 
 AOT_CALLED int

@@ -199,7 +199,7 @@ aot_wide_char_at(aot_state *S, mrb_value string, int64_t i)
   return byte == AOT_NO_INTEGER ? AOT_NO_CHAR : (int32_t)byte;
 }
 
-AOT_INLINE int32_t
+AOT_HOT int32_t
 aot_char_or_unknown(aot_state *S, mrb_value string, int64_t i)
 {
   const struct RString *s = mrb_str_ptr(string);

@@ -28,7 +28,7 @@ typedef union __attribute__((packed, aligned(4), may_alias)) {
   int64_t integer;
   aot_float number;
   int32_t small;
-  const void *pointer;
+  void *pointer;
 } aot_word;
 #define AOT_WORD_SLOTS ((int)(sizeof(aot_word) / sizeof(mrb_value)))
 #define AOT_SLOTS(words) ((words) * AOT_WORD_SLOTS)
@@ -123,7 +123,7 @@ enum { AOT_DEMOTES = 1, AOT_COPIES_KEYWORDS = 2, AOT_FLAGS_KEYWORDS = 4 };
 
 /* ---- recipes: how an exit's words become VM frames ---- */
 
-enum { AOT_WORD_BOXED, AOT_WORD_INTEGER, AOT_WORD_FLOAT, AOT_WORD_BOOL, AOT_WORD_CHAR, AOT_WORD_INTEGER_OR_NIL };
+enum { AOT_WORD_BOXED, AOT_WORD_INTEGER, AOT_WORD_FLOAT, AOT_WORD_BOOL, AOT_WORD_CHAR, AOT_WORD_INTEGER_OR_NIL, AOT_WORD_OBJECT };
 enum { AOT_IS_WORD, AOT_IS_MADE, AOT_IS_SPECIAL, AOT_IS_SMALL, AOT_IS_SYMBOL, AOT_IS_CLASS, AOT_OPERAND_KINDS };
 enum {
   AOT_DO_END, AOT_DO_METHOD, AOT_DO_BLOCK, AOT_DO_BODY, AOT_DO_SET, AOT_DO_GIVE_BLOCK,

@@ -85,6 +85,7 @@ box(mrb_state *mrb, int kind, aot_word word)
   case AOT_WORD_FLOAT: return mrb_float_value(mrb, word.number);
 #endif
   case AOT_WORD_BOOL: return mrb_bool_value(word.small != 0);
+  case AOT_WORD_OBJECT: return mrb_obj_value(word.pointer);
   case AOT_WORD_CHAR: return pack_char(word.small);
   default: return word.boxed;
   }
