@@ -42,6 +42,8 @@ func (e *expansion) fill(p piece) *node {
 		return &node{text: e.newName(p.name)}
 	case "def":
 		return &node{text: e.definition(p.name)}
+	case "own":
+		return e.expand(p.name, e.methodScope())
 	case "made":
 		return &node{text: pick(e.generator, e.defined[p.name])}
 	case "once":

@@ -30,6 +30,9 @@ end
 
 def try
   puts show(yield)
+rescue SystemStackError
+  # The VM has one such error, which keeps its backtrace until the GC happens to clear it.
+  puts "too deep"
 rescue Exception => error
   puts "raised #{show(error)} at #{error.backtrace.inspect}"
 end
