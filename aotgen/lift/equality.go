@@ -96,7 +96,11 @@ func (l *lifter) equal(a, b *value, isOpcode bool) *ssa.Value {
 	case a.asChar(l.VM.UTF8) != nil && b.asChar(l.VM.UTF8) != nil:
 		return l.emit(guards.CharEq, a.asChar(l.VM.UTF8), b.asChar(l.VM.UTF8))
 	case a.hasText() && b.hasText():
-		return l.and(l.isKind(a, types.String), l.and(l.isKind(b, types.String), l.textsEqual(a, b)))
+		equal := l.and(l.isKind(a, types.String), l.and(l.isKind(b, types.String), l.textsEqual(a, b)))
+		if a.kinds&b.kinds&types.Nil != 0 {
+			return l.or(equal, l.and(l.isKind(a, types.Nil), l.isKind(b, types.Nil)))
+		}
+		return equal
 	case b.kinds&types.Object == 0 && a.kinds&b.kinds == 0 && (a.kinds&numeric == 0 || b.kinds&numeric == 0):
 		return ssa.Bool(guards.Bool, false)
 	}
