@@ -16,7 +16,7 @@ import (
 	"github.com/mrbaot/mrbaot/internal/testvm"
 )
 
-var seed = flag.Uint64("types-seed", 2, "picks the changes that TestWrongTypesNeverChangeTheOutput makes")
+var seed = flag.Uint64("types-seed", 1, "picks the changes that TestWrongTypesNeverChangeTheOutput makes")
 
 var (
 	recordedType = regexp.MustCompile(`"type":.*"rbs":"[^"]*"`)

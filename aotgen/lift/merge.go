@@ -258,6 +258,8 @@ func (l *lifter) held(v *value, rep guards.Rep, kinds types.Kind) *ssa.Value {
 		return l.box(v)
 	case v.kinds == types.Nil:
 		return ssa.Nil(rep)
+	case v.rep() == guards.Boxed && rep == guards.Bool:
+		return l.emit(guards.UnboxBool, v.ssa)
 	case v.rep() == guards.Boxed:
 		return l.emit(guards.UnboxOptInt, v.ssa)
 	case v.kinds == types.Integer && kinds != types.Integer:

@@ -21,17 +21,12 @@ aot_find_ivar(mrb_value object, mrb_sym name, aot_place *place)
   return mrbaot_find_ivar(object, name, place);
 }
 
-AOT_INLINE void
-aot_barrier(aot_state *S, mrb_value holder, mrb_value v)
-{
-  if (aot_is_heap(v)) mrb_field_write_barrier(S->mrb, mrb_basic_ptr(holder), mrb_basic_ptr(v));
-}
-
+/* The holder is marked again, not the value: that would make old each object that a variable holds for a moment. */
 AOT_INLINE void
 aot_store(aot_state *S, mrb_value holder, mrb_value *slot, mrb_value v)
 {
   *slot = v;
-  aot_barrier(S, holder, v);
+  if (aot_is_heap(v)) mrb_write_barrier(S->mrb, mrb_basic_ptr(holder));
 }
 
 AOT_INLINE int

@@ -16,6 +16,13 @@ aot_is_storable(int64_t i, mrb_int size)
   return AOT_LIKELY((uint64_t)i < (uint64_t)size) || (i >= -(int64_t)size && i < 0x1ffff);
 }
 
+AOT_INLINE void
+aot_store_element(aot_state *S, mrb_value array, mrb_value *slot, mrb_value v)
+{
+  *slot = v;
+  if (aot_is_heap(v)) mrb_field_write_barrier(S->mrb, mrb_basic_ptr(array), mrb_basic_ptr(v));
+}
+
 AOT_INLINE int
 aot_array_has_slot(mrb_value array, int64_t i)
 {
@@ -27,7 +34,7 @@ AOT_HOT void
 aot_array_set(aot_state *S, mrb_value array, int64_t i, mrb_value v)
 {
   if (AOT_RARE(!aot_array_has_slot(array, i))) mrb_ary_set(S->mrb, array, (mrb_int)i, v);
-  else aot_store(S, array, RARRAY_PTR(array) + (size_t)i, v);
+  else aot_store_element(S, array, RARRAY_PTR(array) + (size_t)i, v);
 }
 
 AOT_INLINE int
@@ -42,7 +49,7 @@ aot_array_push(aot_state *S, mrb_value array, mrb_value v)
 {
   struct RArray *a = mrb_ary_ptr(array);
   if (!aot_array_has_room(array)) mrb_ary_push(S->mrb, array, v);
-  else aot_store(S, array, a->as.heap.ptr + a->as.heap.len++, v);
+  else aot_store_element(S, array, a->as.heap.ptr + a->as.heap.len++, v);
 }
 
 /* True for a key that a Hash hashes and compares without calling Ruby. */

@@ -91,7 +91,12 @@ mrb_value
 mrbaot_box_integer(mrb_state *mrb, int64_t i)
 {
 #ifdef AOT_WIDE_INTEGERS
-  if (i != (mrb_int)i) return mrb_bint_new_int64(mrb, i);
+  /* By arithmetic, because mrb_bint_new_int64 frees a wild pointer in some VMs. */
+  enum { BITS = 29 };
+  if (i != (mrb_int)i) {
+    mrb_value high = mrb_num_mul(mrb, mrbaot_box_integer(mrb, i >> BITS), mrb_fixnum_value(1 << BITS));
+    return mrb_num_add(mrb, high, mrb_fixnum_value((mrb_int)(i & ((1 << BITS) - 1))));
+  }
 #endif
   return mrb_int_value(mrb, (mrb_int)i);
 }

@@ -75,7 +75,6 @@ typedef mrb_float aot_float;
 /* An Integer that the VM holds in a Bignum is still native while it fits 64 bits. */
 #if defined(MRB_INT32) && defined(MRB_USE_BIGINT) && defined(MRB_PROC_ALIAS)
 #define AOT_WIDE_INTEGERS
-mrb_value mrb_bint_new_int64(mrb_state *mrb, int64_t x);
 int64_t mrb_bint_as_int64(mrb_state *mrb, mrb_value x);
 mrb_float mrb_bint_as_float(mrb_state *mrb, mrb_value x);
 #endif
