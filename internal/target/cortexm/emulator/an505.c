@@ -59,10 +59,8 @@ protect_memory(void)
   allow(0, 0x10000000, 0x10400000, MPU_READ_ONLY);
   allow(1, (uintptr_t)board_data_start, (uintptr_t)board_stack_top, MPU_NOT_CODE);
   allow(2, 0x50000000, 0x81000000, MPU_NOT_CODE); /* the timers and the spare RAM */
-#ifndef PICORB_ALLOC_ESTALLOC /* which itself writes near address 0 if its pool's header is not a multiple of 8 bytes */
   MPU_CTRL = MPU_ENABLE;
   __asm__ volatile("dsb; isb");
-#endif
 }
 
 void
