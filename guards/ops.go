@@ -91,13 +91,13 @@ var (
 
 // Variables. The tokens are a symbol and a place.
 var (
-	FindIvar      = op("find_ivar", "vkk:s", "aot_find_ivar($0, $1, $2)").does(Reads).costs(10)
-	FindClassVar  = op("find_class_var", "vkk:s", "aot_find_in((const aot_table *)mrb_obj_ptr($0)->iv, $1, $2)").does(Reads).costs(10)
-	FindGlobal    = op("find_global", "kk:s", "aot_find_in((const aot_table *)S->mrb->globals, $0, $1)").does(Reads).costs(10)
+	FindIvar      = op("find_ivar", "vkk:s", "aot_find_ivar((struct RObject *)aot_pointer($0), $1, $2)").does(Reads).costs(10)
+	FindClassVar  = op("find_class_var", "vkk:s", "aot_find_static((const aot_table *)mrb_obj_ptr($0)->iv, $1, $2)").does(Reads).costs(10)
+	FindGlobal    = op("find_global", "kk:s", "aot_find_static((const aot_table *)S->mrb->globals, $0, $1)").does(Reads).costs(10)
 	Load          = op("load", "s:v", "*$0").does(Reads)
 	NilIfUnset    = op("nil_if_unset", "v:v", "mrb_undef_p($0) ? mrb_nil_value() : $0")
 	Store         = op("store", "vsv:-", "aot_store(S, $0, $1, $2)").unless("mrb_frozen_p(mrb_basic_ptr($0))").does(Writes).costs(8)
-	StoreOrAdd    = op("store_or_add", "vskv:-", "aot_store_or_add(S, $0, $1, $2, $3)").unless("!aot_takes_ivars($0)").spare("$1 != &mrbaot_unset").does(Writes | Allocates).costs(14)
+	StoreOrAdd    = op("store_or_add", "vskv:-", "aot_store_or_add(S, aot_pointer($0), $1, $2, $3)").unless("!aot_takes_ivars(aot_pointer($0))").spare("$1 != &mrbaot_unset").does(Writes | Allocates).costs(14)
 	StoreGlobal   = op("store_global", "skv:-", "aot_store_global(S, $0, $1, $2)").spare("$0 != &mrbaot_unset").does(Writes | Allocates).costs(6)
 	FrameRegister = op("frame_register", "kk:v", "S->root[$0].stack[$1]").does(Reads)
 	FrameProc     = op("frame_proc", "k:v", "mrb_obj_value((void *)S->root[$0].proc)").does(Reads)
@@ -131,12 +131,12 @@ var (
 var (
 	AppendString = op("append_string", "vv:-", "aot_append_string(S, $0, $1)").spare("aot_takes_string($0, $1)").does(Writes | Allocates).costs(50)
 	AppendText   = op("append_text", "vtk:-", "aot_append(S, $0, $1, $2)").spare("aot_has_room($0, $1.len)").does(Writes | Allocates).costs(40)
-	AppendChar   = op("append_char", "vc:-", "aot_append_char(S, $0, $1)").spare("aot_has_room($0, 4)").does(Writes | Allocates).costs(20)
+	AppendChar   = op("append_char", "vc:-", "aot_append_char(S, aot_pointer($0), $1)").spare("aot_has_room($0, 4)").does(Writes | Allocates).costs(20)
 	AppendInt    = op("append_int", "vi:-", "aot_append_integer(S, $0, $1)").spare("aot_has_room($0, 20)").does(Writes | Allocates).costs(80)
 	AppendSymbol = op("append_symbol", "vv:-", "aot_append_symbol(S, $0, $1)").does(Writes | Allocates).costs(120)
 	PlusString   = op("plus_string", "vbv:v", "aot_plus_string(S, $0, $1, $2)").does(Writes | Allocates).costs(60)
 	PlusText     = op("plus_text", "vbtk:v", "aot_plus_text(S, $0, $1, $2, $3)").does(Writes | Allocates).costs(50)
-	PlusChar     = op("plus_char", "vbc:v", "aot_plus_char(S, $0, $1, $2)").does(Writes | Allocates).costs(30)
+	PlusChar     = op("plus_char", "vbc:v", "mrb_obj_value(aot_plus_char(S, aot_pointer($0), $1, $2))").does(Writes | Allocates).costs(30)
 	CharAt       = op("char_at", "vi:c", "").unless("!aot_char_at(S, $0, $1, &$r)").does(Reads).costs(14)
 	CharEq       = op("char_eq", "cc:b", "$0 == $1")
 	CharCmp      = op("char_cmp", "cc:i", "((uint32_t)$0 > (uint32_t)$1) - ((uint32_t)$0 < (uint32_t)$1)")

@@ -164,7 +164,7 @@ func (l *lifter) learn(v *value, p proof) *value {
 		return v
 	}
 	narrowed := v.copied()
-	if narrowed.proof = v.only(p.kinds); p.class != nil && narrowed.kinds&types.Object != 0 {
+	if narrowed.proof = v.only(p.kinds); p.class != nil && narrowed.kinds&types.Object != 0 && !v.isNarrowerThan(p) {
 		narrowed.class, narrowed.exact = p.class, p.exact
 	}
 	raw := asStored(v.ssa, narrowed.kinds)

@@ -13,6 +13,8 @@ const (
 	exitCost   = 1100
 	resumeCost = 900
 	leastGain  = 40
+	// Where flash is scarce, an entry must also pay for its code, tables and proc.
+	leastGainOnBoard = 700
 )
 
 // dropLosses stops native code where it is expected to lose, and says whether that changed anything.
@@ -37,7 +39,7 @@ func (s *Session) dropLosses(entries [][]*unit) (changed bool) {
 	}
 	for _, units := range entries {
 		for _, u := range units {
-			if u.resumable && entryGain(units) < leastGain {
+			if gain := entryGain(units); u.resumable && (gain < leastGain || s.VM.Bits32 && gain < leastGainOnBoard) {
 				u.resumable = false
 				u.isDirty = len(u.waysBack) > 0 && len(u.users) > 0
 				changed = changed || u.isDirty

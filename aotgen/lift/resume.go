@@ -29,11 +29,22 @@ func (l *lifter) mayResume(key place) bool {
 
 func passesBlock(in rite.Insn) bool { return in.Op == rite.SendB || in.Op == rite.SSendB }
 
+// mayLoop reports whether a loop, or a call with a block, lies within these instructions.
+func mayLoop(irep *rite.Irep, first, end int) bool {
+	return slices.ContainsFunc(irep.Insns[first:end], func(in rite.Insn) bool {
+		return passesBlock(in) || in.Op.Jumps() && irep.Insns[first].PC <= in.Target && in.Target <= in.PC
+	})
+}
+
 func afterCall(f *frame) place { return place{"after", f.index} }
 
 func (l *lifter) mayResumeAfter() bool {
 	f := l.frame()
 	if f.depth > 0 || f.detour != nil || !l.mayResume(afterCall(f)) || l.loopHookSuffices(f.irep, f.index) {
+		return false
+	}
+	// Where flash is scarce, loops have their own hooks and only a block is worth another.
+	if l.VM.Bits32 && !slices.ContainsFunc(f.irep.Insns[f.index+1:], passesBlock) {
 		return false
 	}
 	op := f.insn().Op
@@ -118,10 +129,7 @@ func (l *lifter) resumeRescues() {
 				continue
 			}
 			first := min(f.irep.Index(in.Target), end)
-			mayLoop := slices.ContainsFunc(f.irep.Insns[first:end], func(other rite.Insn) bool {
-				return passesBlock(other) || other.Op.Jumps() && in.Target <= other.Target && other.Target <= other.PC
-			})
-			if mayLoop && !slices.ContainsFunc(l.waysBack, func(w wayBack) bool { return w.key == key }) {
+			if mayLoop(f.irep, first, end) && !slices.ContainsFunc(l.waysBack, func(w wayBack) bool { return w.key == key }) {
 				l.rescues[h.Target] = l.resumeAt(key, ssa.Hook{Body: f.irep, Insn: in}, first, func(r int) types.Claim { return l.Types.Param(f.irep, r) })
 			}
 		}

@@ -170,8 +170,10 @@ func (l *lifter) guessProofs(c *call) (proofs []proof) {
 			core = append(core, p)
 		}
 	}
-	if l.VM.Bits32 && len(core) > 2 {
-		core = core[:2] // each guess takes flash
+	if l.VM.Bits32 && len(core) > 1 && !l.isInLoop() {
+		core = slices.DeleteFunc(core, func(p proof) bool {
+			return l.lookup(p, c) != nil && l.lookup(p, c).Kind != program.CFunction && c.block == nil
+		}) // inlining a guess takes flash
 	}
 	if c.block != nil && len(core) > 1 {
 		core = slices.DeleteFunc(core, func(p proof) bool { return p.kinds == types.Range || p.kinds == types.Float })

@@ -27,6 +27,10 @@ func (p proof) resolvable() bool {
 	return p.kinds.Single() && (p.kinds != types.Object || p.class != nil)
 }
 
+func (p proof) isNarrowerThan(q proof) bool {
+	return p.class != nil && p.class != q.class && p.class.IsA(q.class) && !q.exact
+}
+
 func (p proof) isOnHeap() bool {
 	const heap = types.String | types.Array | types.Hash | types.Range | types.Proc
 	return p.kinds.Within(heap) || p.kinds.Within(heap|types.Object) && p.class != nil

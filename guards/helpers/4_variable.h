@@ -9,16 +9,21 @@ aot_find_in(const aot_table *table, mrb_sym name, aot_place *place)
 }
 
 AOT_HOT mrb_value *
-aot_find_ivar(mrb_value object, mrb_sym name, aot_place *place)
+aot_find_static(const aot_table *table, mrb_sym name, aot_place *place)
 {
-  const struct RObject *o = mrb_obj_ptr(object);
+  return aot_find_in(table, name, place);
+}
+
+AOT_HOT mrb_value *
+aot_find_ivar(struct RObject *o, mrb_sym name, aot_place *place)
+{
 #ifdef MRB_OBJ_SHAPED_P
   aot_shaped *shaped = (aot_shaped *)o->iv;
   if (AOT_LIKELY(MRB_OBJ_SHAPED_P(o) && shaped && shaped->shape == place->shape)) return shaped->values + place->index;
 #else
   if (AOT_LIKELY(o->tt == MRB_TT_OBJECT)) return aot_find_in((const aot_table *)o->iv, name, place);
 #endif
-  return mrbaot_find_ivar(object, name, place);
+  return mrbaot_find_ivar(mrb_obj_value(o), name, place);
 }
 
 /* The holder is marked again, not the value: that would make old each object that a variable holds for a moment. */
@@ -29,19 +34,19 @@ aot_store(aot_state *S, mrb_value holder, mrb_value *slot, mrb_value v)
   if (aot_is_heap(v)) mrb_write_barrier(S->mrb, mrb_basic_ptr(holder));
 }
 
-AOT_INLINE int
-aot_takes_ivars(mrb_value object)
+AOT_HOT int
+aot_takes_ivars(const void *object)
 {
-  const struct RBasic *o = mrb_basic_ptr(object);
+  const struct RBasic *o = (const struct RBasic *)object;
   return !mrb_frozen_p(o) && (AOT_LIKELY(o->tt == MRB_TT_OBJECT) || o->tt == MRB_TT_CLASS || o->tt == MRB_TT_MODULE ||
                               o->tt == MRB_TT_DATA || o->tt == MRB_TT_EXCEPTION || o->tt == MRB_TT_HASH);
 }
 
 AOT_HOT void
-aot_store_or_add(aot_state *S, mrb_value holder, mrb_value *slot, mrb_sym name, mrb_value v)
+aot_store_or_add(aot_state *S, void *holder, mrb_value *slot, mrb_sym name, mrb_value v)
 {
-  if (AOT_RARE(slot == &mrbaot_unset)) mrb_obj_iv_set(S->mrb, mrb_obj_ptr(holder), name, v);
-  else aot_store(S, holder, slot, v);
+  if (AOT_RARE(slot == &mrbaot_unset)) mrb_obj_iv_set(S->mrb, (struct RObject *)holder, name, v);
+  else aot_store(S, mrb_obj_value(holder), slot, v);
 }
 
 AOT_INLINE void

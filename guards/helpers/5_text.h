@@ -113,7 +113,7 @@ aot_is_narrow(mrb_value string)
 }
 
 /* True if every VM's character functions take the string without complaint. */
-AOT_INLINE int
+AOT_HOT int
 aot_is_sliceable(mrb_value string)
 {
   return aot_is_narrow(string) || aot_count_chars(aot_text_of(string)) >= 0;
@@ -155,12 +155,16 @@ aot_wide_size(aot_state *S, mrb_value string)
 #endif
 }
 
-AOT_HOT int
+AOT_HOT int64_t
+aot_size_or_unknown(aot_state *S, struct RString *s)
+{
+  return AOT_LIKELY(aot_str_is_narrow(s)) ? RSTR_LEN(s) : aot_wide_size(S, mrb_obj_value(s));
+}
+
+AOT_INLINE int
 aot_string_size(aot_state *S, mrb_value string, int64_t *size)
 {
-  const struct RString *s = mrb_str_ptr(string);
-  if (AOT_LIKELY(aot_str_is_narrow(s))) return *size = RSTR_LEN(s), 1;
-  return (*size = aot_wide_size(S, string)) >= 0;
+  return (*size = aot_size_or_unknown(S, mrb_str_ptr(string))) >= 0;
 }
 
 /* The character at an index, AOT_NO_CHAR, or -2 where the VM must look. */
@@ -200,9 +204,9 @@ aot_wide_char_at(aot_state *S, mrb_value string, int64_t i)
 }
 
 AOT_HOT int32_t
-aot_char_or_unknown(aot_state *S, mrb_value string, int64_t i)
+aot_char_or_unknown(aot_state *S, struct RString *s, int64_t i)
 {
-  const struct RString *s = mrb_str_ptr(string);
+  mrb_value string = mrb_obj_value(s);
   aot_text text = aot_text_of(string);
   if (AOT_LIKELY(aot_str_is_plain(s) && (uint64_t)i < (uint64_t)text.len)) return (uint8_t)text.ptr[(size_t)i];
   return aot_wide_char_at(S, string, i);
@@ -217,18 +221,18 @@ aot_char_or_unknown(aot_state *S, mrb_value string, int64_t i)
 AOT_INLINE int
 aot_char_at(aot_state *S, mrb_value string, int64_t i, int32_t *c)
 {
-  *c = aot_char_or_unknown(S, string, i);
+  *c = aot_char_or_unknown(S, mrb_str_ptr(string), i);
   return AOT_LIKELY((uint32_t)*c < 0x80) || aot_is_char(*c);
 }
 
 /* Some VMs match only whole characters. Where neither end of a pattern can be inside one, all agree. */
-AOT_INLINE int
+AOT_HOT int
 aot_ends_character(aot_text pattern)
 {
   return !AOT_UTF8 || pattern.len == 0 || (uint8_t)pattern.ptr[pattern.len - 1] < 0x80 || aot_count_chars(pattern) >= 0;
 }
 
-AOT_INLINE int
+AOT_HOT int
 aot_starts_character(aot_text pattern)
 {
   return !AOT_UTF8 || pattern.len == 0 || ((uint8_t)pattern.ptr[0] < 0x80 && aot_count_chars(pattern) >= 0);
@@ -246,7 +250,7 @@ aot_ends_with(aot_text text, aot_text end)
   return text.len >= end.len && aot_text_equal(aot_literal(text.ptr + text.len - end.len, end.len), end);
 }
 
-AOT_INLINE int
+AOT_HOT int
 aot_is_searchable(aot_text text, aot_text pattern)
 {
   if (!AOT_UTF8 || (pattern.len == 1 && (uint8_t)pattern.ptr[0] < 0x80)) return 1;

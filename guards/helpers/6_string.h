@@ -50,9 +50,9 @@ aot_append_string(aot_state *S, mrb_value string, mrb_value other)
 }
 
 AOT_HOT void
-aot_append_char(aot_state *S, mrb_value string, int32_t c)
+aot_append_char(aot_state *S, void *string, int32_t c)
 {
-  struct RString *s = mrb_str_ptr(string);
+  struct RString *s = (struct RString *)string;
   if (AOT_LIKELY((uint32_t)c < 0x80)) {
     if (RSTR_EMBED_P(s)) {
       mrb_int length = RSTR_EMBED_LEN(s);
@@ -71,7 +71,7 @@ aot_append_char(aot_state *S, mrb_value string, int32_t c)
     }
   }
   char bytes[4];
-  aot_append(S, string, aot_char_text(c, bytes), (uint32_t)c < 0x80);
+  aot_append(S, mrb_obj_value(s), aot_char_text(c, bytes), (uint32_t)c < 0x80);
 }
 
 /* `digits` has room for 20. */
@@ -127,7 +127,7 @@ aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
   return aot_settled(S, joined);
 }
 
-AOT_INLINE mrb_value
+AOT_HOT mrb_value
 aot_plus_text(aot_state *S, mrb_value string, int reusable, aot_text text, int ascii)
 {
   if (!reusable || AOT_RARE(aot_str_is_binary(mrb_str_ptr(string)))) return aot_join(S, string, text, ascii);
@@ -150,10 +150,10 @@ aot_join_char(aot_state *S, mrb_value string, int32_t c)
   return aot_join(S, string, aot_char_text(c, bytes), (uint32_t)c < 0x80);
 }
 
-AOT_INLINE mrb_value
-aot_plus_char(aot_state *S, mrb_value string, int reusable, int32_t c)
+AOT_HOT void *
+aot_plus_char(aot_state *S, void *string, int reusable, int32_t c)
 {
-  if (!reusable || AOT_RARE(aot_str_is_binary(mrb_str_ptr(string)))) return aot_join_char(S, string, c);
+  if (!reusable || AOT_RARE(aot_str_is_binary((struct RString *)string))) return aot_pointer(aot_join_char(S, mrb_obj_value(string), c));
   aot_append_char(S, string, c);
   return string;
 }
