@@ -182,6 +182,12 @@ aot_power(int64_t base, int64_t exponent, int64_t *r)
   }
 }
 
+AOT_INLINE int
+aot_order(int64_t a, int64_t b)
+{
+  return (a > b) - (a < b);
+}
+
 /* Some VMs compare Integers as Floats, of which boxing may drop two bits. */
 AOT_INLINE int
 aot_is_exact_float(int64_t i)

@@ -82,13 +82,27 @@ func TestCompareBlamesTheRightProgram(t *testing.T) {
 	}
 }
 
-func TestAFailureShrinks(t *testing.T) {
-	setup := plant(" aot_sub(", " aot_add(")
-	result, err := Run(t.Context(), Options{Setup: setup, Seed: 1, Count: 8, Shrink: 1})
-	if err != nil || len(result.Failures) == 0 {
-		t.Fatal("the planted fault was not found: ", err)
+func TestShrinkingKeepsOnlyWhatFails(t *testing.T) {
+	fails := func(p Program) bool { return strings.Contains(p.Ruby, "ensure") && strings.Contains(p.Ruby, ".size") }
+	compare := func(programs []Program) (result Result, _ error) {
+		for _, p := range programs {
+			if fails(p) {
+				result.Failures = append(result.Failures, Failure{Programs: []Program{p}, Kind: twintest.Crash})
+			}
+		}
+		return result, nil
 	}
-	if shrunk := result.Failures[0].Programs[0].Ruby; strings.Count(shrunk, "\n") > 32 || !strings.Contains(shrunk, "-") {
-		t.Errorf("not a small program that subtracts:\n%s", shrunk)
+	var before, after int
+	for seed := range uint64(60) {
+		if whole, _ := compare([]Program{New(seed, false)}); whole.Failures != nil {
+			shrunk, err := shrink(grow(seed, false), whole.Failures[0], compare)
+			if err != nil || !fails(shrunk.Programs[0]) {
+				t.Fatal("the failure was lost: ", err, shrunk.Programs)
+			}
+			before, after = before+len(whole.Failures[0].Programs[0].Ruby), after+len(shrunk.Programs[0].Ruby)
+		}
+	}
+	if after >= before/3 {
+		t.Errorf("%d bytes only shrank to %d", before, after)
 	}
 }

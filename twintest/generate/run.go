@@ -45,7 +45,10 @@ func Run(ctx context.Context, o Options) (all Result, err error) {
 		}
 		name := failure.Programs[0].Name
 		seed, _ := strconv.ParseUint(strings.TrimPrefix(name, "P"), 10, 64) // nameOf made it
-		if all.Failures[i], err = shrink(ctx, grow(seed, narrow), failure, o.Setup); err != nil {
+		setup := o.Setup
+		setup.Modes = modesLike(failure.Mode)
+		compare := func(programs []Program) (Result, error) { return Compare(ctx, programs, setup) }
+		if all.Failures[i], err = shrink(grow(seed, narrow), failure, compare); err != nil {
 			return all, err
 		}
 		all.Failures[i].Detail += "\nshrunk from " + name

@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,26 +18,31 @@ type edit struct {
 
 type shrinker struct {
 	*tree
-	setup   Setup
+	compare func([]Program) (Result, error)
 	failure Failure // of the smallest program so far
 	edits   edits
 	tried   map[*node]bool
 }
 
-// shrink edits a tree for as long as its program fails in the same way.
-func shrink(ctx context.Context, t *tree, failure Failure, setup Setup) (Failure, error) {
-	setup.Modes = []Mode{failure.Mode}
-	if failure.Mode.Forced != "" {
+// modesLike lists the modes in which to look for a failure again.
+func modesLike(mode Mode) []Mode {
+	modes := []Mode{mode}
+	if mode.Forced != "" {
 		// Any edit moves the exits that are forced, so more periods keep more edits.
 		for _, period := range []int{1, 2, 3, 4, 5, 7, 11, 13} {
-			setup.Modes = append(setup.Modes, Mode{failure.Mode.Variant, fmt.Sprint("every:", period)})
+			modes = append(modes, Mode{mode.Variant, fmt.Sprint("every:", period)})
 		}
 	}
-	s := &shrinker{tree: t, setup: setup, failure: failure, edits: edits{}}
+	return modes
+}
+
+// shrink edits a tree for as long as its program fails in the same way.
+func shrink(t *tree, failure Failure, compare func([]Program) (Result, error)) (Failure, error) {
+	s := &shrinker{tree: t, compare: compare, failure: failure, edits: edits{}}
 	for before := -1; before != len(s.edits); {
 		before, s.tried = len(s.edits), map[*node]bool{}
 		for next := s.candidates(); next != nil; next = s.candidates() {
-			if err := s.try(ctx, next); err != nil {
+			if err := s.try(next); err != nil {
 				return s.failure, err
 			}
 		}
@@ -100,12 +104,12 @@ func (s *shrinker) editsOf(n *node) (found []edit) {
 }
 
 // try tests each edit alone, then those that keep the failure together, and keeps as many as it can.
-func (s *shrinker) try(ctx context.Context, candidates []edit) error {
+func (s *shrinker) try(candidates []edit) error {
 	var alone, together []edits
 	for _, e := range candidates {
 		alone = append(alone, e.addedTo(s.edits))
 	}
-	failing, err := s.stillFailing(ctx, alone)
+	failing, err := s.stillFailing(alone)
 	if err != nil || len(failing) == 0 {
 		return err
 	}
@@ -121,7 +125,7 @@ func (s *shrinker) try(ctx context.Context, candidates []edit) error {
 	}
 	longest := 0
 	if len(together) > 1 {
-		if failing, err = s.stillFailing(ctx, together); err != nil {
+		if failing, err = s.stillFailing(together); err != nil {
 			return err
 		}
 		if len(failing) > 0 {
@@ -142,14 +146,14 @@ func (e edit) addedTo(others edits) edits {
 }
 
 // stillFailing gives the failures that are like the first, by the index of their edits.
-func (s *shrinker) stillFailing(ctx context.Context, versions []edits) (map[int]Failure, error) {
+func (s *shrinker) stillFailing(versions []edits) (map[int]Failure, error) {
 	var programs []Program
 	for i, e := range versions {
 		p := s.program(fmt.Sprint("S", i), e)
 		p.Alone = true // many will fail, and finding them by halves would take longer
 		programs = append(programs, p)
 	}
-	result, err := Compare(ctx, programs, s.setup)
+	result, err := s.compare(programs)
 	failing := map[int]Failure{}
 	for _, f := range result.Failures {
 		if f.Kind == s.failure.Kind && len(f.Programs) == 1 {
