@@ -43,6 +43,7 @@ const (
 	Builds                       // it changes an object that is still being made
 	Borrows                      // its result points into its first argument
 	Immediate                    // its boxed result is never on the heap
+	Peeks                        // it keeps no reference to a String argument, nor to its bytes
 )
 
 // Op is an SSA operation and its C. In the C, $0, $1... are the arguments, $* is all of them from

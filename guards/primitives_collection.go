@@ -31,7 +31,7 @@ var arrayRows = []*Primitive{
 var hashRows = []*Primitive{
 	row(dict, "size length", integer, HashSize),
 	row(dict, "empty?", boolean, inline("v:b", "mrb_hash_ptr($0)->size == 0").does(Reads)),
-	row(dict, "[]", anyKind, inline("vv:v", "").unless("!aot_hash_at(S, $0, $1, &$r)").does(Reads).costs(90), anyKind).needs("default"),
+	row(dict, "[]", anyKind, inline("vv:v", "").unless("!aot_hash_at(S, $0, $1, &$r)").does(Reads|Peeks).costs(90), anyKind).needs("default"),
 	row(dict, "[]= store", anyKind, inline("vvv:-", "mrb_hash_set(S->mrb, $0, $1, $2)").unless("!aot_hash_takes(S, $0, $1)").does(Writes|Allocates|Makes).costs(150), anyKind, anyKind).with(Keeps | GivesLast),
 	row(dict, "key? has_key? include? member?", boolean, HashHas, anyKind),
 	row(dict, "keys", array, inline("v:v", "aot_hash_column(S, $0, 0)").does(Reads).makes()),

@@ -5,7 +5,7 @@ const frozen = "mrb_frozen_p(mrb_basic_ptr($0))"
 var stringRows = []*Primitive{
 	row(str, "to_s to_str", str, nil),
 	row(str, "bytesize", integer, inline("t:i", "$0.len").upTo(anySize)),
-	row(str, "size length", integer, inline("v:i", "").unless("!aot_string_size(S, $0, &$r)").upTo(anySize).does(Reads).costs(10)),
+	row(str, "size length", integer, inline("v:i", "").unless("!aot_string_size(S, $0, &$r)").upTo(anySize).does(Reads|Peeks).costs(10)),
 	row(str, "empty?", boolean, inline("t:b", "$0.len == 0")),
 	row(str, "getbyte", integer|null, inline("ti:i", "aot_byte_at($0, $1)").upTo(255).does(Reads).costs(5), integer),
 	row(str, "setbyte", integer, inline("vii:i", "aot_set_byte(S, $0, $1, $2)").spare("aot_str_owns_buffer(mrb_str_ptr($0))").unless(frozen+" || !aot_is_index($1, RSTRING_LEN($0)) || $2 < 0 || $2 > 255").does(Writes|Allocates).costs(20), integer, integer),

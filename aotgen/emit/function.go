@@ -153,6 +153,9 @@ func (w *function) block(b, following *ssa.Block) {
 
 // A result that a test sets through a pointer starts with a value, for the C compiler's peace.
 func initializer(in *ssa.Instr, r *ssa.Value) string {
+	if in.Op == guards.ReuseString {
+		return " = NULL"
+	}
 	if in.Op != nil && in.Op.Code == "" {
 		return " = " + nothing(r.Rep)
 	}

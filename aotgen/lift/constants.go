@@ -22,6 +22,10 @@ func (l *lifter) rely(dep ssa.Dep) *ssa.Dep {
 	return shared
 }
 
+func (l *lifter) depToken(dep *ssa.Dep) *ssa.Value {
+	return ssa.Constant(guards.Token, ssa.Const{Kind: ssa.DepIndex, Dep: dep})
+}
+
 // classConstant names a class, and has the runtime find it first.
 func (l *lifter) classConstant(rep guards.Rep, c *program.Class) *ssa.Value {
 	if c.Attached != nil || types.KindOf(c.Name) == types.Object && c.Name != "Object" {

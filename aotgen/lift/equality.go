@@ -28,6 +28,10 @@ func (l *lifter) identical(a, b *value) *ssa.Value {
 		}
 	case a.kinds|b.kinds == types.Integer:
 		return l.emit(guards.IntEq, a.ssa, b.ssa)
+	case a.isSameBox(b):
+		// Only a NaN may differ from itself.
+		l.require(l.emit(guards.Identical, a.ssa, b.ssa), report.OutOfDomain, "NaN")
+		return ssa.Bool(guards.Bool, true)
 	case a.rep() == guards.Bool && b.rep() == guards.Bool:
 		return l.emit(guards.SameBool, a.ssa, b.ssa)
 	}
@@ -78,10 +82,8 @@ func (l *lifter) equal(a, b *value, isOpcode bool) *ssa.Value {
 		b = l.guess(b)
 	}
 	switch {
-	case a.shape == real && b.shape == real && ssa.Same(a.ssa, b.ssa) && a.rep() == guards.Boxed:
-		// The VM tests for one object first. Only a NaN may fail that.
-		l.require(l.emit(guards.Identical, a.ssa, b.ssa), report.OutOfDomain, "NaN")
-		return ssa.Bool(guards.Bool, true)
+	case a.isSameBox(b):
+		return l.identical(a, b) // the VM tests for one object first
 	case a.kinds.Single() && b.kinds.Single() && (a.kinds | b.kinds).Within(numeric):
 		if isOpcode || isPlain() {
 			return l.arithmetic(operator{ints: guards.IntEq, floats: guards.FloatEq}, a, b).ssa

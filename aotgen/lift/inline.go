@@ -173,6 +173,8 @@ func (l *lifter) inlines(c *call, m *program.Method, must bool) bool {
 	switch {
 	case must:
 		return running == 0 || (m.Library.Bundled || !slices.Contains(m.Body.Syms, m.Name)) && l.size < 4*roomySize
+	case c.block == nil && m.Library.Bundled && slices.Contains(m.Body.Syms, "to_enum") && running == 0:
+		return l.size < roomySize // only the making of an Enumerator is left of it
 	case running > 0:
 		// One round of a small recursion inside itself halves its calls.
 		return running == 1 && len(l.st.frames) == 1 && size <= smallBody && !hasLoop && !m.Body.Captures() && !l.VM.Bits32

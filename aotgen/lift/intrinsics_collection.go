@@ -26,6 +26,16 @@ func defineArrayMethods() {
 	at := func(i int64) intrinsic {
 		return unmade(func(l *lifter, c *call, _ []*value) *value { return l.element(c.receiver, intValue(i)) })
 	}
+	define(types.Array, "initialize", -1, unmade(func(l *lifter, c *call, parts []*value) *value {
+		switch {
+		case len(parts) > 0 || len(c.args) > 2 || len(c.args) > 0 && c.args[0].kinds&c.args[0].expected().Kinds&types.Integer == 0:
+			return nil
+		case len(c.args) == 0:
+			return c.receiver
+		}
+		size, element := l.proveKind(c.args[0], types.Integer).ssa, l.box(append(c.args, nilValue())[1])
+		return l.st.become(c.receiver, made(l.emit(guards.NewFilled, size, element), types.Array))
+	}))
 	define(types.Array, "first", 0, at(0))
 	define(types.Array, "last", 0, at(-1))
 	define(types.Array, "size length", 0, unmade(func(_ *lifter, _ *call, parts []*value) *value { return intValue(int64(len(parts))) }))
@@ -137,7 +147,10 @@ func defineRangeMethods() {
 // covers tests a value against a Range of Integers or of Strings.
 func (l *lifter) covers(c *call) bool {
 	r, v := c.receiver, c.args[0]
-	if r.shape != span {
+	if r.shape != span && v.kinds&v.expected().Kinds&types.Integer != 0 {
+		l.split(v, []proof{{kinds: types.Integer}}, func(v *value) { l.finish(c.dest, boolean(l.emit(guards.RangeCovers, r.ssa, v.ssa))) }, nil)
+		return true
+	} else if r.shape != span {
 		return false
 	}
 	first, last := l.now(r.parts[0]), l.now(r.parts[1])

@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"slices"
+
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -51,6 +53,13 @@ func defineObjectMethods() {
 		}
 		return nil
 	}))
+	define(0, "instance_of?", 1, yields(func(l *lifter, c *call) *value {
+		if class := c.args[0].constantClass(); class != nil && !class.IsModule {
+			return boolean(l.emit(guards.IsDirectly, l.peek(c.receiver), l.classToken(class)))
+		}
+		return nil
+	}))
+	define(0, "respond_to?", 1, yields((*lifter).respondsTo))
 	define(0, "allocate", 0, yields((*lifter).allocate))
 	define(0, "block_given?", 0, yields((*lifter).isBlockGiven))
 	define(0, "lambda", 0, yields(func(_ *lifter, c *call) *value {
@@ -124,14 +133,14 @@ func (l *lifter) allocate(c *call) *value {
 	switch types.KindOf(class.Name) {
 	case types.Array:
 		object = arrayValue(nil)
+	case types.String:
+		object = literalValue("")
 	case types.Hash:
 		object = hashValue(nil, nil)
 	case types.Object:
 		// A class that C code has a hand in may hold data.
-		for _, ancestor := range class.Ancestors() {
-			if !ancestor.IsModule && ancestor.Library.Bundled && !l.Library.Bundled && ancestor.Name != "Object" && ancestor.Name != "BasicObject" || l.isBuiltInC(ancestor) {
-				return nil
-			}
+		if slices.ContainsFunc(class.Ancestors(), l.isBuiltInC) {
+			return nil
 		}
 		l.rely(ssa.Dep{Kind: ssa.Allocates, Receiver: class})
 		object = &value{proof: proof{types.Object, class, true}, shape: instance}
@@ -141,6 +150,16 @@ func (l *lifter) allocate(c *call) *value {
 	l.prove(c.receiver, proof{types.Object, class.Singleton(), true})
 	l.st.block.Saved += 2 * bytecodeCost(rite.Array)
 	return object
+}
+
+// respondsTo looks the method up at run time. The answer is no only if respond_to_missing? is the builtin.
+func (l *lifter) respondsTo(c *call) *value {
+	missing := l.builtinDep(proof{kinds: types.Object, class: l.Program.Class("Object")}, "respond_to_missing?", false)
+	if missing == nil || c.args[0].expected().Kinds&c.args[0].kinds&types.Symbol == 0 {
+		return nil
+	}
+	name := l.proveKind(c.args[0], types.Symbol).ssa
+	return boolean(l.emit(guards.RespondsTo, l.peek(c.receiver), name, l.depToken(l.rely(*missing))))
 }
 
 func (l *lifter) isBlockGiven(c *call) *value {

@@ -26,6 +26,17 @@ func defineStringMethods() {
 	define(types.String, "[] slice", 2, yields(func(l *lifter, c *call) *value { return l.slice(c, true) }))
 	define(types.String, "byteslice", -1, yields(func(l *lifter, c *call) *value { return l.slice(c, false) }))
 	define(types.String, "strip lstrip rstrip chomp downcase upcase", 0, yields((*lifter).trim))
+	define(types.String, "initialize", -1, yields(func(l *lifter, c *call) *value {
+		switch {
+		case c.receiver.shape != literal || c.receiver.text != "" || len(c.args) > 1:
+			return nil
+		case len(c.args) == 0:
+			return c.receiver
+		case c.args[0].shape == literal:
+			return l.st.become(c.receiver, c.args[0].copied())
+		}
+		return nil
+	}))
 	define(types.String, "to_i", 0, (*lifter).parseInteger)
 	define(types.String, "<< concat", 1, (*lifter).appendTo)
 	define(types.String, "ord", 0, yields(func(l *lifter, c *call) *value {

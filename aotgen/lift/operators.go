@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"strconv"
+
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -178,8 +180,8 @@ func (l *lifter) interpolate(register int) {
 	to, from := l.proveKind(l.get(register), types.String), l.get(register+1)
 	expected := from.expected().Kinds & from.kinds
 	var alternatives []proof
-	for _, kind := range []types.Kind{types.String, types.Integer, types.Symbol, types.Float, types.Nil} {
-		if expected&kind != 0 && (kind&direct != 0 || from.expected().Known() && l.builtinDep(proof{kinds: kind}, "to_s", false) != nil) {
+	for _, kind := range []types.Kind{types.String, types.Integer, types.Symbol, types.Float, types.Nil, types.True, types.False} {
+		if expected&kind != 0 && (kind != types.Float || !l.VM.NoFloat) && (kind&direct != 0 || (from.expected().Known() || !l.VM.Bits32) && l.builtinDep(proof{kinds: kind}, "to_s", false) != nil) {
 			alternatives = append(alternatives, proof{kinds: kind})
 			expected &^= kind
 		}
@@ -202,6 +204,9 @@ func (l *lifter) interpolate(register int) {
 			l.appendText(to, l.proveKind(text, types.String))
 		default:
 			l.rely(*l.builtinDep(from.proof, "to_s", false))
+			if from.kinds != types.Nil {
+				l.appendText(to, literalValue(strconv.FormatBool(from.kinds == types.True)))
+			}
 		}
 		l.next()
 	}, rest)

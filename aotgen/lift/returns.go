@@ -6,6 +6,7 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
@@ -89,6 +90,9 @@ func (l *lifter) returnFrom(depth int, v *value) {
 	frames := l.st.frames
 	for i := len(frames) - 1; i >= depth; i-- {
 		if h, ok := ensureAround(&frames[i]); ok {
+			if depth == 0 {
+				v = l.readyToReturn(v)
+			}
 			l.takeDetour(i, h, v, func(v *value) { l.returnFrom(depth, v) })
 			return
 		}
@@ -98,6 +102,16 @@ func (l *lifter) returnFrom(depth int, v *value) {
 	} else if l.dropFrames(depth, frames[depth].opening.Offset, v, frames[depth-1].index+1) {
 		l.arrive(l.frame().index)
 	}
+}
+
+// readyToReturn allocates now what returning v might, since no exit can be taken after an ensure clause.
+func (l *lifter) readyToReturn(v *value) *value {
+	if v = l.escape(v); v.rep() == guards.Boxed || v.boxed != nil || v.isConstant() {
+		return v
+	}
+	ready := v.copied()
+	ready.boxed = l.peek(v)
+	return l.st.become(v, ready)
 }
 
 // dropFrames ends the frames from that depth up, and moves the one below to an instruction, with v in a register.

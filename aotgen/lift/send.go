@@ -156,6 +156,9 @@ func (l *lifter) guessProofs(c *call) (proofs []proof) {
 			kinds = []types.Kind{expected}
 		}
 	}
+	if (c.name == "[]" || c.name == "[]=") && len(c.args) > 0 && l.now(c.args[0]).expected().Kinds.Within(types.Symbol|types.String) {
+		kinds = []types.Kind{types.Hash}
+	}
 	for _, m := range l.Program.Definers(c.name) {
 		if m.Library == l.Library && !m.Library.Bundled && !m.Owner.IsModule && types.KindOf(m.Owner.Name) == types.Object {
 			proofs = append(proofs, proof{kinds: types.Object, class: m.Owner})
@@ -247,7 +250,7 @@ func (l *lifter) send(c *call) {
 func (l *lifter) sendToAny(c *call) bool {
 	object := proof{kinds: types.Object, class: l.Program.Class("Object")}
 	m, receiver := l.lookup(object, c), l.now(c.receiver)
-	if m == nil || !slices.Contains([]string{"nil?", "!", "!=", "is_a?", "kind_of?", "equal?", "__send__", "==="}, c.name) || c.name == "===" && receiver.kinds&types.Object != 0 {
+	if m == nil || !slices.Contains([]string{"nil?", "!", "!=", "is_a?", "kind_of?", "equal?", "__send__", "===", "respond_to?", "instance_of?"}, c.name) || c.name == "===" && receiver.kinds&types.Object != 0 {
 		return false
 	}
 	shared := l.depOf(object, m, c)
@@ -279,7 +282,7 @@ func (l *lifter) sendToAny(c *call) bool {
 // requireFinds guards for a value of the checked kinds, or of a class that finds the method that Object does.
 func (l *lifter) requireFinds(v *value, checked types.Kind, dep *ssa.Dep) {
 	if !l.now(v).kinds.Within(checked) {
-		holds := l.emit(guards.HoldsFor, l.peek(v), ssa.Token(int(checked)), ssa.Constant(guards.Token, ssa.Const{Kind: ssa.DepIndex, Dep: dep}))
+		holds := l.emit(guards.HoldsFor, l.peek(v), ssa.Token(int(checked)), l.depToken(dep))
 		l.require(holds, report.WrongType, "the receiver has a "+dep.Name+" of its own")
 	}
 }

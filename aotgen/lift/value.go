@@ -235,6 +235,10 @@ func (v *value) rep() guards.Rep {
 
 func (v *value) isConstant() bool { return v.shape == real && v.ssa.Const != nil }
 
+func (v *value) isSameBox(other *value) bool {
+	return v.shape == real && other.shape == real && v.rep() == guards.Boxed && ssa.Same(v.ssa, other.ssa)
+}
+
 func (v *value) isProc() bool { return v.shape == closure || v.shape == symbolProc }
 
 func (v *value) constantInt() (int64, bool) {

@@ -26,6 +26,7 @@ var Table = []Pass{
 	{"dead", dropDead, true},                  // before switches, which need empty blocks
 	{"switches", buildSwitches, false},
 	{"dead", dropDead, true},
+	{"scratch", reuseScratch, false}, // after dead, which drops uses
 }
 
 // Run runs the table over each function that the starts reach, lays out their windows, and lists them, callees first.

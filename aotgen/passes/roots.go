@@ -103,5 +103,12 @@ func assignRoots(f *ssa.Func) (slots int) {
 		}
 		v.Root, slots = root, max(slots, root)
 	}
+	// A String that is reused stays alive between its uses.
+	instrsOf(f, func(in *ssa.Instr) {
+		if in.Op == guards.ReuseString {
+			slots++
+			in.Result().Root = slots
+		}
+	})
 	return slots
 }

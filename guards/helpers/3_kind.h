@@ -68,6 +68,15 @@ aot_is_kind_of(aot_state *S, mrb_value v, int index)
   return mrb_obj_is_kind_of(S->mrb, v, G->classes[index]);
 }
 
+/* VMs disagree about a method that is not public. */
+AOT_CALLED int
+aot_responds_to(aot_state *S, mrb_value v, mrb_sym name, int missing, int *responds)
+{
+  struct RClass *c = mrb_class(S->mrb, v);
+  *responds = mrb_respond_to(S->mrb, v, name);
+  return *responds ? aot_is_public(mrb_method_search_vm(S->mrb, &c, name)) : mrbaot_holds_for(S, v, missing);
+}
+
 AOT_INLINE int
 aot_identical(aot_state *S, mrb_value a, mrb_value b)
 {
@@ -105,4 +114,11 @@ aot_is_integer_range(mrb_value v)
 {
   const struct RRange *range = mrb_range_raw_ptr(v);
   return aot_is_set_range(v) && mrb_fixnum_p(RANGE_BEG(range)) && (mrb_fixnum_p(RANGE_END(range)) || mrb_nil_p(RANGE_END(range)));
+}
+
+AOT_HOT int
+aot_range_covers(mrb_value v, int64_t i)
+{
+  const struct RRange *range = mrb_range_raw_ptr(v);
+  return mrb_fixnum(RANGE_BEG(range)) <= i && i <= mrb_fixnum(RANGE_END(range)) - !!RANGE_EXCL(range);
 }

@@ -41,6 +41,22 @@ aot_append(aot_state *S, mrb_value string, aot_text text, int ascii)
   else if (text.len) aot_str_forget_scan(s);
 }
 
+/* `last` is NULL, or a String that nothing else refers to. */
+AOT_HOT mrb_value
+aot_reuse(aot_state *S, void *last, aot_text text, int ascii)
+{
+  struct RString *s = (struct RString *)last;
+  if (AOT_RARE(!s || !aot_str_owns_buffer(s) || aot_str_is_binary(s))) return aot_new_literal(S, text, ascii);
+#ifdef MRB_UTF8_STRING
+  if (S->cursor.string == s) S->cursor.string = NULL;
+#endif
+  RSTR_SET_LEN(s, 0);
+  *RSTR_PTR(s) = 0;
+  aot_str_set_narrow(s);
+  if (text.len) aot_append(S, mrb_obj_value(s), text, ascii);
+  return mrb_obj_value(s);
+}
+
 AOT_CALLED void
 aot_append_string(aot_state *S, mrb_value string, mrb_value other)
 {
@@ -90,8 +106,18 @@ aot_integer_text(int64_t i, char *digits)
 AOT_CALLED void
 aot_append_integer(aot_state *S, mrb_value string, int64_t i)
 {
-  char digits[20];
-  aot_append(S, string, aot_integer_text(i, digits), 1);
+  struct RString *s = mrb_str_ptr(string);
+  if ((uint64_t)i > 999999 || !aot_has_room(string, 6)) {
+    char digits[20];
+    aot_append(S, string, aot_integer_text(i, digits), 1);
+    return;
+  }
+  uint32_t rest = (uint32_t)i;
+  mrb_int length = RSTR_LEN(s) + 1 + (rest > 9) + (rest > 99) + (rest > 999) + (rest > 9999) + (rest > 99999);
+  char *end = RSTR_PTR(s) + length;
+  *end = 0;
+  do *--end = (char)('0' + rest % 10); while (rest /= 10);
+  RSTR_SET_LEN(s, length);
 }
 
 AOT_CALLED mrb_value

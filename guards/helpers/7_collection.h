@@ -9,6 +9,17 @@ aot_array_at(mrb_value array, int64_t i)
   return ARY_PTR(a)[(size_t)i];
 }
 
+AOT_CALLED mrb_value
+aot_new_filled(aot_state *S, mrb_int size, mrb_value v)
+{
+  mrb_value list = mrb_ary_new_capa(S->mrb, size);
+  struct RArray *a = mrb_ary_ptr(list);
+  for (mrb_value *next = ARY_PTR(a), *end = next + size; next < end;) *next++ = v;
+  ARY_SET_LEN(a, size);
+  mrb_write_barrier(S->mrb, (struct RBasic *)a);
+  return list;
+}
+
 /* A store far past the end is the VM's, which may find the Array too large. */
 AOT_INLINE int
 aot_is_storable(int64_t i, mrb_int size)
