@@ -13,7 +13,7 @@ type Primitive struct {
 	Module   string     // of a module function
 	Names    []string
 	Args     []types.Kind
-	// Result is proved, unless the Op calls the VM's own function; then it is only a claim.
+	// Result is proved, unless the row is Shared or Partial; then it is only a claim.
 	Result types.Kind
 	// Op takes the receiver (unless it is a module), the arguments, and the VM's function if Shared.
 	// Without one the result is the receiver.
@@ -23,7 +23,7 @@ type Primitive struct {
 }
 
 // Flag is a set of properties of a Primitive.
-type Flag uint8
+type Flag uint16
 
 // The flags.
 const (
@@ -33,10 +33,17 @@ const (
 	GivesReceiver                  // the result is the receiver
 	GivesLast                      // the result is the last argument
 	Wide                           // Integers beyond mrb_int are handled
+	Aliases                        // the result may be the receiver
+	Claimed                        // it is too rare to guess at: an argument of unknown class does not choose it
+	Partial                        // the result is undef, and nothing has changed, where the VM must make the call
+	Compares                       // it relies on the builtin == of Plain kinds, and the Op takes the fact that Object's is identity
 )
 
+// Plain holds the kinds that a row which Compares tells apart by itself.
+const Plain = types.Nil | types.Bool | types.Symbol | types.Integer | types.Float | types.String
+
 // Primitives is the table, in order of preference.
-var Primitives = join(integerRows, floatRows, mathRows, stringRows, symbolRows, arrayRows, hashRows)
+var Primitives = join(integerRows, floatRows, mathRows, kernelRows, stringRows, editRows, symbolRows, constantRows, arrayRows, searchRows, hashRows, rangeRows)
 
 func join(parts ...[]*Primitive) (all []*Primitive) {
 	for _, part := range parts {
@@ -87,7 +94,24 @@ func shared(receiver types.Kind, names string, result types.Kind, unless string,
 func (p *Primitive) changes() *Primitive {
 	p.Op.does(Writes)
 	p.Op.Unless = strings.TrimSuffix("mrb_frozen_p(mrb_basic_ptr($0)) || "+p.Op.Unless, " || ")
-	return p.with(Keeps)
+	if p.Receiver == str {
+		p.Op.Code = "(aot_drop_cursor(S), " + p.Op.Code + ")"
+	}
+	return p.with(Keeps | Aliases)
+}
+
+// partial turns the guard into a way to the VM and back, for arguments that are nothing unusual. It comes before changes.
+func (p *Primitive) partial() *Primitive {
+	p.Op.Code, p.Op.Unless = "("+p.Op.Unless+" ? mrb_undef_value() : "+p.Op.Code+")", ""
+	return p.with(Partial)
+}
+
+// function is a row for a module function.
+func function(module, names string, result types.Kind, op *Op, args ...types.Kind) *Primitive {
+	op.Name = strings.ToLower(module) + "." + strings.Fields(names)[0]
+	p := row(0, names, result, op, args...)
+	p.Module = module
+	return p
 }
 
 func (p *Primitive) with(flags Flag) *Primitive {
@@ -112,5 +136,7 @@ const (
 	str     = types.String
 	array   = types.Array
 	dict    = types.Hash
+	number  = integer | float
+	span    = types.Range
 	anyKind = types.Any
 )

@@ -1,6 +1,12 @@
 package guards
 
-const frozen = "mrb_frozen_p(mrb_basic_ptr($0))"
+// Conditions under which rows leave the call to the VM.
+const (
+	frozen  = "mrb_frozen_p(mrb_basic_ptr($0))"
+	broken  = "!aot_is_sliceable($0)"
+	oddSet  = "!aot_is_character_set($1)"
+	oddSets = oddSet + " || !aot_is_character_set($2)"
+)
 
 var stringRows = []*Primitive{
 	row(str, "to_s to_str", str, nil),
@@ -31,10 +37,55 @@ var stringRows = []*Primitive{
 	row(str, "split", array, inline("vt:v", "aot_split(S, $0, $1, 0)").unless("!aot_is_splittable($0, $1)").does(Reads).makes(), str),
 	row(str, "split", array, inline("vti:v", "aot_split(S, $0, $1, $2)").unless("$2 == 1 || !aot_is_splittable($0, $1)").does(Reads).makes(), str, integer),
 	shared(str, "rindex", integer|null, "!aot_is_ascii($0) || !aot_is_ascii($1)", str),
+	shared(str, "rindex", integer|null, "!aot_is_ascii($0) || !aot_is_ascii($1) || !aot_is_modest($2)", str, integer),
+	shared(str, "byteindex", integer|null, "", str),
+	shared(str, "byteindex", integer|null, "!aot_is_boundary($0, $2)", str, integer),
+	shared(str, "[] slice", str|null, broken+" || !aot_is_sliceable($1)", str).with(Claimed),
+	shared(str, "[] slice", str|null, broken+" || !aot_is_integer_range($1)", span).with(Claimed),
+	shared(str, "byteslice", str|null, "!aot_is_modest($1)", integer),
+	shared(str, "byteslice", str|null, "!aot_is_integer_range($1)", span).with(Claimed),
+	shared(str, "__sub_replace", str, "!aot_is_between($3, 0, RSTRING_LEN($0))", str, str, integer),
+	shared(str, "tr tr_s", str, oddSets, str, str).with(Fresh),
+	shared(str, "delete squeeze", str, oddSet, str).with(Fresh),
+	shared(str, "count", integer, oddSet, str),
+	shared(str, "ljust rjust center", str, broken+" || !aot_is_between($1, -0xffff, 0xffff)", integer).with(Fresh),
+	shared(str, "ljust rjust center", str, broken+" || !aot_is_between($1, -0xffff, 0xffff) || RSTRING_LEN($2) == 0 || !aot_is_sliceable($2)", integer, str).with(Fresh),
+	shared(str, "chomp delete_prefix delete_suffix", str, "", str).with(Fresh),
+	shared(str, "partition rpartition", array, "", str),
+	shared(str, "swapcase chr succ next inspect", str, broken).with(Fresh),
+	shared(str, "squeeze dump b", str, "").with(Fresh),
+	shared(str, "+@ -@", str, "").with(Aliases),
+	shared(str, "casecmp", integer, "", str),
+	shared(str, "casecmp?", boolean, broken+" || !aot_is_sliceable($1)", str),
+	shared(str, "ascii_only? valid_encoding?", boolean, ""),
+	shared(str, "hex oct", integer, "!aot_has_few_digits($0, 16)"),
+	shared(str, "hash", integer, ""),
+	shared(str, "__lines", array, "RSTRING_LEN($0) > 0xffff"),
+	shared(str, "__chars __codepoints", array, "RSTRING_LEN($0) > 0xffff || (AOT_UTF8 && aot_count_chars(aot_text_of($0)) < 0)"),
+}
+
+// editRows change a String other than by appending.
+var editRows = []*Primitive{
+	shared(str, "[]=", str, "!aot_has_position(S, $0, $1)", integer, str).changes(),
+	shared(str, "[]=", str, "!aot_has_position(S, $0, $1) || !aot_is_between($2, 0, 0xfffffff)", integer, integer, str).changes(),
+	shared(str, "[]=", str, "!aot_is_modest_range($1) || !aot_has_position(S, $0, RANGE_BEG(mrb_range_raw_ptr($1)))", span, str).changes().with(Claimed),
+	shared(str, "insert", str, "!aot_is_between($1, -RSTRING_LEN($0) - 1, RSTRING_LEN($0))", integer, str).changes().with(GivesReceiver),
+	shared(str, "replace prepend", str, "", str).changes().with(GivesReceiver),
+	shared(str, "clear", str, "").changes().with(GivesReceiver),
+	shared(str, "slice!", str|null, broken+" || !aot_is_modest($1)", integer).changes(),
+	shared(str, "slice!", str|null, broken+" || !aot_is_modest($1) || !aot_is_modest($2)", integer, integer).changes(),
+	shared(str, "slice!", str|null, broken+" || !aot_is_modest_range($1)", span).changes().with(Claimed),
+	shared(str, "upcase! downcase! capitalize! swapcase! chop! reverse! succ! next!", str|null, broken).changes(),
+	shared(str, "strip! lstrip! rstrip! chomp! squeeze!", str|null, "").changes(),
+	shared(str, "chomp! delete_prefix! delete_suffix!", str|null, "", str).changes(),
+	shared(str, "tr! tr_s!", str|null, oddSets, str, str).changes(),
+	shared(str, "delete! squeeze!", str|null, oddSet, str).changes(),
 }
 
 var symbolRows = []*Primitive{
-	shared(null, "to_s", str, ""),
 	row(symbol, "to_sym", symbol, nil),
 	row(symbol, "to_s", str, inline("v:v", "mrb_sym_str(S->mrb, mrb_symbol($0))").makes()).with(Fresh),
+	shared(symbol, "name inspect", str, ""),
+	shared(symbol, "size length", integer, ""),
+	shared(symbol, "<=>", integer, "", symbol).with(Claimed),
 }

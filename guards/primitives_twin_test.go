@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -31,9 +32,14 @@ type probe struct {
 	bySend bool
 }
 
+// MRBAOT_TEST_METHODS may hold a regular expression that chooses among names such as "String#tr".
 func probes() (all []probe) {
+	wanted := regexp.MustCompile(os.Getenv("MRBAOT_TEST_METHODS"))
 	for _, row := range guards.Primitives {
 		for _, name := range row.Names {
+			if !wanted.MatchString(probe{row: row}.owner() + "#" + name) {
+				continue
+			}
 			all = append(all, probe{row, name, fmt.Sprint("probe", len(all)), false})
 			if slices.Contains([]string{"+", "-", "*", "==", "[]", "[]="}, name) {
 				all = append(all, probe{row, name, fmt.Sprint("probe", len(all)), true})
@@ -53,7 +59,7 @@ func (p probe) operands() []types.Kind {
 }
 
 func (p probe) ruby() string {
-	names := []string{"a", "b", "c"}[:len(p.operands())]
+	names := []string{"a", "b", "c", "d"}[:len(p.operands())]
 	receiver, name, arguments := p.owner(), p.name, names
 	if name == "initialize" {
 		name = "new"
@@ -63,13 +69,16 @@ func (p probe) ruby() string {
 	if p.bySend {
 		name, arguments = "__send__", append([]string{":" + name}, arguments...)
 	}
-	return fmt.Sprintf("module Probes\n  def self.%s(%s) = %s.%s(%s)\nend\n", p.id, strings.Join(names, ", "), receiver, name, strings.Join(arguments, ", "))
+	if receiver += "."; p.row.Module == "Kernel" {
+		receiver = ""
+	}
+	return fmt.Sprintf("module Probes\n  def self.%s(%s) = %s%s(%s)\nend\n", p.id, strings.Join(names, ", "), receiver, name, strings.Join(arguments, ", "))
 }
 
 func (p probe) rbs() string {
 	var params []string
 	for _, kind := range p.operands() {
-		if kind == types.Any {
+		if kind&types.Object != 0 {
 			params = append(params, "untyped")
 		} else {
 			params = append(params, "("+strings.Join(kindNames(kind), " | ")+")")
@@ -87,13 +96,23 @@ func kindNames(kinds types.Kind) (names []string) {
 
 func (p probe) script() string {
 	// With a large count, these would fill the memory.
-	grows := slices.Contains([]string{"Integer<<", "Integer>>", "Integer**", "String*", "Array[]="}, p.owner()+p.name)
+	grows := slices.Contains([]string{"Integer<<", "Integer>>", "Integer**", "Integerpow", "String*", "Stringljust", "Stringrjust", "Stringcenter", "Array[]=", "Array*", "Arrayinsert"}, p.owner()+p.name)
 	words := []string{"Probes", ":" + p.id}
 	for i, kind := range p.operands() {
 		pool := "Edges::" + strings.ReplaceAll(strings.ToUpper(strings.Join(kindNames(kind), "+")), "+", " + Edges::")
 		switch {
-		case kind == types.Any:
+		case kind&types.Object != 0 && len(p.operands()) == 4:
+			pool = "Edges::FEW_OF_ANY"
+		case kind&types.Object != 0:
 			pool = "Edges::ANY"
+		case kind == types.Integer && p.name == "__sub_replace":
+			pool = "Edges::FEW.first(2)" // some VMs read past the String
+		case kind == types.Integer && i == 0 && (p.name == "div" || p.name == "lcm"):
+			pool = "Edges::SMALL" // some VMs crash on the smallest
+		case kind == types.Integer && len(p.operands()) == 4:
+			pool = "Edges::FEW"
+		case kind == types.String && i >= 2:
+			pool = "Edges::FEW_STRINGS"
 		case kind == types.Integer && i == 1 && grows:
 			pool = "Edges::SMALL"
 		case kind == types.Integer && i == 2:
@@ -101,13 +120,17 @@ func (p probe) script() string {
 		}
 		words = append(words, pool)
 	}
-	return "Edges.call_with_all(" + strings.Join(words, ", ") + ")\n"
+	var seed string
+	if p.name == "rand" {
+		seed = "srand(1) if Object.const_defined?(:Random)\n"
+	}
+	return seed + "Edges.call_with_all(" + strings.Join(words, ", ") + ")\n"
 }
 
 // isBuiltin reports whether this VM writes the method in C. Otherwise its row is not used.
 func (p probe) isBuiltin(model *program.Program) bool {
 	class := model.Class(p.owner())
-	if p.row.Module != "" {
+	if p.row.Module != "" && p.row.Module != "Kernel" {
 		class = class.Singleton()
 	}
 	m := class.Lookup(p.name)

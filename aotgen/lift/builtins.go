@@ -3,8 +3,10 @@ package lift
 import (
 	"slices"
 
+	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -17,10 +19,12 @@ func (l *lifter) builtin(shared *call, dep *ssa.Dep) bool {
 	for i := range c.args {
 		c.args[i] = l.now(c.args[i])
 	}
+	if dep != nil {
+		c.owner = dep.Owner.Name
+	}
 	for _, key := range []intrinsicKey{{c.receiver.kinds, c.name}, {0, c.name}} {
 		if lift := intrinsics[key]; lift != nil {
 			if dep != nil {
-				c.owner = dep.Owner.Name
 				l.rely(*dep)
 			}
 			if lift(l, c) {
@@ -32,13 +36,49 @@ func (l *lifter) builtin(shared *call, dep *ssa.Dep) bool {
 	if len(rows) == 0 {
 		return false
 	}
-	if dep == nil && rows[0].Has(guards.Shared) {
+	if dep == nil && slices.ContainsFunc(rows, func(row *guards.Primitive) bool { return row.Has(guards.Shared) }) {
 		if dep = l.builtinDep(c.receiver.proof, c.name, false); dep == nil {
 			return false
 		}
 	}
-	l.chooseRow(c, rows, 0, func(row *guards.Primitive) { l.finish(c.dest, l.claimed(l.primitive(c, row, dep))) })
+	l.chooseRow(c, rows, 0, func(row *guards.Primitive) {
+		result := l.primitive(c, row, dep)
+		finish := func() { l.finish(c.dest, l.claimed(result)) }
+		if row.Has(guards.Partial) {
+			l.unlessDeclined(c, l.emit(guards.IsDefined, result.ssa), finish)
+		} else {
+			finish()
+		}
+	})
 	return true
+}
+
+// unlessDeclined follows the native way where the condition holds, and otherwise has the VM make the call and come back.
+func (l *lifter) unlessDeclined(c *call, condition *ssa.Value, follow func()) {
+	l.fork(condition, 0.95, follow, func() {
+		l.callOuts-- // it is too rare to count against the method
+		l.leave(report.CallsVM, l.describe(c)+", for some values")
+	})
+}
+
+// equalityFacts gives what a row that Compares relies on, with Object's == first, or nil.
+func (l *lifter) equalityFacts() []*ssa.Dep {
+	identity := l.builtinDep(proof{kinds: types.Object, class: l.Program.Class("Object")}, "==", true)
+	if identity == nil || identity.Owner.Name != "BasicObject" {
+		return nil
+	}
+	facts := []*ssa.Dep{identity}
+	for _, kind := range guards.Plain.Each() {
+		if kind == types.Float && l.VM.NoFloat {
+			continue
+		}
+		deps, ok := l.equalityDeps(kind)
+		if !ok {
+			return nil
+		}
+		facts = append(facts, deps...)
+	}
+	return facts
 }
 
 // rowsFor lists the primitives that fit what the receiver is and what the arguments are expected to be.
@@ -46,16 +86,17 @@ func (l *lifter) rowsFor(c *call) (rows []*guards.Primitive) {
 	receiver := l.now(c.receiver)
 	for _, row := range guards.Named(c.name) {
 		fits := len(row.Args) == len(c.args) && (row.Needs == "" || l.builtinDep(receiver.proof, row.Needs, false) != nil)
-		if module := receiver.constantClass(); row.Module != "" {
-			fits = fits && module != nil && module.Name == row.Module
+		if row.Module != "" {
+			fits = fits && c.owner == row.Module
 		} else {
 			fits = fits && row.Receiver == receiver.kinds
 		}
 		for i := 0; fits && i < len(c.args); i++ {
 			arg := l.now(c.args[i])
-			fits = arg.expected().Kinds&arg.kinds&row.Args[i] != 0
+			fits = arg.expected().Kinds&arg.kinds&row.Args[i] != 0 && !(l.VM.NoFloat && row.Args[i] == types.Float)
+			fits = fits && (i > 0 || !row.Has(guards.Claimed) || arg.expected().Known())
 		}
-		if fits && !(l.VM.NoFloat && row.Result == types.Float) {
+		if fits && !(l.VM.NoFloat && row.Result == types.Float) && (!row.Has(guards.Compares) || l.equalityFacts() != nil) {
 			rows = append(rows, row)
 		}
 	}
@@ -112,7 +153,7 @@ func (l *lifter) primitive(c *call, row *guards.Primitive, dep *ssa.Dep) *value 
 	args := make([]*ssa.Value, len(operands))
 	for i, v := range operands {
 		switch rep := row.Op.Args[i]; {
-		case rep == guards.Boxed && (row.Has(guards.Keeps) && i > 0 || l.now(v).kinds != types.String):
+		case rep == guards.Boxed && (row.Has(guards.Keeps) && i > 0 || row.Has(guards.Aliases) || l.now(v).kinds != types.String):
 			args[i] = l.box(v)
 		case rep == guards.Boxed:
 			args[i] = l.peek(v)
@@ -137,6 +178,13 @@ func (l *lifter) primitive(c *call, row *guards.Primitive, dep *ssa.Dep) *value 
 	if row.Has(guards.Shared) {
 		args = append(args, function)
 	}
+	if row.Has(guards.Compares) {
+		facts := l.equalityFacts()
+		for _, fact := range facts {
+			l.rely(*fact)
+		}
+		args = append(args, ssa.Constant(guards.Token, ssa.Const{Kind: ssa.DepIndex, Dep: l.rely(*facts[0])}))
+	}
 	// The VM's method does the same work, so only the send is saved.
 	l.st.block.Saved += float64(row.Op.Cost)
 	return l.resultOf(c, row, l.emit(row.Op, args...))
@@ -155,9 +203,74 @@ func (l *lifter) resultOf(c *call, row *guards.Primitive, result *ssa.Value) *va
 		return c.args[len(c.args)-1]
 	case row.Has(guards.Fresh) && row.Result == types.String && !row.Has(guards.Shared):
 		return ownedString(result)
-	case row.Has(guards.Shared):
+	case row.Has(guards.Shared | guards.Partial):
 		return unknown(result, types.Claim{Kinds: row.Result})
 	}
 	result.IsObject = result.Const == nil && proof{kinds: row.Result}.isOnHeap()
 	return fromRep(result, row.Result)
+}
+
+// calledBuiltin names the C function of the builtin that c calls, or gives nil.
+func (l *lifter) calledBuiltin(c *call) *ssa.Value {
+	dep := l.builtinDep(c.receiver.proof, c.name, c.isExplicit)
+	if dep == nil {
+		return nil
+	}
+	dep.Called = true
+	return l.functionOf(dep)
+}
+
+// mayBe reports whether v is expected to be of one of the kinds, or nothing is known of it.
+func (l *lifter) mayBe(v *value, kinds types.Kind) bool {
+	v = l.now(v)
+	return v.kinds&v.expected().Kinds&kinds != 0
+}
+
+// smallInteger guards for an Integer that the VM would not hold in a Bignum.
+func (l *lifter) smallInteger(v *value) *ssa.Value {
+	i := l.proveKind(v, types.Integer).ssa
+	if l.VM.Int32 && !i.IsFixnum() {
+		l.emit(guards.RequireSmall, i)
+	}
+	return i
+}
+
+// These builtins do not fit a row: they take any class or number of operands, or give an Array that need not be made.
+func init() {
+	const freezable = types.String | types.Array | types.Hash | types.Object
+	define(0, "freeze", 0, yields(func(l *lifter, c *call) *value {
+		if c.owner != "Kernel" || !c.receiver.kinds.Within(freezable) {
+			return nil
+		}
+		l.emit(guards.Freeze, l.box(c.receiver))
+		return c.receiver
+	}))
+	define(0, "frozen?", 0, yields(func(l *lifter, c *call) *value {
+		switch {
+		case c.owner != "Kernel" || !c.receiver.kinds.Within(freezable):
+			return nil
+		case c.receiver.shape != real && c.receiver.shape != owned:
+			return boolValue(false)
+		}
+		return boolean(l.emit(guards.IsFrozen, l.peek(c.receiver)))
+	}))
+	define(types.Integer, "divmod", 1, yields(func(l *lifter, c *call) *value {
+		if !l.mayBe(c.args[0], types.Integer) {
+			return nil
+		}
+		a, b := l.smallInteger(c.receiver), l.smallInteger(c.args[0])
+		l.st.block.Saved += bytecodeCost(rite.Array)
+		return arrayValue([]*value{made(l.emit(guards.IntDiv, a, b), types.Integer), made(l.emit(guards.IntMod, a, b), types.Integer)})
+	}))
+	define(types.String, "start_with? end_with?", -1, yields(func(l *lifter, c *call) *value {
+		if len(c.args) < 2 || slices.ContainsFunc(c.args, func(arg *value) bool { return !l.mayBe(arg, types.String) }) {
+			return nil
+		}
+		found := ssa.Bool(guards.Bool, false)
+		for _, arg := range c.args {
+			one := &call{name: c.name, receiver: c.receiver, args: []*value{l.proveKind(arg, types.String)}}
+			found = l.or(found, l.primitive(one, l.rowsFor(one)[0], nil).ssa)
+		}
+		return boolean(found)
+	}))
 }

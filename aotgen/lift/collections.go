@@ -192,7 +192,7 @@ func (l *lifter) restOf(list *value, register, before, after int) {
 func (l *lifter) index(c *call) {
 	c.isExplicit = true
 	l.dispatch(c, func() {
-		direct := map[types.Kind]types.Kind{types.Array: types.Integer, types.Hash: types.Any, types.String: types.Integer | types.Range}[l.now(c.receiver).kinds]
+		direct := map[types.Kind]types.Kind{types.Array: types.Integer, types.Hash: types.Any, types.String: types.Integer | types.Range | types.String}[l.now(c.receiver).kinds]
 		isServed := c.name == "[]" || l.VM.StoresByIndex
 		if l.now(c.receiver).kinds == types.String && (c.name != "[]" || l.VM.SendsFirstChar && l.frame().insn().Op == rite.GetIdx0) {
 			isServed = false

@@ -1,14 +1,8 @@
 package lift
 
 import (
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
-
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
-	"github.com/mrbaot/mrbaot/internal/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -64,44 +58,6 @@ func defineArrayMethods() {
 		l.pushAll(c.receiver, c.args)
 		return c.receiver
 	}))
-	define(types.Array, "pack", 1, yields((*lifter).pack))
-}
-
-var (
-	packDirective = regexp.MustCompile(`^([CcnNvV])(\d?)`)
-	packSizes     = map[string]int{"C": 1, "c": 1, "v": 2, "V": 4, "n": -2, "N": -4}
-)
-
-// pack expands a literal format of fixed-size Integers.
-func (l *lifter) pack(c *call) *value {
-	list, format := c.receiver, c.args[0]
-	if format.shape != literal {
-		return nil
-	}
-	l.st.block.Saved += 3 * bytecodeCost(rite.String)
-	if format.text == "C*" && list.shape == real {
-		return ownedString(l.emit(guards.PackBytes, list.ssa))
-	}
-	var sizes []int
-	for rest := strings.Replace(format.text, "C*", strings.Repeat("C", len(list.parts)), 1); rest != ""; {
-		m := packDirective.FindStringSubmatch(rest)
-		if m == nil || m[2] == "0" {
-			return nil
-		}
-		count, _ := strconv.Atoi(m[2])
-		sizes, rest = append(sizes, slices.Repeat([]int{packSizes[m[1]]}, max(count, 1))...), rest[len(m[0]):]
-	}
-	if list.shape != array || len(sizes) != len(list.parts) {
-		return nil
-	}
-	for _, part := range list.parts {
-		l.proveKind(part, types.Integer)
-	}
-	packed := l.exist(literalValue(""))
-	for i, size := range sizes {
-		l.emit(guards.PackInt, packed.ssa, l.now(list.parts[i]).ssa, ssa.Token(size))
-	}
-	return packed
 }
 
 func defineHashMethods() {
@@ -133,8 +89,8 @@ func defineRangeMethods() {
 			return unknown(l.emit(op, c.receiver.ssa), types.Claim{Kinds: types.Integer})
 		})
 	}
-	define(types.Range, "begin", 0, end(0, guards.RangeBegin))
-	define(types.Range, "end", 0, end(1, guards.RangeEnd))
+	define(types.Range, "begin first", 0, end(0, guards.RangeBegin))
+	define(types.Range, "end last", 0, end(1, guards.RangeEnd))
 	define(types.Range, "exclude_end?", 0, yields(func(l *lifter, c *call) *value {
 		if c.receiver.shape == span {
 			return boolValue(c.receiver.flag)

@@ -27,12 +27,18 @@ module Edges
   )
 
   texts = ["", "a", "b", "ab", "abcabc", " a b\t\n", "a,b,,c,,", ",", " ", "Ab\r\n", "a\0b", "\0", "12", "-0x1f", "1_0.5e2x",
-           "9" * 25, "é", "aéb€é", "😀", "\xA9", "\xC3", "a\xE2\x82", "\xFFa", "long enough not to be embedded, é"]
+           "9" * 25, "a-c", "^b", "z-a", "010", "-1.5", "\\0\\`\\'", "é", "aéb€é", "😀", "\xA9", "\xC3", "a\xE2\x82", "\xFFa", "long enough not to be embedded, é"]
   STRING = texts.map { |text| -> { "" + text } } + [-> { "ab".freeze }, -> { ("shared " * 9)[1, 50] }]
+  FEW_STRINGS = ["", "x", "A-Z", "é", "\xC3", "\\&"].map { |text| -> { "" + text } }
+  NILCLASS = constants_of([nil])
+  TRUECLASS = constants_of([true])
+  FALSECLASS = constants_of([false])
   SYMBOL = constants_of([:a, :+, :"", :"a b", :"é", :a_symbol_that_is_not_inline])
 
   ARRAY = [
     -> { [] }, -> { [1] }, -> { [nil, false] }, -> { [1, 2, 3] }, -> { ["a", :b, -3, "é"] }, -> { [[1, 2], [3], 1.5] },
+    -> { [3, 1.0, 1, -0.0, 3, nil, 0] }, -> { [2.5, 1, -7, 1] }, -> { ["b", "a", "é", "a"] }, -> { [Comparable, 1, :a, Comparable] },
+    -> { [Float::NAN, 1] }, -> { [[1, 2], [3], 2.5] }, -> { Array.new(40) { |i| i % 7 } },
     -> { [1, 2].freeze }, -> { Array.new(30) { |i| i } }, -> { Array.new(30) { |i| i }[2, 25] }
   ]
   HASH = [
@@ -43,6 +49,7 @@ module Edges
   RANGE = constants_of([0..0, 0...0, 0..-1, 1..2, 1...-1, -2..-1, 2..1, 3..9, 4..9, -9..1, (1..nil), (nil..1), 0.5..1.5, "a".."b"])
   ANY = constants_of([nil, true, false, 0, 1, 39, 1.0, 0.0 * -1, :a, 1..2, Comparable]) +
         [INTEGER.last, -> { "a" }, -> { "é".freeze }, -> { [1] }, -> { {} }]
+  FEW_OF_ANY = constants_of([nil, 1, -2, :a]) + [-> { [] }, -> { [7, "a"] }]
 
   def self.combine(pools, chosen = [], &block)
     return yield(chosen.map(&:call)) if chosen.size == pools.size

@@ -1,0 +1,89 @@
+/* format, pack and unpack. */
+
+/* The frame has room for only a few arguments. More go in one Array, as the VM passes a splat. */
+AOT_CALLED mrb_value
+aot_builtin_of_many(aot_state *S, mrb_func_t function, mrb_value self, int argc, const mrb_value *argv)
+{
+  if (argc <= 5) return aot_builtin(S, function, self, argc, argv);
+  mrb_value list = mrb_ary_new_from_values(S->mrb, argc, argv);
+  mrb_callinfo *ci = S->mrb->c->ci;
+  ci->n = AOT_PACKED;
+  ci->nk = 0;
+  ci->stack[0] = self;
+  ci->stack[1] = list;
+  ci->stack[2] = mrb_nil_value();
+  return function(S->mrb, self);
+}
+
+AOT_CALLED void
+aot_format_padded(aot_state *S, mrb_value string, aot_text text, int ascii, int width, char pad)
+{
+  if (width < 0) aot_append(S, string, text, ascii);
+  for (mrb_int left = (width < 0 ? -width : width) - text.len; left > 0; left--) aot_append_char(S, mrb_ptr(string), pad);
+  if (width >= 0) aot_append(S, string, text, ascii);
+}
+
+AOT_CALLED void
+aot_format_integer(aot_state *S, mrb_value string, int64_t i, int radix, int width, char pad)
+{
+  char digits[64], *first = digits + sizeof digits;
+  aot_text text;
+  if (radix == 10) text = aot_integer_text(i, digits);
+  else {
+    int shift = radix == 2 ? 1 : radix == 8 ? 3 : 4;
+    do *--first = (radix < 0 ? "0123456789ABCDEF" : "0123456789abcdef")[i & ((1 << shift) - 1)]; while (i >>= shift);
+    text = aot_literal(first, (mrb_int)(digits + sizeof digits - first));
+  }
+  if (i < 0 && pad == '0' && width > 0) {
+    aot_append_char(S, mrb_ptr(string), '-');
+    text.ptr++, text.len--, width--;
+  }
+  aot_format_padded(S, string, text, 1, width, pad);
+}
+
+/* VMs differ on how a binary String marks the result. */
+AOT_INLINE int
+aot_is_formattable(mrb_value v)
+{
+  return mrb_string_p(v) ? !aot_str_is_binary(mrb_str_ptr(v)) : mrb_fixnum_p(v) || mrb_symbol_p(v);
+}
+
+/* The width counts bytes. */
+AOT_CALLED void
+aot_format_value(aot_state *S, mrb_value string, mrb_value v, int width)
+{
+  char digits[20];
+  aot_text text;
+  if (mrb_string_p(v)) text = aot_text_of(v);
+  else if (mrb_fixnum_p(v)) text = aot_integer_text(mrb_fixnum(v), digits);
+  else text.ptr = mrb_sym_name_len(S->mrb, mrb_symbol(v), &text.len);
+  aot_format_padded(S, string, text, aot_ascii_run(text) == text.len, width, ' ');
+}
+
+AOT_CALLED int
+aot_fits_layout(aot_state *S, mrb_value array, aot_text layout)
+{
+  int repeats = layout.len > 0 && layout.ptr[layout.len - 1] == '*';
+  mrb_int fixed = layout.len - 2 * repeats, count = repeats ? RARRAY_LEN(array) : fixed;
+  if (RARRAY_LEN(array) < fixed || count > 0xffff) return 0;
+  for (mrb_int i = 0; i < count; i++) {
+    mrb_value v = RARRAY_PTR(array)[i];
+    switch (layout.ptr[i < fixed ? i : fixed]) {
+    case 'i': if (!mrb_integer_p(v)) return 0; break;
+    case 'u': if (!aot_is_between(v, 0, 0xd7ff) && !aot_is_between(v, 0xe000, 0x10ffff)) return 0; break;
+    case 'f': if (!mrb_integer_p(v) && !aot_is(S, v, 1u << AOT_FLOAT)) return 0; break;
+    default: if (!mrb_string_p(v) || RSTRING_LEN(v) > 0xffff) return 0;
+    }
+  }
+  return 1;
+}
+
+AOT_INLINE int64_t
+aot_unpack_integer(aot_text text, int offset, int size, int order, int is_signed)
+{
+  enum { LITTLE, BIG, NATIVE };
+  int big = order == BIG || (order == NATIVE && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+  uint32_t bits = 0, sign = (uint32_t)1 << (8 * size - 1);
+  for (int k = 0; k < size; k++) bits |= (uint32_t)(uint8_t)text.ptr[offset + (big ? size - 1 - k : k)] << 8 * k;
+  return is_signed ? (int64_t)(bits ^ sign) - sign : (int64_t)bits;
+}
