@@ -152,7 +152,7 @@ func (o BuildOptions) of(g *gem.Gem, named bool) Options {
 		options = Options{Variant: o.Variant, NotStrict: o.NotStrict, SkipPasses: o.SkipPasses}
 	}
 	options.Exclude = slices.Concat(options.Exclude, o.ExcludeIn[g.Name])
-	options.OverBudget = o.OverBudgetIn[g.Name]
+	options.OverBudget = slices.Concat(options.OverBudget, o.OverBudgetIn[g.Name])
 	return options
 }
 
