@@ -1,0 +1,135 @@
+package aotgen_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/testvm"
+)
+
+// twin runs a gem's main.rb as bytecode and with the options, and gives what the second run counted.
+func twin(t *testing.T, tree testvm.Tree, gem string, options pipeline.BuildOptions) pipeline.Stats {
+	t.Helper()
+	session, script := open(t, tree, gem), filepath.Join(gem, "main.rb")
+	if strings.HasSuffix(gem, ".rb") {
+		script = filepath.Join(filepath.Dir(gem), "main.rb")
+	}
+	want, _ := run(t, session, variant(aotgen.Bytecode), script)
+	got, stats := run(t, session, options, script)
+	if diff := cmp.Diff(want, got); diff != "" || want == "" {
+		t.Fatalf("want the same output, and some: %s", diff)
+	}
+	return stats
+}
+
+func gemWith(t *testing.T, ruby, rbs, script string) string {
+	return filepath.Join(testvm.WriteFiles(t, map[string]string{"test.rb": ruby, "test.rbs": rbs, "main.rb": script}), "test.rb")
+}
+
+func TestNoConstructLeavesItsLoop(t *testing.T) {
+	stats := twin(t, testvm.Default, testvm.Testdata("constructs"), variant(aotgen.AOT))
+	for _, exit := range stats.Exits {
+		if exit.Count > 3 {
+			t.Errorf("%+v", exit)
+		}
+	}
+	for _, m := range stats.Methods {
+		if m.Declined > 0 {
+			t.Errorf("%+v", m)
+		}
+	}
+	if len(stats.Methods) < 39 {
+		t.Errorf("only %d methods are native", len(stats.Methods))
+	}
+}
+
+const busy = `
+module Busy
+  def self.count(n)
+    sum = i = 0
+    sum += (i += 1) while i < n
+    sum
+  end
+  def self.nested(n) = (1..n).map { |i| sum = 0; i.times { |j| sum += j }; sum }
+  def self.fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2)
+end`
+
+func TestLoopsAndRecursionGiveWayToTheScheduler(t *testing.T) {
+	gem := gemWith(t, busy, "", "p Busy.count(50), Busy.nested(9), Busy.fib(9)")
+	for _, flag := range []string{"0", "1"} {
+		options := variant(aotgen.Widened)
+		options.CFlags = []string{"-DMRBAOT_POLL_FLAG=stand_in"}
+		options.Rewrite = func(c []byte) []byte { return append(c, "volatile mrb_bool stand_in = "+flag+";\n"...) }
+		stats := twin(t, testvm.Default, gem, options)
+		loops, calls := exits(stats, report.Preempted), exits(stats, report.Depth)
+		if flag == "0" && loops+calls > 0 || flag == "1" && (loops < 50 || calls == 0) {
+			t.Errorf("with the flag at %s, loops gave way %d times and calls %d", flag, loops, calls)
+		}
+	}
+}
+
+func TestTasks(t *testing.T) {
+	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
+		if tree.VM(t, "").Library("mruby-task") == nil {
+			return // the stand-in above covers a VM without tasks
+		}
+		if stats := twin(t, tree, testvm.Testdata("tasks", "gem.rb"), variant(aotgen.Widened)); exits(stats, report.Preempted) == 0 {
+			t.Error("no loop was preempted")
+		}
+	})
+}
+
+func TestALoopComesBackAfterAnExit(t *testing.T) {
+	gem := gemWith(t, "module Mixed; def self.sum(list) = list.inject(0) { |sum, x| sum + x.to_i }; end",
+		"module Mixed\n def self.sum: (Array[Integer]) -> Integer\nend", `p Mixed.sum([1] * 500 + ["7"] + [2] * 500)`)
+	stats := twin(t, testvm.Default, gem, variant(aotgen.AOT))
+	if m := stats.Methods[0]; m.Resumes != 1 || exits(stats, report.WrongType) != 1 {
+		t.Errorf("want one exit and one return, got %+v", stats)
+	}
+}
+
+func TestAMethodThatKeepsFailingTurnsBackIntoBytecode(t *testing.T) {
+	gem := gemWith(t, "module Wrong; def self.mix(a) = a * 3 + a * a - (a * 2 + 1) * a; end",
+		"module Wrong\n def self.mix: (Integer) -> Integer\nend", "sum = 0; 5000.times { sum += Wrong.mix(0.5) }; p sum")
+	if m := twin(t, testvm.Default, gem, variant(aotgen.AOT)).Methods[0]; m.Declined == 0 || m.Declined > 1000 {
+		t.Errorf("want it tried, and then no longer, got %+v", m)
+	}
+}
+
+func TestAnUndoneRedefinitionLetsNativeCodeRunAgain(t *testing.T) {
+	gem := gemWith(t, "module Bits; def self.low(n) = (n & 7) + (n & 3); end", "module Bits\n def self.low: (Integer) -> Integer\nend", `
+p Bits.low(9)
+class Integer; alias_method :kept, :&; def &(_) = 50; end
+p Bits.low(9)
+class Integer; alias_method :&, :kept; end
+p Bits.low(9)`)
+	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
+		if m := twin(t, tree, gem, variant(aotgen.Widened)).Methods[0]; m.Completions != 2 || m.Declined != 1 {
+			t.Errorf("got %+v", m)
+		}
+	})
+}
+
+func TestEndlessRecursionStopsAtTheSameDepth(t *testing.T) {
+	gem := gemWith(t, `
+module Deep
+  def self.down(n) = down(@depth = n + 1) + 1
+  def self.by_block(n) = 1.times { by_block(@depth = n + 1) }
+  def self.depth = @depth
+end`, "", "%i[down by_block].each { |name| begin; Deep.__send__(name, 0); rescue SystemStackError; p Deep.depth; end }")
+	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
+		for _, stack := range []string{"512", "6144"} {
+			options := variant(aotgen.Widened)
+			options.CFlags = []string{"-DMRBAOT_C_STACK=" + stack}
+			if stats := twin(t, tree, gem, options); exits(stats, report.Depth) == 0 {
+				t.Error("native recursion never met its limit")
+			}
+		}
+	})
+}
