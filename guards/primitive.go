@@ -34,7 +34,8 @@ const (
 	GivesLast                      // the result is the last argument
 	Wide                           // Integers beyond mrb_int are handled
 	Aliases                        // the result may be the receiver
-	Claimed                        // it is too rare to guess at: an argument of unknown class does not choose it
+	Claimed                        // a first argument of unknown class does not choose it
+	Rare                           // its name more often means another class's method, so no receiver is guessed to be its own
 	Partial                        // the result is undef, and nothing has changed, where the VM must make the call
 	Compares                       // it relies on the builtin == of Plain kinds, and the Op takes the fact that Object's is identity
 )
@@ -43,13 +44,20 @@ const (
 const Plain = types.Nil | types.Bool | types.Symbol | types.Integer | types.Float | types.String
 
 // Primitives is the table, in order of preference.
-var Primitives = join(integerRows, floatRows, mathRows, kernelRows, stringRows, editRows, symbolRows, constantRows, arrayRows, searchRows, hashRows, rangeRows)
+var Primitives = join(integerRows, floatRows, mathRows, kernelRows, stringRows, rare(editRows), symbolRows, constantRows, arrayRows, searchRows, hashRows, rare(rangeRows))
 
 func join(parts ...[]*Primitive) (all []*Primitive) {
 	for _, part := range parts {
 		all = append(all, part...)
 	}
 	return all
+}
+
+func rare(rows []*Primitive) []*Primitive {
+	for _, p := range rows {
+		p.with(Rare)
+	}
+	return rows
 }
 
 var byName = func() map[string][]*Primitive {

@@ -27,7 +27,7 @@ var arrayRows = []*Primitive{
 	shared(array, "delete_at", anyKind, "!mrb_fixnum_p($1)", integer).changes(),
 	shared(array, "replace", array, "", array).changes(),
 	row(array, "to_a entries deconstruct", array, nil),
-	shared(array, "*", array, "!aot_is_between($1, 0, aot_longest_array() / (RARRAY_LEN($0) ? RARRAY_LEN($0) : 1))", integer).partial(),
+	shared(array, "*", array, "!aot_is_between($1, 0, aot_longest_array() / (RARRAY_LEN($0) ? RARRAY_LEN($0) : 1))", integer).partial().with(Rare),
 	shared(array, "compact rotate", array, ""),
 	shared(array, "rotate", array, "!mrb_fixnum_p($1)", integer),
 	shared(array, "flatten", array, "aot_flat_size($0, 8) < 0").partial(),
@@ -45,7 +45,7 @@ var arrayRows = []*Primitive{
 	shared(array, "[]=", anyKind, "!aot_takes_splice($0, $1, $3) || !aot_is_between($2, 0, 0xffffff)", integer, integer, anyKind).changes().with(GivesLast),
 	shared(array, "[]=", anyKind, "!aot_is_modest_range($1) || !aot_takes_splice($0, RANGE_BEG(mrb_range_raw_ptr($1)), $2)", span, anyKind).changes().with(GivesLast | Claimed),
 	shared(array, "sort!", array, "!aot_are_ordered(S, $0, $0)").partial().changes(),
-	shared(array, "<=>", integer, "!aot_are_ordered(S, $0, $1)", array).partial(),
+	shared(array, "<=>", integer, "!aot_are_ordered(S, $0, $1)", array).partial().with(Rare),
 	shared(array, "__ary_eq __ary_cmp", anyKind, "", anyKind),
 	row(array, "__normalize_index", integer|null, inline("vi:i", "!aot_is_index($1, RARRAY_LEN($0)) ? AOT_NO_INTEGER : $1 < 0 ? $1 + RARRAY_LEN($0) : $1").upTo(anySize).does(Reads).costs(8), integer),
 	row(array, "__fetch", anyKind, inline("vivv:v", "aot_is_index($1, RARRAY_LEN($0)) ? aot_array_at($0, $1) : $2").unless("!aot_is_index($1, RARRAY_LEN($0)) && mrb_obj_equal(S->mrb, $2, $3)").does(Reads).costs(15), integer, anyKind, anyKind).with(Keeps),
@@ -60,13 +60,13 @@ const sought = Plain | types.Object
 var searchRows = []*Primitive{
 	search(array, "index __ary_index", integer|null, inline("vvk:v", "aot_array_index(S, $0, $1, 1, $2)").does(Immediate), sought),
 	search(array, "rindex", integer|null, inline("vvk:v", "aot_array_index(S, $0, $1, -1, $2)").does(Immediate), sought),
-	search(array, "==", boolean, inline("vvk:v", "aot_verdict(aot_arrays_equal(S, $0, $1, 3, $2))").does(Immediate), anyKind),
+	search(array, "==", boolean, inline("vvk:v", "aot_verdict(aot_arrays_equal(S, $0, $1, 3, $2))").does(Immediate), anyKind).with(Rare),
 	search(array, "delete", anyKind, inline("vvk:v", "aot_array_delete(S, $0, $1, $2)").unless(frozen).does(Writes|Allocates), sought),
-	search(array, "-", array, inline("vvk:v", "aot_sift(S, $0, $1, 0, $2)").makes(), array),
-	search(array, "&", array, inline("vvk:v", "aot_sift(S, $0, $1, 1, $2)").makes(), array),
+	search(array, "-", array, inline("vvk:v", "aot_sift(S, $0, $1, 0, $2)").makes(), array).with(Rare),
+	search(array, "&", array, inline("vvk:v", "aot_sift(S, $0, $1, 1, $2)").makes(), array).with(Rare),
 	search(array, "__uniq", array, inline("vk:v", "aot_sift(S, $0, mrb_nil_value(), 1, $1)").makes()),
 	search(dict, "value? has_value?", boolean, inline("vvk:v", "aot_hash_has_value(S, $0, $1, $2)").does(Immediate), sought),
-	search(dict, "key", anyKind, inline("vvk:v", "aot_hash_key(S, $0, $1, $2)"), sought),
+	search(dict, "key", anyKind, inline("vvk:v", "aot_hash_key(S, $0, $1, $2)"), sought).with(Rare),
 }
 
 func search(receiver types.Kind, names string, result types.Kind, o *Op, args ...types.Kind) *Primitive {
@@ -87,9 +87,9 @@ var hashRows = []*Primitive{
 	row(dict, "dup", dict, inline("v:v", "aot_copy_hash(S, $0)").does(Reads).makes()).needs("initialize_copy"),
 	shared(dict, "clear", dict, "").changes().with(GivesReceiver),
 	shared(dict, "replace", dict, "", dict).changes().with(GivesReceiver),
-	shared(dict, "shift", array|null, "(mrb_hash_ptr($0)->flags & MRB_HASH_HT) && !aot_starts_with_plain_key($0)").partial().changes(),
-	shared(dict, "default", anyKind, ""),
-	shared(dict, "default=", anyKind, "", anyKind).changes(),
+	shared(dict, "shift", array|null, "(mrb_hash_ptr($0)->flags & MRB_HASH_HT) && !aot_starts_with_plain_key($0)").partial().changes().with(Rare),
+	shared(dict, "default", anyKind, "").with(Rare),
+	shared(dict, "default=", anyKind, "", anyKind).changes().with(Rare),
 }
 
 var rangeRows = []*Primitive{

@@ -21,7 +21,7 @@ var integerRows = []*Primitive{
 	row(integer, "to_s inspect", str, inline("i:v", "aot_integer_string(S, $0)").makes()).with(Fresh),
 	shared(integer, "to_s", str, "!aot_is_radix($0, $1)", integer).with(Fresh),
 	shared(integer, "chr", str, "!mrb_fixnum_p($0) || mrb_fixnum($0) < 0 || mrb_fixnum($0) > 255").with(Fresh),
-	row(integer, "eql?", boolean, IntEq, integer).with(Claimed),
+	row(integer, "eql?", boolean, IntEq, integer).with(Claimed | Rare),
 	row(integer, "div", integer, inline("ii:i", "").unless("($0 | $1) < 0 || aot_div($0, $1, &$r)").costs(10), integer),
 	row(integer, "remainder", integer, inline("ii:i", "$0 % $1").unless("$1 == 0 || $1 == -1").costs(10), integer),
 	row(integer, "gcd", integer, inline("ii:i", "aot_gcd($0, $1)").unless("$0 == MRB_INT_MIN || $1 == MRB_INT_MIN").costs(60), integer),
@@ -38,7 +38,7 @@ var integerRows = []*Primitive{
 	shared(integer, "fdiv", float, "!mrb_fixnum_p($0) || aot_number($1) == 0", float).with(Claimed),
 	shared(integer, "digits", array, "!aot_is_between($0, 0, MRB_INT_MAX)"),
 	shared(integer, "digits", array, "!aot_is_between($0, 0, MRB_INT_MAX) || !aot_is_between($1, 2, MRB_INT_MAX)", integer),
-	shared(integer, "hash", integer, "!mrb_fixnum_p($0)"),
+	shared(integer, "hash", integer, "!mrb_fixnum_p($0)").with(Rare),
 	function("Integer", "sqrt", integer, inline("i:i", "aot_integer_sqrt($0)").unless("$0 < 0 || $0 > MRB_INT_MAX / 2").costs(80), integer),
 }
 

@@ -220,6 +220,18 @@ func (l *lifter) calledBuiltin(c *call) *ssa.Value {
 	return l.functionOf(dep)
 }
 
+// isRare reports whether the table serves a method of a kind, but only with rows that are not worth a guess.
+func isRare(kind types.Kind, name string) (rare bool) {
+	for _, row := range guards.Named(name) {
+		if row.Receiver == kind {
+			if rare = row.Has(guards.Rare); !rare {
+				break
+			}
+		}
+	}
+	return rare
+}
+
 // mayBe reports whether v is expected to be of one of the kinds, or nothing is known of it.
 func (l *lifter) mayBe(v *value, kinds types.Kind) bool {
 	v = l.now(v)

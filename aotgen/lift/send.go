@@ -169,7 +169,7 @@ func (l *lifter) guessProofs(c *call) (proofs []proof) {
 	}
 	var core []proof
 	for _, kind := range kinds {
-		if p := (proof{kinds: kind}); kind&l.now(c.receiver).kinds != 0 && l.serves(p, c) && (c.isOperator || l.isWorthAGuess(l.lookup(p, c), c)) {
+		if p := (proof{kinds: kind}); kind&l.now(c.receiver).kinds != 0 && l.serves(p, c) && (c.isOperator || l.isWorthAGuess(l.lookup(p, c), c) && !isRare(kind, c.name)) {
 			core = append(core, p)
 		}
 	}
