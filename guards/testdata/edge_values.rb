@@ -17,7 +17,8 @@ module Edges
 
   small = [0, 1, -1, 2, -2, 3, -3, 5, -6, 9, 10, 16, 31, 32, 36, 37, 62, 63, 64, -63, -64, 127, 128, 255, 256]
   SMALL = constants_of(small)
-  INTEGER = SMALL + constants_of([30, 31, 53, 62, 63].map { |bits| around(bits) }.flatten)
+  # Beyond 64 bits nothing is native, and some VMs hang in ** or run out of memory in >>.
+  INTEGER = SMALL + constants_of([30, 31, 53, 62].map { |bits| around(bits) }.flatten + around(63).first(2))
   FEW = constants_of([0, 1, -1, 2, 3, -4, 30, 200])
 
   FLOAT = constants_of(
@@ -48,7 +49,7 @@ module Edges
   ]
   RANGE = constants_of([0..0, 0...0, 0..-1, 1..2, 1...-1, -2..-1, 2..1, 3..9, 4..9, -9..1, (1..nil), (nil..1), 0.5..1.5, "a".."b"])
   ANY = constants_of([nil, true, false, 0, 1, 39, 1.0, 0.0 * -1, :a, 1..2, Comparable]) +
-        [INTEGER.last, -> { "a" }, -> { "é".freeze }, -> { [1] }, -> { {} }]
+        [-> { around(63).last }, -> { "a" }, -> { "é".freeze }, -> { [1] }, -> { {} }]
   FEW_OF_ANY = constants_of([nil, 1, -2, :a]) + [-> { [] }, -> { [7, "a"] }]
 
   def self.combine(pools, chosen = [], &block)
