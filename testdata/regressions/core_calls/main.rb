@@ -12,7 +12,7 @@ end
 searches = -> { [1, 2, "a", :a, nil, 1.0].each { |wanted| [[1, 2], [1, "a", :a, nil], [1, Loud.new]].each { |list| t { CoreCalls.search(list, wanted) } } } }
 searches.call
 class String
-  def ==(_other) = true
+  def ==(other) = eql?(other) || other.equal?(:a)
   def [](*) = :redefined
 end
 searches.call
