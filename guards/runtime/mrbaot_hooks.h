@@ -55,7 +55,7 @@ mrbaot_is_core(mrb_state *mrb, struct RClass *c)
 {
   if (c->tt == MRB_TT_SCLASS) {
     mrb_value module = mrb_obj_iv_get(mrb, (struct RObject *)mrb->object_class, mrb_intern_static(mrb, "Math", 4));
-    return mrb_module_p(module) && mrb_class_ptr(module)->c == c;
+    return (mrb_module_p(module) && mrb_class_ptr(module)->c == c) || mrb->kernel_module->c == c || (mrb->integer_class && mrb->integer_class->c == c);
   }
   return c == mrb->string_class || c == mrb->array_class || c == mrb->hash_class || c == mrb->range_class || c == mrb->integer_class ||
 #ifndef MRB_NO_FLOAT

@@ -2,7 +2,7 @@ class Parent
   def greet(n) = n + 1
 end
 
-class Mirror < Parent
+class Reflection < Parent
   def greet(n) = super * 2
 
   def shaped(a, b = 1, *rest, c, key: 2, **more, &block) = a + b + c + key

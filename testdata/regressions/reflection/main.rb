@@ -1,14 +1,14 @@
-mirror = Mirror.new
+mirror = Reflection.new
 p mirror.greet(1), mirror.shaped(1, 2)
 if mirror.respond_to?(:method)
   %i[greet shaped fails].each do |name|
     m = mirror.method(name)
-    p [m.arity, m.parameters, m.owner, m.source_location&.last, Mirror.instance_method(name).arity]
+    p [m.arity, m.parameters, m.owner, m.source_location&.last, Reflection.instance_method(name).arity]
   end
   p mirror.method(:greet).super_method.owner
 end
 
-class Mirror
+class Reflection
   alias_method :welcome, :greet
 end
 begin
