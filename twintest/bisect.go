@@ -10,6 +10,9 @@ import (
 // bisectionsPerGem bounds the time that a badly broken gem takes. Each costs a dozen builds.
 const bisectionsPerGem = 3
 
+// recurrences is how often in a row a problem has to show again before it is bisected.
+const recurrences = 2
+
 // bisectSome looks for the culprit of the first problem of the first few suites that have one.
 func (t *gemTest) bisectSome(ctx context.Context, runs []*suiteTest) error {
 	left := bisectionsPerGem
@@ -48,6 +51,13 @@ func (t *suiteTest) bisect(ctx context.Context, problem *Problem) error {
 	faulty := t.buildOf(*problem)
 	methods := faulty.nativeMethods()
 	remains := func(excluded []method) (bool, error) { return t.remains(ctx, faulty, excluded, *problem) }
+	// A search for what comes and goes would blame whichever method it ended on.
+	for range recurrences {
+		if still, err := remains(nil); err != nil || !still {
+			problem.Detail += "\nIt does not happen in every run, so no method is blamed."
+			return err
+		}
+	}
 	if still, err := remains(methods); err != nil || still {
 		problem.Detail += "\nIt remains with every method excluded."
 		return err

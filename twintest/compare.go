@@ -36,8 +36,8 @@ func judgeReference(o *observation) []Problem {
 }
 
 // compare gives the ways in which got is unlike want, the run on bytecode.
-// Of the tests named in unstable, only outcomes count; "" stands for what is outside any test.
-func compare(want, got *observation, variant string, unstable map[string]bool) []Problem {
+// An unstable test only needs an outcome that it has had on bytecode.
+func compare(want, got *observation, variant string, unstable variation) []Problem {
 	for _, report := range got.reports {
 		if !slices.ContainsFunc(want.reports, func(known string) bool { return place(known) == place(report) }) {
 			return []Problem{sanitizerProblem(got, report)}
@@ -51,7 +51,7 @@ func compare(want, got *observation, variant string, unstable map[string]bool) [
 	}
 	problems := compareTests(want, got, variant, unstable)
 	differs := func(what, wanted, actual string) {
-		if wanted != actual && !unstable[""] {
+		if wanted != actual && !unstable.has("") {
 			problems = append(problems, Problem{Kind: Difference, Detail: what + " " + firstDifference(wanted, actual, variant)})
 		}
 	}
@@ -63,7 +63,7 @@ func compare(want, got *observation, variant string, unstable map[string]bool) [
 	return problems
 }
 
-func compareTests(want, got *observation, variant string, unstable map[string]bool) []Problem {
+func compareTests(want, got *observation, variant string, unstable variation) []Problem {
 	actual := map[string]Test{}
 	for _, test := range got.tests {
 		actual[test.Name] = test
@@ -76,10 +76,12 @@ func compareTests(want, got *observation, variant string, unstable map[string]bo
 		switch {
 		case !ran:
 			problem.Kind, problem.Detail = Missing, "it ran on bytecode only"
+		case unstable.allows(test):
+			continue
 		case test.Outcome != wanted.Outcome:
 			problem.Detail = fmt.Sprintf("outcome %s, against %s on bytecode; output %s",
 				test.Outcome, wanted.Outcome, firstDifference(wanted.Output, test.Output, variant))
-		case test.Output != wanted.Output && !unstable[wanted.Name]:
+		case test.Output != wanted.Output:
 			problem.Detail = "output " + firstDifference(wanted.Output, test.Output, variant)
 		default:
 			continue

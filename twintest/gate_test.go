@@ -3,6 +3,7 @@ package twintest
 import (
 	"bytes"
 	"encoding/xml"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/mrbaot/mrbaot/internal/target"
 	"github.com/mrbaot/mrbaot/internal/testvm"
 )
 
@@ -107,6 +109,73 @@ assert("double") { p Object.new; p Time.now.to_f; assert_true true }
 	}
 	if diff := cmp.Diff([]string{"Scaler#unused"}, result.Coverage[1].NeverRan); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// counting makes a Ruby expression for how many runs of the test file came before this one.
+func counting(t *testing.T) string {
+	path := target.RubyString(filepath.Join(t.TempDir(), "runs"))
+	return fmt.Sprintf(`File.open(%s, "a+") { |f| f.write("."); f.rewind; f.read.size - 1 }`, path)
+}
+
+func TestATestThatRarelyFailsOnBytecodeIsNoDifference(t *testing.T) {
+	t.Parallel()
+	// Run 1 is the aot variant's, and 4 is the third repeat on bytecode.
+	tests := scalerTests + `assert("rare") { assert_false [1, 4].include?(` + counting(t) + `) }`
+	result := runOne(t, gemWithTests(t, tests), Options{Build: Build{Uncached: true}})
+	if !result.Passed || !result.Suites[0].Tests[3].Unstable {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestADifferenceThatDoesNotRecurFailsButBlamesNoMethod(t *testing.T) {
+	t.Parallel()
+	tests := scalerTests + `assert("once") { assert_not_equal 1, ` + counting(t) + ` }`
+	result := runOne(t, gemWithTests(t, tests), Options{Build: Build{Uncached: true}})
+	if result.Passed || result.Problems[0].Culprit != "" || !strings.Contains(result.Problems[0].Detail, "not happen in every run") {
+		t.Errorf("got %+v", result.Problems)
+	}
+}
+
+// mtestStandIn has the methods of mruby-mtest that the harness wraps.
+const mtestStandIn = `
+module MTest
+  class Unit
+    def report() @report ||= [] end
+    def puts(line) t_print(line, "\n") end
+    def run(suite)
+      suite.test_methods.each { |name| suite.new(name).run(self) }
+      puts "Finished tests in #{Time.now.to_f}s"
+    end
+
+    class TestCase
+      attr_reader :__name__
+      def self.test_methods() %w[test_scale test_raise] end
+      def initialize(name) @__name__ = name end
+      def run(runner)
+        __send__(__name__)
+        "."
+      rescue => e
+        runner.report << e.message
+        "E"
+      end
+    end
+  end
+end
+`
+
+func TestMTestMethodsAreTests(t *testing.T) {
+	t.Parallel()
+	result := runOne(t, testvm.WriteFiles(t, map[string]string{"mrblib/scaler.rb": scaler, "mrblib/mtest.rb": mtestStandIn, "test/scaler.rb": `
+class ScalerTest < MTest::Unit::TestCase
+  def test_scale() Scaler.new.scale(2) end
+  def test_raise() raise "no" end
+end
+MTest::Unit.new.run(ScalerTest)
+`}), Options{Build: Build{Uncached: true}})
+	want := []Test{{Name: "ScalerTest#test_raise", Outcome: Error, Output: "no"}, {Name: "ScalerTest#test_scale", Outcome: Pass}}
+	if diff := cmp.Diff(want, result.Suites[0].Tests); diff != "" || !result.Passed {
+		t.Error(diff, result.Problems)
 	}
 }
 

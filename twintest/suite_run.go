@@ -18,8 +18,9 @@ type suiteTest struct {
 	*gemTest
 	suite *suite
 
-	reference *observation    // the run on bytecode
-	unstable  map[string]bool // nil until bytecode has run twice
+	reference *observation // the run on bytecode
+	unstable  variation
+	reruns    int // of the bytecode
 
 	report                 SuiteReport
 	problems               []Problem
@@ -66,34 +67,14 @@ func (t *suiteTest) check(ctx context.Context, b *build) (pipeline.Stats, error)
 		return pipeline.Stats{}, err
 	}
 	problems := compare(t.reference, got, b.name(), t.unstable)
-	if len(problems) > 0 && problems[0].Kind == Difference && t.unstable == nil {
-		if err := t.findUnstable(ctx); err != nil {
+	for len(problems) > 0 && problems[0].Kind == Difference && t.mayRerun() {
+		if err := t.rerun(ctx); err != nil {
 			return pipeline.Stats{}, err
 		}
 		problems = compare(t.reference, got, b.name(), t.unstable)
 	}
 	t.record(problems, b, "")
 	return got.stats, nil
-}
-
-// findUnstable runs the bytecode again, so that a test which prints the time is not blamed on the compiler.
-func (t *suiteTest) findUnstable(ctx context.Context) error {
-	again, err := t.observe(ctx, t.bytecode, "", t.Timeout)
-	if err != nil {
-		return err
-	}
-	t.unstable = map[string]bool{}
-	for _, problem := range compare(t.reference, again, "again", nil) {
-		if problem.Kind != Difference {
-			continue
-		}
-		t.unstable[problem.Test] = true
-		// A script has no outcomes, so nothing would be left to compare.
-		if t.suite.framework == plainScript {
-			t.record([]Problem{{Kind: Unstable, Detail: "between two runs on bytecode, " + problem.Detail}}, t.bytecode, "")
-		}
-	}
-	return nil
 }
 
 func (t *suiteTest) tests() []Test {
@@ -105,7 +86,7 @@ func (t *suiteTest) tests() []Test {
 		}
 	}
 	for i := range tests {
-		tests[i].Unstable = t.unstable[tests[i].Name]
+		tests[i].Unstable = t.unstable.has(tests[i].Name)
 		if tests[i].Outcome == Pass {
 			tests[i].Output = ""
 		}

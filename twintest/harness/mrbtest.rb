@@ -20,3 +20,36 @@ if respond_to?(:assert, true)
     t_print("\x1e>", outcome, "\x1f")
   end
 end
+
+# The same marks for mruby-mtest, whose tests are methods.
+if Object.const_defined?(:MTest)
+  class MTest::Unit
+    alias twin_puts puts
+
+    def puts(*lines)
+      twin_puts(*lines) unless lines[0].to_s[0, 17] == "Finished tests in"
+    end
+
+    class TestCase
+      class << self
+        alias twin_test_methods test_methods
+
+        # They come in the order of the method table, which depends on the numbers of symbols.
+        def test_methods
+          twin_test_methods.sort
+        end
+      end
+
+      alias twin_run run
+
+      def run(runner)
+        t_print("\x1e<", self.class, "#", __name__, "\x1f")
+        reported = runner.report.size
+        letter = twin_run(runner)
+        t_print(*runner.report[reported..-1])
+        t_print("\x1e>", { "F" => "fail", "E" => "error", "S" => "skip" }[letter] || "pass", "\x1f")
+        letter
+      end
+    end
+  end
+end
