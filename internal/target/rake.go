@@ -54,6 +54,7 @@ func (t *Tree) rake(ctx context.Context, dir, task string, r request) (*answer, 
 		return nil, err
 	}
 	r.MachineFlags, r.VMFlags = t.machineFlags(), t.vmFlags()
+	r.Gems = append(append([]string{}, t.replacements...), r.Gems...)
 	r.Lock, r.Answer = rakeLock(dir)+".lock", filepath.Join(dir, "answer.json")
 	requestPath, logPath := filepath.Join(dir, "request.json"), filepath.Join(dir, "rake.log")
 	text, err := json.Marshal(r)

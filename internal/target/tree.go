@@ -41,6 +41,8 @@ type Tree struct {
 
 	options Options
 	store   cache.Store
+	// replacements are the directories of gems that take the place of their namesakes in the config.
+	replacements []string
 }
 
 // Open finds the tree and the config that options name, and fetches the default tree if need be.
@@ -139,7 +141,7 @@ func (t *Tree) vmFlags() []string {
 
 // key covers what rake is told for any build of t.
 func (t *Tree) key() (cache.Key, error) {
-	return cache.KeyOf(t.Root).With(t.machineFlags()...).With(t.vmFlags()...).WithFiles(t.Config)
+	return cache.KeyOf(append([]string{t.Root}, t.replacements...)...).With(t.machineFlags()...).With(t.vmFlags()...).WithFiles(t.Config)
 }
 
 // speaking spares Options.Messages from concurrent writes, though several Trees may share it.

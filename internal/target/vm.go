@@ -44,26 +44,9 @@ func (t *Tree) VM(ctx context.Context, g *gem.Gem, withTests bool) (*VM, error) 
 
 // VMWith is VM for any number of gems.
 func (t *Tree) VMWith(ctx context.Context, gems []*gem.Gem, withTests bool) (*VM, error) {
-	configured, err := t.describe(ctx, newRequest())
+	t, configured, wanted, err := t.describeWith(ctx, gems, withTests)
 	if err != nil {
 		return nil, err
-	}
-	wanted, r := configured, newRequest()
-	for _, g := range gems {
-		if g.Spec != "" {
-			r.Gems = append(r.Gems, filepath.ToSlash(g.Dir))
-		}
-	}
-	if len(r.Gems) > 0 {
-		if withTests {
-			r.Tested = slices.Clone(r.Gems)
-			if picotest := filepath.Join(t.Root, "mrbgems", Picotest); cache.StampOf(picotest).IsDir {
-				r.Gems = append(r.Gems, filepath.ToSlash(picotest))
-			}
-		}
-		if wanted, err = t.describe(ctx, r); err != nil {
-			return nil, err
-		}
 	}
 	plan, err := t.plan(configured, wanted)
 	if err != nil {
@@ -82,6 +65,54 @@ func (t *Tree) VMWith(ctx context.Context, gems []*gem.Gem, withTests bool) (*VM
 		vm.Named = append(vm.Named, vm.Gem)
 	}
 	return vm, nil
+}
+
+// describeWith describes the config's build without the gems and with them, and gives the tree to build.
+func (t *Tree) describeWith(ctx context.Context, gems []*gem.Gem, withTests bool) (_ *Tree, configured, wanted *Build, err error) {
+	configured, err = t.describe(ctx, newRequest())
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	wanted, r := configured, newRequest()
+	for _, g := range gems {
+		if g.Spec != "" {
+			r.Gems = append(r.Gems, filepath.ToSlash(g.Dir))
+		}
+	}
+	if len(r.Gems) > 0 {
+		if withTests {
+			r.Tested = slices.Clone(r.Gems)
+			if picotest := filepath.Join(t.Root, "mrbgems", Picotest); cache.StampOf(picotest).IsDir {
+				r.Gems = append(r.Gems, filepath.ToSlash(picotest))
+			}
+		}
+		if wanted, err = t.describe(ctx, r); err != nil {
+			return nil, nil, nil, err
+		}
+	}
+	if replaced := t.replacing(gems, configured, wanted); replaced != nil {
+		return replaced.describeWith(ctx, gems, withTests)
+	}
+	return t, configured, wanted, nil
+}
+
+// replacing gives a tree whose config has the named gems instead of their namesakes, or nil if there are none.
+// Many gems are older than the bundled gem of their name. A config that the user wrote is left as it is.
+func (t *Tree) replacing(gems []*gem.Gem, configured, wanted *Build) *Tree {
+	if t.options.Config != "" || t.replacements != nil {
+		return nil
+	}
+	replaced := *t
+	for _, library := range wanted.Libraries {
+		named := slices.ContainsFunc(gems, func(g *gem.Gem) bool { return g.Dir == filepath.Clean(library.Dir) })
+		if namesake := configured.Library(library.Name); named && namesake != nil && namesake.Dir != library.Dir {
+			replaced.replacements = append(replaced.replacements, library.Dir)
+		}
+	}
+	if replaced.replacements == nil {
+		return nil
+	}
+	return &replaced
 }
 
 // plan is what rake has to build.

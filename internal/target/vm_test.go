@@ -183,3 +183,24 @@ func TestAFileThatRefusesTheHooksIsBuiltWithoutThem(t *testing.T) {
 		t.Errorf("got %v and %v, and said %q", objects, err, &messages)
 	}
 }
+
+func TestAGemTakesThePlaceOfItsNamesakeAmongTheDefaultGems(t *testing.T) {
+	const name = "mruby-enumerator" // which other default gems depend on
+	tree, err := target.Open(t.Context(), target.Options{Tree: testvm.Default.VM(t, "").Root})
+	if err != nil {
+		t.Fatal(err)
+	}
+	g, err := gem.Open(testvm.WriteFiles(t, map[string]string{
+		"mrbgem.rake": `MRuby::Gem::Specification.new("` + name + `") { |spec| spec.license = spec.author = "test" }`,
+	}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, configured, _, err := target.DescribeWith(tree, t.Context(), []*gem.Gem{g}, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := configured.Library(name).Dir; got != g.Dir {
+		t.Errorf("the build has the gem in %s", got)
+	}
+}

@@ -95,8 +95,12 @@ module Mrbaot
 
       private
 
+      # Two gems of one name would fail the build with a message about neither.
       def add_gem(dir)
-        build.gem(dir) unless build.gems.any? { |spec| File.identical?(spec.dir, dir) }
+        return if build.gems.any? { |spec| File.identical?(spec.dir, dir) }
+
+        added = build.gem(dir)
+        build.gems.instance_variable_get(:@ary).reject! { |spec| spec.name == added&.name && !spec.equal?(added) }
       end
 
       def add_flags(build, flags)
