@@ -255,6 +255,7 @@ func (a *analysis) callOwn(c *call, class *sigs.Class, m *program.Method) {
 	default:
 		callee := a.scopes[m.Body]
 		a.pass(c, callee)
+		callee.result.noteReturn(c.site)
 		a.write(c.site, a.read(callee.result))
 	}
 }

@@ -44,6 +44,27 @@ type cell struct {
 	keepsNil   bool // the code copes with nil here
 	rejectsNil bool // the code would raise for it
 	usedAsChar bool
+	returnedTo []*cell // the result that it is returned as or, for a result, the calls that get it
+}
+
+func (c *cell) noteReturn(to *cell) {
+	if !slices.Contains(c.returnedTo, to) {
+		c.returnedTo = append(c.returnedTo, to)
+	}
+}
+
+// endsUpAsChar looks at the callers too, since a scanner fetches in one method and compares in others.
+func (c *cell) endsUpAsChar() bool {
+	seen := map[*cell]bool{}
+	var visit func(*cell) bool
+	visit = func(c *cell) bool {
+		if seen[c] {
+			return false
+		}
+		seen[c] = true
+		return c.usedAsChar || slices.ContainsFunc(c.returnedTo, visit)
+	}
+	return visit(c)
 }
 
 // part names something that belongs to a cell: a type in a signature that was applied there, or a role.

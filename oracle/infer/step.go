@@ -110,6 +110,9 @@ func (f *frame) stepControl(in *rite.Insn) bool {
 }
 
 func (f *frame) leave(to *cell, result slot) {
+	if result.origin != nil {
+		result.origin.noteReturn(to)
+	}
 	if result.origin != nil && (!to.isStated || to.stated.kinds&types.Nil != 0) {
 		result.origin.keepsNil = true
 	}

@@ -69,3 +69,24 @@ class Use
     tree.map { |branch| depth(branch) }.size
   end
 end
+
+class Cursor
+  def initialize(source) #=> source: String
+    @source = source
+    @at = 0
+  end
+
+  def take
+    taken = @source[@at]
+    @at += 1
+    taken
+  end
+
+  def advance
+    take
+  end
+
+  def sign
+    advance == "-" ? -1 : 1
+  end
+end
