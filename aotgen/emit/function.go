@@ -129,7 +129,9 @@ func (out *file) function(f *ssa.Func) (prototype, definition string) {
 func (w *function) block(b, following *ssa.Block) {
 	for _, p := range b.Params {
 		w.declared = append(w.declared, declaration(p.Storage(), w.variable(p)))
-		w.root(p)
+		if w.root(p); w.uses[p] == 0 {
+			w.printf("(void)%s;", w.variable(p))
+		}
 	}
 	for _, in := range b.Instrs {
 		if in.Op != guards.Mark && (in.Site.Line != w.line.Line || in.Site.File != w.line.File) && in.Site.Line > 0 && !w.f.IsStart {
