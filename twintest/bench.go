@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -168,6 +169,10 @@ func (b *bench) checkOutputs(ctx context.Context, bytecode, native contender) er
 		return err
 	}
 	_, got, err := b.runOnce(ctx, native.plain, b.Arguments, 0)
+	if problem, ok := errors.AsType[*diag.Error](err); ok && problem.ID == "script_failed" {
+		problem.Cause = "as " + native.variant + ", though not as bytecode, " + problem.Cause
+		problem.Fix = "mrbaot twin --script finds the method to exclude; please report it"
+	}
 	if err != nil || got.outside == want.outside {
 		return err
 	}
