@@ -55,6 +55,7 @@ func TestARakeFailureNamesTheFileToMend(t *testing.T) {
 		"CC a.c\n/g/src/a.c:3:5: error: unknown type name 'x'\nrake aborted!\nCommand failed":                          "/g/src/a.c:3:5: unknown type name 'x'",
 		"rake aborted!\nSyntaxError: /g/mrbgem.rake:4: syntax error, unexpected end\n":                                 "/g/mrbgem.rake:4: syntax error, unexpected end",
 		"rake aborted!\nNoMethodError: undefined method `x' for #<Build>\n/t/lib/b.rb:9:in `y'\n/p/config.rb:2:in `z'": "/p/config.rb:2: rake failed: NoMethodError: undefined method `x' [",
+		"rake aborted!\nCan't find /t/mrbgems/mruby-x/mrbgem.rake\n":                                                   "/p/config.rb: the build needs the gem mruby-x, which is not in ",
 		"ld: cannot find -lssl\nrake aborted!\nCommand failed with status (1)\n/g/mrbgem.rake:7:in `x'":                "/p/config.rb: rake failed (status 1):\n    ld: cannot find -lssl",
 	} {
 		problem, _ := errors.AsType[*diag.Error](tree.rakeFailure(output, "rake.log", errors.New("status 1")))

@@ -117,6 +117,7 @@ func (t *Tree) readAnswer(path string) (*answer, error) {
 var (
 	compilerError = regexp.MustCompile(`(?m)^(.+?):(\d+):(?:(\d+):)? (?:fatal )?(?:error: )(.*)$`)
 	rubyError     = regexp.MustCompile(`(?m)^(?:SyntaxError: )?(.+?):(\d+):(?:(\d+):)? (syntax error.*|the build config .*)$`)
+	missingGem    = regexp.MustCompile(`(?m)^Can't find (.+)/mrbgem\.rake$`)
 	rubyFrame     = regexp.MustCompile(`(?m)^(.+?):(\d+):in `)
 )
 
@@ -131,6 +132,11 @@ func (t *Tree) rakeFailure(output, logPath string, exit error) error {
 			problem.At, problem.Cause = position(match[1], match[2], match[3]), strings.TrimSpace(match[4])
 			return problem
 		}
+	}
+	if match := missingGem.FindStringSubmatch(output); match != nil {
+		problem.Cause = fmt.Sprintf("the build needs the gem %s, which is not in %s", filepath.Base(match[1]), filepath.Dir(match[1]))
+		problem.Fix = "correct the path or the add_dependency, or give --config a build config that lists the gem with conf.gem DIR"
+		return problem
 	}
 	before, after, _ := strings.Cut(output, "rake aborted!")
 	message, _, _ := strings.Cut(strings.TrimSpace(after), "\n")
