@@ -44,6 +44,9 @@ type param struct {
 // Blocks given to these methods run with another self.
 var changesSelf = []string{"instance_eval", "instance_exec", "class_eval", "module_eval", "class_exec", "define_method", "define_singleton_method"}
 
+// The VM calls these methods with a Symbol first.
+var getsName = setOf("method_missing respond_to_missing? const_missing const_added method_added method_removed singleton_method_added")
+
 func (a *analysis) enterLibrary() {
 	top := a.newScope(a.lib.Code, nil)
 	a.setSelf(top, a.env.Class("Object"))
@@ -133,7 +136,7 @@ func (a *analysis) enterMethod(s *scope) {
 	}
 	context := a.declaring(a.env.Of(m.Owner), s.self)
 	isSent := slices.ContainsFunc(a.sent[m.Name], func(sender *scope) bool { return sender != s })
-	for _, p := range s.params {
+	for i, p := range s.params {
 		if isSent {
 			p.cell.supply = unwritten
 		}
@@ -141,6 +144,9 @@ func (a *analysis) enterMethod(s *scope) {
 		// An author who writes untyped expects other arguments than the library's own.
 		if !a.declare(context, p.cell, declaredTypes...) && len(declaredTypes) > 0 && m.Visibility == program.Public {
 			a.dig(p.cell)
+		}
+		if i == 0 && getsName[m.Name] && len(declaredTypes) == 0 && s.shape.Required > 0 {
+			a.write(p.cell, value{kinds: types.Symbol})
 		}
 		a.widenKeys(p.cell.stated)
 	}

@@ -90,3 +90,9 @@ class Cursor
     advance == "-" ? -1 : 1
   end
 end
+
+class Ghost
+  def method_missing(name, *rest) #=> name: Symbol
+    name.to_s #=> to_s: String
+  end
+end
