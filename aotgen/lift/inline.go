@@ -20,7 +20,16 @@ const (
 	tinyBody   = 16
 	smallBody  = 40
 	objectBody = 120 // for a callee that is given, or makes, an object that need not be made
+	// What a callee may grow to, with all that it inlines in turn.
+	plainGrowth  = 160
+	objectGrowth = 700
 )
+
+// outgrowth names a callee that has been seen to grow past an allowance.
+type outgrowth struct {
+	body      *rite.Irep
+	allowance int
+}
 
 // binding is what ENTER leaves: the registers up to the block's, and how many optional arguments were given.
 type binding struct {
@@ -126,7 +135,8 @@ func (l *lifter) callBytecode(c *call, m *program.Method, dep *ssa.Dep) {
 	holdsProc := func(v *value) bool { return l.st.holds(v, (*value).isProc) }
 	hasProc := holdsProc(c.receiver) || holdsProc(c.block) || holdsProc(c.keywords) || slices.ContainsFunc(c.args, holdsProc)
 	mustInline := hasProc || m.Body.Parent == nil || !l.now(c.receiver).resolvable()
-	inlines := !l.memory.noInline[site] && len(l.st.frames) < mostDepth && l.inlines(c, m, mustInline)
+	allowance := l.allowance(c, m, mustInline)
+	inlines := !l.memory.noInline[site] && len(l.st.frames) < mostDepth && allowance > 0 && !l.outgrows[outgrowth{m.Body, allowance}]
 	if !inlines && mustInline {
 		reason := report.CallsVM
 		if hasProc {
@@ -146,8 +156,11 @@ func (l *lifter) callBytecode(c *call, m *program.Method, dep *ssa.Dep) {
 	// A loop of the core over an array that has not been made goes round a known number of times.
 	act.unrolls = l.now(c.receiver).shape == array && m.Library.Bundled && !l.memory.noUnroll[site] && l.size < roomySize
 
-	callOuts := l.callOuts
+	callOuts, size := l.callOuts, l.size
 	l.enter(act, b, c.receiver, c.block)
+	if l.size-size > allowance && !l.isStale {
+		l.outgrows[outgrowth{m.Body, allowance}], l.isStale = true, true
+	}
 	// A callee that always leaves is better called by the VM, from a frame that native code can come back to.
 	neverLoops := false
 	for _, lp := range act.loops {
@@ -158,7 +171,8 @@ func (l *lifter) callBytecode(c *call, m *program.Method, dep *ssa.Dep) {
 	}
 }
 
-func (l *lifter) inlines(c *call, m *program.Method, must bool) bool {
+// allowance gives how much an inlined callee may add to the function: nothing if it should be called instead.
+func (l *lifter) allowance(c *call, m *program.Method, must bool) int {
 	running := 0
 	for _, f := range l.st.frames {
 		if f.irep == m.Body {
@@ -166,28 +180,29 @@ func (l *lifter) inlines(c *call, m *program.Method, must bool) bool {
 		}
 	}
 	size, hasLoop := len(m.Body.Insns), len(l.loopEnds(m.Body)) > 0
-	isUnmade := func(v *value) bool {
-		shape := l.now(v).shape
-		return shape != real && shape != owned
+	isUnmade := func(v *value) bool { return l.now(v).shape != real && l.now(v).shape != owned }
+	allow := func(condition bool, growth int) int {
+		if condition {
+			return growth
+		}
+		return 0
 	}
 	switch {
 	case must:
-		return running == 0 || (m.Library.Bundled || !slices.Contains(m.Body.Syms, m.Name)) && l.size < 4*roomySize
+		return allow(running == 0 || (m.Library.Bundled || !slices.Contains(m.Body.Syms, m.Name)) && l.size < 4*roomySize, mostSize)
 	case c.block == nil && m.Library.Bundled && slices.Contains(m.Body.Syms, "to_enum") && running == 0:
-		return l.size < roomySize // only the making of an Enumerator is left of it
+		return allow(l.size < roomySize, mostSize) // only the making of an Enumerator is left of it
 	case running > 0:
 		// One round of a small recursion inside itself halves its calls.
-		return running == 1 && len(l.st.frames) == 1 && size <= smallBody && !hasLoop && !m.Body.Captures() && !l.VM.Bits32
+		return allow(running == 1 && len(l.st.frames) == 1 && size <= smallBody && !hasLoop && !m.Body.Captures() && !l.VM.Bits32, plainGrowth)
 	case l.VM.Bits32 && (hasLoop || size > smallBody || size > tinyBody && !l.isInLoop()):
-		return false // flash is scarce
-	case size <= tinyBody && !m.Body.Captures():
-		return l.size < 4*roomySize
-	case l.size > roomySize:
-		return false
+		return 0 // flash is scarce
 	case isUnmade(c.receiver) || c.keywords != nil || m.Body.Params().Rest || m.Body.Params().TakesKeywords() || slices.ContainsFunc(c.args, isUnmade):
-		return size <= objectBody
+		return allow(size <= objectBody && l.size < roomySize || size <= tinyBody && l.size < 4*roomySize, objectGrowth)
+	case size <= tinyBody && !m.Body.Captures():
+		return allow(l.size < 4*roomySize, plainGrowth)
 	}
-	return size <= smallBody && !hasLoop && !m.Body.Captures() && (len(l.st.frames) < 4 || l.isInLoop()) && !l.VM.Bits32
+	return allow(size <= smallBody && l.size < roomySize && !hasLoop && !m.Body.Captures() && (len(l.st.frames) < 4 || l.isInLoop()) && !l.VM.Bits32, plainGrowth)
 }
 
 func (l *lifter) isInLoop() bool {

@@ -180,6 +180,10 @@ func (l *lifter) guessProofs(c *call) (proofs []proof) {
 	}
 	if c.block != nil && len(core) > 1 {
 		core = slices.DeleteFunc(core, func(p proof) bool { return p.kinds == types.Range || p.kinds == types.Float })
+		// Each guess is a copy of the block, and of the guesses in it.
+		if c.block.shape == closure && (len(c.block.body.Children) > 0 || len(c.block.body.Insns) > smallBody || l.frame().isBlock) {
+			core = core[:min(len(core), 1)]
+		}
 	}
 	return append(core[:min(len(core), mostAlternatives-len(proofs))], proofs...)
 }

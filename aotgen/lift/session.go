@@ -37,6 +37,7 @@ type Session struct {
 	names       map[string]bool
 	numbers     map[*rite.Irep]int
 	loops       map[*rite.Irep]map[int]int
+	outgrows    map[outgrowth]bool
 	dooms       map[*rite.Irep][]bool
 	reflects    map[*rite.Irep]bool
 	handwritten map[*rite.Irep]*program.Method
@@ -56,7 +57,7 @@ type Method struct {
 func Lift(config Config, methods []*program.Method) []Method {
 	s := &Session{
 		Config: config, variants: map[unitKey][]*unit{}, unitOf: map[*ssa.Func]*unit{}, deps: map[ssa.Dep]*ssa.Dep{}, names: map[string]bool{},
-		numbers: map[*rite.Irep]int{}, loops: map[*rite.Irep]map[int]int{}, dooms: map[*rite.Irep][]bool{}, reflects: map[*rite.Irep]bool{}, handwritten: map[*rite.Irep]*program.Method{},
+		numbers: map[*rite.Irep]int{}, loops: map[*rite.Irep]map[int]int{}, outgrows: map[outgrowth]bool{}, dooms: map[*rite.Irep][]bool{}, reflects: map[*rite.Irep]bool{}, handwritten: map[*rite.Irep]*program.Method{},
 	}
 	entries := make([][]*unit, len(methods))
 	for i, m := range methods {

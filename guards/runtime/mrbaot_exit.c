@@ -4,17 +4,6 @@
 
 typedef const uint8_t *cursor;
 
-static uint32_t
-next(cursor *at)
-{
-  uint32_t n = 0;
-  for (int shift = 0;; shift += 7) {
-    uint8_t byte = *(*at)++;
-    n |= (uint32_t)(byte & 0x7f) << shift;
-    if (byte < 0x80) return n;
-  }
-}
-
 /* The head of a recipe. */
 typedef struct {
   int advance;  /* words to the callee's record; 0 in the innermost */
@@ -32,13 +21,13 @@ read_recipe(const aot_gem *gem, int32_t offset)
 {
   cursor at = gem->recipes + offset;
   recipe r;
-  r.advance = (int)next(&at);
-  r.frames = (int)next(&at);
-  r.shift = (int)next(&at);
-  r.extent = (int)next(&at);
-  r.made = (int)next(&at);
-  r.cost = (int)next(&at) * AOT_DEBT_EXIT;
-  r.words = (int)next(&at);
+  r.advance = (int)aot_next_number(&at);
+  r.frames = (int)aot_next_number(&at);
+  r.shift = (int)aot_next_number(&at);
+  r.extent = (int)aot_next_number(&at);
+  r.made = (int)aot_next_number(&at);
+  r.cost = (int)aot_next_number(&at) * AOT_DEBT_EXIT;
+  r.words = (int)aot_next_number(&at);
   r.kinds = at;
   r.steps = at + r.words;
   return r;
@@ -192,7 +181,7 @@ class_at(const builder *b, uint32_t index)
 static mrb_value
 operand(builder *b)
 {
-  uint32_t code = next(&b->at), n = code / AOT_OPERAND_KINDS;
+  uint32_t code = aot_next_number(&b->at), n = code / AOT_OPERAND_KINDS;
   switch (code % AOT_OPERAND_KINDS) {
   case AOT_IS_WORD: return STACK(b)[b->words + AOT_SLOTS(n)];
   case AOT_IS_MADE: return STACK(b)[b->made + n];
@@ -207,8 +196,8 @@ static mrb_callinfo *
 open_frame(builder *b)
 {
   mrb_callinfo *ci = FRAME(b, ++b->current);
-  ci->stack = ci[-1].stack + next(&b->at);
-  ci->n = next(&b->at) & 15;
+  ci->stack = ci[-1].stack + aot_next_number(&b->at);
+  ci->n = aot_next_number(&b->at) & 15;
   return ci;
 }
 
@@ -216,12 +205,12 @@ static void
 open_method(builder *b)
 {
   mrb_callinfo *ci = open_frame(b);
-  ci->nk = next(&b->at) & 15;
-  const aot_dep *dep = &b->S->gem->deps[next(&b->at)];
+  ci->nk = aot_next_number(&b->at) & 15;
+  const aot_dep *dep = &b->S->gem->deps[aot_next_number(&b->at)];
   struct RClass *c = mrb_class(b->S->mrb, operand(b));
   mrbaot_lookup(b->S, dep, &c);
   ci->u.target_class = c;
-  uint32_t original = next(&b->at);
+  uint32_t original = aot_next_number(&b->at);
 #ifdef MRB_PROC_ALIAS
   ci->mid = aot_symbol(b->S, (int)original);
 #else
@@ -234,7 +223,7 @@ static void
 open_block(builder *b)
 {
   mrb_callinfo *ci = open_frame(b);
-  ci->nk = next(&b->at) & 15;
+  ci->nk = aot_next_number(&b->at) & 15;
   const struct RProc *p = mrb_proc_ptr(operand(b));
   ci->proc = p;
   ci->mid = p->e.env->mid;
@@ -245,7 +234,7 @@ open_block(builder *b)
 static void
 take_body(builder *b)
 {
-  int body = (int)next(&b->at), wants_hooks = (int)next(&b->at), pc = (int)next(&b->at), hook = (int)next(&b->at) - 1;
+  int body = (int)aot_next_number(&b->at), wants_hooks = (int)aot_next_number(&b->at), pc = (int)aot_next_number(&b->at), hook = (int)aot_next_number(&b->at) - 1;
   if (!FRAME(b, b->current)->proc) {
     const struct RProc *shadow = wants_hooks ? mrbaot_shadow(b->S, body) : NULL;
     FRAME(b, b->current)->proc = shadow ? shadow : aot_body_proc(b->S, body);
@@ -261,8 +250,8 @@ static mrb_value
 make_closure(builder *b)
 {
   mrb_state *mrb = b->S->mrb;
-  ptrdiff_t home = b->first + next(&b->at);
-  int body = (int)next(&b->at), wants_hooks = (int)next(&b->at), is_lambda = (int)next(&b->at);
+  ptrdiff_t home = b->first + aot_next_number(&b->at);
+  int body = (int)aot_next_number(&b->at), wants_hooks = (int)aot_next_number(&b->at), is_lambda = (int)aot_next_number(&b->at);
   const struct RProc *shadow = wants_hooks ? mrbaot_shadow(b->S, body) : NULL;
   mrb_callinfo *ci = FRAME(b, home);
   struct REnv *env = mrb_vm_ci_env(ci);
@@ -293,7 +282,7 @@ make(builder *b, int step)
   if (step == AOT_DO_CHAR) return mrbaot_box_char(mrb, unpack_char(operand(b)));
   if (step == AOT_DO_SYMBOL_PROC) return mrb_funcall_argv(mrb, operand(b), mrb_intern_cstr(mrb, "to_proc"), 0, NULL);
 
-  uint32_t count = next(&b->at);
+  uint32_t count = aot_next_number(&b->at);
   mrb_value made, first;
   switch (step) {
   case AOT_DO_STRING:
@@ -330,7 +319,7 @@ follow(builder *b)
     case AOT_DO_BODY: take_body(b); break;
     case AOT_DO_SET:
       v = operand(b);
-      FRAME(b, b->current)->stack[next(&b->at)] = v;
+      FRAME(b, b->current)->stack[aot_next_number(&b->at)] = v;
       break;
     case AOT_DO_GIVE_BLOCK:
       v = operand(b);

@@ -38,6 +38,18 @@ aot_body_proc(const aot_state *S, int index)
   return AOT_PART(S, const struct RProc *, bodies)[index];
 }
 
+/* Reads a number of seven bits to the byte, as recipes and line maps hold them. */
+static inline uint32_t
+aot_next_number(const uint8_t **at)
+{
+  uint32_t n = 0;
+  for (int shift = 0;; shift += 7) {
+    uint8_t byte = *(*at)++;
+    n |= (uint32_t)(byte & 0x7f) << shift;
+    if (byte < 0x80) return n;
+  }
+}
+
 /* Changes a debt, and says whether it is now too high. */
 AOT_INLINE int
 aot_charge(const aot_state *S, int32_t *debt, int32_t cost)

@@ -92,6 +92,14 @@ pack(uint8_t *at, uint32_t n)
   return at;
 }
 
+static void *
+duplicate(mrb_state *mrb, const void *data, size_t size, size_t extra)
+{
+  if (size + extra == 0) return NULL;
+  void *copy = mrb_malloc(mrb, size + extra);
+  return size ? memcpy(copy, data, size) : copy;
+}
+
 /* A stub has the line of its instruction. The map is pairs of differences: pc, then line. */
 static void
 copy_lines(const aot_state *S, int body, const mrb_irep *original, mrb_irep *copy)
@@ -99,33 +107,34 @@ copy_lines(const aot_state *S, int body, const mrb_irep *original, mrb_irep *cop
   enum { LONGEST_PAIR = 10 };
   mrb_state *mrb = S->mrb;
   if (!original->debug_info || !original->debug_info->flen) return;
+  const mrb_irep_debug_info_file *lines = original->debug_info->files[0];
   mrb_irep_debug_info *info = copy->debug_info = (mrb_irep_debug_info *)mrb_calloc(mrb, 1, sizeof *info);
   info->files = (mrb_irep_debug_info_file **)mrb_calloc(mrb, 1, sizeof *info->files);
   mrb_irep_debug_info_file *file = info->files[0] = (mrb_irep_debug_info_file *)mrb_calloc(mrb, 1, sizeof *file);
   info->flen = 1;
   info->pc_count = copy->ilen;
-  file->filename_sym = original->debug_info->files[0]->filename_sym;
+  file->filename_sym = lines->filename_sym;
   file->line_type = mrb_debug_line_packed_map;
 
+  int hooks = S->gem->bodies[body].hooks;
+  uint8_t *map = (uint8_t *)(file->lines.ptr = duplicate(mrb, lines->lines.ptr, lines->line_entry_count, (size_t)hooks * LONGEST_PAIR));
+  uint8_t *end = map + lines->line_entry_count;
   uint32_t last_pc = 0, last_line = 0;
-  for (uint32_t step = 0; step < original->ilen + S->gem->bodies[body].hooks; step++) {
-    int hook = (int)step - (int)original->ilen;
-    uint32_t pc = hook < 0 ? step : (uint32_t)mrbaot_stub_pc(S, body, hook);
-    uint32_t line = (uint32_t)mrb_debug_get_line(mrb, original, hook < 0 ? step : hooks_of(S, body)[hook].next - 1u);
-    if (line == last_line) continue;
-    uint8_t *map = (uint8_t *)(file->lines.ptr = mrb_realloc(mrb, file->lines.ptr, file->line_entry_count + LONGEST_PAIR));
-    file->line_entry_count = (uint32_t)(pack(pack(map + file->line_entry_count, pc - last_pc), line - last_line) - map);
+  for (const uint8_t *at = map; at < end; last_line += aot_next_number(&at)) last_pc += aot_next_number(&at);
+  for (int hook = 0; hook < hooks; hook++) {
+    uint32_t pc = (uint32_t)mrbaot_stub_pc(S, body, hook), line = (uint32_t)mrb_debug_get_line(mrb, original, hooks_of(S, body)[hook].next - 1u);
+    end = pack(pack(end, pc - last_pc), line - last_line);
     last_pc = pc;
     last_line = line;
   }
+  file->line_entry_count = (uint32_t)(end - map);
 }
 
-static void *
-duplicate(mrb_state *mrb, const void *data, size_t size, size_t extra)
+static int
+has_copyable_lines(const mrb_irep *irep)
 {
-  if (size + extra == 0) return NULL;
-  void *copy = mrb_malloc(mrb, size + extra);
-  return size ? memcpy(copy, data, size) : copy;
+  const mrb_irep_debug_info *info = irep->debug_info;
+  return !info || !info->flen || (info->flen == 1 && info->files[0]->line_type == mrb_debug_line_packed_map);
 }
 
 /* The hooks send `[]` to a module that Object holds under a name that is no constant's. */
@@ -202,7 +211,7 @@ mrbaot_shadow(aot_state *S, int body)
   if (!shadow->proc) {
     /* Without memory for a shadow, or with Object frozen, the method only finishes as bytecode. */
     request r = {S, body};
-    mrb_protect_error(S->mrb, make_requested, &r, NULL);
+    if (has_copyable_lines(mrbaot_irep(S, body))) mrb_protect_error(S->mrb, make_requested, &r, NULL);
     if (!shadow->proc) return shadow->debt = AOT_DEBT_LIMIT + 1, (const struct RProc *)NULL;
   }
   const struct RProc *original = S->gem->bodies[body].parent == AOT_NONE ? aot_body_proc(S, body) : NULL;
