@@ -34,7 +34,7 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 	flags.StringVar(&s.build.Types, "types", "", "take per-node types from a JSON `FILE`")
 	flags.StringVar(&s.build.Spinel, "spinel", "", "ask the Spinel executable at `PATH` for types")
 	flags.BoolVar(&s.build.Strict, "strict", false, "raise TypeError for an argument that contradicts its RBS")
-	flags.StringVar(&s.stats, "stats", "", "write entries, native completions and exits to a JSON `FILE`")
+	flags.StringVar(&s.stats, "stats", "", "the JSON `FILE` of entries, native completions and exits: run, build and twin write it; explain and firmware read it")
 	flags.StringVar(&s.vm.Tree, "mruby", "", "the mruby or PicoRuby source `DIR` (default $"+target.TreeVariable+", or the distribution's)")
 	flags.StringVar(&s.vm.Config, "config", "", "the tree's build config `FILE`")
 	flags.StringArrayVarP(&s.vm.Defines, "define", "D", nil, "build the VM with a C `MACRO`, such as MRB_UTF8_STRING")

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/mrbaot/mrbaot/internal/cache"
 	"github.com/mrbaot/mrbaot/internal/gem"
@@ -23,9 +25,13 @@ func (c *Compiler) spinelFor(g *gem.Gem, options Options) string {
 	return cmp.Or(options.Spinel, c.Build.Options.Spinel)
 }
 
-// spinelKey changes with the Spinel that types g. One that is missing is reported when it is run.
+// spinelKey changes with the Spinel that types g.
 func (c *Compiler) spinelKey(g *gem.Gem, options Options) string {
-	executable := c.spinelFor(g, options)
+	return programKey(c.spinelFor(g, options))
+}
+
+// programKey does not fail: a program that is missing is reported when it is run.
+func programKey(executable string) string {
 	if path, err := exec.LookPath(executable); err == nil {
 		if key, err := cache.KeyOfProgram(path); err == nil {
 			return string(key)
@@ -35,7 +41,7 @@ func (c *Compiler) spinelKey(g *gem.Gem, options Options) string {
 }
 
 func (c *Compiler) askSpinel(ctx context.Context, model *target.Model, g *gem.Gem, executable string, inputs oracle.Inputs) (*oracle.Table, error) {
-	text, err := spinel.Run(ctx, executable, inputs.Sources, slices.Concat(inputs.Signatures, inputs.DependencySignatures))
+	text, err := c.runSpinel(ctx, g, executable, inputs.Sources, slices.Concat(inputs.Signatures, inputs.DependencySignatures))
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +51,30 @@ func (c *Compiler) askSpinel(ctx context.Context, model *target.Model, g *gem.Ge
 	}
 	table, err := oracle.ReadJSON(name+" --emit-types", text, model.Program, model.Libraries[g.Name], inputs)
 	return c.joined(g, table), c.locate(g, err)
+}
+
+// runSpinel is spinel.Run, cached: explain needs the types again after compiling.
+func (c *Compiler) runSpinel(ctx context.Context, g *gem.Gem, executable string, sources, signatures []oracle.File) ([]byte, error) {
+	key, err := compilerKey()
+	if err != nil {
+		return nil, err
+	}
+	key = key.With("spinel", programKey(executable), strconv.Itoa(len(sources)))
+	for _, file := range slices.Concat(sources, signatures) {
+		key = key.With(file.Name, string(file.Text))
+	}
+	const name = "spinel.json"
+	dir, err := c.storeFor(g).Entry(ctx, target.KindGenerated, key, func(dir string) error {
+		text, err := spinel.Run(ctx, executable, sources, signatures)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(dir, name), text, 0o666)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(filepath.Join(dir, name))
 }
 
 // joined says what share of g an outside oracle's types cover, unless they are our own and cover all of it.
