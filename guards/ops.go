@@ -11,6 +11,7 @@ var (
 	IsExactly  = op("is_exactly", "vk:b", "aot_has_class($0, G->classes[$1])").costs(5)
 	IsKindOf   = op("is_kind_of", "vk:b", "aot_is_kind_of(S, $0, $1)").costs(15)
 	HoldsFor   = op("holds_for", "vkk:b", "(aot_is(S, $0, $1) || mrbaot_holds_for(S, $0, $2))").costs(8)
+	ClassOf    = op("class_of", "v:v", "mrb_obj_value(mrb_obj_class(S->mrb, $0))").costs(20)
 	IsDirectly = op("is_directly", "vk:b", "mrb_obj_class(S->mrb, $0) == G->classes[$1]").costs(20)
 	// RespondsTo takes the fact that respond_to_missing? is the builtin.
 	RespondsTo = op("responds_to", "vvk:b", "").unless("!aot_responds_to(S, $0, mrb_symbol($1), $2, &$r)").costs(90)

@@ -86,7 +86,7 @@ func (out *file) protectedSteps() string {
 }
 
 func jsonText(text string) string {
-	encoded, _ := json.MarshalNoEscape(text) // a string always encodes
+	encoded, _ := json.Marshal(text) // a string always encodes
 	return string(encoded)
 }
 

@@ -40,8 +40,8 @@ func defineObjectMethods() {
 	define(0, "===", 1, (*lifter).caseEqual)
 	define(0, "itself", 0, yields(func(_ *lifter, c *call) *value { return c.receiver }))
 	define(0, "class", 0, yields(func(l *lifter, c *call) *value {
-		if c.receiver.class != nil && (c.receiver.class.Attached != nil || c.receiver.class.IsModule) {
-			return nil
+		if !c.receiver.resolvable() || c.receiver.class != nil && (c.receiver.class.Attached != nil || c.receiver.class.IsModule) {
+			return unknown(l.emit(guards.ClassOf, l.peek(c.receiver)), types.Claim{})
 		}
 		exactly := c.receiver.proof
 		exactly.exact = exactly.class != nil

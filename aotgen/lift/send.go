@@ -254,7 +254,7 @@ func (l *lifter) send(c *call) {
 func (l *lifter) sendToAny(c *call) bool {
 	object := proof{kinds: types.Object, class: l.Program.Class("Object")}
 	m, receiver := l.lookup(object, c), l.now(c.receiver)
-	if m == nil || !slices.Contains([]string{"nil?", "!", "!=", "is_a?", "kind_of?", "equal?", "__send__", "===", "respond_to?", "instance_of?"}, c.name) || c.name == "===" && receiver.kinds&types.Object != 0 {
+	if m == nil || !slices.Contains([]string{"nil?", "!", "!=", "is_a?", "kind_of?", "equal?", "__send__", "===", "respond_to?", "instance_of?", "class"}, c.name) || c.name == "===" && receiver.kinds&types.Object != 0 {
 		return false
 	}
 	shared := l.depOf(object, m, c)

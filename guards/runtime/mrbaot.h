@@ -159,6 +159,7 @@ struct aot_state {
   uint8_t exiting;
   uint8_t given;  /* how many optional arguments the entry was given */
   int arena;
+  mrb_sym replaced, attached; /* names that checks need, interned once */
   uint32_t laps;  /* of loops, a measure of the work done */
   uint32_t epoch; /* that `alike` and `lookups` hold for */
   mrb_value *window, *limit; /* recursion stops at the limit */

@@ -149,7 +149,7 @@ is_builtin(aot_state *S, const aot_dep *dep, const struct RClass *found, mrb_met
 {
   struct RClass *owner = mrbaot_class(S, dep->a);
   if (!MRB_METHOD_FUNC_P(m) || !owner || !stands_for(found, owner)) return 0;
-  mrb_value replaced = own_variable(S->mrb->object_class, MRBAOT_REPLACED(S->mrb));
+  mrb_value replaced = own_variable(S->mrb->object_class, S->replaced);
   for (mrb_int i = 0; mrb_array_p(replaced) && i + 2 < RARRAY_LEN(replaced); i += 3) {
     const mrb_value *row = RARRAY_PTR(replaced) + i;
     if (mrb_class_ptr(row[0]) == owner && mrb_symbol(row[1]) == aot_symbol(S, dep->name) &&
@@ -201,24 +201,25 @@ ancestors_have(const struct RClass *c, const struct RClass *end, mrb_sym name)
 }
 
 static const struct RClass *
-attached_class(mrb_state *mrb, const struct RClass *c)
+attached_class(const aot_state *S, const struct RClass *c)
 {
   while (c && c->tt == MRB_TT_SCLASS) {
-    mrb_value attached = own_variable(c, mrb_intern_cstr(mrb, "__attached__"));
+    mrb_value attached = own_variable(c, S->attached);
     c = is_namespace(attached) || mrb_sclass_p(attached) ? mrb_class_ptr(attached) : NULL;
   }
   return c;
 }
 
 static mrb_value
-lexical_constant(mrb_state *mrb, const struct RProc *scope, mrb_sym name)
+lexical_constant(const aot_state *S, const struct RProc *scope, mrb_sym name)
 {
+  mrb_state *mrb = S->mrb;
   int found = 0;
   for (const struct RProc *p = scope; p && !found; p = p->upper) {
     const struct RClass *c = MRB_PROC_TARGET_CLASS(p);
     found = c && c->tt != MRB_TT_ICLASS && !mrb_undef_p(own_variable(c, name));
   }
-  const struct RClass *home = MRB_PROC_TARGET_CLASS(scope) ? attached_class(mrb, MRB_PROC_TARGET_CLASS(scope)) : mrb->object_class;
+  const struct RClass *home = MRB_PROC_TARGET_CLASS(scope) ? attached_class(S, MRB_PROC_TARGET_CLASS(scope)) : mrb->object_class;
   if (!found && !(home && (ancestors_have(home, NULL, name) || (home->tt == MRB_TT_MODULE && ancestors_have(mrb->object_class, NULL, name))))) {
     return mrb_undef_value();
   }
@@ -235,7 +236,7 @@ constant_value(aot_state *S, const aot_dep *dep)
   mrb_state *mrb = S->mrb;
   mrb_sym name = aot_symbol(S, dep->name);
   if (!(dep->flags & AOT_DEP_SCOPED)) {
-    return aot_body_proc(S, dep->a) ? lexical_constant(mrb, aot_body_proc(S, dep->a), name) : mrb_undef_value();
+    return aot_body_proc(S, dep->a) ? lexical_constant(S, aot_body_proc(S, dep->a), name) : mrb_undef_value();
   }
   struct RClass *c = mrbaot_class(S, dep->a);
   if (!c || !ancestors_have(c, c == mrb->object_class ? NULL : mrb->object_class, name)) return mrb_undef_value();

@@ -36,7 +36,8 @@ new_state(mrb_state *mrb, const aot_gem *gem)
   holder->e.env->c = mrb->object_class;
   holder->e.env->mid = 0;
 
-  (void)MRBAOT_REPLACED(mrb); /* so that a later check need not allocate */
+  S->replaced = MRBAOT_REPLACED(mrb);
+  S->attached = mrb_intern_cstr(mrb, "__attached__");
   const char *name = gem->symbols;
   for (int i = 0; i < gem->n_symbols; i++) {
     size_t length = (uint8_t)name[0] | (size_t)(uint8_t)name[1] << 8;

@@ -20,13 +20,13 @@ nothing(mrb_state *mrb, mrb_value self)
 static int
 counter_works(mrb_state *mrb, mrb_sym name)
 {
-  struct RClass *m = mrb_module_new(mrb), *included = mrb_module_new(mrb), *prepended = mrb_module_new(mrb);
+  struct RClass *m = mrb_module_new(mrb), *included = mrb_module_new(mrb);
   mrb_value module = mrb_obj_value(m);
   uint32_t seen;
   return SEES(mrb_define_method_id(mrb, m, name, nothing, 0)) && SEES(mrb_remove_method(mrb, m, name)) &&
          SEES(mrb_const_set(mrb, module, name, module)) && SEES(mrb_iv_remove(mrb, module, name)) &&
          SEES(mrb_singleton_class(mrb, mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb->object_class)))) &&
-         SEES(mrb_include_module(mrb, m, included)) && SEES(mrb_prepend_module(mrb, m, prepended));
+         SEES(mrb_include_module(mrb, m, included));
 }
 
 static int

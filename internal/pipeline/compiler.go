@@ -84,6 +84,18 @@ func (c *Compiler) load(ctx context.Context) (*target.Model, error) {
 	return c.model, nil
 }
 
+// Inputs gives what the oracle and the generator need to know of g, apart from its types.
+func (c *Compiler) Inputs(ctx context.Context, g *gem.Gem) (oracle.Inputs, aotgen.Options, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	model, err := c.load(ctx)
+	if err != nil {
+		return oracle.Inputs{}, aotgen.Options{}, err
+	}
+	inputs, err := c.oracleInputs(g)
+	return inputs, c.generatorOptions(model, g, Options{}), err
+}
+
 // Types asks the oracle about g.
 func (c *Compiler) Types(ctx context.Context, g *gem.Gem, options Options) (*oracle.Table, error) {
 	c.mutex.Lock()
@@ -173,8 +185,8 @@ func (c *Compiler) Generate(ctx context.Context, g *gem.Gem, options Options) (o
 	if err != nil {
 		return nil, err
 	}
-	settings := generatorOptions(g, options)
-	settings.Program, settings.Library, settings.Types, settings.VM = model.Program, model.Libraries[g.Name], table, c.VM
+	settings := c.generatorOptions(model, g, options)
+	settings.Types = table
 	output, err = aotgen.Generate(settings)
 	if problem, ok := errors.AsType[*diag.Error](err); ok && problem.ID == "unknown_exclude" {
 		problem.At = cmp.Or(g.Settings.ExcludeAt, diag.Position{File: cmp.Or(g.Script, g.Dir)})
@@ -182,8 +194,14 @@ func (c *Compiler) Generate(ctx context.Context, g *gem.Gem, options Options) (o
 	return output, c.locate(g, err)
 }
 
-// generatorOptions merges g's settings with options.
-func generatorOptions(g *gem.Gem, options Options) aotgen.Options {
+func (c *Compiler) generatorOptions(model *target.Model, g *gem.Gem, options Options) aotgen.Options {
+	settings := gemSettings(g, options)
+	settings.Program, settings.Library, settings.VM = model.Program, model.Libraries[g.Name], c.VM
+	return settings
+}
+
+// gemSettings merges g's settings with options.
+func gemSettings(g *gem.Gem, options Options) aotgen.Options {
 	own := aotgen.AOT
 	if g.Settings.Widened {
 		own = aotgen.Widened

@@ -191,7 +191,7 @@ func (s *Session) generatedKey(g *gem.Gem, options Options) (cache.Key, error) {
 	if err != nil {
 		return "", err
 	}
-	settings := generatorOptions(g, options)
+	settings := gemSettings(g, options)
 	key = key.With(string(s.ID), g.Name, s.Compiler.spinelKey(g, options), string(settings.Variant), fmt.Sprint(settings.Strict)).
 		With(settings.Exclude...).With(settings.OverBudget...).With(settings.SkipPasses...)
 	own, dependencies, err := s.Compiler.signatureFiles(g)

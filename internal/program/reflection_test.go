@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -109,7 +110,7 @@ func runWithProbe(t *testing.T, vm *target.VM, source string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	script, err := vm.ScriptOf(t.Context(), "report.rb", []byte(source))
+	script, err := vm.Script(t.Context(), filepath.Join(testvm.WriteFiles(t, map[string]string{"report.rb": source}), "report.rb"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,39 @@
+// Package gems loads a gem for programs that call the packages oracle and aotgen themselves.
+package gems
+
+import (
+	"context"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/target"
+	"github.com/mrbaot/mrbaot/oracle"
+)
+
+// VM says which VM to load a gem for. The zero value is the host, with the distribution's mruby.
+type VM struct {
+	Tree   string // an mruby or PicoRuby source tree
+	Config string // its build config
+	Target string // as --target names it
+}
+
+// Gem is a gem's bytecode, among that of the other libraries of its build.
+type Gem struct {
+	// Options holds the gem's own settings. With its Types set, it is ready for aotgen.Generate.
+	aotgen.Options
+	// Inputs holds its signatures and sources, for oracle.Infer and oracle.ReadJSON.
+	Inputs oracle.Inputs
+}
+
+// Load reads a gem's directory, or one .rb file. It builds the VM first if the cache lacks it.
+func Load(ctx context.Context, path string, vm VM) (*Gem, error) {
+	session, err := pipeline.Open(ctx, path, target.Options{Tree: vm.Tree, Config: vm.Config, Target: vm.Target}, false)
+	if err != nil {
+		return nil, err
+	}
+	inputs, options, err := session.Compiler.Inputs(ctx, session.Gem)
+	if err != nil {
+		return nil, err
+	}
+	return &Gem{options, inputs}, nil
+}
