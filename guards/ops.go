@@ -13,8 +13,8 @@ var (
 	HoldsFor   = op("holds_for", "vkk:b", "(aot_is(S, $0, $1) || mrbaot_holds_for(S, $0, $2))").costs(8)
 	ClassOf    = op("class_of", "v:v", "mrb_obj_value(mrb_obj_class(S->mrb, $0))").costs(20)
 	IsDirectly = op("is_directly", "vk:b", "mrb_obj_class(S->mrb, $0) == G->classes[$1]").costs(20)
-	// RespondsTo takes the fact that respond_to_missing? is the builtin.
-	RespondsTo = op("responds_to", "vvk:b", "").unless("!aot_responds_to(S, $0, mrb_symbol($1), $2, &$r)").costs(90)
+	// RespondsTo takes the name respond_to_missing?, and the fact that it is the builtin; or -1 if the VM has none.
+	RespondsTo = op("responds_to", "vvkk:b", "").unless("!aot_responds_to(S, $0, mrb_symbol($1), $2, $3, &$r)").costs(90)
 	IsDefined  = op("is_defined", "v:b", "!mrb_undef_p($0)")
 	IsFrozen   = op("is_frozen", "v:b", "!!mrb_frozen_p(mrb_basic_ptr($0))").does(Reads | Peeks)
 	Identical  = op("identical", "vv:b", "aot_identical(S, $0, $1)").costs(4)

@@ -127,6 +127,7 @@ func (out *file) state() string {
 		{"mrb_sym symbols", len(out.symbols.items)},
 		{"uint32_t checked", out.groups},
 		{"int32_t debts", len(out.Starts)},
+		{"uint8_t held", len(out.deps.items)/8 + 1},
 	} {
 		fmt.Fprintf(&text, "  %s[%d];\n", array.declaration, max(array.size, 1))
 	}

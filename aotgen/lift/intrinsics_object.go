@@ -152,14 +152,18 @@ func (l *lifter) allocate(c *call) *value {
 	return object
 }
 
-// respondsTo looks the method up at run time. The answer is no only if respond_to_missing? is the builtin.
+// respondsTo looks the method up at run time. The answer is no only if respond_to_missing? is the builtin, or absent.
 func (l *lifter) respondsTo(c *call) *value {
-	missing := l.builtinDep(proof{kinds: types.Object, class: l.Program.Class("Object")}, "respond_to_missing?", false)
-	if missing == nil || c.args[0].expected().Kinds&c.args[0].kinds&types.Symbol == 0 {
+	const hook = "respond_to_missing?"
+	if c.args[0].expected().Kinds&c.args[0].kinds&types.Symbol == 0 {
 		return nil
 	}
+	builtin := ssa.Token(-1)
+	if dep := l.builtinDep(proof{kinds: types.Object, class: l.Program.Class("Object")}, hook, false); dep != nil {
+		builtin = l.depToken(l.rely(*dep))
+	}
 	name := l.proveKind(c.args[0], types.Symbol).ssa
-	return boolean(l.emit(guards.RespondsTo, l.peek(c.receiver), name, l.depToken(l.rely(*missing))))
+	return boolean(l.emit(guards.RespondsTo, l.peek(c.receiver), name, symbolToken(hook), builtin))
 }
 
 func (l *lifter) isBlockGiven(c *call) *value {

@@ -70,11 +70,12 @@ aot_is_kind_of(aot_state *S, mrb_value v, int index)
 
 /* VMs disagree about a method that is not public. */
 AOT_CALLED int
-aot_responds_to(aot_state *S, mrb_value v, mrb_sym name, int missing, int *responds)
+aot_responds_to(aot_state *S, mrb_value v, mrb_sym name, mrb_sym hook, int builtin, int *responds)
 {
   struct RClass *c = mrb_class(S->mrb, v);
   *responds = mrb_respond_to(S->mrb, v, name);
-  return *responds ? aot_is_public(mrb_method_search_vm(S->mrb, &c, name)) : mrbaot_holds_for(S, v, missing);
+  if (*responds) return aot_is_public(mrb_method_search_vm(S->mrb, &c, name));
+  return builtin < 0 ? !mrb_respond_to(S->mrb, v, hook) : mrbaot_holds_for(S, v, builtin);
 }
 
 AOT_INLINE int

@@ -115,7 +115,7 @@ typedef struct {
   uint8_t *unmet; /* for statistics, a mark for each dep that has failed; or NULL */
   uint16_t n_symbols, n_classes, n_deps, n_methods, n_resumes, n_declared;
   /* Where the arrays of the gem's own state are. */
-  uint32_t size, at_symbols, at_classes, at_alike, at_bodies, at_shadows, at_constants, at_functions, at_checked, at_debts;
+  uint32_t size, at_symbols, at_classes, at_alike, at_bodies, at_shadows, at_constants, at_functions, at_checked, at_debts, at_held;
   uint8_t at_block; /* of mrb_callinfo.blk, or 0 */
   uint8_t flags;
 } aot_gem;
@@ -161,7 +161,8 @@ struct aot_state {
   int arena;
   mrb_sym replaced, attached; /* names that checks need, interned once */
   uint32_t laps;  /* of loops, a measure of the work done */
-  uint32_t epoch; /* that `alike` and `lookups` hold for */
+  uint32_t epoch; /* that `alike`, `held`, `lookups` and `replacements` hold for */
+  const struct RArray *replacements;
   mrb_value *window, *limit; /* recursion stops at the limit */
   uintptr_t stack_floor;
   const volatile mrb_bool *poll;
@@ -180,7 +181,7 @@ struct aot_state {
 #define AOT_LOG(word) ((aot_word *)sp)[word]
 #define AOT_STATE_LAYOUT(T) \
   sizeof(T), offsetof(T, symbols), offsetof(T, classes), offsetof(T, alike), offsetof(T, bodies), offsetof(T, shadows), \
-  offsetof(T, constants), offsetof(T, functions), offsetof(T, checked), offsetof(T, debts)
+  offsetof(T, constants), offsetof(T, functions), offsetof(T, checked), offsetof(T, debts), offsetof(T, held)
 #define AOT_ENTRY(n) \
   static mrb_value enter_##n(mrb_state *mrb, mrb_value self) { return (void)self, AOT_COUNT_CALL(n), mrbaot_enter(mrb, &methods[n]); }
 

@@ -149,9 +149,8 @@ is_builtin(aot_state *S, const aot_dep *dep, const struct RClass *found, mrb_met
 {
   struct RClass *owner = mrbaot_class(S, dep->a);
   if (!MRB_METHOD_FUNC_P(m) || !owner || !stands_for(found, owner)) return 0;
-  mrb_value replaced = own_variable(S->mrb->object_class, S->replaced);
-  for (mrb_int i = 0; mrb_array_p(replaced) && i + 2 < RARRAY_LEN(replaced); i += 3) {
-    const mrb_value *row = RARRAY_PTR(replaced) + i;
+  for (mrb_int i = 0; S->replacements && i + 2 < ARY_LEN(S->replacements); i += 3) {
+    const mrb_value *row = ARY_PTR(S->replacements) + i;
     if (mrb_class_ptr(row[0]) == owner && mrb_symbol(row[1]) == aot_symbol(S, dep->name) &&
         (uintptr_t)mrb_cptr(row[2]) != (uintptr_t)MRB_METHOD_FUNC(m)) return 0;
   }
@@ -309,9 +308,12 @@ check_group(aot_state *S, int index, uint32_t epoch, int *lookups)
   const aot_group *group = &S->gem->groups[index];
   const uint16_t *link = S->gem->links + group->first;
   int ok = 1;
-  for (int i = 0; ok && i < group->deps; i++, link++, ++*lookups) {
-    ok = holds_as_compiled(S, &S->gem->deps[*link]);
-    if (!ok && S->gem->unmet) S->gem->unmet[*link] = 1;
+  for (int i = 0; ok && i < group->deps; i++, link++) {
+    uint8_t *held = AOT_PART(S, uint8_t, held) + *link / 8, bit = (uint8_t)(1 << *link % 8);
+    if (*held & bit) continue;
+    ++*lookups;
+    if ((ok = holds_as_compiled(S, &S->gem->deps[*link]))) *held |= bit;
+    else if (S->gem->unmet) S->gem->unmet[*link] = 1;
   }
   for (int i = 0; ok && i < group->groups; i++) ok = check_group(S, *link++, epoch, lookups);
   *checked = epoch + !ok;
@@ -326,6 +328,9 @@ mrbaot_check(aot_state *S, int group)
     S->epoch = epoch;
     memset(AOT_PART(S, struct RClass *, alike), 0, S->gem->n_classes * sizeof(struct RClass *));
     memset(S->lookups, 0, sizeof S->lookups);
+    memset(AOT_PART(S, uint8_t, held), 0, S->gem->n_deps / 8u + 1);
+    mrb_value replacements = own_variable(S->mrb->object_class, S->replaced);
+    S->replacements = mrb_array_p(replacements) ? mrb_ary_ptr(replacements) : NULL;
   }
   int arena = mrb_gc_arena_save(S->mrb), lookups = 1;
   int ok = check_group(S, group, epoch, &lookups);

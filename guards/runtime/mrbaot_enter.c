@@ -216,9 +216,11 @@ leave(aot_state *S, const aot_method *method, mrb_value *frame, mrb_value *log, 
 static AOT_COLD int
 recheck(aot_state *S, const aot_method *method)
 {
-  int lookups = mrbaot_check(S, method->group);
-  AOT_PART(S, int32_t, debts)[method - S->gem->methods] += S->gem->flags & AOT_DEMOTES ? (lookups < 0 ? -lookups - 1 : lookups - 1) * AOT_DEBT_LOOKUP : 0;
-  return lookups > 0 && AOT_PART(S, int32_t, debts)[method - S->gem->methods] <= 4 * AOT_DEBT_LIMIT;
+  enum { FORGOTTEN = 6 }; /* about what the caches of classes take to fill again */
+  int32_t *debt = AOT_PART(S, int32_t, debts) + (method - S->gem->methods);
+  int has_moved = S->epoch != mrbaot_epoch, lookups = mrbaot_check(S, method->group);
+  if (S->gem->flags & AOT_DEMOTES) *debt += ((lookups < 0 ? -lookups : lookups) - 1 + has_moved * FORGOTTEN) * AOT_DEBT_LOOKUP;
+  return lookups > 0 && *debt <= 2 * AOT_DEBT_LIMIT;
 }
 
 mrb_value

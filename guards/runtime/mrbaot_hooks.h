@@ -54,8 +54,10 @@ static int
 mrbaot_is_core(mrb_state *mrb, struct RClass *c)
 {
   if (c->tt == MRB_TT_SCLASS) {
+    if (mrb->integer_class && mrb->integer_class->c == c) return 1;
+    if (mrb_class_real(c) != mrb->module_class) return 0;
     mrb_value module = mrb_obj_iv_get(mrb, (struct RObject *)mrb->object_class, mrb_intern_static(mrb, "Math", 4));
-    return (mrb_module_p(module) && mrb_class_ptr(module)->c == c) || mrb->kernel_module->c == c || (mrb->integer_class && mrb->integer_class->c == c);
+    return (mrb_module_p(module) && mrb_class_ptr(module)->c == c) || mrb->kernel_module->c == c;
   }
   return c == mrb->string_class || c == mrb->array_class || c == mrb->hash_class || c == mrb->range_class || c == mrb->integer_class ||
 #ifndef MRB_NO_FLOAT
