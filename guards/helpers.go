@@ -4,6 +4,7 @@ import (
 	"embed"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -65,14 +66,14 @@ func Helpers(code string) string {
 // Macros gives the definitions that tell the helpers what the VM's headers cannot.
 func (vm VM) Macros() []string {
 	var macros []string
-	if vm.TruncatesFloats {
-		macros = append(macros, "AOT_TRUNCATES_FLOATS")
+	for macro, isSet := range map[string]bool{
+		"AOT_TRUNCATES_FLOATS": vm.TruncatesFloats, "AOT_ROTATES_FLOATS": vm.RotatesFloats, "AOT_FIXNUMS_ONLY": vm.FixnumsOnly,
+		"AOT_COUNTS_GC_DEBT": vm.CountsGCDebt, "AOT_HAS_GC_THRESHOLD": vm.HasGCThreshold,
+	} {
+		if isSet {
+			macros = append(macros, macro)
+		}
 	}
-	if vm.RotatesFloats {
-		macros = append(macros, "AOT_ROTATES_FLOATS")
-	}
-	if vm.FixnumsOnly {
-		macros = append(macros, "AOT_FIXNUMS_ONLY")
-	}
+	slices.Sort(macros)
 	return macros
 }

@@ -123,7 +123,7 @@ var (
 	NewArray    = op("new_array", "k*:v", "mrb_ary_new_from_values(S->mrb, $0, AOT_LIST($*))").makes()
 	NewEmpty    = op("new_empty_array", ":v", "mrb_ary_new(S->mrb)").makes()
 	NewFilled   = op("new_filled_array", "iv:v", "aot_new_filled(S, (mrb_int)$0, $1)").unless("(uint64_t)$0 > 0xffffff").makes()
-	NewHash     = op("new_hash", "k:v", "mrb_hash_new_capa(S->mrb, $0)").makes()
+	NewHash     = op("new_hash", "k:v", "(aot_weigh(S->mrb), mrb_hash_new_capa(S->mrb, $0))").makes()
 	NewRange    = op("new_range", "vvk:v", "mrb_range_new(S->mrb, $0, $1, $2)").makes()
 	// NewObject takes the class, a count, a layout, and each instance variable's name and value.
 	NewObject = op("new_object", "kkk*:v", "aot_new_object(S, $0, $1, $2, AOT_LIST($*))").makes().costs(2 * allocation)

@@ -39,23 +39,24 @@ type VM struct {
 
 // Traits are the differences in meaning between VMs.
 type Traits struct {
-	NoFloat, Float32 bool
-	Int32            bool // mrb_int has 32 bits
-	Bits32           bool // pointers have
-	UTF8             bool
-	BinaryStrings    bool // a String may be marked as bytes
-	Scheduler        bool // there are tasks to preempt
-	Visibility       bool // private and protected are enforced
-	AdmitsProtected  bool // a protected method may be called from its own class, not just without a receiver
-	FramesHoldBlocks bool // mrb_callinfo has blk
-	CopiesKeywords   bool // ENTER copies the keyword hash
-	FlagsKeywords    bool // ENTER marks a frame as having keywords even when it got none
-	StoresByIndex    bool // SETIDX stores into an Array or Hash without a send
-	SendsFirstChar   bool // GETIDX0 sends to a String
-	ComparesSymbols  bool // EQ does not send for a Symbol
-	TruncatesFloats  bool // word boxing drops a Float's last two bits
-	RotatesFloats    bool // word boxing keeps common Floats inline by rotating them
-	FixnumsOnly      bool // comparisons misread an Integer on the heap, so those must stay the VM's
+	NoFloat, Float32             bool
+	Int32                        bool // mrb_int has 32 bits
+	Bits32                       bool // pointers have
+	UTF8                         bool
+	BinaryStrings                bool // a String may be marked as bytes
+	Scheduler                    bool // there are tasks to preempt
+	Visibility                   bool // private and protected are enforced
+	AdmitsProtected              bool // a protected method may be called from its own class, not just without a receiver
+	FramesHoldBlocks             bool // mrb_callinfo has blk
+	CopiesKeywords               bool // ENTER copies the keyword hash
+	FlagsKeywords                bool // ENTER marks a frame as having keywords even when it got none
+	StoresByIndex                bool // SETIDX stores into an Array or Hash without a send
+	SendsFirstChar               bool // GETIDX0 sends to a String
+	ComparesSymbols              bool // EQ does not send for a Symbol
+	TruncatesFloats              bool // word boxing drops a Float's last two bits
+	RotatesFloats                bool // word boxing keeps common Floats inline by rotating them
+	CountsGCDebt, HasGCThreshold bool // how the GC decides when to run
+	FixnumsOnly                  bool // comparisons misread an Integer on the heap, so those must stay the VM's
 }
 
 // Facts gives what the program model needs to know.
@@ -66,7 +67,7 @@ func (vm VM) Facts() program.Facts {
 // Describe reads the mruby tree at root, which is built with the given C macros.
 func Describe(root string, defines []string) (VM, error) {
 	source := map[string]string{}
-	for _, name := range []string{"include/mruby/ops.h", "include/mruby.h", "include/mruby/proc.h", "include/mruby/string.h", "src/vm.c", "src/class.c", "src/etc.c"} {
+	for _, name := range []string{"include/mruby/ops.h", "include/mruby.h", "include/mruby/gc.h", "include/mruby/proc.h", "include/mruby/string.h", "src/vm.c", "src/class.c", "src/etc.c"} {
 		path := filepath.Join(root, filepath.FromSlash(name))
 		text, err := os.ReadFile(path)
 		if err != nil {
@@ -116,6 +117,8 @@ func readTraits(source map[string]string, defines []string) Traits {
 		ComparesSymbols:  strings.Contains(bodies["EQ"], "mrb_symbol_p"),
 		TruncatesFloats:  !rotates,
 		RotatesFloats:    rotates,
+		CountsGCDebt:     strings.Contains(source["gc.h"], "mrb_int gc_debt;"),
+		HasGCThreshold:   strings.Contains(source["gc.h"], "size_t threshold;"),
 		FixnumsOnly:      strings.Contains(vm, "mrb_fixnum,mrb_float"),
 	}
 }
