@@ -29,6 +29,12 @@ func defineObjectMethods() {
 		if c.receiver.kinds&c.args[0].kinds&types.Float != 0 && c.receiver.rep() != guards.Boxed {
 			return nil
 		}
+		// An Integer on the heap is an object of its own, which unboxing forgets.
+		for _, v := range []*value{c.receiver, c.args[0]} {
+			if v.rep() == guards.Int {
+				l.emit(guards.RequireInline, v.ssa)
+			}
+		}
 		return boolean(l.identical(c.receiver, c.args[0]))
 	}))
 	define(0, "==", 1, yields(func(l *lifter, c *call) *value {
