@@ -30,6 +30,7 @@ var (
 // IsBuiltFrom tests for an instance of a core class or of any subclass.
 var IsBuiltFrom = map[types.Kind]*Op{
 	types.Integer: op("is_any_integer", "v:b", "aot_is_any_integer($0)"),
+	types.Float:   op("is_any_float", "v:b", "mrb_float_p($0)"),
 	types.String:  op("is_any_string", "v:b", "mrb_string_p($0)"),
 	types.Array:   op("is_any_array", "v:b", "mrb_array_p($0)"),
 	types.Hash:    op("is_any_hash", "v:b", "mrb_hash_p($0)"),

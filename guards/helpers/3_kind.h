@@ -18,6 +18,13 @@ aot_has_class(mrb_value v, const struct RClass *c)
 #define aot_is_core(S, v, type, kind) aot_has_class(v, G->classes[kind])
 #endif
 
+/* A NaN on the heap equals itself and no other, so it has to stay the object that it is. */
+#if defined(MRB_WORD_BOXING) && (!defined(MRB_64BIT) || defined(MRB_WORDBOX_NO_FLOAT_TRUNCATE) || defined(MRB_WORDBOX_NO_INLINE_FLOAT))
+#define aot_is_number(v) (mrb_float_p(v) && !isnan(mrb_float(v)))
+#else
+#define aot_is_number(v) mrb_float_p(v)
+#endif
+
 AOT_INLINE int
 aot_is_one_of(aot_state *S, mrb_value v, unsigned kinds)
 {
@@ -25,7 +32,7 @@ aot_is_one_of(aot_state *S, mrb_value v, unsigned kinds)
   if (AOT_WANTS(AOT_NIL) && AOT_WANTS(AOT_FALSE) ? !mrb_test(v) : (AOT_WANTS(AOT_NIL) && mrb_nil_p(v)) || (AOT_WANTS(AOT_FALSE) && mrb_false_p(v))) return 1;
   return (AOT_WANTS(AOT_TRUE) && mrb_true_p(v)) || (AOT_WANTS(AOT_INTEGER) && aot_is_integer(S, v)) ||
 #ifndef MRB_NO_FLOAT
-         (AOT_WANTS(AOT_FLOAT) && mrb_float_p(v)) ||
+         (AOT_WANTS(AOT_FLOAT) && aot_is_number(v)) ||
 #endif
          (AOT_WANTS(AOT_SYMBOL) && mrb_symbol_p(v)) ||
          (AOT_WANTS(AOT_STRING) && aot_is_core(S, v, MRB_TT_STRING, AOT_STRING)) ||
