@@ -3,8 +3,15 @@
 #define MRBAOT_H
 
 #include "mrbaot_vm.h"
+
 #ifdef __cplusplus
-#include <initializer_list>
+/* C++ has no pointer to an array literal. This lasts to the end of its expression. */
+template <size_t size> struct aot_list {
+  mrb_value items[size / sizeof(mrb_value)];
+  int count;
+  aot_list() : count(0) {}
+  aot_list &operator,(mrb_value v) { return items[count++] = v, *this; }
+};
 #endif
 
 MRB_BEGIN_DECL
@@ -187,7 +194,7 @@ struct aot_state {
 
 #ifdef __cplusplus
 #define AOT_EMPTY {}
-#define AOT_LIST(...) std::initializer_list<mrb_value>{__VA_ARGS__}.begin()
+#define AOT_LIST(...) (aot_list<sizeof((const mrb_value[]){__VA_ARGS__})>(), __VA_ARGS__).items
 #else
 #define AOT_EMPTY {0}
 #define AOT_LIST(...) ((const mrb_value[]){__VA_ARGS__})
