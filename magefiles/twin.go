@@ -35,9 +35,9 @@ func matrix() []row {
 		{"mruby's own library", nil, core(twintest.Build{}), true},
 		{"cases on host32", cases, scripts(twintest.Build{Target: "host32"}), true},
 		{"cases with sanitizers", cases, scripts(twintest.Build{Sanitize: true}), true},
-		{"cases under GC stress", cases, scripts(twintest.Build{GCStress: true}), true},
-		{"cases built by clang", cases, scripts(twintest.Build{Config: "testdata/configs/clang.rb"}), true},
-		{"cases built as C++", cases, scripts(twintest.Build{Config: "testdata/configs/cxx.rb"}), true},
+		{"cases under GC stress", cases, scripts(twintest.Build{GCStress: true}), false},
+		{"cases built by clang", cases, scripts(twintest.Build{Config: "testdata/configs/clang.rb"}), false},
+		{"cases built as C++", cases, scripts(twintest.Build{Config: "testdata/configs/cxx.rb"}), false},
 		{"cases with some exits forced", cases, forced(16), true},
 		{"cases with every exit forced", cases, forced(twintest.EveryGuard), false},
 		{"cases with UTF-8 strings, unboxed", cases, scripts(unboxed), false},
@@ -55,7 +55,11 @@ func Twin(ctx context.Context) error { return runMatrix(ctx, true) }
 func TwinQuick(ctx context.Context) error { return runMatrix(ctx, false) }
 
 func runMatrix(ctx context.Context, full bool) error {
-	if err := install(toBuild, toBuild32, toHarden, toVary, toEmulate); err != nil {
+	needs := [][]need{toBuild, toBuild32, toHarden, toEmulate}
+	if full {
+		needs = append(needs, toVary)
+	}
+	if err := install(needs...); err != nil {
 		return err
 	}
 	if err := installEmscripten(); err != nil {
