@@ -117,7 +117,9 @@ func (a *analysis) preferred(h *hole, core types.Kind, calls []*call) (types.Kin
 	case core.Single() || core == types.String|types.Symbol:
 		return core, likely
 	case core&types.String != 0 && (h.equalTo|h.beside)&types.String != 0,
-		core&types.String != 0 && some(func(c *call) bool { return indexes(c) && c.arguments[0].kinds&types.String == 0 && c.site.endsUpAsChar() }):
+		core&types.String != 0 && some(func(c *call) bool {
+			return indexes(c) && c.arguments[0].kinds&types.String == 0 && c.site.endsUpAsChar()
+		}):
 		return types.String, likely
 	case core&types.Hash != 0 && some(func(c *call) bool { return indexes(c) && c.arguments[0].kinds&types.String != 0 }):
 		return types.Hash, likely
