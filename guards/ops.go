@@ -130,6 +130,7 @@ var (
 	// NewObject takes the class, a count, a layout, and each instance variable's name and value.
 	NewObject = op("new_object", "kkk*:v", "aot_new_object(S, $0, $1, $2, AOT_LIST($*))").makes().costs(2 * allocation)
 	NewPlain  = op("new_plain_object", "k:v", "mrb_obj_value(mrb_obj_alloc(S->mrb, MRB_TT_OBJECT, G->classes[$0]))").makes()
+	FillArray = op("fill_array", "vv:-", "aot_array_push(S, $0, $1)").spare("aot_array_has_room($0)").does(Builds | Allocates).costs(30)
 	FillHash  = op("fill_hash", "vvv:-", "mrb_hash_set(S->mrb, $0, $1, $2)").unless("!aot_is_plain_key($1)").does(Builds | Allocates | Makes).costs(150)
 	CopyArray = op("copy_array", "v:v", "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0), RARRAY_PTR($0))").does(Reads).makes()
 	Subarray  = op("subarray", "vkk:v", "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0) - $1 - $2, RARRAY_PTR($0) + $1)").unless("RARRAY_LEN($0) < $1 + $2").does(Reads).makes()

@@ -42,6 +42,7 @@ func (l *lifter) emitFor(reason report.Reason, detail string, op *guards.Op, arg
 		in.Results[0].Def = in
 	}
 	if op.Has(guards.Writes) {
+		l.refuseFilling()
 		l.st.checkpoint = nil
 	}
 	l.add(in, op.Cost)

@@ -20,6 +20,10 @@ func (l *lifter) checkpoint() *ssa.Exit {
 
 // snapshot describes the frames. With a callee, the top frame is paused after its call too.
 func (l *lifter) snapshot(callee *call) *ssa.Exit {
+	if f := l.filling(); f != nil && callee == nil {
+		return f.rollback
+	}
+	l.refuseFilling()
 	l.refuseDetours()
 	st := l.st
 	d := describer{l, map[*value]*ssa.Object{}, l.anyLive(l.isOwnClosure)}
@@ -118,7 +122,7 @@ func (l *lifter) abandon(reason report.Reason, detail string) {
 
 // leave lets the VM run the current instruction. In the function's own frame, native code goes on after it.
 func (l *lifter) leave(reason report.Reason, detail string) {
-	if l.isMerging {
+	if l.refuseFilling(); l.isMerging {
 		l.abandon(reason, detail)
 	}
 	l.callOuts++

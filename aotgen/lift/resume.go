@@ -24,7 +24,7 @@ func canShadow(irep *rite.Irep) bool {
 }
 
 func (l *lifter) mayResume(key place) bool {
-	return l.unit != nil && l.unit.resumable && canShadow(l.frame().irep) && canShadow(l.st.frames[0].irep) && !l.memory.noResume[key]
+	return l.unit != nil && l.unit.resumable && l.filling() == nil && canShadow(l.frame().irep) && canShadow(l.st.frames[0].irep) && !l.memory.noResume[key]
 }
 
 func passesBlock(in rite.Insn) bool { return in.Op == rite.SendB || in.Op == rite.SSendB }

@@ -99,7 +99,7 @@ func (l *lifter) returnFrom(depth int, v *value) {
 	}
 	if depth == 0 {
 		l.returnToCaller(v)
-	} else if l.dropFrames(depth, frames[depth].opening.Offset, v, frames[depth-1].index+1) {
+	} else if l.collect(depth-1, v); l.dropFrames(depth, frames[depth].opening.Offset, v, frames[depth-1].index+1) {
 		l.arrive(l.frame().index)
 	}
 }

@@ -349,6 +349,9 @@ func (l *lifter) invoke(c *call, m *program.Method, dep *ssa.Dep) {
 		l.callProc(c)
 		return
 	case dep.Kind == ssa.FindsBuiltin:
+		if l.fillFromBlock(c, dep) {
+			return
+		}
 		if (isPlain || c.name == "__send__" || c.name == "send" || c.name == "lambda") && l.builtin(c, dep) {
 			return
 		}

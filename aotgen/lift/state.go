@@ -22,11 +22,12 @@ type activation struct {
 	symbol            string // of a symbol's block
 	unrolls           bool
 
-	pending map[int][]*state // by instruction index
-	loops   map[int]*loop
-	visits  int
-	detour  *detour // if this is a copy that follows an ensure clause
-	wasLeft bool    // some path has returned or broken out of it
+	pending  map[int][]*state // by instruction index
+	loops    map[int]*loop
+	visits   int
+	rollback *ssa.Exit // if it fills an Array, the only exit
+	detour   *detour   // if this is a copy that follows an ensure clause
+	wasLeft  bool      // some path has returned or broken out of it
 }
 
 // frame is an activation on one path.
