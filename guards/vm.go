@@ -44,7 +44,6 @@ type Traits struct {
 	Bits32                       bool // pointers have
 	UTF8                         bool
 	BinaryStrings                bool // a String may be marked as bytes
-	Scheduler                    bool // there are tasks to preempt
 	Visibility                   bool // private and protected are enforced
 	AdmitsProtected              bool // a protected method may be called from its own class, not just without a receiver
 	FramesHoldBlocks             bool // mrb_callinfo has blk
@@ -106,7 +105,6 @@ func readTraits(source map[string]string, defines []string) Traits {
 		Bits32:           defined("MRB_32BIT"),
 		UTF8:             defined("MRB_UTF8_STRING"),
 		BinaryStrings:    strings.Contains(source["string.h"], "RSTR_BINARY_P"),
-		Scheduler:        defined("MRB_USE_TASK_SCHEDULER"),
 		Visibility:       strings.Contains(source["proc.h"], "MRB_METHOD_VISIBILITY("),
 		AdmitsProtected:  strings.Contains(vm, "!mrb_obj_is_kind_of(mrb, ci[-1].stack[0]"),
 		FramesHoldBlocks: strings.Contains(source["mruby.h"], "struct RProc *blk;"),
