@@ -41,7 +41,7 @@ func Generate(o Options) (*Output, error) {
 		}
 	}
 	var err error
-	if gem.Funcs, err = passes.Run(gem.Starts, o.SkipPasses); err != nil {
+	if gem.Funcs, err = passes.Run(gem.Starts, o.SkipPasses, o.VM.Bits32); err != nil {
 		return nil, err
 	}
 	out := &Output{Manifest: report.Manifest{Gem: o.Library.Name, Variant: string(o.Variant), Methods: []report.Method{}}}

@@ -43,6 +43,7 @@ type Traits struct {
 	Int32                        bool // mrb_int has 32 bits
 	Bits32                       bool // pointers have
 	UTF8                         bool
+	Unboxed                      bool // every Integer that native code holds fits in an mrb_value
 	BinaryStrings                bool // a String may be marked as bytes
 	Visibility                   bool // private and protected are enforced
 	AdmitsProtected              bool // a protected method may be called from its own class, not just without a receiver
@@ -103,6 +104,7 @@ func readTraits(source map[string]string, defines []string) Traits {
 		Float32:          defined("MRB_USE_FLOAT32"),
 		Int32:            defined("MRB_INT32") || defined("MRB_32BIT", "MRB_NAN_BOXING") && !defined("MRB_INT64"),
 		Bits32:           defined("MRB_32BIT"),
+		Unboxed:          defined("MRB_NO_BOXING") && defined("MRB_INT64"),
 		UTF8:             defined("MRB_UTF8_STRING"),
 		BinaryStrings:    strings.Contains(source["string.h"], "RSTR_BINARY_P"),
 		Visibility:       strings.Contains(source["proc.h"], "MRB_METHOD_VISIBILITY("),

@@ -41,12 +41,12 @@ func (w *function) exitLabel(exit *ssa.Exit) string {
 		slices.SortStableFunc(words, func(a, b *ssa.Value) int { return cmp.Compare(uint(a.ID-1), uint(b.ID-1)) }) // constants last
 		log := 0
 		for i, word := range words {
-			log = 1 + x.steps.add(logStep{word, log, 1 + i})
+			log = 1 + x.steps.add(logStep{word, log, 1 + w.f.Roots + i})
 		}
 		if x.labels == nil {
 			x.labels = map[*ssa.Exit]string{}
 		}
-		x.labels[exit] = fmt.Sprintf("exit_%d", x.stubs.add(exitStub{w.recipes.add(&w.tables, exit, words, w.f.Advance), log}))
+		x.labels[exit] = fmt.Sprintf("exit_%d", x.stubs.add(exitStub{w.recipes.add(&w.tables, exit, words, w.f.Layout), log}))
 	}
 	return x.labels[exit]
 }
@@ -63,26 +63,27 @@ func (w *function) writeExits() {
 	}
 	for i, stub := range x.stubs.items {
 		fmt.Fprintf(&w.body, "exit_%d: AOT_COLD_LABEL;\n", i)
-		w.printf("AOT_LOG(0).small = %d;", stub.recipe)
+		w.printf("recipe = %d;", stub.recipe)
 		jump(-1, stub.log)
 	}
 	for i, step := range slices.Backward(x.steps.items) {
 		if isLabelled[i+1] {
 			fmt.Fprintf(&w.body, "log_%d:\n", i+1)
 		}
-		w.printf("AOT_LOG(%d).%s = %s;", step.at, step.word.Storage().Word(), w.variable(step.word))
+		w.printf("AOT_LOG(%d).%s = %s;", step.at, step.word.Storage().Word(), w.stored(step.word, step.word.Storage()))
 		jump(i+1, step.before)
 	}
 	if isLabelled[0] {
 		w.body.WriteString("log_0:\n")
 	}
 	if len(x.stubs.items) > 0 {
-		w.printf("S->exiting = 1;")
+		w.declared = append(w.declared, "int32_t recipe")
+		w.printf("AOT_LOG(0).small = recipe;\n  S->exiting = 1;")
 	}
 	if x.unwinds {
 		w.body.WriteString("unwind:\n")
 	}
-	switch rep := resultRep(w.f); {
+	switch rep := w.returned(w.f); {
 	case len(x.stubs.items) == 0 && !x.unwinds:
 	case rep == guards.None:
 		w.printf("return;")

@@ -31,7 +31,7 @@ type file struct {
 	Gem
 	tables
 	recipes recipes
-	steps   table[string] // that run under mrbaot_try
+	steps   table[string] // the functions that hold one operation each
 	sites   []ssa.Site
 	results int
 	groups  int
@@ -63,7 +63,7 @@ func File(gem Gem) (c []byte, sites int, err error) {
 		prototypes.WriteString(prototype)
 		definitions.WriteString(definition)
 	}
-	code := out.protectedSteps() + prototypes.String() + "\n" + definitions.String()
+	code := strings.Join(out.steps.items, "") + prototypes.String() + "\n" + definitions.String()
 	data, err := out.descriptor()
 	if err != nil {
 		return nil, 0, err
@@ -74,15 +74,6 @@ func File(gem Gem) (c []byte, sites int, err error) {
 	}
 	text.WriteString(out.probes() + out.state() + guards.Helpers(code+install) + code + data + install)
 	return []byte(text.String()), len(out.sites), nil
-}
-
-func (out *file) protectedSteps() string {
-	var text strings.Builder
-	for i, step := range out.steps.items {
-		fmt.Fprintf(&text, "static mrb_value\ntry_%d(mrb_state *mrb, void *data)\n{\n  aot_word *words = (aot_word *)data;\n", i)
-		fmt.Fprintf(&text, "  aot_state *S = (aot_state *)words[0].pointer;\n  (void)mrb, (void)S;\n  %s;\n  return mrb_nil_value();\n}\n\n", step)
-	}
-	return text.String()
 }
 
 func jsonText(text string) string {
@@ -119,7 +110,7 @@ func (out *file) state() string {
 		{"struct RClass *classes", kinds + len(out.classes.items)},
 		{"struct RClass *alike", kinds + len(out.classes.items)},
 		{"aot_place places", len(out.places.items)},
-		{"aot_word results", out.results},
+		{"aot_result results", out.results},
 		{"mrb_value constants", len(out.constants.items)},
 		{"mrb_func_t functions", len(out.functions.items)},
 		{"const struct RProc *bodies", len(out.bodies.items)},

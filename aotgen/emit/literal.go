@@ -76,8 +76,8 @@ func nothing(rep guards.Rep) string {
 	return "0"
 }
 
-// constant gives the C of a constant.
-func (t *tables) constant(v *ssa.Value) string {
+// constant gives the C of a constant. What decides an operation's code is spelled out, and the rest is passed.
+func (t *tables) constant(v *ssa.Value, pass passer) string {
 	c, isBoxed := v.Const, v.Rep == guards.Boxed
 	boxedAs := func(format, text string) string {
 		if isBoxed {
@@ -85,38 +85,44 @@ func (t *tables) constant(v *ssa.Value) string {
 		}
 		return text
 	}
+	index := func(i int, name string) string { return pass("int", fmt.Sprintf("%d %s", i, comment(name))) }
 	switch c.Kind {
 	case ssa.Number:
-		return float(c.Float())
+		return pass(guards.Float.CType(), float(c.Float()))
 	case ssa.Truth:
-		return boxedAs("mrb_bool_value(%s)", integer(c.Int))
+		return boxedAs("mrb_bool_value(%s)", pass("int", integer(c.Int)))
 	case ssa.Nothing:
 		return nothing(v.Rep)
 	case ssa.Symbol:
-		return boxedAs("mrb_symbol_value(%s)", fmt.Sprintf("G->symbols[%d] %s", t.symbols.add(c.Text), comment(c.Text)))
+		return boxedAs("mrb_symbol_value(%s)", pass("mrb_sym", fmt.Sprintf("G->symbols[%d] %s", t.symbols.add(c.Text), comment(c.Text))))
 	case ssa.Literal:
-		return fmt.Sprintf("aot_literal(%s, %d)", quote(c.Text), len(c.Text))
+		return fmt.Sprintf("aot_literal(%s, %s)", pass("const char *", quote(c.Text)), pass("int", strconv.Itoa(len(c.Text))))
 	case ssa.Class:
-		return boxedAs("aot_class_value(S, %s)", fmt.Sprintf("%d %s", t.class(c.Class), comment(c.Class.String())))
+		return boxedAs("aot_class_value(S, %s)", index(t.class(c.Class), c.Class.String()))
 	case ssa.Looked:
 		if isBoxed {
 			return fmt.Sprintf("G->constants[%d] %s", t.constants.add(c.Dep), comment(c.Dep.Name))
 		}
-		return fmt.Sprintf("G->functions[%d] %s", t.functions.add(c.Dep), comment(c.Dep.Name))
+		return pass("mrb_func_t", fmt.Sprintf("G->functions[%d] %s", t.functions.add(c.Dep), comment(c.Dep.Name)))
 	case ssa.DepIndex:
-		return fmt.Sprintf("%d %s", t.deps.add(c.Dep), comment(c.Dep.Name))
+		return index(t.deps.add(c.Dep), c.Dep.Name)
 	case ssa.BodyIndex:
-		return strconv.Itoa(t.bodies.add(c.Body))
+		return pass("int", strconv.Itoa(t.bodies.add(c.Body)))
 	case ssa.Place:
 		for nth := range c.Int + 1 {
 			t.places.add(variablePlace{c.Class, c.Text, nth, c.Int})
 		}
-		return fmt.Sprintf("&G->places[%d]", t.places.add(variablePlace{c.Class, c.Text, 0, c.Int}))
+		return pass("aot_place *", fmt.Sprintf("&G->places[%d]", t.places.add(variablePlace{c.Class, c.Text, 0, c.Int})))
 	case ssa.Counter:
 		return strconv.Itoa(t.counters.add(c.Method))
 	}
-	if v.Rep == guards.Int && c.Int == int64(int32(c.Int)) {
-		return "(int64_t)" + integer(c.Int)
+	switch isShort := c.Int == int64(int32(c.Int)); {
+	case v.Rep == guards.Token:
+		return integer(c.Int)
+	case v.Rep == guards.Int && isShort:
+		return pass(v.Rep.CType(), "(int64_t)"+integer(c.Int))
+	case isShort:
+		return boxedAs("mrb_fixnum_value(%s)", pass("int32_t", integer(c.Int)))
 	}
-	return boxedAs("mrb_fixnum_value(%s)", integer(c.Int))
+	return boxedAs("mrb_fixnum_value(%s)", pass("int64_t", integer(c.Int)))
 }

@@ -34,7 +34,8 @@ const (
 	doMethod
 	doBlock
 	doBody
-	doSet
+	doHookedBody
+	doHook
 	doGiveBlock
 	doString
 	doArray
@@ -45,6 +46,16 @@ const (
 	doSymbolProc
 	doChar
 	doSlice
+	doAlias
+	doSet // plus the register
+)
+
+const (
+	isUnplanned = 1 << iota
+	hasCallee
+	hasFrames
+	hasMade
+	wordsUnit
 )
 
 var wordKinds = map[guards.Rep]byte{guards.Boxed: wordBoxed, guards.Int: wordInteger, guards.Float: wordFloat, guards.Bool: wordBool, guards.Char: wordChar, guards.Object: wordObject}
@@ -58,17 +69,18 @@ type recipes struct {
 type recipe struct {
 	*tables
 	words []*ssa.Value
+	roots int
 	kinds []byte
 	made  []*ssa.Object
 	steps []byte
 }
 
 // add encodes an exit whose values are logged in this order, and gives its offset.
-func (rs *recipes) add(t *tables, exit *ssa.Exit, words []*ssa.Value, advance int) int {
+func (rs *recipes) add(t *tables, exit *ssa.Exit, words []*ssa.Value, layout ssa.Layout) int {
 	if len(exit.Frames) == 0 {
 		return 0
 	}
-	r := &recipe{tables: t, words: words}
+	r := &recipe{tables: t, words: words, roots: layout.Roots}
 	for _, word := range words {
 		r.kinds = append(r.kinds, wordKinds[word.Storage()])
 	}
@@ -82,16 +94,26 @@ func (rs *recipes) add(t *tables, exit *ssa.Exit, words []*ssa.Value, advance in
 		r.fill(frame)
 		extent = max(extent, base+frame.Body.Registers()+hookRegisters)
 	}
-	if exit.Callee == nil {
-		advance = 0
-	} else {
+	if exit.Callee != nil {
 		r.open(exit.Callee)
-		frames, base = frames+1, base+exit.Callee.Offset
 	}
 	steps := append(r.steps, doEnd)
+
 	r.steps = nil
-	r.put(advance, frames, base, extent, len(r.made), number(!exit.Planned), len(words))
-	encoded := string(slices.Concat(r.steps, r.kinds, steps))
+	r.put(isUnplanned*number(!exit.Planned)|hasCallee*number(exit.Callee != nil)|hasFrames*number(frames > 0)|hasMade*number(len(r.made) > 0)|wordsUnit*len(words), r.roots, extent)
+	if frames > 0 {
+		r.put(frames)
+	}
+	if exit.Callee != nil {
+		r.put(layout.Advance, base+exit.Callee.Offset)
+	}
+	if len(r.made) > 0 {
+		r.put(len(r.made))
+	}
+	for pair := range slices.Chunk(r.kinds, 2) {
+		r.steps = append(r.steps, pair[0]|pair[len(pair)-1]<<4)
+	}
+	encoded := string(slices.Concat(r.steps, steps))
 	if rs.offsets == nil {
 		rs.bytes, rs.offsets = []byte{doEnd}, map[string]int{}
 	}
@@ -116,23 +138,23 @@ func (r *recipe) put(numbers ...int) {
 }
 
 func (r *recipe) open(o *ssa.Opening) {
-	const packed = 15
-	receiver := r.operand(o.Receiver)
+	receiver, arguments := r.operand(o.Receiver), o.Positional<<1|number(o.HasKeywords)
 	if o.Dep == nil {
-		r.put(doBlock, o.Offset, o.Positional, packed*number(o.HasKeywords), receiver)
+		r.put(doBlock, o.Offset, arguments, receiver)
 		return
 	}
-	r.put(doMethod, o.Offset, o.Positional, packed*number(o.HasKeywords), r.deps.add(o.Dep), receiver, r.symbols.add(o.Original))
+	if r.put(doMethod, o.Offset, arguments, r.deps.add(o.Dep), receiver); o.Original != o.Dep.Name {
+		r.put(doAlias, r.symbols.add(o.Original))
+	}
 }
 
 func (r *recipe) fill(frame ssa.Frame) {
-	hook := 0
-	if frame.Hook != nil {
-		hook = 1 + slices.Index(r.hooks[frame.Body], frame.Hook.Insn)
+	r.put(doBody+number(frame.Hooked && r.hooks[frame.Body] != nil), r.bodies.add(frame.Body), frame.PC)
+	if frame.Hook != nil && slices.Contains(r.hooks[frame.Body], frame.Hook.Insn) {
+		r.put(doHook, r.bodies.add(frame.Body), slices.Index(r.hooks[frame.Body], frame.Hook.Insn))
 	}
-	r.put(doBody, r.bodies.add(frame.Body), number(frame.Hooked && r.hooks[frame.Body] != nil), frame.PC, hook)
 	for _, register := range frame.Registers {
-		r.put(doSet, r.operand(register.Operand), register.Index)
+		r.put(doSet+register.Index, r.operand(register.Operand))
 	}
 	if !frame.Block.Value.Is(ssa.Nothing) {
 		r.put(doGiveBlock, r.operand(frame.Block))
@@ -149,12 +171,15 @@ func (r *recipe) operand(o ssa.Operand) int {
 		}
 		return code(isMade, slices.Index(r.made, o.Object))
 	}
+	if o.Value.Root > 0 {
+		return code(isWord, o.Value.Root)
+	}
 	if !o.Value.FitsRecipe() {
 		i := slices.Index(r.words, o.Value)
 		if o.MayBeNil {
 			r.kinds[i] = wordIntegerOrNil
 		}
-		return code(isWord, i)
+		return code(isWord, 1+r.roots+i)
 	}
 	switch c := o.Value.Const; c.Kind {
 	case ssa.Nothing:

@@ -113,6 +113,8 @@ func (l *lifter) peek(v *value) *ssa.Value {
 		return l.emit(guards.BoxBool, v.ssa)
 	case v.rep() == guards.Float:
 		return l.emit(guards.BoxFloat, v.ssa)
+	case v.rep() == guards.Int && v.kinds == types.Integer && l.VM.Unboxed:
+		return l.emit(guards.BoxFixnum, v.ssa)
 	case v.rep() == guards.Int && v.kinds == types.Integer:
 		return l.emit(guards.BoxInt, v.ssa)
 	case v.rep() == guards.Int:

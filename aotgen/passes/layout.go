@@ -53,15 +53,15 @@ func allocates(in *ssa.Instr) bool {
 	return in.Callee != nil && in.Callee.Allocates || in.Op != nil && in.Op.Has(guards.Allocates)
 }
 
-func words(e *ssa.Exit) int {
+func recordSize(f *ssa.Func, e *ssa.Exit) int {
 	if e == nil {
 		return 0
 	}
-	return 1 + len(e.Words())
+	return 1 + f.Roots + len(e.Words())
 }
 
 // layOut gives the functions of a group their roots and windows. Their other callees already have theirs.
-func layOut(group []*ssa.Func, number int) {
+func layOut(group []*ssa.Func, number int, compact bool) {
 	// The VM would also have had frames for a builtin, and for one that it calls.
 	const builtinFrames, widestStride = 3, 255
 	anyAllocates := false
@@ -84,18 +84,19 @@ func layOut(group []*ssa.Func, number int) {
 				in.Exit = nil // only recursion checks its depth
 			}
 		})
-		f.Window = assignRoots(f)
+		f.Roots = assignRoots(f, compact)
+		f.Window = 1 + f.Roots
 		instrsOf(f, func(in *ssa.Instr) {
 			if in.Unwind != nil {
-				f.Advance = max(f.Advance, f.Window, words(in.Unwind), len(in.Unwind.Frames))
+				f.Advance = max(f.Advance, recordSize(f, in.Unwind), len(in.Unwind.Frames))
 			}
 		})
 		frames = max(frames, f.Depth+builtinFrames)
 		for _, b := range f.Blocks {
-			f.Window = max(f.Window, f.Advance, words(b.End.Exit))
+			f.Window = max(f.Window, f.Advance, recordSize(f, b.End.Exit))
 		}
 		instrsOf(f, func(in *ssa.Instr) {
-			f.Window = max(f.Window, words(in.Exit))
+			f.Window = max(f.Window, recordSize(f, in.Exit))
 			if in.Callee != nil && in.Callee.Group == number {
 				tighten(f.Advance / len(in.Unwind.Frames))
 			} else if in.Callee != nil {

@@ -30,7 +30,8 @@ var Table = []Pass{
 }
 
 // Run runs the table over each function that the starts reach, lays out their windows, and lists them, callees first.
-func Run(starts []*ssa.Func, skip []string) ([]*ssa.Func, error) {
+// For compact code, the window also holds each boxed value.
+func Run(starts []*ssa.Func, skip []string, compact bool) ([]*ssa.Func, error) {
 	var err error
 	groups := components(starts, func(f *ssa.Func) {
 		for _, pass := range Table {
@@ -47,7 +48,7 @@ func Run(starts []*ssa.Func, skip []string) ([]*ssa.Func, error) {
 		return nil, err
 	}
 	for number, group := range groups {
-		layOut(group, number)
+		layOut(group, number, compact)
 	}
 	return slices.Concat(groups...), nil
 }

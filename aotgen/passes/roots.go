@@ -8,107 +8,116 @@ import (
 	"github.com/mrbaot/mrbaot/guards"
 )
 
-type valueSet map[*ssa.Value]bool
-
-type rooter struct {
-	f    *ssa.Func
-	live []valueSet // at the start of each block, without its parameters
+func definedBy(v *ssa.Value, ops ...*guards.Op) bool {
+	return v.Def != nil && slices.Contains(ops, v.Def.Op)
 }
 
-// holder gives the value that the GC must see for v to stay good, or nil.
-// The caller keeps a function's arguments alive, and the VM's frames keep theirs.
-func (r *rooter) holder(v *ssa.Value) *ssa.Value {
-	if v.Def != nil && v.Def.Op != nil {
-		if v.Def.Op.Has(guards.Borrows) {
-			return r.holder(v.Def.Args[0])
-		}
-		if op := v.Def.Op; op.Has(guards.Immediate) || op == guards.UnboxObject && r.holder(v.Def.Args[0]) == nil || op == guards.Argument || op == guards.FrameRegister {
-			return nil
-		}
+// owner gives the boxed value that v is, or points into. It is nil for a constant and for an argument, which the caller keeps.
+func owner(f *ssa.Func, v *ssa.Value) *ssa.Value {
+	if v.Def != nil && v.Def.Op != nil && v.Def.Op.Has(guards.Borrows) {
+		return owner(f, v.Def.Args[0])
 	}
-	if v.Rep != guards.Boxed || v.Const != nil || slices.Contains(r.f.Params, v) {
+	if v.Rep != guards.Boxed || v.Const != nil || slices.Contains(f.Params, v) || definedBy(v, guards.Argument, guards.FrameRegister) ||
+		definedBy(v, guards.UnboxObject) && owner(f, v.Def.Args[0]) == nil {
 		return nil
 	}
 	return v
 }
 
-// backward walks a block from its end. At each definition and each allocation it gives what is live then.
-func (r *rooter) backward(b *ssa.Block, defined func(*ssa.Value, valueSet), allocating func(valueSet)) valueSet {
-	live := valueSet{}
-	use := func(v **ssa.Value) {
-		if held := r.holder(*v); held != nil {
-			live[held] = true
-		}
-	}
-	define := func(values []*ssa.Value) {
-		for _, v := range values {
-			defined(v, live)
-		}
-		for _, v := range values {
-			delete(live, v)
-		}
-	}
-	for _, next := range b.End.Edges {
-		maps.Copy(live, r.live[next.ID])
-	}
-	b.End.Operands(use)
-	for _, in := range slices.Backward(b.Instrs) {
-		define(in.Results)
-		// An exit that is taken before the operation need not survive it.
-		for i := range in.Args {
-			use(&in.Args[i])
-		}
-		if in.Unwind.Operands(use); in.Protected {
-			in.Exit.Operands(use)
-		}
-		if allocates(in) {
-			allocating(live)
-		}
-		in.Exit.Operands(use)
-	}
-	define(b.Params)
-	return live
-}
-
-// assignRoots gives a slot of the window to each object that is live while something allocates,
-// and says how many slots that took. The value is stored there when it is defined.
-func assignRoots(f *ssa.Func) (slots int) {
-	if !f.Allocates {
+// assignRoots gives a word of the window to each object that is live while something allocates,
+// and says how many words that took. The value is stored there when it is defined.
+func assignRoots(f *ssa.Func, compact bool) (words int) {
+	if !f.Allocates && !compact {
 		return 0
 	}
-	r := rooter{f, make([]valueSet, f.BlockLimit())}
-	rooted := valueSet{}
-	for changed := true; changed; {
-		changed = false
-		for _, b := range slices.Backward(f.Blocks) {
-			live := r.backward(b, func(*ssa.Value, valueSet) {}, func(live valueSet) { maps.Copy(rooted, live) })
-			changed = changed || len(live) != len(r.live[b.ID])
-			r.live[b.ID] = live
-		}
+	var housed valueSet
+	if compact {
+		housed = house(f)
 	}
-	clashes := map[*ssa.Value][]*ssa.Value{}
+	rooted, live := liveAcross(f, func(v *ssa.Value) *ssa.Value {
+		if v = owner(f, v); v == nil || v.IsAlias || !housed[v] && v.Def != nil && v.Def.Op != nil && v.Def.Op.Has(guards.Immediate) {
+			return nil
+		}
+		return v
+	}, allocates)
+	maps.Copy(rooted, housed)
+
+	clashes, kin := map[*ssa.Value][]*ssa.Value{}, map[*ssa.Value][]*ssa.Value{}
 	for _, b := range f.Blocks {
-		r.backward(b, func(v *ssa.Value, live valueSet) {
+		live.backward(b, func(v *ssa.Value, live valueSet) {
+			if !rooted[v] {
+				return
+			}
 			for other := range live {
-				if rooted[v] && rooted[other] && other != v {
+				if rooted[other] && other != v {
 					clashes[v], clashes[other] = append(clashes[v], other), append(clashes[other], v)
 				}
 			}
-		}, func(valueSet) {})
+		}, func(*ssa.Instr, valueSet) {})
+		if b.End.Kind == ssa.Jump {
+			for i, param := range b.End.Edges[0].Params {
+				if arg := b.End.Args[i]; housed[arg] && housed[param] {
+					kin[arg], kin[param] = append(kin[arg], param), append(kin[param], arg)
+				}
+			}
+		}
 	}
 	for _, v := range slices.SortedFunc(maps.Keys(rooted), func(a, b *ssa.Value) int { return a.ID - b.ID }) {
-		root := 1
-		for slices.ContainsFunc(clashes[v], func(other *ssa.Value) bool { return other.Root == root }) {
-			root++
+		isFree := func(root int) bool {
+			return root > 0 && !slices.ContainsFunc(clashes[v], func(other *ssa.Value) bool { return other.Root == root })
 		}
-		v.Root, slots = root, max(slots, root)
+		// A jump copies nothing where its argument and the parameter share a word.
+		if i := slices.IndexFunc(kin[v], func(other *ssa.Value) bool { return isFree(other.Root) }); i >= 0 {
+			v.Root = kin[v][i].Root
+		}
+		for !isFree(v.Root) {
+			v.Root++
+		}
+		words = max(words, v.Root)
 	}
 	// A String that is reused stays alive between its uses.
 	instrsOf(f, func(in *ssa.Instr) {
 		if in.Op == guards.ReuseString {
-			slots++
-			in.Result().Root = slots
+			words++
+			in.Result().Root = words
 		}
 	})
-	return slots
+	return words
+}
+
+// house finds the boxed values that live in the window alone, and marks the aliases, which need not live anywhere.
+// An mrb_value may take four words, which C compilers copy through the stack each time that it is named.
+func house(f *ssa.Func) (housed valueSet) {
+	isInMemory := func(v *ssa.Value) bool { return definedBy(v, guards.Load, nil) && !v.IsObject }
+	outlasting, _ := liveAcross(f, func(v *ssa.Value) *ssa.Value {
+		if v = owner(f, v); v != nil && isInMemory(v) {
+			return v
+		}
+		return nil
+	}, func(in *ssa.Instr) bool { return in.Callee != nil || in.Op.Has(guards.Allocates|guards.Writes) })
+
+	housed = valueSet{}
+	place := func(v *ssa.Value) {
+		switch {
+		case v.IsObject:
+		case definedBy(v, guards.Argument, guards.FrameRegister, guards.BoxFixnum, guards.BoxBool, guards.TextOfString):
+			v.IsAlias = true
+		case v.Rep != guards.Boxed:
+		case isInMemory(v) && !outlasting[v]:
+			v.IsAlias = true
+		default:
+			housed[v] = true
+		}
+	}
+	for _, b := range f.Blocks {
+		for _, param := range b.Params {
+			place(param)
+		}
+		for _, in := range b.Instrs {
+			for _, result := range in.Results {
+				place(result)
+			}
+		}
+	}
+	return housed
 }

@@ -127,11 +127,11 @@ func (o *Operand) visit(visit func(**Value)) {
 	}
 }
 
-// Words lists the values that the exit logs, each once.
+// Words lists the values that the exit logs, each once. A root is in the window already.
 func (e *Exit) Words() (words []*Value) {
 	seen := map[*Value]bool{}
 	e.Operands(func(v **Value) {
-		if !seen[*v] && !(*v).FitsRecipe() {
+		if !seen[*v] && (*v).Root == 0 && !(*v).FitsRecipe() {
 			seen[*v] = true
 			words = append(words, *v)
 		}

@@ -57,7 +57,7 @@ func foldUnary(op *guards.Op, a *Value) *Value {
 		return Bool(guards.Bool, !a.Is(Nothing) && a.Const.Int != -1<<63)
 	case op == guards.BoxBool && a.Const != nil:
 		return Bool(guards.Boxed, a.Const.Int != 0)
-	case (op == guards.BoxInt || op == guards.BoxOptInt) && a.IsFixnum():
+	case (op == guards.BoxInt || op == guards.BoxFixnum || op == guards.BoxOptInt) && a.IsFixnum():
 		return Int(guards.Boxed, a.Const.Int)
 	case op == guards.IntToFloat && a.IsFixnum() && -1<<24 < a.Const.Int && a.Const.Int < 1<<24:
 		return Float(float64(a.Const.Int))

@@ -28,6 +28,7 @@ type Func struct {
 
 // Layout is how a function uses its window, in words. The passes fill it in.
 type Layout struct {
+	Roots     int // they follow the word for an exit's recipe, and its log follows them
 	Advance   int // from its own window to a callee's
 	Window    int // what it and its callees need, short of recursion
 	Allocates bool
@@ -45,7 +46,9 @@ type Value struct {
 	Def   *Instr
 	// IsObject marks a Boxed value that is on the heap. C keeps only its pointer, where an mrb_value may take four words.
 	IsObject bool
-	Root     int // 1 + its slot in the window, or 0 if the GC need not see it
+	Root     int // its word of the window, or 0 if it has none
+	// IsAlias marks a value without storage of its own: each use reads what its definition would have.
+	IsAlias bool
 }
 
 // Block is a run of instructions.
@@ -55,6 +58,7 @@ type Block struct {
 	Instrs []*Instr
 	End    End
 	Saved  float64 // what the bytecode that it stands for would have cost, less its own cost
+	IsHot  bool    // it is worth its room even in compact code
 }
 
 // Site is where in the Ruby source something comes from and, for an exit, why it is taken.

@@ -7,7 +7,7 @@ aot_pointer(mrb_value v)
 }
 
 /* Drops an allocation from the arena. If it must outlive the next one, the window holds it. */
-AOT_HOT void
+AOT_INLINE void
 aot_settle(aot_state *S)
 {
   mrb_gc_arena_restore(S->mrb, S->arena);
@@ -45,7 +45,7 @@ aot_must_switch(aot_state *S)
 }
 
 /* True if a recursive call, whose window would end at `end`, must go through the VM. */
-AOT_HOT int
+AOT_INLINE int
 aot_is_too_deep(aot_state *S, const mrb_value *end)
 {
   char here;

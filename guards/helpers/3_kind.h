@@ -56,10 +56,10 @@ aot_is(aot_state *S, mrb_value v, unsigned kinds)
   return (int)negated != (__builtin_popcount(tested) > 4 ? aot_is_among(S, v, tested) : aot_is_one_of(S, v, tested));
 }
 
-AOT_HOT int
+AOT_INLINE int
 aot_is_like(aot_state *S, struct RClass *c, int index)
 {
-  return AOT_LIKELY(c == G->classes[index]) || c == G->alike[index] || mrbaot_conforms(S, c, index);
+  return AOT_LIKELY(c == G->classes[index]) || c == AOT_PART(S, struct RClass *, alike)[index] || mrbaot_conforms(S, c, index);
 }
 
 /* True for an instance of the class, or of one that finds all that native code expects of it. */
@@ -124,7 +124,7 @@ aot_is_integer_range(mrb_value v)
   return aot_is_set_range(v) && mrb_fixnum_p(RANGE_BEG(range)) && (mrb_fixnum_p(RANGE_END(range)) || mrb_nil_p(RANGE_END(range)));
 }
 
-AOT_HOT int
+AOT_INLINE int
 aot_range_covers(mrb_value v, int64_t i)
 {
   const struct RRange *range = mrb_range_raw_ptr(v);

@@ -8,13 +8,13 @@ aot_find_in(const aot_table *table, mrb_sym name, aot_place *place)
   return mrbaot_find_in_table(table, name, place);
 }
 
-AOT_HOT mrb_value *
+AOT_INLINE mrb_value *
 aot_find_static(const aot_table *table, mrb_sym name, aot_place *place)
 {
   return aot_find_in(table, name, place);
 }
 
-AOT_HOT mrb_value *
+AOT_INLINE mrb_value *
 aot_find_ivar(struct RObject *o, mrb_sym name, aot_place *place)
 {
 #ifdef MRB_OBJ_SHAPED_P
@@ -34,7 +34,7 @@ aot_store(aot_state *S, mrb_value holder, mrb_value *slot, mrb_value v)
   if (aot_is_heap(v)) mrb_write_barrier(S->mrb, mrb_basic_ptr(holder));
 }
 
-AOT_HOT int
+AOT_INLINE int
 aot_takes_ivars(const void *object)
 {
   const struct RBasic *o = (const struct RBasic *)object;
@@ -42,7 +42,7 @@ aot_takes_ivars(const void *object)
                               o->tt == MRB_TT_DATA || o->tt == MRB_TT_EXCEPTION || o->tt == MRB_TT_HASH);
 }
 
-AOT_HOT void
+AOT_INLINE void
 aot_store_or_add(aot_state *S, void *holder, mrb_value *slot, mrb_sym name, mrb_value v)
 {
   if (AOT_RARE(slot == &mrbaot_unset)) mrb_obj_iv_set(S->mrb, (struct RObject *)holder, name, v);

@@ -1,11 +1,11 @@
 /* Reading strings. */
 
-typedef struct { const char *ptr; mrb_int len; } aot_text;
+typedef struct { const char *ptr; mrb_ssize len; } aot_text;
 
 AOT_INLINE aot_text
 aot_literal(const char *ptr, mrb_int len)
 {
-  aot_text text = {ptr, len};
+  aot_text text = {ptr, (mrb_ssize)len};
   return text;
 }
 
@@ -14,6 +14,14 @@ aot_text_of(mrb_value string)
 {
   const struct RString *s = mrb_str_ptr(string);
   return RSTR_EMBED_P(s) ? aot_literal(RSTR_EMBED_PTR(s), RSTR_EMBED_LEN(s)) : aot_literal(s->as.heap.ptr, s->as.heap.len);
+}
+
+AOT_INLINE aot_text
+aot_symbol_text(aot_state *S, mrb_value symbol)
+{
+  mrb_int length;
+  const char *name = mrb_sym_name_len(S->mrb, mrb_symbol(symbol), &length);
+  return aot_literal(name, length);
 }
 
 /* `bytes` has room for four. */
@@ -113,7 +121,7 @@ aot_is_narrow(mrb_value string)
 }
 
 /* True if every VM's character functions take the string without complaint. */
-AOT_HOT int
+AOT_INLINE int
 aot_is_sliceable(mrb_value string)
 {
   return aot_is_narrow(string) || aot_count_chars(aot_text_of(string)) >= 0;
@@ -155,7 +163,7 @@ aot_wide_size(aot_state *S, mrb_value string)
 #endif
 }
 
-AOT_HOT int64_t
+AOT_INLINE int64_t
 aot_size_or_unknown(aot_state *S, struct RString *s)
 {
   return AOT_LIKELY(aot_str_is_narrow(s)) ? RSTR_LEN(s) : aot_wide_size(S, mrb_obj_value(s));
@@ -203,7 +211,7 @@ aot_wide_char_at(aot_state *S, mrb_value string, int64_t i)
   return byte == AOT_NO_INTEGER ? AOT_NO_CHAR : (int32_t)byte;
 }
 
-AOT_HOT int32_t
+AOT_INLINE int32_t
 aot_char_or_unknown(aot_state *S, struct RString *s, int64_t i)
 {
   mrb_value string = mrb_obj_value(s);
@@ -226,13 +234,13 @@ aot_char_at(aot_state *S, mrb_value string, int64_t i, int32_t *c)
 }
 
 /* Some VMs match only whole characters. Where neither end of a pattern can be inside one, all agree. */
-AOT_HOT int
+AOT_INLINE int
 aot_ends_character(aot_text pattern)
 {
   return !AOT_UTF8 || pattern.len == 0 || (uint8_t)pattern.ptr[pattern.len - 1] < 0x80 || aot_count_chars(pattern) >= 0;
 }
 
-AOT_HOT int
+AOT_INLINE int
 aot_starts_character(aot_text pattern)
 {
   return !AOT_UTF8 || pattern.len == 0 || ((uint8_t)pattern.ptr[0] < 0x80 && aot_count_chars(pattern) >= 0);
@@ -250,7 +258,7 @@ aot_ends_with(aot_text text, aot_text end)
   return text.len >= end.len && aot_text_equal(aot_literal(text.ptr + text.len - end.len, end.len), end);
 }
 
-AOT_HOT int
+AOT_INLINE int
 aot_is_searchable(aot_text text, aot_text pattern)
 {
   if (!AOT_UTF8 || (pattern.len == 1 && (uint8_t)pattern.ptr[0] < 0x80)) return 1;

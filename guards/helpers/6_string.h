@@ -42,7 +42,7 @@ aot_append(aot_state *S, mrb_value string, aot_text text, int ascii)
 }
 
 /* `last` is NULL, or a String that nothing else refers to. */
-AOT_HOT mrb_value
+AOT_INLINE mrb_value
 aot_reuse(aot_state *S, void *last, aot_text text, int ascii)
 {
   struct RString *s = (struct RString *)last;
@@ -65,7 +65,7 @@ aot_append_string(aot_state *S, mrb_value string, mrb_value other)
   else aot_append(S, string, aot_text_of(other), aot_str_is_ascii(s));
 }
 
-AOT_HOT void
+AOT_INLINE void
 aot_append_char(aot_state *S, void *string, int32_t c)
 {
   struct RString *s = (struct RString *)string;
@@ -133,8 +133,7 @@ aot_integer_string(aot_state *S, int64_t i)
 AOT_CALLED void
 aot_append_symbol(aot_state *S, mrb_value string, mrb_value symbol)
 {
-  aot_text name;
-  name.ptr = mrb_sym_name_len(S->mrb, mrb_symbol(symbol), &name.len);
+  aot_text name = aot_symbol_text(S, symbol);
   aot_append(S, string, name, aot_ascii_run(name) == name.len);
 }
 
@@ -153,7 +152,7 @@ aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
   return aot_settled(S, joined);
 }
 
-AOT_HOT mrb_value
+AOT_INLINE mrb_value
 aot_plus_text(aot_state *S, mrb_value string, int reusable, aot_text text, int ascii)
 {
   if (!reusable || AOT_RARE(aot_str_is_binary(mrb_str_ptr(string)))) return aot_join(S, string, text, ascii);
@@ -176,7 +175,7 @@ aot_join_char(aot_state *S, mrb_value string, int32_t c)
   return aot_join(S, string, aot_char_text(c, bytes), (uint32_t)c < 0x80);
 }
 
-AOT_HOT void *
+AOT_INLINE void *
 aot_plus_char(aot_state *S, void *string, int reusable, int32_t c)
 {
   if (!reusable || AOT_RARE(aot_str_is_binary((struct RString *)string))) return aot_pointer(aot_join_char(S, mrb_obj_value(string), c));
@@ -184,7 +183,7 @@ aot_plus_char(aot_state *S, void *string, int reusable, int32_t c)
   return string;
 }
 
-AOT_HOT int64_t
+AOT_INLINE int64_t
 aot_set_byte(aot_state *S, mrb_value string, int64_t i, int64_t byte)
 {
   struct RString *s = mrb_str_ptr(string);

@@ -1,6 +1,6 @@
 /* Arrays and hashes. */
 
-AOT_HOT mrb_value
+AOT_INLINE mrb_value
 aot_array_at(mrb_value array, int64_t i)
 {
   const struct RArray *a = mrb_ary_ptr(array);
@@ -41,7 +41,7 @@ aot_array_has_slot(mrb_value array, int64_t i)
   return (uint64_t)i < (uint64_t)ARY_LEN(a) && !ARY_SHARED_P(a);
 }
 
-AOT_HOT void
+AOT_INLINE void
 aot_array_set(aot_state *S, mrb_value array, int64_t i, mrb_value v)
 {
   if (AOT_RARE(!aot_array_has_slot(array, i))) mrb_ary_set(S->mrb, array, (mrb_int)i, v);
@@ -55,7 +55,7 @@ aot_array_has_room(mrb_value array)
   return !ARY_EMBED_P(a) && AOT_LIKELY(!ARY_SHARED_P(a) && a->as.heap.len != a->as.heap.aux.capa);
 }
 
-AOT_HOT void
+AOT_INLINE void
 aot_array_push(aot_state *S, mrb_value array, mrb_value v)
 {
   struct RArray *a = mrb_ary_ptr(array);
@@ -103,7 +103,7 @@ aot_hash_find(aot_state *S, mrb_value hash, mrb_value key)
   return entry ? entry->value : mrb_undef_value();
 }
 
-AOT_HOT int
+AOT_INLINE int
 aot_hash_at(aot_state *S, mrb_value hash, mrb_value key, mrb_value *found)
 {
   if (!aot_is_plain_key(key)) return 0;

@@ -47,14 +47,14 @@ aot_cut(aot_state *S, mrb_value string, aot_text text, int64_t size, int64_t fir
   return AOT_LIKELY(size == text.len) ? aot_span(first, count) : aot_wide_span(S, string, text, (mrb_int)first, (mrb_int)count);
 }
 
-AOT_HOT int
+AOT_INLINE int
 aot_span_of_slice(aot_state *S, mrb_value string, aot_text text, int64_t first, int64_t count, int by_chars, int64_t *span)
 {
   int64_t size = aot_measure(S, string, text, by_chars);
   return AOT_LIKELY(size >= 0) && (*span = aot_cut(S, string, text, size, first, count), 1);
 }
 
-AOT_HOT int
+AOT_INLINE int
 aot_span_of_range(aot_state *S, mrb_value string, aot_text text, int64_t first, int64_t last, int by_chars, int excludes_end, int64_t *span)
 {
   int64_t size = aot_measure(S, string, text, by_chars);
@@ -79,7 +79,7 @@ aot_is_ascii_view(mrb_value string, aot_text text)
 }
 
 /* The string itself if the text is ASCII, or else what a core method makes of the text. */
-AOT_HOT mrb_value
+AOT_INLINE mrb_value
 aot_unless_ascii(aot_state *S, mrb_value string, aot_text text, mrb_func_t function)
 {
   return aot_is_ascii_view(string, text) ? string : aot_builtin(S, function, aot_string_of_view(S, string, text), 0, NULL);
@@ -88,7 +88,7 @@ aot_unless_ascii(aot_state *S, mrb_value string, aot_text text, mrb_func_t funct
 #define aot_is_space(c) ((c) == ' ' || (uint8_t)((c) - '\t') < 5)
 
 /* `offset` is where the text lies in the string. If the VM has made a result, the span is all of that. */
-AOT_HOT int64_t
+AOT_INLINE int64_t
 aot_span_of_trim(mrb_value result, mrb_value string, aot_text text, int64_t offset, int ends)
 {
   enum { LEFT = 1, RIGHT = 2, NEWLINE = 4 };
@@ -101,7 +101,7 @@ aot_span_of_trim(mrb_value result, mrb_value string, aot_text text, int64_t offs
   return aot_span(offset + (first - text.ptr), end - first);
 }
 
-AOT_HOT int
+AOT_INLINE int
 aot_equals_folded(aot_text text, aot_text unfolded, int fold)
 {
   if (text.len != unfolded.len) return 0;
@@ -114,7 +114,7 @@ aot_equals_folded(aot_text text, aot_text unfolded, int fold)
 /* True if appending the text needs a String that says how it is read, or that outlives a move of the bytes. */
 #define aot_needs_string(to, from) AOT_RARE(aot_str_is_binary(mrb_str_ptr(from)) || mrb_ptr(to) == mrb_ptr(from))
 
-AOT_HOT void
+AOT_INLINE void
 aot_append_view(aot_state *S, mrb_value string, mrb_value other, aot_text text)
 {
   if (aot_needs_string(string, other)) aot_settled(S, mrb_str_cat_str(S->mrb, string, aot_string_of_view(S, other, text)));

@@ -56,7 +56,7 @@ aot_format_value(aot_state *S, mrb_value string, mrb_value v, int width)
   aot_text text;
   if (mrb_string_p(v)) text = aot_text_of(v);
   else if (mrb_fixnum_p(v)) text = aot_integer_text(mrb_fixnum(v), digits);
-  else text.ptr = mrb_sym_name_len(S->mrb, mrb_symbol(v), &text.len);
+  else text = aot_symbol_text(S, v);
   aot_format_padded(S, string, text, aot_ascii_run(text) == text.len, width, ' ');
 }
 

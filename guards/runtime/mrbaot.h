@@ -29,14 +29,11 @@ enum {
 
 enum { AOT_NONE = 0xffff };
 
+#define AOT_ANY_VALUE { mrb_value boxed; int64_t integer; aot_float number; int32_t small; void *pointer; }
+/* One value on its way to a native caller. */
+typedef union AOT_ANY_VALUE aot_result;
 /* One value on its way out of native code. It may lie at any 4-byte boundary of the VM's stack. */
-typedef union __attribute__((packed, aligned(4), may_alias)) {
-  mrb_value boxed;
-  int64_t integer;
-  aot_float number;
-  int32_t small;
-  void *pointer;
-} aot_word;
+typedef union __attribute__((packed, aligned(4), may_alias)) AOT_ANY_VALUE aot_word;
 #define AOT_WORD_SLOTS ((int)(sizeof(aot_word) / sizeof(mrb_value)))
 #define AOT_SLOTS(words) ((words) * AOT_WORD_SLOTS)
 
@@ -85,7 +82,7 @@ enum {
 typedef struct { uint32_t first; uint16_t deps, groups; } aot_group;
 
 /* Starts a method with its bound arguments or, given a point, takes over the frames at S->root. */
-typedef mrb_value aot_start(aot_state *S, mrb_value *sp, const mrb_value *arguments, int point);
+typedef mrb_value aot_start(aot_state *S, mrb_value *sp, mrb_value *arguments, int point);
 
 typedef struct {
   aot_start *start;
@@ -133,10 +130,12 @@ enum { AOT_DEMOTES = 1, AOT_COPIES_KEYWORDS = 2, AOT_FLAGS_KEYWORDS = 4 };
 enum { AOT_WORD_BOXED, AOT_WORD_INTEGER, AOT_WORD_FLOAT, AOT_WORD_BOOL, AOT_WORD_CHAR, AOT_WORD_INTEGER_OR_NIL, AOT_WORD_OBJECT };
 enum { AOT_IS_WORD, AOT_IS_MADE, AOT_IS_SPECIAL, AOT_IS_SMALL, AOT_IS_SYMBOL, AOT_IS_CLASS, AOT_OPERAND_KINDS };
 enum {
-  AOT_DO_END, AOT_DO_METHOD, AOT_DO_BLOCK, AOT_DO_BODY, AOT_DO_SET, AOT_DO_GIVE_BLOCK,
+  AOT_DO_END, AOT_DO_METHOD, AOT_DO_BLOCK, AOT_DO_BODY, AOT_DO_HOOKED_BODY, AOT_DO_HOOK, AOT_DO_GIVE_BLOCK,
   AOT_DO_STRING, AOT_DO_ARRAY, AOT_DO_HASH, AOT_DO_RANGE, AOT_DO_OBJECT, AOT_DO_CLOSURE, AOT_DO_SYMBOL_PROC, AOT_DO_CHAR,
-  AOT_DO_SLICE
+  AOT_DO_SLICE, AOT_DO_ALIAS, AOT_DO_SET /* plus the register */
 };
+/* A recipe starts with these and its number of words. */
+enum { AOT_UNPLANNED = 1, AOT_HAS_CALLEE = 2, AOT_HAS_FRAMES = 4, AOT_HAS_MADE = 8, AOT_WORDS_UNIT = 16 };
 
 /* Recipe 0 builds nothing: the method starts again as bytecode, or the VM keeps its frames. */
 enum { AOT_DECLINE = 0 };
@@ -185,6 +184,7 @@ struct aot_state {
 
 /* ---- for generated code ---- */
 
+#define AOT_ROOT(word) sp[AOT_SLOTS(word)]
 #define AOT_LOG(word) ((aot_word *)sp)[word]
 #define AOT_STATE_LAYOUT(T) \
   sizeof(T), offsetof(T, symbols), offsetof(T, classes), offsetof(T, alike), offsetof(T, bodies), offsetof(T, shadows), \
@@ -237,7 +237,7 @@ enum { AOT_AS_IS, AOT_DOWNCASE, AOT_UPCASE };
 mrb_value mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int fold);
 mrb_value mrbaot_box_char(mrb_state *mrb, int32_t c);
 /* Runs a step that may raise. If it does, the exception is dropped, for the VM to run the instruction again. */
-int mrbaot_try(aot_state *S, mrb_protect_error_func *step, aot_word *words);
+int mrbaot_try(aot_state *S, mrb_protect_error_func *step, void *inputs);
 
 AOT_INLINE char
 aot_fold(char c, int fold)

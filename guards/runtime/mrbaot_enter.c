@@ -63,17 +63,6 @@ mrbaot_is_own_frame(aot_state *S, const aot_method *method, const mrb_callinfo *
   return ci->mid == aot_symbol(S, method->name) && found && (found == owner || (found->tt == MRB_TT_ICLASS && found->c == owner));
 }
 
-/* Where the VM has alias procs, a frame bears the method's original name. */
-static void
-take_original_name(aot_state *S, const aot_method *method)
-{
-#ifdef MRB_PROC_ALIAS
-  S->mrb->c->ci->mid = aot_symbol(S, method->name);
-#else
-  (void)S, (void)method;
-#endif
-}
-
 /* Runs the method as bytecode, from its first instruction. */
 static AOT_COLD mrb_value
 restart(aot_state *S, const aot_method *method)
@@ -86,7 +75,7 @@ restart(aot_state *S, const aot_method *method)
   for (int i = aot_block_register(ci) + 1; i < count; i++) ci->stack[i] = mrb_nil_value();
   ci->proc = bytecode;
   ci->pc = bytecode->body.irep->iseq;
-  take_original_name(S, method);
+  aot_take_original_name(S, ci, method->name);
   return mrbaot_hand_over(mrb, ci - mrb->c->cibase);
 }
 
@@ -207,7 +196,7 @@ leave(aot_state *S, const aot_method *method, mrb_value *frame, mrb_value *log, 
   ci->n = (uint8_t)positional_count(method->params) & 15;
   ci->nk = flags_keywords ? AOT_PACKED : 0;
   ci->proc = NULL;
-  take_original_name(S, method);
+  aot_take_original_name(S, ci, method->name);
   charge(S, method, native, mrbaot_exit_cost(S, log));
   mrbaot_rebuild(S, root, log);
   return mrbaot_hand_over(mrb, root);
@@ -235,7 +224,7 @@ mrbaot_enter(mrb_state *mrb, const aot_method *method)
   if (AOT_RARE(!open_window(S, method, first_free, 0))) return restart(S, method);
   ci = mrb->c->ci;
   mrb_value *frame = S->window - first_free, *sp = S->window + AOT_WORD_SLOTS;
-  const mrb_value *arguments = frame;
+  mrb_value *arguments = frame;
   if (AOT_RARE((method->params & ~1u) != (uint32_t)MRB_ARGS_REQ(n) || nk)) {
     if (!bind(S, method->params, ci, frame, sp, &flags_keywords)) {
       ci->stack = frame;

@@ -1,8 +1,9 @@
 /* The way out. Each native function on the C stack has left a record in its part of the window:
-   the offset of a recipe, then words. The recipes turn those into the frames that the VM would have had. */
+   the offset of a recipe, its roots, then logged words. The recipes turn those into the frames that the VM would have had. */
 #include "mrbaot_private.h"
 
 typedef const uint8_t *cursor;
+#define next(at) ((int)aot_next_number(at))
 
 /* The head of a recipe. */
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
   int extent;   /* registers that its frames reach */
   int made;     /* objects that it makes */
   int cost;
-  int words;
+  int roots, words;
   cursor kinds, steps;
 } recipe;
 
@@ -20,16 +21,18 @@ static recipe
 read_recipe(const aot_gem *gem, int32_t offset)
 {
   cursor at = gem->recipes + offset;
+  int flags = next(&at);
   recipe r;
-  r.advance = (int)aot_next_number(&at);
-  r.frames = (int)aot_next_number(&at);
-  r.shift = (int)aot_next_number(&at);
-  r.extent = (int)aot_next_number(&at);
-  r.made = (int)aot_next_number(&at);
-  r.cost = (int)aot_next_number(&at) * AOT_DEBT_EXIT;
-  r.words = (int)aot_next_number(&at);
-  r.kinds = at;
-  r.steps = at + r.words;
+  r.cost = flags & AOT_UNPLANNED ? AOT_DEBT_EXIT : 0;
+  r.words = flags / AOT_WORDS_UNIT;
+  r.roots = next(&at);
+  r.extent = next(&at);
+  r.frames = (flags & AOT_HAS_FRAMES ? next(&at) : 0) + !!(flags & AOT_HAS_CALLEE);
+  r.advance = flags & AOT_HAS_CALLEE ? next(&at) : 0;
+  r.shift = flags & AOT_HAS_CALLEE ? next(&at) : 0;
+  r.made = flags & AOT_HAS_MADE ? next(&at) : 0;
+  r.kinds = at; /* two to a byte */
+  r.steps = at + (r.words + 1) / 2;
   return r;
 }
 
@@ -96,14 +99,14 @@ box_words(mrb_state *mrb, void *data)
     recipe r = read_recipe(s->gem, offset);
     store_word(record, mrb_fixnum_value(offset));
     for (int i = 0; i < r.words; i++) {
-      mrb_value *word = record + AOT_SLOTS(1 + i);
-      store_word(word, box(mrb, r.kinds[i], *(const aot_word *)word));
+      mrb_value *word = record + AOT_SLOTS(1 + r.roots + i);
+      store_word(word, box(mrb, r.kinds[i / 2] >> i % 2 * 4 & 15, *(const aot_word *)word));
       mrb_gc_arena_restore(mrb, arena);
     }
     if (base + r.extent > s->extent) s->extent = base + r.extent;
     if (r.made > s->made) s->made = r.made;
     s->frames += r.frames;
-    s->end = record + AOT_SLOTS(1 + r.words);
+    s->end = record + AOT_SLOTS(1 + r.roots + r.words);
     if (!r.advance) return mrb_nil_value();
     base += r.shift;
     record += AOT_SLOTS(r.advance);
@@ -165,7 +168,7 @@ mrbaot_reserve_frames(mrb_state *mrb, ptrdiff_t count)
 typedef struct {
   aot_state *S;
   cursor at;
-  ptrdiff_t words, made, next_made; /* in the stack */
+  ptrdiff_t record, made, next_made; /* in the stack */
   ptrdiff_t first, current;         /* frames: of this record, and the one being filled */
 } builder;
 
@@ -183,7 +186,7 @@ operand(builder *b)
 {
   uint32_t code = aot_next_number(&b->at), n = code / AOT_OPERAND_KINDS;
   switch (code % AOT_OPERAND_KINDS) {
-  case AOT_IS_WORD: return STACK(b)[b->words + AOT_SLOTS(n)];
+  case AOT_IS_WORD: return STACK(b)[b->record + AOT_SLOTS(n)];
   case AOT_IS_MADE: return STACK(b)[b->made + n];
   case AOT_IS_SPECIAL: return n == AOT_NIL ? mrb_nil_value() : mrb_bool_value(n == AOT_TRUE);
   case AOT_IS_SMALL: return mrb_fixnum_value(n & 1 ? -(mrb_int)(n >> 1) - 1 : (mrb_int)(n >> 1));
@@ -197,7 +200,9 @@ open_frame(builder *b)
 {
   mrb_callinfo *ci = FRAME(b, ++b->current);
   ci->stack = ci[-1].stack + aot_next_number(&b->at);
-  ci->n = aot_next_number(&b->at) & 15;
+  int arguments = next(&b->at);
+  ci->n = (arguments >> 1) & 15;
+  ci->nk = arguments & 1 ? AOT_PACKED : 0;
   return ci;
 }
 
@@ -205,25 +210,17 @@ static void
 open_method(builder *b)
 {
   mrb_callinfo *ci = open_frame(b);
-  ci->nk = aot_next_number(&b->at) & 15;
   const aot_dep *dep = &b->S->gem->deps[aot_next_number(&b->at)];
   struct RClass *c = mrb_class(b->S->mrb, operand(b));
   mrbaot_lookup(b->S, dep, &c);
   ci->u.target_class = c;
-  uint32_t original = aot_next_number(&b->at);
-#ifdef MRB_PROC_ALIAS
-  ci->mid = aot_symbol(b->S, (int)original);
-#else
-  (void)original;
   ci->mid = aot_symbol(b->S, dep->name);
-#endif
 }
 
 static void
 open_block(builder *b)
 {
   mrb_callinfo *ci = open_frame(b);
-  ci->nk = aot_next_number(&b->at) & 15;
   const struct RProc *p = mrb_proc_ptr(operand(b));
   ci->proc = p;
   ci->mid = p->e.env->mid;
@@ -232,18 +229,26 @@ open_block(builder *b)
 
 /* A frame that came back from the VM keeps its proc, which its closures know it by. */
 static void
-take_body(builder *b)
+take_body(builder *b, int wants_hooks)
 {
-  int body = (int)aot_next_number(&b->at), wants_hooks = (int)aot_next_number(&b->at), pc = (int)aot_next_number(&b->at), hook = (int)aot_next_number(&b->at) - 1;
+  int body = next(&b->at), pc = next(&b->at);
   if (!FRAME(b, b->current)->proc) {
     const struct RProc *shadow = wants_hooks ? mrbaot_shadow(b->S, body) : NULL;
     FRAME(b, b->current)->proc = shadow ? shadow : aot_body_proc(b->S, body);
   }
   mrb_callinfo *ci = FRAME(b, b->current);
   const mrb_irep *irep = ci->proc->body.irep;
-  if (hook >= 0 && irep != mrbaot_irep(b->S, body) && mrbaot_shadow(b->S, body)) pc = mrbaot_stub_pc(b->S, body, hook);
   ci->pc = irep->iseq + pc;
   for (int i = 0; i < irep->nlocals; i++) ci->stack[i] = mrb_nil_value();
+}
+
+static void
+go_to_hook(builder *b)
+{
+  int body = next(&b->at), hook = next(&b->at);
+  const mrb_irep *irep = FRAME(b, b->current)->proc->body.irep;
+  if (irep == mrbaot_irep(b->S, body) || !mrbaot_shadow(b->S, body)) return;
+  FRAME(b, b->current)->pc = irep->iseq + mrbaot_stub_pc(b->S, body, hook);
 }
 
 static mrb_value
@@ -251,7 +256,7 @@ make_closure(builder *b)
 {
   mrb_state *mrb = b->S->mrb;
   ptrdiff_t home = b->first + aot_next_number(&b->at);
-  int body = (int)aot_next_number(&b->at), wants_hooks = (int)aot_next_number(&b->at), is_lambda = (int)aot_next_number(&b->at);
+  int body = next(&b->at), wants_hooks = next(&b->at), is_lambda = next(&b->at);
   const struct RProc *shadow = wants_hooks ? mrbaot_shadow(b->S, body) : NULL;
   mrb_callinfo *ci = FRAME(b, home);
   struct REnv *env = mrb_vm_ci_env(ci);
@@ -311,23 +316,21 @@ follow(builder *b)
 {
   mrb_state *mrb = b->S->mrb;
   int arena = mrb_gc_arena_save(mrb);
-  for (int step; (step = *b->at++) != AOT_DO_END; mrb_gc_arena_restore(mrb, arena)) {
+  for (int step; (step = next(&b->at)) != AOT_DO_END; mrb_gc_arena_restore(mrb, arena)) {
     mrb_value v;
     switch (step) {
     case AOT_DO_METHOD: open_method(b); break;
     case AOT_DO_BLOCK: open_block(b); break;
-    case AOT_DO_BODY: take_body(b); break;
-    case AOT_DO_SET:
-      v = operand(b);
-      FRAME(b, b->current)->stack[aot_next_number(&b->at)] = v;
-      break;
+    case AOT_DO_BODY: case AOT_DO_HOOKED_BODY: take_body(b, step == AOT_DO_HOOKED_BODY); break;
+    case AOT_DO_HOOK: go_to_hook(b); break;
+    case AOT_DO_ALIAS: aot_take_original_name(b->S, FRAME(b, b->current), next(&b->at)); break;
     case AOT_DO_GIVE_BLOCK:
       v = operand(b);
       if (b->S->gem->at_block && mrb_proc_p(v)) *(struct RProc **)(void *)((char *)FRAME(b, b->current) + b->S->gem->at_block) = mrb_proc_ptr(v);
       break;
     default:
-      v = make(b, step);
-      STACK(b)[b->next_made++] = v;
+      v = step < AOT_DO_SET ? make(b, step) : operand(b);
+      *(step < AOT_DO_SET ? STACK(b) + b->next_made++ : FRAME(b, b->current)->stack + (step - AOT_DO_SET)) = v;
     }
   }
 }
@@ -353,15 +356,13 @@ mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log)
 
   builder b = {S, NULL, to, to + length, 0, root, root};
   for (;;) {
-    recipe r = read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b.words]));
-    ptrdiff_t record = b.words;
+    recipe r = read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b.record]));
     b.at = r.steps;
-    b.words += AOT_WORD_SLOTS;
     b.next_made = b.made;
     b.first = b.current;
     follow(&b);
     if (!r.advance) break;
-    b.words = record + AOT_SLOTS(r.advance);
+    b.record += AOT_SLOTS(r.advance);
   }
   c->ci--;
 }

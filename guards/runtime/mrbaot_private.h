@@ -38,6 +38,17 @@ aot_body_proc(const aot_state *S, int index)
   return AOT_PART(S, const struct RProc *, bodies)[index];
 }
 
+/* Where the VM has alias procs, a frame bears the method's original name. */
+AOT_INLINE void
+aot_take_original_name(const aot_state *S, mrb_callinfo *ci, int name)
+{
+#ifdef MRB_PROC_ALIAS
+  ci->mid = aot_symbol(S, name);
+#else
+  (void)S, (void)ci, (void)name;
+#endif
+}
+
 /* Reads a number of seven bits to the byte, as recipes and line maps hold them. */
 static inline uint32_t
 aot_next_number(const uint8_t **at)

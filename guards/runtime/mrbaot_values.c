@@ -116,11 +116,10 @@ mrbaot_box_char(mrb_state *mrb, int32_t c)
 }
 
 int
-mrbaot_try(aot_state *S, mrb_protect_error_func *step, aot_word *words)
+mrbaot_try(aot_state *S, mrb_protect_error_func *step, void *inputs)
 {
   mrb_bool failed;
-  words[0].pointer = S;
-  mrb_protect_error(S->mrb, step, words, &failed);
+  mrb_protect_error(S->mrb, step, inputs, &failed);
   mrb_gc_arena_restore(S->mrb, S->arena);
   return !failed;
 }

@@ -20,12 +20,13 @@
 #else
 #define AOT_INLINE static inline __attribute__((unused))
 #endif
-#define AOT_CALLED static __attribute__((noinline, unused))
-/* Inlined, except on a small machine that optimises for size. */
-#if defined(__OPTIMIZE_SIZE__) && UINTPTR_MAX == UINT32_MAX
-#define AOT_HOT AOT_CALLED
+/* On a small machine that optimises for size, less is inlined and the linker keeps one copy for all gems. */
+#if defined(__OPTIMIZE_SIZE__) && UINTPTR_MAX == UINT32_MAX && defined(__ELF__)
+#define AOT_CALLED __attribute__((weak, noinline))
+#define AOT_STEP AOT_CALLED
 #else
-#define AOT_HOT AOT_INLINE
+#define AOT_CALLED static __attribute__((noinline, unused))
+#define AOT_STEP AOT_INLINE
 #endif
 #define AOT_COLD __attribute__((cold, noinline))
 #define AOT_RARE(x) __builtin_expect(!!(x), 0)

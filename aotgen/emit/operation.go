@@ -1,0 +1,177 @@
+package emit
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+func (w *function) operation(in *ssa.Instr, b *ssa.Block) {
+	result := in.Result()
+	switch {
+	case result != nil && result.IsAlias:
+		w.operand(result, func(_, code string) string { // in case nothing else reads it
+			w.printf("(void)%s;", code)
+			return code
+		})
+		return
+	case w.isOutlined(in, b):
+		w.outlined(in)
+		return
+	}
+	args, place := w.operands(in.Args, inPlace), ""
+	if result != nil {
+		place = w.place(result)
+	}
+	if in.Op.Unless != "" {
+		w.guard(w.expand(in, in.Op.Unless, args, place), in.Exit, in.Site)
+	}
+	switch {
+	case in.Op.Code == "":
+	case !in.Protected:
+		w.printf("%s", w.statement(in, args, place))
+	case in.Op.Spare != "":
+		w.printf("if (AOT_LIKELY(%s)) %s\n  else", w.expand(in, in.Op.Spare, args, place), w.statement(in, args, place))
+		fallthrough
+	default:
+		w.protected(in, place)
+	}
+}
+
+// statement runs an operation whose guard has passed.
+func (w *function) statement(in *ssa.Instr, args []string, place string) string {
+	code := w.expand(in, in.Op.Code, args, place)
+	if place != "" {
+		code = place + " = " + converted(code, in.Result().Storage())
+	}
+	if in.Op.Has(guards.Makes) {
+		code += ", aot_settle(S)"
+	}
+	return code + ";"
+}
+
+func (w *function) guard(condition string, exit *ssa.Exit, site ssa.Site) {
+	w.printf("if (AOT_FAILS(%d, %s)) goto %s;", w.site(site), condition, w.exitLabel(exit))
+}
+
+// inputs collects what an operation that is written in another function needs from this one.
+type inputs struct {
+	prefix       string
+	declarations []string
+	values       []string
+}
+
+func (p *inputs) pass(cType, code string) string {
+	p.declarations = append(p.declarations, declaration(cType, fmt.Sprintf("a%d", len(p.values))))
+	p.values = append(p.values, code)
+	return fmt.Sprintf("%sa%d", p.prefix, len(p.values)-1)
+}
+
+// step names a function after its text, so that the gems of a build can share it. The text has @ for the name.
+func (out *file) step(op *guards.Op, text string) string {
+	digest := sha256.Sum256([]byte(text))
+	name := fmt.Sprintf("aot_%s_%x", strings.Trim(ssa.Identifier(op.Name), "_"), digest[:6])
+	out.steps.add(strings.ReplaceAll(text, "@", name))
+	return name
+}
+
+// protected runs an operation in a function of its own, under mrbaot_try.
+func (w *function) protected(in *ssa.Instr, place string) {
+	needs := inputs{prefix: "in->"}
+	args, result := w.operands(in.Args, needs.pass), ""
+	members := append([]string{"aot_state *S"}, needs.declarations...)
+	if place != "" {
+		members, result = append(members, declaration(in.Result().Storage().CType(), "result")), "in->result"
+	}
+	name := w.step(in.Op, fmt.Sprintf("struct @_inputs { %s; };\nstatic mrb_value\n@(mrb_state *mrb, void *data)\n{\n"+
+		"  struct @_inputs *in = (struct @_inputs *)data;\n  aot_state *S = in->S;\n  (void)mrb, (void)S;\n  %s\n  return mrb_nil_value();\n}\n\n",
+		strings.Join(members, "; "), w.statement(in, args, result)))
+
+	w.printf("{\n    struct %s_inputs in;\n    in.S = S;", name)
+	for i, value := range needs.values {
+		w.printf("  in.a%d = %s;", i, value)
+	}
+	site := in.Site
+	site.Reason, site.Detail = report.Raises, "out of memory"
+	w.body.WriteString("  ")
+	w.guard(fmt.Sprintf("!mrbaot_try(S, %s, &in)", name), in.Exit, site)
+	if place != "" {
+		w.printf("  %s = in.result;", place)
+	}
+	w.printf("}")
+}
+
+// isOutlined reports whether compact code calls the operation, because the call is shorter.
+func (w *function) isOutlined(in *ssa.Instr, b *ssa.Block) bool {
+	const immediates = types.Nil | types.Bool | types.Symbol
+	switch op := in.Op; {
+	case !w.isCompact():
+		return false
+	case op.Code == "" && op.Result == guards.Boxed:
+		return true // its guard may write the result, whose word an exit may still need
+	case in.Protected || b.IsHot && !op.Has(guards.Makes) || op.Result == guards.Text || op == guards.ReuseString:
+		return false
+	case op == guards.IsKind:
+		kinds := types.Kind(in.Args[1].Const.Int)
+		return kinds != types.Integer && kinds != types.Falsy && !(kinds.Single() && kinds.Within(immediates))
+	default:
+		const longestInline = 4
+		return op.Cost > longestInline || op.Has(guards.Allocates|guards.Writes) || slices.Contains([]*guards.Op{guards.Lap, guards.Identical, guards.IntMul, guards.NilIfUnset}, op)
+	}
+}
+
+// outlined calls an operation. The function says that its guard has failed by its result or, if that is taken, as a method would.
+func (w *function) outlined(in *ssa.Instr) {
+	var needs inputs
+	args, result := w.operands(in.Args, needs.pass), in.Result()
+	local, returned, failure, success := "", "int", "return 1;", "return 0;"
+	if result != nil {
+		local = "r"
+	}
+	if result != nil && w.address(result) != "" {
+		success = "*" + needs.pass(guards.Slot.CType(), w.address(result)) + " = r;\n  " + success
+	} else if result != nil {
+		returned, failure, success = result.Storage().CType(), "{ S->exiting = 1; return 0; }", "return r;"
+	}
+	isReturned := success == "return r;"
+
+	var lines []string
+	if result != nil {
+		lines = append(lines, declaration(result.Storage().CType(), local)+initializer(in, result)+";")
+	}
+	if in.Op.Unless != "" {
+		lines = append(lines, "if (AOT_RARE("+w.expand(in, in.Op.Unless, args, local)+")) "+failure)
+	} else if !isReturned {
+		returned, success = "void", strings.TrimSuffix(success, "0;")+";"
+	}
+	if in.Op.Code != "" {
+		lines = append(lines, w.statement(in, args, local))
+	}
+	body := strings.Join(append(lines, success), "\n  ")
+	if state.MatchString(body) {
+		needs.declarations, needs.values = slices.Insert(needs.declarations, 0, "aot_state *S"), slices.Insert(needs.values, 0, "S")
+	}
+	name := w.step(in.Op, fmt.Sprintf("AOT_STEP %s\n@(%s)\n{\n  %s\n}\n\n", returned, strings.Join(needs.declarations, ", "), body))
+
+	call := name + "(" + strings.Join(needs.values, ", ") + ")"
+	if isReturned {
+		call = w.variable(result) + " = " + call
+	}
+	switch {
+	case in.Op.Unless == "":
+		w.printf("%s;", call)
+	case isReturned:
+		w.guard("("+call+", S->exiting)", in.Exit, in.Site)
+	default:
+		w.guard(call, in.Exit, in.Site)
+	}
+}
+
+var state = regexp.MustCompile(`\b[SG]\b`)
