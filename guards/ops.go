@@ -54,6 +54,7 @@ var (
 	RoundFloat    = op("round_float", "f:f", "aot_round($0)")
 	RequireSmall  = op("require_small", "i:-", "").unless("!aot_is_small($0)").costs(0)
 	RequireInline = op("require_inline", "i:-", "").unless("$0 != AOT_NO_INTEGER && !aot_is_inline_integer($0)")
+	RequireLength = op("require_length", "i:-", "").unless("$0 > 0xffffff || aot_is_too_long($0)")
 	RequireFits   = op("require_fits", "i:-", "").unless("!aot_fits($0)").costs(0)
 	TextOfString  = op("text_of_string", "v:t", "aot_text_of($0)").does(Reads | Borrows | Peeks).costs(6)
 	TextOfChar    = op("text_of_char", "c:t", "aot_char_text($0, $r_bytes)").costs(6)
@@ -124,7 +125,7 @@ var (
 	NewChar     = op("new_char", "c:v", "mrbaot_box_char(S->mrb, $0)").makes()
 	NewArray    = op("new_array", "k*:v", "mrb_ary_new_from_values(S->mrb, $0, AOT_LIST($*))").makes()
 	NewEmpty    = op("new_empty_array", ":v", "mrb_ary_new(S->mrb)").makes()
-	NewFilled   = op("new_filled_array", "iv:v", "aot_new_filled(S, (mrb_int)$0, $1)").unless("(uint64_t)$0 > 0xffffff").makes()
+	NewFilled   = op("new_filled_array", "iv:v", "aot_new_filled(S, (mrb_int)$0, $1)").unless("(uint64_t)$0 > 0xffffff || aot_is_too_long($0)").makes()
 	NewHash     = op("new_hash", "k:v", "(aot_weigh(S->mrb), mrb_hash_new_capa(S->mrb, $0))").makes()
 	NewRange    = op("new_range", "vvk:v", "mrb_range_new(S->mrb, $0, $1, $2)").makes()
 	// NewObject takes the class, a count, a layout, and each instance variable's name and value.
@@ -180,8 +181,8 @@ var (
 var (
 	ArraySize   = op("array_size", "v:i", "RARRAY_LEN($0)").upTo(anySize).does(Reads).costs(5)
 	ArrayAt     = op("array_at", "vi:v", "aot_array_at($0, $1)").does(Reads).costs(10)
-	ArrayPush   = op("array_push", "vv:-", "aot_array_push(S, $0, $1)").spare("aot_array_has_room($0)").unless("mrb_frozen_p(mrb_basic_ptr($0))").does(Writes | Allocates).costs(30)
-	ArrayConcat = op("array_concat", "vv:-", "mrb_ary_concat(S->mrb, $0, $1)").unless("mrb_frozen_p(mrb_basic_ptr($0))").does(Writes | Allocates).costs(120)
+	ArrayPush   = op("array_push", "vv:-", "aot_array_push(S, $0, $1)").spare("aot_array_has_room($0)").unless(frozen + " || (!aot_array_has_room($0) && " + full + ")").does(Writes | Allocates).costs(30)
+	ArrayConcat = op("array_concat", "vv:-", "mrb_ary_concat(S->mrb, $0, $1)").unless(frozen + " || " + overfull).does(Writes | Allocates).costs(120)
 	HashSize    = op("hash_size", "v:i", "mrb_hash_ptr($0)->size").does(Reads)
 	HashHas     = op("hash_has", "vv:b", "!mrb_undef_p(aot_hash_find(S, $0, $1))").unless("!aot_is_plain_key($1)").does(Reads | Peeks).costs(70)
 	HashTake    = op("hash_take", "vv:v", "mrb_hash_delete_key(S->mrb, $0, $1)").unless("!aot_is_plain_key($1) || mrb_frozen_p(mrb_basic_ptr($0))").does(Writes).costs(90)

@@ -14,13 +14,13 @@ var arrayRows = []*Primitive{
 	row(array, "concat", array, ArrayConcat, array).with(GivesReceiver),
 	row(array, "pop", anyKind, inline("v:v", "mrb_ary_pop(S->mrb, $0)").unless(frozen).does(Writes).costs(25)),
 	row(array, "shift", anyKind, inline("v:v", "mrb_ary_shift(S->mrb, $0)").unless(frozen).does(Writes|Allocates).costs(45)),
-	row(array, "unshift prepend", array, inline("vv:-", "mrb_ary_unshift(S->mrb, $0, $1)").unless(frozen).does(Writes|Allocates).costs(80), anyKind).with(Keeps | GivesReceiver),
+	row(array, "unshift prepend", array, inline("vv:-", "mrb_ary_unshift(S->mrb, $0, $1)").unless(frozen+" || "+full).does(Writes|Allocates).costs(80), anyKind).with(Keeps | GivesReceiver),
 	row(array, "clear", array, inline("v:-", "mrb_ary_clear(S->mrb, $0)").unless(frozen).does(Writes|Allocates).costs(80)).with(GivesReceiver),
 	row(array, "dup", array, CopyArray).needs("initialize_copy"),
 	shared(array, "[] slice", array|null, "!mrb_fixnum_p($1) || !mrb_fixnum_p($2)", integer, integer),
 	shared(array, "[] slice", array|null, "!aot_is_integer_range($1)", types.Range),
 	shared(array, "first last", array, "!aot_is_between($1, 0, 0xffffff)", integer),
-	shared(array, "+", array, "", array),
+	shared(array, "+", array, overfull, array),
 	shared(array, "reverse", array, ""),
 	shared(array, "join", str, "!aot_all_of(S, $0, 1 << AOT_STRING | 1 << AOT_SYMBOL | 1 << AOT_INTEGER)").with(Fresh),
 	shared(array, "join", str, "!aot_all_of(S, $0, 1 << AOT_STRING | 1 << AOT_SYMBOL | 1 << AOT_INTEGER)", str).with(Fresh),
@@ -73,14 +73,16 @@ func search(receiver types.Kind, names string, result types.Kind, o *Op, args ..
 	return row(receiver, names, result, o.does(Reads).costs(o.Cost+100), args...).with(Compares | Partial)
 }
 
+const manyKeys = "aot_is_too_long(mrb_hash_ptr($0)->size)"
+
 var hashRows = []*Primitive{
 	row(dict, "size length", integer, HashSize),
 	row(dict, "empty?", boolean, inline("v:b", "mrb_hash_ptr($0)->size == 0").does(Reads)),
 	row(dict, "[]", anyKind, inline("vv:v", "").unless("!aot_hash_at(S, $0, $1, &$r)").does(Reads|Peeks).costs(90), anyKind).needs("default"),
 	row(dict, "[]= store", anyKind, inline("vvv:-", "mrb_hash_set(S->mrb, $0, $1, $2)").unless("!aot_hash_takes(S, $0, $1)").does(Writes|Allocates|Makes).costs(150), anyKind, anyKind).with(Keeps | GivesLast),
 	row(dict, "key? has_key? include? member?", boolean, HashHas, anyKind),
-	row(dict, "keys", array, inline("v:v", "aot_hash_column(S, $0, 0)").does(Reads).makes()),
-	row(dict, "values", array, inline("v:v", "aot_hash_column(S, $0, 1)").does(Reads).makes()),
+	row(dict, "keys", array, inline("v:v", "aot_hash_column(S, $0, 0)").unless(manyKeys).does(Reads).makes()),
+	row(dict, "values", array, inline("v:v", "aot_hash_column(S, $0, 1)").unless(manyKeys).does(Reads).makes()),
 	shared(dict, "__delete", anyKind, "!aot_is_plain_key($1)", anyKind).changes(),
 	shared(dict, "initialize", dict, "").changes(),
 	shared(dict, "initialize", dict, "", anyKind).changes(),

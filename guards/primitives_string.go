@@ -2,10 +2,13 @@ package guards
 
 // Conditions under which rows leave the call to the VM.
 const (
-	frozen  = "mrb_frozen_p(mrb_basic_ptr($0))"
-	broken  = "!aot_is_sliceable($0)"
-	oddSet  = "!aot_is_character_set($1)"
-	oddSets = oddSet + " || !aot_is_character_set($2)"
+	frozen    = "mrb_frozen_p(mrb_basic_ptr($0))"
+	full      = "aot_is_too_long(RARRAY_LEN($0) + 1)"
+	overfull  = "aot_is_too_long((int64_t)RARRAY_LEN($0) + RARRAY_LEN($1))"
+	manyParts = "aot_is_too_long(RSTRING_LEN($0) + 1) || "
+	broken    = "!aot_is_sliceable($0)"
+	oddSet    = "!aot_is_character_set($1)"
+	oddSets   = oddSet + " || !aot_is_character_set($2)"
 )
 
 var stringRows = []*Primitive{
@@ -33,9 +36,9 @@ var stringRows = []*Primitive{
 	shared(str, "chop reverse", str, "!aot_is_sliceable($0)").with(Fresh),
 	shared(str, "*", str, "!aot_is_between($1, 0, 0xffff) || RSTRING_LEN($0) > 15", integer).with(Fresh),
 	shared(str, "bytes", array, "RSTRING_LEN($0) > 0xffff"),
-	row(str, "split", array, inline("v:v", `aot_split(S, $0, aot_literal(" ", 1), 0)`).unless("!aot_is_sliceable($0)").does(Reads).makes()),
-	row(str, "split", array, inline("vt:v", "aot_split(S, $0, $1, 0)").unless("!aot_is_splittable($0, $1)").does(Reads).makes(), str),
-	row(str, "split", array, inline("vti:v", "aot_split(S, $0, $1, $2)").unless("$2 == 1 || !aot_is_splittable($0, $1)").does(Reads).makes(), str, integer),
+	row(str, "split", array, inline("v:v", `aot_split(S, $0, aot_literal(" ", 1), 0)`).unless(manyParts+broken).does(Reads).makes()),
+	row(str, "split", array, inline("vt:v", "aot_split(S, $0, $1, 0)").unless(manyParts+"!aot_is_splittable($0, $1)").does(Reads).makes(), str),
+	row(str, "split", array, inline("vti:v", "aot_split(S, $0, $1, $2)").unless(manyParts+"$2 == 1 || !aot_is_splittable($0, $1)").does(Reads).makes(), str, integer),
 	shared(str, "rindex", integer|null, "!aot_is_ascii($0) || !aot_is_ascii($1)", str),
 	shared(str, "rindex", integer|null, "!aot_is_ascii($0) || !aot_is_ascii($1) || !aot_is_modest($2)", str, integer),
 	shared(str, "byteindex", integer|null, "", str),

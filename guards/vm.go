@@ -51,6 +51,8 @@ type Traits struct {
 	CopiesKeywords               bool // ENTER copies the keyword hash
 	FlagsKeywords                bool // ENTER marks a frame as having keywords even when it got none
 	StoresByIndex                bool // SETIDX stores into an Array or Hash without a send
+	IndexesByType                bool // GETIDX serves a subclass of Array, Hash or String without a send too
+	LimitsArrays, LimitsStrings  bool // one that grows too long raises ArgumentError
 	SendsFirstChar               bool // GETIDX0 sends to a String
 	ComparesSymbols              bool // EQ does not send for a Symbol
 	TruncatesFloats              bool // word boxing drops a Float's last two bits
@@ -67,7 +69,7 @@ func (vm VM) Facts() program.Facts {
 // Describe reads the mruby tree at root, which is built with the given C macros.
 func Describe(root string, defines []string) (VM, error) {
 	source := map[string]string{}
-	for _, name := range []string{"include/mruby/ops.h", "include/mruby.h", "include/mruby/gc.h", "include/mruby/proc.h", "include/mruby/string.h", "src/vm.c", "src/class.c", "src/etc.c"} {
+	for _, name := range []string{"include/mruby/ops.h", "include/mruby.h", "include/mruby/gc.h", "include/mruby/proc.h", "include/mruby/string.h", "src/vm.c", "src/class.c", "src/etc.c", "src/array.c", "src/string.c"} {
 		path := filepath.Join(root, filepath.FromSlash(name))
 		text, err := os.ReadFile(path)
 		if err != nil {
@@ -93,6 +95,9 @@ func readTraits(source map[string]string, defines []string) Traits {
 			return slices.Contains(names, name)
 		})
 	}
+	limits := func(file, macro string, byDefault bool) bool {
+		return strings.Contains(source[file], macro) && (byDefault || defined(macro)) && !slices.Contains(defines, macro+"=0")
+	}
 	vm := source["vm.c"]
 	bodies := map[string]string{}
 	for _, m := range opcodeBody.FindAllStringSubmatch(vm, -1) {
@@ -113,6 +118,9 @@ func readTraits(source map[string]string, defines []string) Traits {
 		CopiesKeywords:   strings.Contains(vm, "kdict = mrb_hash_dup("),
 		FlagsKeywords:    strings.Contains(vm, "ci->nk = 15;"),
 		StoresByIndex:    strings.Contains(vm, "setidx_fallback"),
+		IndexesByType:    !strings.Contains(vm, "->c != mrb->hash_class"),
+		LimitsArrays:     limits("array.c", "MRB_ARY_LENGTH_MAX", true),
+		LimitsStrings:    limits("string.c", "MRB_STR_LENGTH_MAX", defined("MRB_32BIT") || !strings.Contains(source["string.c"], "defined(__linux__)")),
 		SendsFirstChar:   strings.Contains(bodies["GETIDX0"], "getidx0_fallback") && !strings.Contains(bodies["GETIDX0"], "MRB_TT_STRING"),
 		ComparesSymbols:  strings.Contains(bodies["EQ"], "mrb_symbol_p"),
 		TruncatesFloats:  !rotates,

@@ -207,6 +207,25 @@ func (l *lifter) index(c *call) {
 			}
 			l.leave(report.CallsVM, l.describe(c))
 		}
+		if c.name == "[]" && l.VM.IndexesByType {
+			l.ruleOutSubclasses(c, types.Array, types.Hash, types.String)
+		}
 		l.sendTo(c)
 	})
+}
+
+// ruleOutSubclasses comes before a send that an opcode does not make for any instance of these classes, whatever it overrides.
+func (l *lifter) ruleOutSubclasses(c *call, kinds ...types.Kind) {
+	receiver := l.now(c.receiver)
+	if receiver.kinds != types.Object || receiver.class.Attached != nil {
+		return
+	}
+	for _, kind := range kinds {
+		switch core := l.classOf(proof{kinds: kind}); {
+		case receiver.class.IsA(core):
+			l.leave(report.CallsVM, l.describe(c))
+		case receiver.shape == real && (receiver.class.IsModule || core.IsA(receiver.class)):
+			l.require(l.not(l.emit(guards.IsBuiltFrom[kind], receiver.ssa)), report.WrongType, "a subclass of "+kind.String())
+		}
+	}
 }

@@ -188,10 +188,10 @@ func (l *lifter) mustCatchNoMemory() bool {
 	return false
 }
 
-// ignoresNoMemory reports whether a body only rescues named classes that NoMemoryError is not one of.
+// ignoresNoMemory reports whether a body only rescues named classes that no allocation raises.
 func (l *lifter) ignoresNoMemory(f *frame) bool {
-	noMemory := l.Program.Class("NoMemoryError")
-	if noMemory == nil || slices.ContainsFunc(f.irep.Handlers, func(h rite.Handler) bool { return h.Ensure }) {
+	noMemory, tooLong := l.Program.Class("NoMemoryError"), l.Program.Class("ArgumentError")
+	if noMemory == nil || tooLong == nil || slices.ContainsFunc(f.irep.Handlers, func(h rite.Handler) bool { return h.Ensure }) {
 		return false
 	}
 	var deps []ssa.Dep
@@ -199,7 +199,7 @@ func (l *lifter) ignoresNoMemory(f *frame) bool {
 		if in.Op == rite.Rescue {
 			before := f.irep.Insns[max(i-1, 0)]
 			c := l.Program.Constant(f.method.Scope, before.Sym)
-			if before.Op != rite.GetConst || c == nil || c.Class == nil || c.Class.IsModule || noMemory.IsA(c.Class) {
+			if before.Op != rite.GetConst || c == nil || c.Class == nil || c.Class.IsModule || noMemory.IsA(c.Class) || l.VM.LimitsStrings && tooLong.IsA(c.Class) {
 				return false
 			}
 			deps = append(deps, ssa.Dep{Kind: ssa.HasConstant, Name: before.Sym, Body: f.method.Body, IsClass: c.Class})

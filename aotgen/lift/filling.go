@@ -23,7 +23,7 @@ func (l *lifter) fillFromBlock(c *call, dep *ssa.Dep) bool {
 	l.rely(*dep)
 	act := &activation{irep: times.Body, method: times, site: l.siteOf(times.Body), home: -1, rollback: l.checkpoint()}
 	size := l.proveKind(c.args[0], types.Integer)
-	l.require(l.emit(guards.IntLe, size.ssa, intValue(0xffffff).ssa), report.OutOfDomain, "a large Array")
+	l.emitFor(report.OutOfDomain, "a large Array", guards.RequireLength, size.ssa)
 	l.escape(list)
 	loop := &call{receiver: size, block: c.block, dest: c.dest}
 	b := l.bind(loop, times.Body.Params(), true)

@@ -44,6 +44,9 @@ func (l *lifter) operate(op rite.Op, register int, right *value) {
 		case left.kinds == types.String && op == rite.Add && right.kinds&types.String != 0:
 			l.finish(register, l.plus(register, left, l.proveKind(right, types.String)))
 		default:
+			if op == rite.Add {
+				l.ruleOutSubclasses(c, types.String)
+			}
 			l.sendTo(c)
 		}
 	})

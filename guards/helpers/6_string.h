@@ -137,6 +137,18 @@ aot_append_symbol(aot_state *S, mrb_value string, mrb_value symbol)
   aot_append(S, string, name, aot_ascii_run(name) == name.len);
 }
 
+/* True if `+` may append in place. That doubles the capacity, which some VMs limit to a megabyte. */
+AOT_INLINE int
+aot_may_grow(const struct RString *s, mrb_int more)
+{
+#if defined(AOT_LIMITS_STRINGS) && defined(MRB_STR_LENGTH_MAX)
+  if (AOT_RARE(RSTR_LEN(s) + more >= MRB_STR_LENGTH_MAX / 2 - 1)) return 0;
+#elif defined(AOT_LIMITS_STRINGS)
+  if (AOT_RARE(RSTR_LEN(s) + more >= 0x7fff0)) return 0;
+#endif
+  return (void)more, AOT_LIKELY(!aot_str_is_binary(s));
+}
+
 /* A new string with room for both texts. */
 AOT_CALLED mrb_value
 aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
@@ -155,7 +167,7 @@ aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
 AOT_INLINE mrb_value
 aot_plus_text(aot_state *S, mrb_value string, int reusable, aot_text text, int ascii)
 {
-  if (!reusable || AOT_RARE(aot_str_is_binary(mrb_str_ptr(string)))) return aot_join(S, string, text, ascii);
+  if (!reusable || !aot_may_grow(mrb_str_ptr(string), text.len)) return aot_join(S, string, text, ascii);
   aot_append(S, string, text, ascii);
   return string;
 }
@@ -178,7 +190,7 @@ aot_join_char(aot_state *S, mrb_value string, int32_t c)
 AOT_INLINE void *
 aot_plus_char(aot_state *S, void *string, int reusable, int32_t c)
 {
-  if (!reusable || AOT_RARE(aot_str_is_binary((struct RString *)string))) return aot_pointer(aot_join_char(S, mrb_obj_value(string), c));
+  if (!reusable || !aot_may_grow((struct RString *)string, 4)) return aot_pointer(aot_join_char(S, mrb_obj_value(string), c));
   aot_append_char(S, string, c);
   return string;
 }

@@ -1,5 +1,19 @@
 /* Arrays and hashes. */
 
+/* The size that every VM lets an Array have. */
+#if defined(MRB_ARY_LENGTH_MAX) && MRB_ARY_LENGTH_MAX > 0
+#define aot_longest_array() ((mrb_int)MRB_ARY_LENGTH_MAX - 1)
+#else
+#define aot_longest_array() ((mrb_int)0x1ffff)
+#endif
+
+/* True if this VM may refuse an Array of that size. */
+#ifdef AOT_LIMITS_ARRAYS
+#define aot_is_too_long(size) ((int64_t)(size) > aot_longest_array())
+#else
+#define aot_is_too_long(size) 0
+#endif
+
 AOT_INLINE mrb_value
 aot_array_at(mrb_value array, int64_t i)
 {
@@ -24,7 +38,7 @@ aot_new_filled(aot_state *S, mrb_int size, mrb_value v)
 AOT_INLINE int
 aot_is_storable(int64_t i, mrb_int size)
 {
-  return AOT_LIKELY((uint64_t)i < (uint64_t)size) || (i >= -(int64_t)size && i < 0x1ffff);
+  return AOT_LIKELY((uint64_t)i < (uint64_t)size) || (i >= -(int64_t)size && i < aot_longest_array());
 }
 
 AOT_INLINE void

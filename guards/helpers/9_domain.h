@@ -14,13 +14,6 @@ aot_is_modest_range(mrb_value v)
   return aot_is_set_range(v) && aot_is_modest(RANGE_BEG(range)) && (mrb_nil_p(RANGE_END(range)) || aot_is_modest(RANGE_END(range)));
 }
 
-/* The size that every VM lets an Array have. */
-#if defined(MRB_ARY_LENGTH_MAX) && MRB_ARY_LENGTH_MAX > 0
-#define aot_longest_array() ((mrb_int)MRB_ARY_LENGTH_MAX - 1)
-#else
-#define aot_longest_array() ((mrb_int)0x1ffff)
-#endif
-
 AOT_INLINE int
 aot_is_listable_range(mrb_value v)
 {

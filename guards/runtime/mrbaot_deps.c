@@ -16,6 +16,13 @@ own_variable(const struct RClass *c, mrb_sym name)
   return *mrbaot_find_in_table((const aot_table *)(c->tt == MRB_TT_ICLASS ? c->c : c)->iv, name, &place);
 }
 
+/* mrbaot_conforms passes over the facts that name what has not been found, so its answers last until something is. */
+static void
+forget_alike(aot_state *S)
+{
+  memset(AOT_PART(S, struct RClass *, alike), 0, S->gem->n_classes * sizeof(struct RClass *));
+}
+
 /* A class keeps the identity it first had. One from a gem that loads later is found when it is first needed. */
 struct RClass *
 mrbaot_class(aot_state *S, int index)
@@ -25,6 +32,7 @@ mrbaot_class(aot_state *S, int index)
   const aot_class *path = &S->gem->classes[index - AOT_KINDS];
   struct RClass *outer = mrbaot_class(S, path->outer);
   if (!outer) return NULL;
+  forget_alike(S);
   if (path->name == AOT_NONE) return *slot = mrb_class_ptr(mrb_singleton_class(S->mrb, mrb_obj_value(outer)));
   mrb_value found = own_variable(outer, aot_symbol(S, path->name));
   /* Some VMs keep the name BasicObject in that class alone. */
@@ -93,6 +101,7 @@ mrbaot_is_body(aot_state *S, const struct RProc *p, int body)
   if (fingerprint(S->mrb, 2166136261u, p->body.irep) != S->gem->bodies[body].fingerprint) return 0;
   if (p->upper) mrbaot_keep(S, (void *)p); /* a handwritten one is in read-only memory */
   *known = p;
+  forget_alike(S);
   return 1;
 }
 
@@ -327,7 +336,7 @@ mrbaot_check(aot_state *S, int group)
   uint32_t epoch = mrbaot_epoch;
   if (S->epoch != epoch) {
     S->epoch = epoch;
-    memset(AOT_PART(S, struct RClass *, alike), 0, S->gem->n_classes * sizeof(struct RClass *));
+    forget_alike(S);
     memset(S->lookups, 0, sizeof S->lookups);
     memset(AOT_PART(S, uint8_t, held), 0, S->gem->n_deps / 8u + 1);
     mrb_value replacements = own_variable(S->mrb->object_class, S->replaced);

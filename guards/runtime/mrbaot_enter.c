@@ -79,16 +79,12 @@ restart(aot_state *S, const aot_method *method)
   return mrbaot_hand_over(mrb, ci - mrb->c->cibase);
 }
 
-/* A method that loses more than it gains turns back into bytecode in place, so aliases and caches follow. */
+/* A method that loses more than it gains turns back into bytecode in place, so caches follow. */
 static void
 charge(aot_state *S, const aot_method *method, const struct RProc *native, int32_t cost)
 {
   int32_t *debt = AOT_PART(S, int32_t, debts) + (method - S->gem->methods);
   if (!aot_charge(S, debt, cost) || (method->flags & AOT_STRICT) || !MRB_PROC_CFUNC_P(native)) return;
-#ifdef MRB_PROC_ALIAS
-  /* An alias of a C method has no alias proc, so as bytecode it would lose the name that `super` needs. */
-  if (method->flags & AOT_CALLS_SUPER) return;
-#endif
   const struct RProc *bytecode = aot_body_proc(S, method->body);
   struct RProc *p = (struct RProc *)native;
   if (!(bytecode->body.irep->flags & MRB_IREP_NO_FREE)) ((mrb_irep *)bytecode->body.irep)->refcnt++;

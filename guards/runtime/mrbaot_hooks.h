@@ -37,6 +37,22 @@ mrbaot_bytecode_of(const struct RProc *p)
   return MRB_PROC_CFUNC_P(p) && MRB_PROC_ENV_P(p) && p->upper ? p->upper : p;
 }
 
+static inline mrb_method_t
+mrbaot_as_bytecode(mrb_method_t m)
+{
+  if (MRB_METHOD_UNDEF_P(m) || !MRB_METHOD_PROC_P(m)) return m;
+  const struct RProc *p = MRB_METHOD_PROC(m), *bytecode = mrbaot_bytecode_of(p);
+  if (bytecode == p) return m;
+#ifdef MRB_METHOD_VISIBILITY
+  uint32_t visibility = MRB_METHOD_VISIBILITY(m);
+  MRB_METHOD_FROM_PROC(m, bytecode);
+  MRB_METHOD_SET_VISIBILITY(m, visibility);
+#else
+  MRB_METHOD_FROM_PROC(m, (struct RProc *)bytecode);
+#endif
+  return m;
+}
+
 #if defined(MRBAOT_HOOK_METHODS) || defined(MRBAOT_HOOK_CONSTANTS)
 __attribute__((weak)) uint32_t mrbaot_epoch = 2;
 #define MRBAOT_ANY_mrb_state mrb_state
@@ -44,12 +60,6 @@ __attribute__((weak)) uint32_t mrbaot_epoch = 2;
 #endif
 
 #ifdef MRBAOT_HOOK_METHODS
-#ifdef MRB_PROC_ALIAS
-#define MRBAOT_ALIASES_BY_ENV 0
-#else
-#define MRBAOT_ALIASES_BY_ENV 1
-#endif
-
 static int
 mrbaot_is_core(mrb_state *mrb, struct RClass *c)
 {
@@ -96,6 +106,7 @@ mrbaot_note_replacement(mrb_state *mrb, struct RClass *c, mrb_sym name)
 MRB_BEGIN_DECL
 void mrbaot_vm_define(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method_t m);
 void mrbaot_vm_remove(mrb_state *mrb, struct RClass *c, mrb_sym name);
+mrb_method_t mrbaot_vm_search(mrb_state *mrb, struct RClass *c, mrb_sym name);
 MRB_END_DECL
 
 MRB_API void
@@ -107,40 +118,14 @@ mrb_define_method_raw(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method
   mrbaot_note_replacement(mrb, c, name);
   mrbaot_vm_define(mrb, c, name, m);
   mrb_gc_arena_restore(mrb, arena);
-  /* A definition moves a method's lexical class, as module_function shows. An alias does not. */
-  struct RProc *bytecode = p ? (struct RProc *)mrbaot_bytecode_of(p) : NULL;
-  if (bytecode != p && c->tt == MRB_TT_SCLASS && !MRB_PROC_ENV_P(bytecode) && MRBAOT_ALIASES_BY_ENV) MRB_PROC_SET_TARGET_CLASS(bytecode, c);
 }
 
-#if MRBAOT_ALIASES_BY_ENV
-MRB_BEGIN_DECL
-void mrbaot_vm_alias(mrb_state *mrb, struct RClass *c, mrb_sym alias, mrb_sym name);
-MRB_END_DECL
-
-/* The VM notes the name for `super` in an env of the proc, but not of a C function's. */
-MRB_API void
-mrb_alias_method(mrb_state *mrb, struct RClass *c, mrb_sym alias, mrb_sym name)
+/* An alias or a module function is a copy of the bytecode, since its frame has another name or class. */
+MRB_API mrb_method_t
+mrb_method_search(mrb_state *mrb, struct RClass *c, mrb_sym name)
 {
-  struct RClass *owner = c;
-  mrb_method_t m = mrb_method_search_vm(mrb, &owner, name);
-  struct RProc *p = !MRB_METHOD_UNDEF_P(m) && MRB_METHOD_PROC_P(m) ? MRB_METHOD_PROC(m) : NULL;
-  if (alias != name && p && mrbaot_bytecode_of(p) != p) {
-    p = (struct RProc *)p->upper;
-    if (!MRB_PROC_ENV_P(p)) {
-      struct REnv *env = (struct REnv *)mrb_obj_alloc(mrb, MRB_TT_ENV, NULL);
-      env->c = p->e.target_class;
-      p->e.env = env;
-      p->flags |= MRB_PROC_ENVSET;
-      mrb_write_barrier(mrb, (struct RBasic *)p);
-    }
-    p->e.env->mid = name;
-  }
-  mrbaot_vm_alias(mrb, c, alias, name);
+  return mrbaot_as_bytecode(mrbaot_vm_search(mrb, c, name));
 }
-#define MRBAOT_ALIAS_mrb_state mrbaot_vm_alias(mrb_state
-#define MRBAOT_ALIAS_mrb (mrb_alias_method)(mrb
-#define mrb_alias_method(m, ...) MRBAOT_ALIAS_##m, __VA_ARGS__)
-#endif
 
 MRB_API void
 mrb_remove_method(mrb_state *mrb, struct RClass *c, mrb_sym name)
@@ -175,6 +160,9 @@ mrb_mt_init_rom(mrb_state *mrb, struct RClass *c, const mrb_mt_entry *entries, i
 #define MRBAOT_DEFINE_mrb_state mrbaot_vm_define(mrb_state
 #define MRBAOT_DEFINE_mrb (mrb_define_method_raw)(mrb
 #define mrb_define_method_raw(m, ...) MRBAOT_DEFINE_##m, __VA_ARGS__)
+#define MRBAOT_SEARCH_mrb_state mrbaot_vm_search(mrb_state
+#define MRBAOT_SEARCH_mrb (mrb_method_search)(mrb
+#define mrb_method_search(m, ...) MRBAOT_SEARCH_##m, __VA_ARGS__)
 #define MRBAOT_REMOVE_mrb_state mrbaot_vm_remove(mrb_state
 #define MRBAOT_REMOVE_mrb (mrb_remove_method)(mrb
 #define mrb_remove_method(m, ...) MRBAOT_REMOVE_##m, __VA_ARGS__)
@@ -205,23 +193,7 @@ mrbaot_note_variable(mrb_state *mrb, const struct RObject *o, mrb_sym name)
 
 #ifdef MRBAOT_HOOK_REFLECTION
 /* A Method object holds the bytecode, so that arity, parameters and source_location are Ruby's. */
-static inline mrb_method_t
-mrbaot_search_bytecode(mrb_state *mrb, struct RClass **c, mrb_sym name)
-{
-  mrb_method_t m = mrb_method_search_vm(mrb, c, name);
-  if (MRB_METHOD_UNDEF_P(m) || !MRB_METHOD_PROC_P(m)) return m;
-  const struct RProc *p = MRB_METHOD_PROC(m), *bytecode = mrbaot_bytecode_of(p);
-  if (bytecode == p) return m;
-#ifdef MRB_METHOD_VISIBILITY
-  uint32_t visibility = MRB_METHOD_VISIBILITY(m);
-  MRB_METHOD_FROM_PROC(m, bytecode);
-  MRB_METHOD_SET_VISIBILITY(m, visibility);
-#else
-  MRB_METHOD_FROM_PROC(m, (struct RProc *)bytecode);
-#endif
-  return m;
-}
-#define mrb_method_search_vm mrbaot_search_bytecode
+#define mrb_method_search_vm(...) mrbaot_as_bytecode(mrb_method_search_vm(__VA_ARGS__))
 #endif
 
 #endif

@@ -25,7 +25,11 @@ new_state(mrb_state *mrb, const aot_gem *gem)
   mrb_value roots = mrb_ary_new(mrb);
   struct RProc *holder = mrb_proc_new_cfunc_with_env(mrb, mrbaot_resume, 1, &roots);
   mrb_ary_push(mrb, roots, mrb_obj_value(holder));
-  mrb_gc_register(mrb, mrb_obj_value(holder));
+  /* Not by mrb_gc_register, whose list shows in global_variables. */
+  struct RObject *object = (struct RObject *)mrb->object_class;
+  mrb_sym states = mrb_intern_static(mrb, "__mrbaot_states__", 17);
+  mrb_ary_push(mrb, roots, mrb_obj_iv_get(mrb, object, states));
+  mrb_obj_iv_set(mrb, object, states, roots);
 
   aot_state *S = (aot_state *)mrb_calloc(mrb, 1, gem->size);
   S->roots = roots;

@@ -1,0 +1,1 @@
+p GlobalNames.next_of(1), global_variables.sort

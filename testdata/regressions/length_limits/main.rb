@@ -1,0 +1,6 @@
+p LengthLimits.filled(200_000), LengthLimits.pushed(200_000), LengthLimits.appended(2_000_000)
+begin
+  p LengthLimits.unprotected(200_000)
+rescue ArgumentError => e
+  p e.backtrace
+end
