@@ -94,12 +94,11 @@ func candidates(manifests []report.Manifest, counts *pipeline.Stats) []*candidat
 			if len(m.C) == 0 {
 				continue
 			}
-			runs, entries := 1.0, guessedEntries
-			if count := counted[[2]string{manifest.Gem, m.Name}]; counts != nil {
-				runs, entries = float64(count.Entries+count.Inlined)+neverRan, float64(count.Entries)+neverRan*guessedEntries
-			}
 			gain := max(m.Gain, 1)
-			c := &candidate{gem: manifest.Gem, name: m.Name, native: m.Status == report.Native, size: m.Size, worth: gain * runs, entered: gain * entries}
+			c := &candidate{gem: manifest.Gem, name: m.Name, native: m.Status == report.Native, size: m.Size, worth: gain, entered: gain * guessedEntries}
+			if count := counted[[2]string{manifest.Gem, m.Name}]; counts != nil {
+				c.worth, c.entered = float64(count.Saved)+c.worth*neverRan, gain*float64(count.Entries)*guessedEntries+c.entered*neverRan
+			}
 			all, byName[m.Name], calls[m.Name] = append(all, c), c, m.Calls
 		}
 		for _, c := range byName {

@@ -40,7 +40,7 @@ func TestFitGoesByGainPerByte(t *testing.T) {
 		return flash, nil
 	}
 	whole, _ := measure(nil)
-	hotSparse := &pipeline.Stats{Methods: []pipeline.MethodStats{{Gem: "g", Name: "sparse", Entries: 50}, {Gem: "g", Name: "dense", Entries: 1}}}
+	hotSparse := &pipeline.Stats{Methods: []pipeline.MethodStats{{Gem: "g", Name: "sparse", Entries: 50, Saved: 15000}, {Gem: "g", Name: "dense", Entries: 1, Saved: 900}}}
 	for _, c := range []struct {
 		budget  Size
 		counts  *pipeline.Stats

@@ -55,23 +55,52 @@ func readProgram(path string, board Board) (program, error) {
 	return p, nil
 }
 
-// ObjectFlash is the most flash that ELF object files take once they are linked.
-func ObjectFlash(paths ...string) (Size, error) {
-	var total Size
-	for _, path := range paths {
+// Flash is the most that ELF object files take once they are linked.
+type Flash struct {
+	Own    []Size // of each object
+	Shared Size   // the weak functions, of which the linker keeps one copy
+}
+
+// Total adds it all up.
+func (f Flash) Total() Size {
+	total := f.Shared
+	for _, size := range f.Own {
+		total += size
+	}
+	return total
+}
+
+// ObjectFlash measures ELF object files.
+func ObjectFlash(paths ...string) (Flash, error) {
+	flash, seen := Flash{Own: make([]Size, len(paths))}, map[string]bool{}
+	for i, path := range paths {
 		file, err := openELF(path)
 		if err != nil {
-			return 0, err
+			return flash, err
 		}
-		for _, section := range file.Sections {
-			if section.Flags&elf.SHF_ALLOC != 0 && section.Type != elf.SHT_NOBITS {
-				align := max(section.Addralign, 1)
-				total += Size((section.Size + align - 1) / align * align)
+		symbols, err := file.Symbols()
+		file.Close()
+		if err != nil {
+			return flash, err
+		}
+		isShared := map[string]bool{}
+		for _, symbol := range symbols {
+			if elf.ST_BIND(symbol.Info) == elf.STB_WEAK {
+				isShared[".text."+symbol.Name] = true
 			}
 		}
-		file.Close()
+		for _, section := range file.Sections {
+			align := max(section.Addralign, 1)
+			switch size := Size((section.Size + align - 1) / align * align); {
+			case section.Flags&elf.SHF_ALLOC == 0 || section.Type == elf.SHT_NOBITS:
+			case !isShared[section.Name]:
+				flash.Own[i] += size
+			case !seen[section.Name]:
+				flash.Shared, seen[section.Name] = flash.Shared+size, true
+			}
+		}
 	}
-	return total, nil
+	return flash, nil
 }
 
 // functionSizes gives the bytes of each C function of an object, with the parts and copies

@@ -67,9 +67,11 @@ func (b *builder) measureGem(ctx context.Context, manifest report.Manifest, obje
 	var added Size
 	var functions map[string]Size
 	if object != "" {
-		if added, err = ObjectFlash(object); err != nil {
+		flash, err := ObjectFlash(object)
+		if err != nil {
 			return GemSize{}, err
 		}
+		added = flash.Own[0]
 		if functions, err = functionSizes(object); err != nil {
 			return GemSize{}, err
 		}

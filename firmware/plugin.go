@@ -53,7 +53,7 @@ func PlanBudget(ctx context.Context, description string, gems, runtime []string)
 			return 0, err
 		}
 		flash, err := ObjectFlash(objects...)
-		return flash + fixed + hookAllowance, err
+		return flash.Total() + fixed.Total() + hookAllowance, err
 	}
 	whole, err := try(nil)
 	if err != nil {

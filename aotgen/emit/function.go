@@ -63,8 +63,12 @@ func (out *file) function(f *ssa.Func) (prototype, definition string) {
 }
 
 func (w *function) block(b, following *ssa.Block) {
+	const leastCounted = 50
 	for _, p := range b.Params {
 		w.defined(p, "")
+	}
+	if b.Saved >= leastCounted {
+		w.printf("AOT_COUNT_SAVED(%d, %.0f);", w.counters.add(w.f.Method), b.Saved)
 	}
 	for _, in := range b.Instrs {
 		if in.Op != guards.Mark && (in.Site.Line != w.line.Line || in.Site.File != w.line.File) && in.Site.Line > 0 && !w.f.IsStart {

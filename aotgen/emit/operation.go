@@ -110,19 +110,19 @@ func (w *function) protected(in *ssa.Instr, place string) {
 
 // isOutlined reports whether compact code calls the operation, because the call is shorter.
 func (w *function) isOutlined(in *ssa.Instr, b *ssa.Block) bool {
+	const longestInline, longestHot = 4, 10 // costs
 	const immediates = types.Nil | types.Bool | types.Symbol
 	switch op := in.Op; {
 	case !w.isCompact():
 		return false
 	case op.Code == "" && op.Result == guards.Boxed:
 		return true // its guard may write the result, whose word an exit may still need
-	case in.Protected || b.IsHot && !op.Has(guards.Makes) || op.Result == guards.Text || op == guards.ReuseString:
+	case in.Protected || b.IsHot && op.Cost <= longestHot || op.Result == guards.Text || op == guards.ReuseString:
 		return false
 	case op == guards.IsKind:
 		kinds := types.Kind(in.Args[1].Const.Int)
 		return kinds != types.Integer && kinds != types.Falsy && !(kinds.Single() && kinds.Within(immediates))
 	default:
-		const longestInline = 4
 		return op.Cost > longestInline || op.Has(guards.Allocates|guards.Writes) || slices.Contains([]*guards.Op{guards.Lap, guards.Identical, guards.IntMul, guards.NilIfUnset}, op)
 	}
 }

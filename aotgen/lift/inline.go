@@ -195,7 +195,7 @@ func (l *lifter) allowance(c *call, m *program.Method, must bool) int {
 	case running > 0:
 		// One round of a small recursion inside itself halves its calls.
 		return allow(running == 1 && len(l.st.frames) == 1 && size <= smallBody && !hasLoop && !m.Body.Captures() && !l.VM.Bits32, plainGrowth)
-	case l.VM.Bits32 && (hasLoop || size > smallBody || size > tinyBody && !l.isInLoop()):
+	case l.VM.Bits32 && (hasLoop || size > smallBody || size > tinyBody && !l.isInShortLoop()):
 		return 0 // flash is scarce
 	case isUnmade(c.receiver) || c.keywords != nil || m.Body.Params().Rest || m.Body.Params().TakesKeywords() || slices.ContainsFunc(c.args, isUnmade):
 		return allow(size <= objectBody && l.size < roomySize || size <= tinyBody && l.size < 4*roomySize, objectGrowth)
@@ -205,10 +205,15 @@ func (l *lifter) allowance(c *call, m *program.Method, must bool) int {
 	return allow(size <= smallBody && l.size < roomySize && !hasLoop && !m.Body.Captures() && (len(l.st.frames) < 4 || l.isInLoop()) && !l.VM.Bits32, plainGrowth)
 }
 
-func (l *lifter) isInLoop() bool {
+func (l *lifter) isInLoop() bool { return l.isInLoopOf(mostSize) }
+
+func (l *lifter) isInShortLoop() bool { return l.isInLoopOf(objectBody) }
+
+// isInLoopOf reports whether a loop of at most that many instructions lies around the current one.
+func (l *lifter) isInLoopOf(size int) bool {
 	for _, f := range l.st.frames {
 		for header, end := range l.loopEnds(f.irep) {
-			if header <= f.index && f.index <= end {
+			if header <= f.index && f.index <= end && end-header < size {
 				return true
 			}
 		}

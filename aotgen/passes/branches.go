@@ -22,7 +22,7 @@ func simplifyBranches(f *ssa.Func) {
 			for i, param := range next.Params {
 				with[param] = b.End.Args[i]
 			}
-			b.Instrs, b.End = append(b.Instrs, next.Instrs...), next.End
+			b.Instrs, b.End, b.Saved = append(b.Instrs, next.Instrs...), next.End, b.Saved+next.Saved
 			*next = ssa.Block{ID: next.ID}
 		}
 	}

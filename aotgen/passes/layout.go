@@ -66,7 +66,9 @@ func layOut(group []*ssa.Func, number int, compact bool) {
 	const builtinFrames, widestStride = 3, 255
 	anyAllocates := false
 	for _, f := range group {
-		f.Group = number
+		if f.Group = number; compact {
+			markHot(f)
+		}
 		instrsOf(f, func(in *ssa.Instr) { anyAllocates = anyAllocates || allocates(in) })
 	}
 	for _, f := range group {

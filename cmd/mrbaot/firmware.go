@@ -116,13 +116,13 @@ func flashCommand() *cobra.Command {
 	command := &cobra.Command{Use: "flash", Hidden: true}
 	command.AddCommand(budget, &cobra.Command{
 		Use:   "size OBJECT...",
-		Short: "Print the bytes of flash that each object file takes",
+		Short: "Print the bytes of flash that each object file takes, and then those that they share",
 		RunE: work(func(_ context.Context, objects []string) error {
-			for _, object := range objects {
-				size, err := firmware.ObjectFlash(object)
-				if err != nil {
-					return err
-				}
+			flash, err := firmware.ObjectFlash(objects...)
+			if err != nil {
+				return err
+			}
+			for _, size := range append(flash.Own, flash.Shared) {
 				fmt.Println(int(size))
 			}
 			return nil

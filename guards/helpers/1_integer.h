@@ -83,13 +83,29 @@ aot_box_integer(aot_state *S, int64_t i)
   return mrb_fixnum_value((mrb_int)i);
 }
 
+/* gcc spends four more instructions on the flag of a 64-bit overflow. */
+#if defined(__thumb2__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
+#define aot_overflows(builtin, low, high, a, b, r) __extension__({ \
+  uint32_t lower, upper; \
+  int overflows; \
+  if (__builtin_constant_p(a) && __builtin_constant_p(b)) overflows = builtin(a, b, r); \
+  else { \
+    __asm__(low " %0, %3, %5\n" high " %1, %4, %6" : "=&r"(lower), "=r"(upper), "=@ccvs"(overflows) \
+            : "r"((uint32_t)a), "r"((uint32_t)(a >> 32)), "rI"((uint32_t)b), "rI"((uint32_t)(b >> 32))); \
+    *r = (int64_t)((uint64_t)upper << 32 | lower); \
+  } \
+  overflows; })
+#else
+#define aot_overflows(builtin, low, high, a, b, r) builtin(a, b, r)
+#endif
+
 AOT_INLINE int
 aot_add(int64_t a, int64_t b, int64_t *r)
 {
 #if defined(AOT_FIXNUMS_ONLY) && defined(MRB_WORD_BOXING)
   return !aot_fits(*r = a + b);
 #else
-  return __builtin_add_overflow(a, b, r) || !aot_fits(*r);
+  return aot_overflows(__builtin_add_overflow, "adds", "adcs", a, b, r) || !aot_fits(*r);
 #endif
 }
 
@@ -99,7 +115,7 @@ aot_sub(int64_t a, int64_t b, int64_t *r)
 #if defined(AOT_FIXNUMS_ONLY) && defined(MRB_WORD_BOXING)
   return !aot_fits(*r = a - b);
 #else
-  return __builtin_sub_overflow(a, b, r) || !aot_fits(*r);
+  return aot_overflows(__builtin_sub_overflow, "subs", "sbcs", a, b, r) || !aot_fits(*r);
 #endif
 }
 

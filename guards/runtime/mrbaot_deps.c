@@ -84,23 +84,28 @@ fingerprint(mrb_state *mrb, uint32_t hash, const mrb_irep *irep)
   return hash;
 }
 
-/* The first proc that matches becomes the body: constants are looked up from its scope. */
 int
-mrbaot_is_body(aot_state *S, const struct RProc *p, int body)
+mrbaot_is_compiled_from(const aot_state *S, const struct RProc *p, int body)
 {
-  const struct RProc **known = AOT_PART(S, const struct RProc *, bodies) + body;
-  if (*known) {
-    /* A demoted method is a copy of its bytecode's proc. */
-    return p == *known || (p->body.irep == (*known)->body.irep && p->e.env == (*known)->e.env && p->upper == (*known)->upper);
-  }
+  const struct RProc *known = aot_body_proc(S, body);
+  /* A demoted method is a copy of its bytecode's proc. */
+  if (known) return p == known || (p->body.irep == known->body.irep && p->e.env == known->e.env && p->upper == known->upper);
 #ifdef MRB_PROC_ALIAS
   if (MRB_PROC_ALIAS_P(p)) return 0;
 #endif
   /* An env without a stack only holds the name of a method that has an alias. */
   if (MRB_PROC_CFUNC_P(p) || (MRB_PROC_ENV_P(p) && p->e.env->stack) || !MRB_PROC_STRICT_P(p) || !p->body.irep) return 0;
-  if (fingerprint(S->mrb, 2166136261u, p->body.irep) != S->gem->bodies[body].fingerprint) return 0;
+  return fingerprint(S->mrb, 2166136261u, p->body.irep) == S->gem->bodies[body].fingerprint;
+}
+
+/* The first proc that matches becomes the body: constants are looked up from its scope. */
+static int
+is_body(aot_state *S, const struct RProc *p, int body)
+{
+  if (!mrbaot_is_compiled_from(S, p, body)) return 0;
+  if (aot_body_proc(S, body)) return 1;
   if (p->upper) mrbaot_keep(S, (void *)p); /* a handwritten one is in read-only memory */
-  *known = p;
+  AOT_PART(S, const struct RProc *, bodies)[body] = p;
   forget_alike(S);
   return 1;
 }
@@ -193,7 +198,7 @@ method_holds(aot_state *S, const aot_dep *dep, struct RClass *c)
   case AOT_DEP_PROC_CALL: return !MRB_PROC_CFUNC_P(p) && p->body.irep && p->body.irep->iseq[0] == OP_CALL;
   }
   p = mrbaot_bytecode_of(p);
-  return mrbaot_is_body(S, p, dep->a);
+  return is_body(S, p, dep->a);
 }
 
 /* ---- constants: the VM looks them up, once it is certain not to reach const_missing ---- */

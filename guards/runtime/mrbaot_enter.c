@@ -65,18 +65,22 @@ mrbaot_is_own_frame(aot_state *S, const aot_method *method, const mrb_callinfo *
 
 /* Runs the method as bytecode, from its first instruction. */
 static AOT_COLD mrb_value
-restart(aot_state *S, const aot_method *method)
+run_bytecode(mrb_state *mrb, const struct RProc *bytecode)
 {
-  mrb_state *mrb = S->mrb;
   mrb_callinfo *ci = mrb->c->ci;
-  const struct RProc *bytecode = aot_body_proc(S, method->body);
   int count = bytecode->body.irep->nregs;
   if (ci->stack + count + 4 >= mrb->c->stend) mrb_stack_extend(mrb, count + 4);
   for (int i = aot_block_register(ci) + 1; i < count; i++) ci->stack[i] = mrb_nil_value();
   ci->proc = bytecode;
   ci->pc = bytecode->body.irep->iseq;
-  aot_take_original_name(S, ci, method->name);
   return mrbaot_hand_over(mrb, ci - mrb->c->cibase);
+}
+
+static AOT_COLD mrb_value
+restart(aot_state *S, const aot_method *method)
+{
+  aot_take_original_name(S, S->mrb->c->ci, method->name);
+  return run_bytecode(S->mrb, aot_body_proc(S, method->body));
 }
 
 /* A method that loses more than it gains turns back into bytecode in place, so caches follow. */
@@ -213,6 +217,7 @@ mrbaot_enter(mrb_state *mrb, const aot_method *method)
 {
   mrb_callinfo *ci = mrb->c->ci;
   aot_state *S = aot_state_of(ci->proc);
+  if (AOT_SLEEPS && AOT_RARE(!S->mrb) && !(S = mrbaot_wake(mrb, S))) return run_bytecode(mrb, ci->proc->upper);
   if (AOT_RARE(AOT_PART(S, uint32_t, checked)[method->group] != mrbaot_epoch) && !recheck(S, method)) return decline(S, method, 0);
   if (AOT_RARE(method->flags & AOT_CALLS_SUPER) && !mrbaot_is_own_frame(S, method, ci)) return restart(S, method);
 

@@ -1,45 +1,56 @@
 /* Makes a gem's state and swaps its compiled methods in. */
 #include "mrbaot_private.h"
 
-enum { ROOT_ENV }; /* the first of S->roots */
+/* S->roots starts with these, and then the bytecode of each method. */
+enum { ROOT_ENV, ROOT_NEXT_GEM, ROOT_KEPT, ROOT_METHODS };
+
+static struct REnv *
+env_of(const aot_state *S)
+{
+  return mrb_proc_ptr(RARRAY_PTR(S->roots)[ROOT_ENV])->e.env;
+}
 
 void
 mrbaot_keep(aot_state *S, void *object)
 {
-  mrb_ary_push(S->mrb, S->roots, mrb_obj_value(object));
+  if (mrb_nil_p(RARRAY_PTR(S->roots)[ROOT_KEPT])) mrb_ary_set(S->mrb, S->roots, ROOT_KEPT, mrb_ary_new(S->mrb));
+  mrb_ary_push(S->mrb, RARRAY_PTR(S->roots)[ROOT_KEPT], mrb_obj_value(object));
 }
 
 struct RProc *
 mrbaot_native_proc(aot_state *S, mrb_func_t function)
 {
   struct RProc *p = mrb_proc_new_cfunc(S->mrb, function);
-  p->e.env = mrb_proc_ptr(RARRAY_PTR(S->roots)[ROOT_ENV])->e.env;
+  p->e.env = env_of(S);
   p->flags |= MRB_PROC_ENVSET;
   return p;
 }
 
 /* The state is the stack of an env that all the gem's procs share, so mrb_close frees it with the heap. */
 static aot_state *
-new_state(mrb_state *mrb, const aot_gem *gem)
+move_state(mrb_state *mrb, const aot_state *from, size_t size)
 {
-  mrb_value roots = mrb_ary_new(mrb);
-  struct RProc *holder = mrb_proc_new_cfunc_with_env(mrb, mrbaot_resume, 1, &roots);
-  mrb_ary_push(mrb, roots, mrb_obj_value(holder));
-  /* Not by mrb_gc_register, whose list shows in global_variables. */
-  struct RObject *object = (struct RObject *)mrb->object_class;
-  mrb_sym states = mrb_intern_static(mrb, "__mrbaot_states__", 17);
-  mrb_ary_push(mrb, roots, mrb_obj_iv_get(mrb, object, states));
-  mrb_obj_iv_set(mrb, object, states, roots);
+  aot_state *S = (aot_state *)mrb_malloc_simple(mrb, size);
+  if (!S) return NULL;
+  memset(S, 0, size);
+  S->roots = from->roots;
+  S->gem = from->gem;
+  mrb_free(mrb, env_of(S)->stack);
+  env_of(S)->stack = &S->roots;
+  return S;
+}
 
-  aot_state *S = (aot_state *)mrb_calloc(mrb, 1, gem->size);
-  S->roots = roots;
+aot_state *
+mrbaot_wake(mrb_state *mrb, const aot_state *asleep)
+{
+  const aot_gem *gem = asleep->gem;
+  aot_state *S = move_state(mrb, asleep, gem->size);
+  if (!S) return NULL;
   S->mrb = mrb;
-  S->gem = gem;
-  mrb_free(mrb, holder->e.env->stack);
-  holder->e.env->stack = &S->roots;
-  holder->e.env->c = mrb->object_class;
-  holder->e.env->mid = 0;
-
+  for (int i = 0; i < gem->n_methods; i++) {
+    mrb_value bytecode = RARRAY_PTR(S->roots)[ROOT_METHODS + i];
+    if (!mrb_nil_p(bytecode)) AOT_PART(S, const struct RProc *, bodies)[gem->methods[i].body] = mrb_proc_ptr(bytecode);
+  }
   S->replaced = MRBAOT_REPLACED(mrb);
   S->attached = mrb_intern_cstr(mrb, "__attached__");
   const char *name = gem->symbols;
@@ -67,6 +78,26 @@ new_state(mrb_state *mrb, const aot_gem *gem)
   return S;
 }
 
+static aot_state *
+new_state(mrb_state *mrb, const aot_gem *gem)
+{
+  aot_state asleep;
+  asleep.gem = gem;
+  asleep.roots = mrb_ary_new_capa(mrb, ROOT_METHODS + gem->n_methods);
+  struct RProc *holder = mrb_proc_new_cfunc_with_env(mrb, mrbaot_resume, 1, &asleep.roots);
+  holder->e.env->c = mrb->object_class;
+  holder->e.env->mid = 0;
+  mrb_ary_push(mrb, asleep.roots, mrb_obj_value(holder));
+
+  /* Not by mrb_gc_register, whose list shows in global_variables. */
+  struct RObject *object = (struct RObject *)mrb->object_class;
+  mrb_sym states = mrb_intern_static(mrb, "__mrbaot_states__", 17);
+  mrb_ary_push(mrb, asleep.roots, mrb_obj_iv_get(mrb, object, states));
+  mrb_obj_iv_set(mrb, object, states, asleep.roots);
+  for (int i = ROOT_KEPT; i < ROOT_METHODS + gem->n_methods; i++) mrb_ary_push(mrb, asleep.roots, mrb_nil_value());
+  return mrbaot_wake(mrb, &asleep);
+}
+
 /* Leaves the method alone unless the class's own entry is the bytecode that was compiled. */
 static void
 swap(aot_state *S, const aot_method *method)
@@ -82,7 +113,9 @@ swap(aot_state *S, const aot_method *method)
   mrb_method_t old = mrb_method_search_vm(mrb, &found, name), native;
   if (MRB_METHOD_UNDEF_P(old) || !MRB_METHOD_PROC_P(old) || found != origin) return;
   const struct RProc *bytecode = MRB_METHOD_PROC(old);
-  if (!mrbaot_is_body(S, bytecode, method->body)) return;
+  if (!mrbaot_is_compiled_from(S, bytecode, method->body)) return;
+  mrb_ary_set(mrb, S->roots, ROOT_METHODS + (mrb_int)(method - S->gem->methods), mrb_obj_value((void *)bytecode));
+  AOT_PART(S, const struct RProc *, bodies)[method->body] = bytecode;
 
   struct RProc *p = mrbaot_native_proc(S, method->entry);
   MRB_METHOD_FROM_PROC(native, p);
@@ -102,11 +135,13 @@ install(mrb_state *mrb, void *data)
   mrbaot_self_test(mrb);
   if (!mrbaot_findings.layouts_hold) return mrb_nil_value();
   aot_state *S = new_state(mrb, gem);
+  if (!S) return mrb_nil_value();
   int arena = mrb_gc_arena_save(mrb);
   for (int i = 0; i < gem->n_methods; i++) {
     swap(S, &gem->methods[i]);
     mrb_gc_arena_restore(mrb, arena);
   }
+  if (AOT_SLEEPS && (S = move_state(mrb, S, offsetof(aot_state, exiting)))) mrb_ary_set(mrb, S->roots, ROOT_KEPT, mrb_nil_value());
   return mrb_nil_value();
 }
 

@@ -72,12 +72,16 @@ aot_charge(const aot_state *S, int32_t *debt, int32_t cost)
 }
 
 /* mrbaot_install.c */
+/* Where memory is scarce, a gem keeps only the start of its state, without `mrb`, until its first call. */
+enum { AOT_SLEEPS = sizeof(void *) == 4 };
+/* Gives the whole state, or NULL if there is no room for it. */
+aot_state *mrbaot_wake(mrb_state *mrb, const aot_state *asleep);
 void mrbaot_keep(aot_state *S, void *object);
 struct RProc *mrbaot_native_proc(aot_state *S, mrb_func_t function);
 
 /* mrbaot_deps.c */
 struct RClass *mrbaot_class(aot_state *S, int index);
-int mrbaot_is_body(aot_state *S, const struct RProc *p, int body);
+int mrbaot_is_compiled_from(const aot_state *S, const struct RProc *p, int body);
 const mrb_irep *mrbaot_irep(const aot_state *S, int body);
 /* Looks up the method of a dep from class *c, and leaves there the class that has it. */
 mrb_method_t mrbaot_lookup(aot_state *S, const aot_dep *dep, struct RClass **c);

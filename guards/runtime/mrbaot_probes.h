@@ -10,7 +10,7 @@
 
 #ifdef MRBAOT_STATS
 static const char *const aot_method_names[] = {AOT_METHOD_NAMES NULL}, *const aot_site_names[] = {AOT_SITE_NAMES NULL};
-static struct { unsigned long entries, completions, resumes, runs; } aot_counts[sizeof aot_method_names / sizeof(char *)];
+static struct { unsigned long entries, completions, resumes, runs; unsigned long long saved; } aot_counts[sizeof aot_method_names / sizeof(char *)];
 static unsigned long aot_declined[sizeof aot_method_names / sizeof(char *)], aot_exits[sizeof aot_site_names / sizeof(char *)];
 static const char *const aot_dep_names[] = {AOT_DEP_NAMES NULL};
 static uint8_t aot_unmet[sizeof aot_dep_names / sizeof(char *)];
@@ -23,9 +23,9 @@ aot_write_stats(void)
   if (!out) return;
   fprintf(out, "%s{\"gem\":%s,\"methods\":[", path ? "" : "mrbaot-stats: ", AOT_GEM_NAME);
   for (int i = 0; aot_method_names[i]; i++) {
-    fprintf(out, "%s{\"name\":%s,\"entries\":%lu,\"completions\":%lu,\"declined\":%lu,\"resumes\":%lu,\"inlined\":%lu}", i ? "," : "",
+    fprintf(out, "%s{\"name\":%s,\"entries\":%lu,\"completions\":%lu,\"declined\":%lu,\"resumes\":%lu,\"inlined\":%lu,\"saved\":%llu}", i ? "," : "",
             aot_method_names[i], aot_counts[i].entries, aot_counts[i].completions, aot_declined[i] - aot_counts[i].entries,
-            aot_counts[i].resumes, aot_counts[i].runs - aot_counts[i].entries);
+            aot_counts[i].resumes, aot_counts[i].runs - aot_counts[i].entries, aot_counts[i].saved);
   }
   fputs("],\"exits\":[", out);
   for (int i = 0; aot_site_names[i]; i++) {
@@ -49,12 +49,14 @@ aot_start_stats(void)
 
 #define AOT_UNMET aot_unmet
 #define AOT_COUNT(what, method) (void)aot_counts[method].what++
+#define AOT_COUNT_SAVED(method, instructions) (void)(aot_counts[method].saved += (instructions))
 #define AOT_COUNT_CALL(method) (void)aot_declined[method]++
 #define AOT_COUNT_EXIT(site) (void)aot_exits[site]++
 #else
 #define AOT_UNMET NULL
 #define aot_start_stats() (void)0
 #define AOT_COUNT(what, method) (void)0
+#define AOT_COUNT_SAVED(method, instructions) (void)0
 #define AOT_COUNT_CALL(method) (void)0
 #define AOT_COUNT_EXIT(site) (void)0
 #endif

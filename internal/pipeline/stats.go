@@ -31,6 +31,7 @@ type MethodStats struct {
 	Declined    uint64 `json:"declined"`    // calls that went straight to the bytecode
 	Resumes     uint64 `json:"resumes"`     // returns from the VM into native code
 	Inlined     uint64 `json:"inlined"`     // runs inside other native code
+	Saved uint64 `json:"saved"` // an estimate of the machine instructions that its C functions saved
 }
 
 // Ran reports whether the method's native code ran at all.
@@ -90,6 +91,7 @@ func (s *Stats) Add(other Stats) {
 			sum.Declined += m.Declined
 			sum.Resumes += m.Resumes
 			sum.Inlined += m.Inlined
+			sum.Saved += m.Saved
 		})
 	s.Exits = merge(s.Exits, other.Exits,
 		func(e ExitStats) ExitStats { e.Count = 0; return e },

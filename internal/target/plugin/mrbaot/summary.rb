@@ -38,7 +38,7 @@ module Mrbaot
         puts "  #{row.name}: #{list.count("native")} of #{list.size} methods native#{", #{flash[row.object]} bytes" if flash}"
       end
       if flash
-        puts "  runtime: #{flash.values_at(*runtime).sum} bytes"
+        puts "  runtime: #{flash.values_at(*runtime, :shared).sum} bytes"
         puts "  flash added: #{flash.values.sum} bytes#{", of a budget of #{@budget}" if @budget}"
       end
       puts
@@ -53,7 +53,7 @@ module Mrbaot
     # Nil for a toolchain whose objects are not ELF.
     def measure(objects)
       lines = IO.popen([Mrbaot.executable, "flash", "size", *objects], err: File::NULL, &:readlines)
-      objects.zip(lines.map(&:to_i)).to_h if $?.success?
+      [*objects, :shared].zip(lines.map(&:to_i)).to_h if $?.success?
     end
   end
 end
