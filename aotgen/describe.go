@@ -72,6 +72,7 @@ func notes(f *ssa.Func) (all []report.Note) {
 		}
 		if site := b.End.Site; b.End.Kind == ssa.Leave && site.Reason != report.Returns {
 			note(site, report.Exits, site.Reason, cmp.Or(site.Detail, meaning(site.Reason)))
+			all[len(all)-1].IsFinal = b.End.IsFinal
 		}
 	}
 	return all

@@ -135,7 +135,7 @@ var (
 	FillHash  = op("fill_hash", "vvv:-", "mrb_hash_set(S->mrb, $0, $1, $2)").unless("!aot_is_plain_key($1)").does(Builds | Allocates | Makes).costs(150)
 	CopyArray = op("copy_array", "v:v", "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0), RARRAY_PTR($0))").does(Reads).makes()
 	Subarray  = op("subarray", "vkk:v", "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0) - $1 - $2, RARRAY_PTR($0) + $1)").unless("RARRAY_LEN($0) < $1 + $2").does(Reads).makes()
-	Intern    = op("intern", "t:v", "mrb_symbol_value(mrb_intern(S->mrb, $0.ptr, (size_t)$0.len))").unless("!aot_is_symbol_text($0)").does(Allocates | Immediate).costs(200)
+	Intern    = op("intern", "t:v", "mrb_symbol_value(mrb_intern(S->mrb, $0.ptr, (size_t)$0.len))").unless("!aot_can_intern(S, $0)").does(Allocates | Immediate).costs(200)
 )
 
 // Strings. Each Plus takes a flag that says whether it may reuse its first argument.

@@ -50,6 +50,7 @@ type Traits struct {
 	FramesHoldBlocks             bool // mrb_callinfo has blk
 	CopiesKeywords               bool // ENTER copies the keyword hash
 	FlagsKeywords                bool // ENTER marks a frame as having keywords even when it got none
+	OverlooksKeywords            bool // ENTER does not count them as an argument where all parameters are required
 	StoresByIndex                bool // SETIDX stores into an Array or Hash without a send
 	IndexesByType                bool // GETIDX serves a subclass of Array, Hash or String without a send too
 	LimitsArrays, LimitsStrings  bool // one that grows too long raises ArgumentError
@@ -105,29 +106,30 @@ func readTraits(source map[string]string, defines []string) Traits {
 	}
 	rotates := strings.Contains(source["etc.c"], "WORDBOX_FLOAT_ROTATE")
 	return Traits{
-		NoFloat:          defined("MRB_NO_FLOAT"),
-		Float32:          defined("MRB_USE_FLOAT32"),
-		Int32:            defined("MRB_INT32") || defined("MRB_32BIT", "MRB_NAN_BOXING") && !defined("MRB_INT64"),
-		Bits32:           defined("MRB_32BIT"),
-		Unboxed:          defined("MRB_NO_BOXING") && defined("MRB_INT64"),
-		UTF8:             defined("MRB_UTF8_STRING"),
-		BinaryStrings:    strings.Contains(source["string.h"], "RSTR_BINARY_P"),
-		Visibility:       strings.Contains(source["proc.h"], "MRB_METHOD_VISIBILITY("),
-		AdmitsProtected:  strings.Contains(vm, "!mrb_obj_is_kind_of(mrb, ci[-1].stack[0]"),
-		FramesHoldBlocks: strings.Contains(source["mruby.h"], "struct RProc *blk;"),
-		CopiesKeywords:   strings.Contains(vm, "kdict = mrb_hash_dup("),
-		FlagsKeywords:    strings.Contains(vm, "ci->nk = 15;"),
-		StoresByIndex:    strings.Contains(vm, "setidx_fallback"),
-		IndexesByType:    !strings.Contains(vm, "->c != mrb->hash_class"),
-		LimitsArrays:     limits("array.c", "MRB_ARY_LENGTH_MAX", true),
-		LimitsStrings:    limits("string.c", "MRB_STR_LENGTH_MAX", defined("MRB_32BIT") || !strings.Contains(source["string.c"], "defined(__linux__)")),
-		SendsFirstChar:   strings.Contains(bodies["GETIDX0"], "getidx0_fallback") && !strings.Contains(bodies["GETIDX0"], "MRB_TT_STRING"),
-		ComparesSymbols:  strings.Contains(bodies["EQ"], "mrb_symbol_p"),
-		TruncatesFloats:  !rotates,
-		RotatesFloats:    rotates,
-		CountsGCDebt:     strings.Contains(source["gc.h"], "mrb_int gc_debt;"),
-		HasGCThreshold:   strings.Contains(source["gc.h"], "size_t threshold;"),
-		FixnumsOnly:      strings.Contains(vm, "mrb_fixnum,mrb_float"),
+		NoFloat:           defined("MRB_NO_FLOAT"),
+		Float32:           defined("MRB_USE_FLOAT32"),
+		Int32:             defined("MRB_INT32") || defined("MRB_32BIT", "MRB_NAN_BOXING") && !defined("MRB_INT64"),
+		Bits32:            defined("MRB_32BIT"),
+		Unboxed:           defined("MRB_NO_BOXING") && defined("MRB_INT64"),
+		UTF8:              defined("MRB_UTF8_STRING"),
+		BinaryStrings:     strings.Contains(source["string.h"], "RSTR_BINARY_P"),
+		Visibility:        strings.Contains(source["proc.h"], "MRB_METHOD_VISIBILITY("),
+		AdmitsProtected:   strings.Contains(vm, "!mrb_obj_is_kind_of(mrb, ci[-1].stack[0]"),
+		FramesHoldBlocks:  strings.Contains(source["mruby.h"], "struct RProc *blk;"),
+		CopiesKeywords:    strings.Contains(vm, "kdict = mrb_hash_dup("),
+		FlagsKeywords:     strings.Contains(vm, "ci->nk = 15;"),
+		OverlooksKeywords: strings.Contains(vm, "if (argc != m1) {"),
+		StoresByIndex:     strings.Contains(vm, "setidx_fallback"),
+		IndexesByType:     !strings.Contains(vm, "->c != mrb->hash_class"),
+		LimitsArrays:      limits("array.c", "MRB_ARY_LENGTH_MAX", true),
+		LimitsStrings:     limits("string.c", "MRB_STR_LENGTH_MAX", defined("MRB_32BIT") || !strings.Contains(source["string.c"], "defined(__linux__)")),
+		SendsFirstChar:    strings.Contains(bodies["GETIDX0"], "getidx0_fallback") && !strings.Contains(bodies["GETIDX0"], "MRB_TT_STRING"),
+		ComparesSymbols:   strings.Contains(bodies["EQ"], "mrb_symbol_p"),
+		TruncatesFloats:   !rotates,
+		RotatesFloats:     rotates,
+		CountsGCDebt:      strings.Contains(source["gc.h"], "mrb_int gc_debt;"),
+		HasGCThreshold:    strings.Contains(source["gc.h"], "size_t threshold;"),
+		FixnumsOnly:       strings.Contains(vm, "mrb_fixnum,mrb_float"),
 	}
 }
 

@@ -80,7 +80,10 @@ func (out *file) descriptor() (string, error) {
 	}
 
 	flags := []string{"0"}
-	for flag, isSet := range map[string]bool{"AOT_MAY_DEMOTE": out.Demotes, "AOT_COPIES_KEYWORDS": out.VM.CopiesKeywords, "AOT_FLAGS_KEYWORDS": out.VM.FlagsKeywords} {
+	for flag, isSet := range map[string]bool{
+		"AOT_MAY_DEMOTE": out.Demotes, "AOT_COPIES_KEYWORDS": out.VM.CopiesKeywords, "AOT_FLAGS_KEYWORDS": out.VM.FlagsKeywords,
+		"AOT_OVERLOOKS_KEYWORDS": out.VM.OverlooksKeywords,
+	} {
 		if isSet {
 			flags = append(flags, flag)
 		}
@@ -209,7 +212,7 @@ func (out *file) depRows() (rows []string) {
 			a = out.bodies.add(dep.Body)
 		case ssa.FindsReader, ssa.FindsWriter:
 			a = out.symbols.add(dep.Ivar)
-		case ssa.FindsBuiltin:
+		case ssa.FindsBuiltin, ssa.FindsIn:
 			if a = out.class(dep.Owner); dep.Called {
 				flags, b = flags|depCalled, out.functions.add(dep)
 			}

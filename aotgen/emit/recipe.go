@@ -151,7 +151,7 @@ func (r *recipe) open(o *ssa.Opening) {
 func (r *recipe) fill(frame ssa.Frame) {
 	r.put(doBody+number(frame.Hooked && r.hooks[frame.Body] != nil), r.bodies.add(frame.Body), frame.PC)
 	if frame.Hook != nil && slices.Contains(r.hooks[frame.Body], frame.Hook.Insn) {
-		r.put(doHook, r.bodies.add(frame.Body), slices.Index(r.hooks[frame.Body], frame.Hook.Insn))
+		r.put(doHook, r.bodies.add(frame.Body), slices.Index(r.hooks[frame.Body], frame.Hook.Insn), frame.PC-frame.Hook.Insn.PC)
 	}
 	for _, register := range frame.Registers {
 		r.put(doSet+register.Index, r.operand(register.Operand))

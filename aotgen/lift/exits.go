@@ -42,6 +42,9 @@ func (l *lifter) snapshot(callee *call) *ssa.Exit {
 		} else if depth == len(st.frames)-1 {
 			out.PC = f.insn().PC
 		}
+		if out.PC != f.insn().PC && f.method.Library == l.Library {
+			out.Hook = f.hook()
+		}
 		for slot := range limit {
 			if l.isLive(st, depth, slot) && (slot >= f.irep.NLocals || l.now(f.regs[slot]).kinds != types.Nil) {
 				out.Registers = append(out.Registers, ssa.Register{Index: slot, Operand: d.operand(f.regs[slot])})
@@ -120,24 +123,45 @@ func (l *lifter) abandon(reason report.Reason, detail string) {
 	panic(gone{})
 }
 
-// leave lets the VM run the current instruction. In the function's own frame, native code goes on after it.
+// leave lets the VM run the current instruction. Native code goes on after the one that its own frame is at.
 func (l *lifter) leave(reason report.Reason, detail string) {
-	if l.refuseFilling(); l.isMerging {
-		l.abandon(reason, detail)
+	l.refuseFilling()
+	if !l.isMerging {
+		l.callOuts++
+		l.noteLeaving()
+		l.keepLocalsOfClosures()
+		l.openLoops()
 	}
-	l.callOuts++
-	l.keepLocalsOfClosures()
-	l.openLoops()
-	if !l.mayResumeAfter() {
-		l.abandon(reason, detail)
+	top, left := l.frame(), l.st.block
+	canStep := !l.isMerging && top.canBeHooked() && !l.isInDetour()
+	resumes := (canStep || top.depth > 0) && l.mayResumeAfter(top.depth > 0)
+	// Another function of the top frame's method may have a way back, if this one has none.
+	isElsewhere := !l.VM.Bits32 && !top.isBlock && top.method.Library == l.Library && (top.depth > 0 || !l.unit.resumable)
+	if resumes || canStep && isElsewhere {
+		exit := l.snapshot(nil)
+		if exit.Planned = resumes; canStep {
+			exit.Frames[top.depth].Hook = top.hook()
+		}
+		l.end(exit, reason, detail)
+	} else {
+		l.end(l.checkpoint(), reason, detail)
 	}
-	exit := l.snapshot(nil)
-	exit.Planned = true
-	exit.Frames[0].Hook = &ssa.Hook{Body: l.frame().irep, Insn: l.frame().insn()}
-	l.end(exit, reason, detail)
-	left := l.st.block
-	left.End.Then = l.resumeAfter(*exit.Frames[0].Hook)
+	if left.End.IsFinal = !resumes && !l.comesBackOrEnds(); resumes {
+		left.End.Then = l.resumeAfter()
+	} else if left.End.IsFinal {
+		l.makeHeldClosures()
+	}
 	panic(gone{})
+}
+
+// makeHeldClosures has the next pass leave the making of a block to the VM, if holding it unmade is what bars a way back.
+func (l *lifter) makeHeldClosures() {
+	root := &l.st.frames[0]
+	l.live(l.st, func(depth, slot int, v *value) {
+		if depth == 0 && v.shape == closure && (slot < root.irep.NLocals || l.isMerging) && !l.memory.escapes[v.body] && l.mayResume(afterCall(root)) {
+			l.memory.escapes[v.body], l.isStale = true, true
+		}
+	})
 }
 
 // Code that is given a block can reach every local of its maker, through Proc#binding.

@@ -45,9 +45,12 @@ func (l *lifter) bind(c *call, params rite.Params, isStrict bool) binding {
 	}
 	keywords := l.now(c.keywords)
 	if keywords != nil && !params.TakesKeywords() {
-		if len(keywords.parts) > 0 {
+		switch {
+		case len(keywords.parts) > 0 && l.VM.OverlooksKeywords && isStrict && params.Positional() == params.Required:
+			l.leave(report.CallsVM, l.describe(c)+", with keywords for a Hash")
+		case len(keywords.parts) > 0:
 			args = append(slices.Clone(args), keywords)
-		} else if !c.wasPacked {
+		case !c.wasPacked:
 			l.leave(report.CallsVM, l.describe(c)+", with empty keywords")
 		}
 	}
@@ -147,6 +150,10 @@ func (l *lifter) callBytecode(c *call, m *program.Method, dep *ssa.Dep) {
 	b := l.bind(c, m.Body.Params(), true)
 	l.enforceSignature(m, b)
 	c.opening.Original = m.Original
+	// `super`, and the constants of a block, go by the class where the method was found, and `private` can copy it to another.
+	if !m.Library.Bundled && (len(m.Body.Children) > 0 || slices.ContainsFunc(m.Body.Insns, func(in rite.Insn) bool { return in.Op == rite.Super })) {
+		l.rely(ssa.Dep{Kind: ssa.FindsIn, Receiver: dep.Receiver, Name: dep.Name, After: dep.After, Owner: m.Owner})
+	}
 	if !inlines {
 		l.callUnit(c, m, dep, b)
 		return

@@ -180,7 +180,7 @@ func (l *lifter) isBlockGiven(c *call) *value {
 		}
 	}
 	params := l.st.frames[depth].irep.Params()
-	if c.isExplicit || params.TakesKeywords() && !l.VM.FlagsKeywords {
+	if c.isExplicit || params.TakesKeywords() && !l.VM.FlagsKeywords || params.BlockRegister() >= l.st.frames[depth].irep.NLocals {
 		return nil // that VM reads the wrong register
 	}
 	return l.kindTest(l.getAt(depth, params.BlockRegister()), types.Any&^types.Nil)

@@ -38,17 +38,34 @@ func mayLoop(irep *rite.Irep, first, end int) bool {
 
 func afterCall(f *frame) place { return place{"after", f.index} }
 
-func (l *lifter) mayResumeAfter() bool {
-	f := l.frame()
-	if f.depth > 0 || f.detour != nil || !l.mayResume(afterCall(f)) || l.loopHookSuffices(f.irep, f.index) {
-		return false
-	}
-	// Where flash is scarce, loops have their own hooks and only a block is worth another.
-	if l.VM.Bits32 && !slices.ContainsFunc(f.irep.Insns[f.index+1:], passesBlock) {
-		return false
-	}
+func (f *frame) hook() *ssa.Hook { return &ssa.Hook{Body: f.irep, Insn: f.insn()} }
+
+func (f *frame) canBeHooked() bool {
 	op := f.insn().Op
 	return op.FallsThrough() && !op.Jumps() && op != rite.Enter
+}
+
+// mayResumeAfter reports whether the function's own frame gets a way back after the instruction that it is at.
+// Where that is a call which native code has started, the way would join a faster one, so only a block is worth it.
+func (l *lifter) mayResumeAfter(isStarted bool) bool {
+	f := &l.st.frames[0]
+	if l.isInDetour() || !l.mayResume(afterCall(f)) || l.loopHookSuffices(f.irep, f.index) {
+		return false
+	}
+	return !l.VM.Bits32 && (!isStarted || l.Widened) || slices.ContainsFunc(f.irep.Insns[f.index+1:], passesBlock)
+}
+
+// comesBackOrEnds reports whether a loop's hook follows an exit from here, or nothing that native code would gain on.
+func (l *lifter) comesBackOrEnds() bool {
+	for _, f := range l.st.frames {
+		for header, lp := range f.loops {
+			if lp.how.mustExist && f.index <= l.loopEnds(f.irep)[header] {
+				return true
+			}
+		}
+	}
+	root := l.st.frames[0]
+	return !l.unit.resumable || !root.insn().Op.FallsThrough() && !root.insn().Op.Jumps() || l.doomed(root.irep)[root.index]
 }
 
 // A loop's own hook is soon enough, unless blocks come first. It keeps the VM's boxed values off the hot path.
@@ -75,16 +92,16 @@ func (l *lifter) fromFrame(depth, register int, claim types.Claim) *value {
 	return unknown(l.emit(guards.FrameRegister, ssa.Token(depth), ssa.Token(register)), claim)
 }
 
-// resumeAfter starts a path after the current instruction, which the VM has run.
-func (l *lifter) resumeAfter(hook ssa.Hook) *ssa.Block {
+// resumeAfter starts a path after the instruction that the function's own frame is at, which the VM has run.
+func (l *lifter) resumeAfter() *ssa.Block {
 	before := l.st
-	key := afterCall(before.top())
+	old := &before.frames[0]
+	key := afterCall(old)
 	if i := slices.IndexFunc(l.waysBack, func(w wayBack) bool { return w.key == key }); i >= 0 {
 		return l.waysBack[i].block
 	}
-	old := before.top()
 	writes := old.irep.Access(old.insn()).Writes
-	return l.resumeAt(key, hook, old.index+1, func(r int) types.Claim {
+	return l.resumeAt(key, *old.hook(), old.index+1, func(r int) types.Claim {
 		if r == writes.First && writes.Count > 0 {
 			return l.Types.Result(old.irep, old.insn().PC)
 		} else if old.regs[r] != nil && (r < writes.First || r >= writes.End()) && !l.isSharedWithBlocks(old.irep, r) {
@@ -96,8 +113,11 @@ func (l *lifter) resumeAfter(hook ssa.Hook) *ssa.Block {
 
 // resumeAt starts a path at an instruction of the function's own frame, with all registers from the VM.
 func (l *lifter) resumeAt(key place, hook ssa.Hook, index int, expected func(register int) types.Claim) *ssa.Block {
-	before, block := l.st, l.addWayBack(key, []ssa.Hook{hook})
-	l.attempt(&state{block: block, frames: slices.Clone(before.frames), checkpoint: &ssa.Exit{}}, func() {
+	before := l.st
+	l.st = &state{frames: slices.Clone(before.frames[:1]), checkpoint: &ssa.Exit{}}
+	block := l.addWayBack(key, []ssa.Hook{hook})
+	l.st.block = block
+	l.attempt(l.st, func() {
 		f := l.frame()
 		f.index, f.regs = index, make([]*value, len(f.regs))
 		for r := range f.receiverSlot() {

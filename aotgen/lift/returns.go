@@ -51,6 +51,10 @@ func (l *lifter) takeDetour(depth int, h rite.Handler, v *value, onward func(*va
 	l.run(&clause)
 }
 
+func (l *lifter) isInDetour() bool {
+	return slices.ContainsFunc(l.st.frames, func(f frame) bool { return f.detour != nil })
+}
+
 // refuseDetours ends a path that needs an exit from inside a detour. The next pass leaves the jump to the VM.
 func (l *lifter) refuseDetours() {
 	for _, f := range l.st.frames {
@@ -143,15 +147,24 @@ func (l *lifter) returnFromBlock(v *value) {
 	for l.st.frames[depth].isBlock && !l.st.frames[depth].isLambda {
 		depth = l.st.frames[depth].home
 	}
+	l.leaveIfAmbiguous(depth)
 	l.returnFrom(depth, v)
 }
 
 func (l *lifter) breakFromBlock(v *value) {
 	if f := l.frame(); f.isBlock && !f.isLambda {
+		l.leaveIfAmbiguous(f.home)
 		l.returnFrom(f.home+1, v)
 		return
 	}
 	l.returnFrom(len(l.st.frames)-1, v)
+}
+
+// VMs look for a block's home by its proc, and so may stop at a later run of the same method.
+func (l *lifter) leaveIfAmbiguous(home int) {
+	if slices.ContainsFunc(l.st.frames[home+1:], func(f frame) bool { return f.irep == l.st.frames[home].irep }) {
+		l.abandon(report.Instruction, "a jump out of a block whose method is running twice")
+	}
 }
 
 func (l *lifter) returnToCaller(v *value) {

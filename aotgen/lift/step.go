@@ -17,7 +17,7 @@ func (l *lifter) step() {
 	l.st.block.Saved += bytecodeCost(in.Op)
 	l.size++
 	// The sooner an exit starts again, the fewer values it needs.
-	if l.st.checkpoint == nil && !slices.ContainsFunc(l.st.frames, func(f frame) bool { return f.detour != nil }) && !isGlue(in.Op) {
+	if l.st.checkpoint == nil && !l.isInDetour() && !isGlue(in.Op) {
 		l.checkpoint()
 	}
 	switch in.Op {
@@ -107,6 +107,9 @@ func (l *lifter) step() {
 	case rite.KeyP, rite.KArg, rite.KeyEnd:
 		l.keyword(in)
 	case rite.Block, rite.Lambda:
+		if l.memory.escapes[f.irep.Child(in)] && f.depth == 0 {
+			l.leave(report.Closure, "the block escapes")
+		}
 		l.finish(in.A, &value{proof: proof{kinds: types.Proc}, shape: closure, body: f.irep.Child(in), home: f.depth, flag: in.Op == rite.Lambda})
 
 	case rite.Add, rite.Sub, rite.Mul, rite.Div, rite.Lt, rite.Le, rite.Gt, rite.Ge:
@@ -201,7 +204,11 @@ func (l *lifter) upvar(levels, register int) *value {
 	if f := l.frame(); f.symbol != "" && levels == 1 {
 		return symbolValue(f.symbol) // the only local of Symbol#to_proc
 	}
-	return l.getAt(l.enclosing(levels), register)
+	depth := l.enclosing(levels)
+	if levels > 0 && register >= l.st.frames[depth].irep.NLocals {
+		l.leave(report.Instruction, "the block of a method that has no local for it")
+	}
+	return l.getAt(depth, register)
 }
 
 func (l *lifter) keyword(in *rite.Insn) {

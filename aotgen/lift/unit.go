@@ -30,6 +30,7 @@ type unit struct {
 	// What callers rely on. It only grows, and when it does they are lifted again.
 	returns *template // nil while no path is known to return
 	stores  stores
+	leaves  bool // it or a callee has the VM do a part of its work
 	grew    bool
 	users   []*unit
 
@@ -52,12 +53,13 @@ type memory struct {
 	noDetour  map[place]bool
 	open      map[place]bool // loops in which the VM runs a part of each round
 	exposed   map[*rite.Irep]bool
+	escapes   map[*rite.Irep]bool // blocks that the VM makes at once, so that native code can go on
 	spreads   map[place]int
 }
 
 func newMemory() memory {
 	return memory{map[place]*template{}, map[variable]bool{}, map[place]bool{}, map[string]bool{}, map[string]bool{},
-		map[place]bool{}, map[place]bool{}, map[place]bool{}, map[*rite.Irep]bool{}, map[place]int{}}
+		map[place]bool{}, map[place]bool{}, map[place]bool{}, map[*rite.Irep]bool{}, map[*rite.Irep]bool{}, map[place]int{}}
 }
 
 // lifter makes one pass over one function.
@@ -312,9 +314,19 @@ func (l *lifter) callUnit(c *call, m *program.Method, dep *ssa.Dep, b binding) {
 	in.Exit, in.Unwind = l.checkpoint(), l.snapshot(c)
 	l.st.checkpoint = nil
 	l.forget(&u.stores)
+	if u.leaves {
+		l.noteLeaving()
+		if l.mayResumeAfter(true) {
+			l.resumeAfter()
+		}
+	}
 	if result := l.resultOfCall(in, u); result != nil {
 		l.finish(c.dest, l.claimed(result))
 	}
+}
+
+func (l *lifter) noteLeaving() {
+	l.unit.grew, l.unit.leaves = l.unit.grew || !l.unit.leaves, true
 }
 
 func (l *lifter) argumentsFor(u *unit, regs []*value, given *ssa.Value) (args []*ssa.Value) {

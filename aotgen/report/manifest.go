@@ -52,4 +52,6 @@ type Note struct {
 	Kind   NoteKind `json:"kind"`
 	Reason Reason   `json:"reason,omitempty"`
 	Detail string   `json:"detail"`
+	// IsFinal marks an exit after which the rest of the method runs as bytecode.
+	IsFinal bool `json:"final,omitempty"`
 }

@@ -84,6 +84,7 @@ const (
 	FindsReader
 	FindsWriter
 	FindsProcCall
+	FindsIn
 	HasConstant
 	IsKindOf
 	Allocates
@@ -97,7 +98,7 @@ type Dep struct {
 	Name     string
 
 	Body      *rite.Irep     // that is found, or that a constant is looked up from
-	Owner     *program.Class // of a builtin, a scoped constant or a class variable; the other class of IsKindOf
+	Owner     *program.Class // of a method, a scoped constant or a class variable; the other class of IsKindOf
 	Ivar      string
 	After     *program.Class // for super
 	Public    bool

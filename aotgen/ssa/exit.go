@@ -23,7 +23,7 @@ type Frame struct {
 	Registers []Register
 	Block     Operand // what the call passed
 	Hooked    bool    // it should offer itself back, if its body has hooks
-	Hook      *Hook   // the VM runs this hook's copy of the instruction
+	Hook      *Hook   // if there is such a hook, PC is in its copy of the instruction, or just after
 }
 
 // Opening is what a call does to push a frame.

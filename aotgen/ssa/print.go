@@ -49,6 +49,8 @@ func (d *Dep) String() string {
 		return fmt.Sprintf("only %s has %s", d.Owner, d.Name)
 	case IsKindOf:
 		return fmt.Sprintf("%s <= %s is %t", d.Receiver, d.Owner, d.Int != 0)
+	case FindsIn:
+		return fmt.Sprintf("%s finds %s in %s", d.Receiver, d.Name, d.Owner)
 	case Allocates:
 		return d.Receiver.String() + " allocates plain objects"
 	}

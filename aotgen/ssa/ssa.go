@@ -111,6 +111,8 @@ type End struct {
 	Site   Site
 	Chance float64 // of a Branch's first edge
 	Then   *Block  // where native code goes on after a Leave, if it comes back
+	// IsFinal marks a Leave after which the VM has work left in this function, and no way to give it back.
+	IsFinal bool
 }
 
 // NewValue makes a value that has no definition yet.

@@ -298,8 +298,13 @@ aot_has_few_digits(mrb_value string, int radix)
 }
 
 AOT_INLINE int
-aot_is_symbol_text(aot_text text)
+aot_can_intern(aot_state *S, aot_text text)
 {
+  (void)S;
+#if defined(MRB_SYMBOL_MAX) && MRB_SYMBOL_MAX > 0
+  /* The VM would now collect symbols, and does not see those in C variables. */
+  if (S->mrb->dynamic_sym_count >= MRB_SYMBOL_MAX) return 0;
+#endif
   return text.len < 0xffff && (!AOT_UTF8 || aot_count_chars(text) >= 0);
 }
 

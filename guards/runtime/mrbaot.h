@@ -63,6 +63,7 @@ enum {
   AOT_DEP_READER,      /* a: the instance variable */
   AOT_DEP_WRITER,      /* a: the instance variable */
   AOT_DEP_PROC_CALL,
+  AOT_DEP_FOUND_IN,    /* a: the class that has the method */
   AOT_DEP_CONSTANT,    /* a: the body it is looked up from, or the class with AOT_DEP_SCOPED; b: by the flags */
   AOT_DEP_KIND_OF,     /* a: the other class; b: the answer */
   AOT_DEP_ALLOCATES,
@@ -123,7 +124,7 @@ typedef struct {
   uint8_t at_block; /* of mrb_callinfo.blk, or 0 */
   uint8_t flags;
 } aot_gem;
-enum { AOT_DEMOTES = 1, AOT_COPIES_KEYWORDS = 2, AOT_FLAGS_KEYWORDS = 4 };
+enum { AOT_DEMOTES = 1, AOT_COPIES_KEYWORDS = 2, AOT_FLAGS_KEYWORDS = 4, AOT_OVERLOOKS_KEYWORDS = 8 };
 
 /* ---- recipes: how an exit's words become VM frames ---- */
 

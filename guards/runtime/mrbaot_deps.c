@@ -185,6 +185,7 @@ method_holds(aot_state *S, const aot_dep *dep, struct RClass *c)
   mrb_method_t m = mrbaot_lookup(S, dep, &c);
   if (MRB_METHOD_UNDEF_P(m)) return 0;
   if ((dep->flags & AOT_DEP_PUBLIC) && !aot_is_public(m) && !((dep->flags & AOT_DEP_PROTECTED) && aot_is_protected(m))) return 0;
+  if (dep->kind == AOT_DEP_FOUND_IN) return stands_for(c, mrbaot_class(S, dep->a));
   if (dep->kind == AOT_DEP_BUILTIN) return is_builtin(S, dep, c, m);
   if (!MRB_METHOD_PROC_P(m)) return 0;
 
@@ -363,7 +364,7 @@ is_resolved(const aot_state *S, const aot_dep *dep)
   if ((dep->flags & (AOT_DEP_SUPER | AOT_DEP_IS_CLASS)) && !classes[dep->b]) return 0;
   switch (dep->kind) {
   case AOT_DEP_BYTECODE: return aot_body_proc(S, dep->a) != NULL;
-  case AOT_DEP_BUILTIN: case AOT_DEP_KIND_OF: return classes[dep->a] != NULL;
+  case AOT_DEP_BUILTIN: case AOT_DEP_FOUND_IN: case AOT_DEP_KIND_OF: return classes[dep->a] != NULL;
   default: return 1;
   }
 }

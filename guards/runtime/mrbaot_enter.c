@@ -68,7 +68,7 @@ static AOT_COLD mrb_value
 run_bytecode(mrb_state *mrb, const struct RProc *bytecode)
 {
   mrb_callinfo *ci = mrb->c->ci;
-  int count = bytecode->body.irep->nregs;
+  int count = aot_frame_size(ci, bytecode);
   if (ci->stack + count + 4 >= mrb->c->stend) mrb_stack_extend(mrb, count + 4);
   for (int i = aot_block_register(ci) + 1; i < count; i++) ci->stack[i] = mrb_nil_value();
   ci->proc = bytecode;
@@ -124,7 +124,7 @@ bind(aot_state *S, uint32_t params, const mrb_callinfo *ci, const mrb_value *fro
     keywords = from[aot_block_register(ci) - 1];
     if (!mrb_hash_p(keywords)) return 0;
     int is_empty = mrb_hash_ptr(keywords)->size == 0;
-    if (!takes_keywords && (is_empty != is_packed || argc >= AOT_PACKED - 1)) return 0;
+    if (!takes_keywords && (is_empty != is_packed || argc >= AOT_PACKED - 1 || (S->gem->flags & AOT_OVERLOOKS_KEYWORDS))) return 0;
     if (is_empty && !(takes_keywords && (S->gem->flags & AOT_FLAGS_KEYWORDS))) keywords = mrb_nil_value();
     else if (!takes_keywords) argc++; /* the hash follows the other arguments */
   }

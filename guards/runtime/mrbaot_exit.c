@@ -245,10 +245,10 @@ take_body(builder *b, int wants_hooks)
 static void
 go_to_hook(builder *b)
 {
-  int body = next(&b->at), hook = next(&b->at);
+  int body = next(&b->at), hook = next(&b->at), offset = next(&b->at);
   const mrb_irep *irep = FRAME(b, b->current)->proc->body.irep;
   if (irep == mrbaot_irep(b->S, body) || !mrbaot_shadow(b->S, body)) return;
-  FRAME(b, b->current)->pc = irep->iseq + mrbaot_stub_pc(b->S, body, hook);
+  FRAME(b, b->current)->pc = irep->iseq + mrbaot_stub_pc(b->S, body, hook) + offset;
 }
 
 static mrb_value
@@ -389,6 +389,6 @@ mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root)
     c->ciend = frames + count;
     c->ci = c->ciend - 1;
   }
-  push_blank(c, c->ci->stack + c->ci->proc->body.irep->nregs);
+  push_blank(c, c->ci->stack + aot_frame_size(c->ci, c->ci->proc));
   return mrb_nil_value();
 }

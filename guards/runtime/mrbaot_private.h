@@ -38,6 +38,14 @@ aot_body_proc(const aot_state *S, int index)
   return AOT_PART(S, const struct RProc *, bodies)[index];
 }
 
+/* Before ENTER has run, the arguments may reach past the registers. */
+AOT_INLINE int
+aot_frame_size(const mrb_callinfo *ci, const struct RProc *bytecode)
+{
+  int registers = bytecode->body.irep->nregs;
+  return registers > aot_block_register(ci) ? registers : aot_block_register(ci) + 1;
+}
+
 /* Where the VM has alias procs, a frame bears the method's original name. */
 AOT_INLINE void
 aot_take_original_name(const aot_state *S, mrb_callinfo *ci, int name)
@@ -103,6 +111,8 @@ mrb_value mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root);
 /* The proc of a body with its hooks, or NULL if it has none or they do not pay. */
 const struct RProc *mrbaot_shadow(aot_state *S, int body);
 int mrbaot_stub_pc(const aot_state *S, int body, int hook);
+/* Where a frame that waits for a call goes on, past any hook. */
+int mrbaot_original_pc(const aot_state *S, int body, const mrb_callinfo *ci);
 void mrbaot_remove_hooks(aot_state *S, int body);
 
 /* mrbaot_resume.c */

@@ -32,7 +32,7 @@ match(const aot_state *S, const aot_resume *resume)
   mrb_callinfo *root = c->ci - 1 - resume->depth;
   const uint16_t *link = S->gem->links + resume->chain;
   for (const mrb_callinfo *ci = root; ci < c->ci - 1; ci++, link += 2) {
-    if (!runs(S, ci->proc, link[0]) || ci->pc != ci->proc->body.irep->iseq + link[1] || ci[1].cci != AOT_FROM_VM) return NULL;
+    if (!runs(S, ci->proc, link[0]) || mrbaot_original_pc(S, link[0], ci) != link[1] || ci[1].cci != AOT_FROM_VM) return NULL;
   }
   return root;
 }

@@ -28,6 +28,17 @@ mrbaot_stub_pc(const aot_state *S, int body, int hook)
   return pc;
 }
 
+int
+mrbaot_original_pc(const aot_state *S, int body, const mrb_callinfo *ci)
+{
+  int pc = (int)(ci->pc - ci->proc->body.irep->iseq);
+  if (pc < (int)mrbaot_irep(S, body)->ilen) return pc;
+  for (int hook = 0; hook < S->gem->bodies[body].hooks; hook++) {
+    if (pc == mrbaot_stub_pc(S, body, hook + 1) - AOT_HOOK_SIZE) return hooks_of(S, body)[hook].target;
+  }
+  return -1;
+}
+
 static void
 put(mrb_code *at, uint32_t n, int size)
 {

@@ -1,0 +1,1 @@
+p JumpTargets::Wrapper.new.two, JumpTargets.start

@@ -1,0 +1,1 @@
+p NoBlockSlot.given, NoBlockSlot.given {}
