@@ -44,7 +44,7 @@ const (
 const Plain = types.Nil | types.Bool | types.Symbol | types.Integer | types.Float | types.String
 
 // Primitives is the table, in order of preference.
-var Primitives = join(integerRows, floatRows, mathRows, kernelRows, stringRows, rare(editRows), symbolRows, constantRows, arrayRows, searchRows, hashRows, rare(rangeRows))
+var Primitives = join(integerRows, floatRows, operatorRows, mathRows, kernelRows, stringRows, rare(editRows), symbolRows, constantRows, arrayRows, searchRows, hashRows, rare(rangeRows))
 
 func join(parts ...[]*Primitive) (all []*Primitive) {
 	for _, part := range parts {

@@ -64,6 +64,27 @@ var floatRows = []*Primitive{
 	shared(float, "to_s inspect", str, "").with(Fresh),
 }
 
+// operatorRows serve operators that are sent as methods, as `self < 0` is in some VMs. Unlike the opcodes, those may compare as Floats.
+var operatorRows = join(comparison("<"), comparison("<="), comparison(">"), comparison(">="), []*Primitive{
+	row(float, "+", float, FloatAdd, float),
+	row(float, "-", float, FloatSub, float),
+	row(float, "*", float, FloatMul, float),
+	row(float, "==", boolean, inline("ff:b", "$0 == $1").unless("$0 != $0"), float),
+	row(float, "==", boolean, inline("fi:b", "$0 == (aot_float)$1").unless("!aot_is_exact_float($1)"), integer),
+})
+
+func comparison(operator string) []*Primitive {
+	compare := func(signature, unless string) *Op {
+		return inline(signature, "(aot_float)$0 "+operator+" (aot_float)$1").unless(unless)
+	}
+	return []*Primitive{
+		row(integer, operator, boolean, inline("ii:b", "$0 "+operator+" $1").unless("!aot_is_exact_float($0) || !aot_is_exact_float($1)"), integer),
+		row(integer, operator, boolean, compare("if:b", "!aot_is_exact_float($0) || $1 != $1"), float).with(Claimed),
+		row(float, operator, boolean, compare("ff:b", "$0 != $0 || $1 != $1"), float),
+		row(float, operator, boolean, compare("fi:b", "$0 != $0 || !aot_is_exact_float($1)"), integer),
+	}
+}
+
 // The square root is exact everywhere. The C compiler may fold the others differently from libm.
 var mathRows = []*Primitive{
 	function("Math", "sqrt", float, inline("f:f", "aot_round((aot_float)sqrt($0))").unless("!($0 >= 0)").costs(8), number),

@@ -41,7 +41,7 @@ func probes() (all []probe) {
 				continue
 			}
 			all = append(all, probe{row, name, fmt.Sprint("probe", len(all)), false})
-			if slices.Contains([]string{"+", "-", "*", "==", "[]", "[]="}, name) {
+			if slices.Contains([]string{"+", "-", "*", "<", "<=", ">", ">=", "==", "[]", "[]="}, name) {
 				all = append(all, probe{row, name, fmt.Sprint("probe", len(all)), true})
 			}
 		}

@@ -86,7 +86,11 @@ func defineRangeMethods() {
 			if c.receiver.shape == span {
 				return c.receiver.parts[i]
 			}
-			return unknown(l.emit(op, c.receiver.ssa), types.Claim{Kinds: types.Integer})
+			v := unknown(l.emit(op, c.receiver.ssa), types.Claim{Kinds: types.Integer})
+			if l.frame().method.Library.Bundled && needsBlock(l.frame().irep) {
+				return l.proveKind(v, types.Integer) // which spares a copy of the block for each other class
+			}
+			return v
 		})
 	}
 	define(types.Range, "begin first", 0, end(0, guards.RangeBegin))

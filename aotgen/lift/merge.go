@@ -42,6 +42,9 @@ func (l *lifter) merge(states []*state) *state {
 	if len(states) == 1 {
 		return states[0]
 	}
+	if states = l.keepBlocks(states); len(states) == 1 {
+		return states[0]
+	}
 	var t *template
 	for _, st := range states {
 		t, _ = l.widen(joining{}, t, st)
@@ -77,6 +80,27 @@ func (l *lifter) merge(states []*state) *state {
 		merged.checkpoint = arrived[0].checkpoint
 	}
 	return merged
+}
+
+// keepBlocks ends the paths that have put something else where others hold a caller's block, which merging would have to make.
+func (l *lifter) keepBlocks(states []*state) []*state {
+	top := states[0].top()
+	for slot := range top.regs {
+		holds := func(st *state) bool {
+			v := st.resolve(st.top().regs[slot])
+			return v != nil && (v.shape == symbolProc || v.shape == closure && v.home < top.depth)
+		}
+		if !slices.ContainsFunc(states, func(st *state) bool { return holds(st) && l.isLive(st, top.depth, slot) }) {
+			continue
+		}
+		states = slices.DeleteFunc(slices.Clone(states), func(st *state) bool {
+			if !holds(st) {
+				l.attempt(st, func() { l.abandon(report.WrongType, "the block is replaced") })
+			}
+			return !holds(st)
+		})
+	}
+	return states
 }
 
 // jump ends the current path at a block whose parameters are the template's.

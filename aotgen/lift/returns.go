@@ -163,6 +163,7 @@ func (l *lifter) breakFromBlock(v *value) {
 // VMs look for a block's home by its proc, and so may stop at a later run of the same method.
 func (l *lifter) leaveIfAmbiguous(home int) {
 	if slices.ContainsFunc(l.st.frames[home+1:], func(f frame) bool { return f.irep == l.st.frames[home].irep }) {
+		l.unshadowed[l.st.frames[home].irep] = true
 		l.abandon(report.Instruction, "a jump out of a block whose method is running twice")
 	}
 }

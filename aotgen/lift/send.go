@@ -2,6 +2,7 @@ package lift
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
@@ -150,6 +151,9 @@ func (l *lifter) expectedProofs(v *value) (proofs []proof, isWhole bool) {
 // guessProofs lists the classes that a receiver of unknown class is likely to be, from the method's name.
 func (l *lifter) guessProofs(c *call) (proofs []proof) {
 	kinds := []types.Kind{types.Integer, types.Float, types.String, types.Array, types.Hash, types.Symbol, types.Range}
+	if strings.HasPrefix(c.name, "to_") {
+		kinds = []types.Kind{types.String, types.Integer, types.Symbol, types.Float, types.Nil, types.Array, types.Hash}
+	}
 	if c.isOperator {
 		kinds = kinds[:2]
 		if expected := l.now(c.args[0]).expected().Kinds; expected == types.String {
@@ -185,7 +189,11 @@ func (l *lifter) guessProofs(c *call) (proofs []proof) {
 			core = core[:min(len(core), 1)]
 		}
 	}
-	return append(core[:min(len(core), mostAlternatives-len(proofs))], proofs...)
+	room := mostAlternatives + 1
+	if l.VM.Bits32 {
+		room = mostAlternatives - len(proofs)
+	}
+	return append(core[:min(len(core), room)], proofs...)
 }
 
 // isWorthAGuess keeps large methods of the core out of sites that may never see their class.

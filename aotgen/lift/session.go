@@ -39,6 +39,7 @@ type Session struct {
 	loops       map[*rite.Irep]map[int]int
 	outgrows    map[outgrowth]bool
 	dooms       map[*rite.Irep][]bool
+	unshadowed  map[*rite.Irep]bool // bodies whose frames must all have the one proc
 	reflects    map[*rite.Irep]bool
 	handwritten map[*rite.Irep]*program.Method
 	depth       int
@@ -57,7 +58,8 @@ type Method struct {
 func Lift(config Config, methods []*program.Method) []Method {
 	s := &Session{
 		Config: config, variants: map[unitKey][]*unit{}, unitOf: map[*ssa.Func]*unit{}, deps: map[ssa.Dep]*ssa.Dep{}, names: map[string]bool{},
-		numbers: map[*rite.Irep]int{}, loops: map[*rite.Irep]map[int]int{}, outgrows: map[outgrowth]bool{}, dooms: map[*rite.Irep][]bool{}, reflects: map[*rite.Irep]bool{}, handwritten: map[*rite.Irep]*program.Method{},
+		numbers: map[*rite.Irep]int{}, loops: map[*rite.Irep]map[int]int{}, outgrows: map[outgrowth]bool{}, dooms: map[*rite.Irep][]bool{},
+		reflects: map[*rite.Irep]bool{}, unshadowed: map[*rite.Irep]bool{}, handwritten: map[*rite.Irep]*program.Method{},
 	}
 	entries := make([][]*unit, len(methods))
 	for i, m := range methods {
@@ -199,7 +201,9 @@ func (s *Session) start(m *program.Method, units []*unit) *ssa.Func {
 			call(u, unused, l.emit(guards.SmallSub, fn.Point, intValue(int64(first)).ssa))
 		})
 		for _, resume := range u.fn.Resumes {
-			resume.Point += first
+			if resume.Point += first; s.unshadowed[resume.Hooks[0].Body] {
+				resume.Hooks = nil
+			}
 			fn.Resumes = append(fn.Resumes, resume)
 			entry.End.Cases, entry.End.Edges = append(entry.End.Cases, int64(resume.Point)), append(entry.End.Edges, block)
 		}

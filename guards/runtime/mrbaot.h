@@ -168,6 +168,7 @@ struct aot_state {
   int arena;
   mrb_sym replaced, attached; /* names that checks need, interned once */
   uint32_t laps;  /* of loops, a measure of the work done */
+  int32_t owed;   /* for checks made during this run */
   uint32_t epoch; /* that `alike`, `held`, `lookups` and `replacements` hold for */
   const struct RArray *replacements;
   mrb_value *window, *limit; /* recursion stops at the limit */

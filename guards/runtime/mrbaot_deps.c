@@ -380,6 +380,7 @@ mrbaot_conforms(aot_state *S, struct RClass *c, int index)
   }
   for (const aot_dep *dep = S->gem->deps; dep < S->gem->deps + S->gem->n_deps; dep++) {
     if (dep->receiver != index || dep->kind == AOT_DEP_ALLOCATES || !is_resolved(S, dep)) continue;
+    if (S->owed < AOT_DEBT_LIMIT) S->owed += AOT_DEBT_LOOKUP;
     if (!holds(S, dep, c) && holds(S, dep, classes[index])) return 0;
   }
   *alike = c;

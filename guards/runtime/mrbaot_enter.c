@@ -205,10 +205,9 @@ leave(aot_state *S, const aot_method *method, mrb_value *frame, mrb_value *log, 
 static AOT_COLD int
 recheck(aot_state *S, const aot_method *method)
 {
-  enum { FORGOTTEN = 6 }; /* about what the caches of classes take to fill again */
   int32_t *debt = AOT_PART(S, int32_t, debts) + (method - S->gem->methods);
-  int has_moved = S->epoch != mrbaot_epoch, lookups = mrbaot_check(S, method->group);
-  if (S->gem->flags & AOT_DEMOTES) *debt += ((lookups < 0 ? -lookups : lookups) - 1 + has_moved * FORGOTTEN) * AOT_DEBT_LOOKUP;
+  int lookups = mrbaot_check(S, method->group);
+  if (S->gem->flags & AOT_DEMOTES) *debt += (lookups < 0 ? -lookups : lookups) * AOT_DEBT_LOOKUP;
   return lookups > 0 && *debt <= 2 * AOT_DEBT_LIMIT;
 }
 
@@ -240,7 +239,6 @@ mrbaot_enter(mrb_state *mrb, const aot_method *method)
   if (AOT_RARE(S->exiting)) return leave(S, method, frame, sp, n | nk << 4, flags_keywords);
   ci->stack = frame;
   ci->n = 0;
-  int32_t *debt = AOT_PART(S, int32_t, debts) + (method - S->gem->methods);
-  if (AOT_RARE(*debt)) aot_charge(S, debt, -AOT_CREDIT_RUN);
+  if (AOT_RARE(AOT_PART(S, int32_t, debts)[method - S->gem->methods] | S->owed)) charge(S, method, ci->proc, -AOT_CREDIT_RUN);
   return result;
 }

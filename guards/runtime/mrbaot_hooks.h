@@ -83,9 +83,14 @@ static void
 mrbaot_note_replacement(mrb_state *mrb, struct RClass *c, mrb_sym name)
 {
   if (!mrb->stack_err || !mrbaot_is_core(mrb, c)) return;
-  struct RClass *owner = c;
+  /* This runs for each method of the core, so it searches the class's own table alone. */
+  struct RClass *origin = c;
+  MRB_CLASS_ORIGIN(origin);
+  struct RClass *owner = origin, *super = origin->super;
+  origin->super = NULL;
   mrb_method_t old = mrb_method_search_vm(mrb, &owner, name);
-  if (MRB_METHOD_UNDEF_P(old) || !MRB_METHOD_FUNC_P(old) || (owner != c && owner->c != c)) return;
+  origin->super = super;
+  if (MRB_METHOD_UNDEF_P(old) || !MRB_METHOD_FUNC_P(old) || owner != origin) return;
 
   struct RObject *object = (struct RObject *)mrb->object_class;
   if (mrb_frozen_p(object)) return;

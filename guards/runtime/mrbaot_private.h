@@ -71,10 +71,11 @@ aot_next_number(const uint8_t **at)
 
 /* Changes a debt, and says whether it is now too high. */
 AOT_INLINE int
-aot_charge(const aot_state *S, int32_t *debt, int32_t cost)
+aot_charge(aot_state *S, int32_t *debt, int32_t cost)
 {
   int32_t credit = S->laps > AOT_DEBT_LIMIT / AOT_CREDIT_LAP ? AOT_DEBT_LIMIT : (int32_t)S->laps * AOT_CREDIT_LAP;
-  *debt += cost - credit;
+  *debt += cost + S->owed - credit;
+  S->owed = 0;
   if (*debt < 0 || !(S->gem->flags & AOT_DEMOTES)) *debt = 0;
   return *debt > AOT_DEBT_LIMIT;
 }
