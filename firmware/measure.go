@@ -53,8 +53,8 @@ func (b *builder) report(ctx context.Context, bytecode, native *variant) (Report
 	return r, nil
 }
 
-// measureGem takes the gem's object, or an empty path if none was linked.
-func (b *builder) measureGem(ctx context.Context, manifest report.Manifest, object string) (GemSize, error) {
+// measureGem takes the gem's one object, if it was linked.
+func (b *builder) measureGem(ctx context.Context, manifest report.Manifest, objects []string) (GemSize, error) {
 	g := b.session.Library(manifest.Gem)
 	path, err := b.session.Bytecode(ctx, b.session.StoreFor(g), g.RubyFiles...)
 	if err != nil {
@@ -66,13 +66,13 @@ func (b *builder) measureGem(ctx context.Context, manifest report.Manifest, obje
 	}
 	var added Size
 	var functions map[string]Size
-	if object != "" {
-		flash, err := ObjectFlash(object)
+	if len(objects) > 0 {
+		flash, err := ObjectFlash(objects[0])
 		if err != nil {
 			return GemSize{}, err
 		}
 		added = flash.Own[0]
-		if functions, err = functionSizes(object); err != nil {
+		if functions, err = functionSizes(objects[0]); err != nil {
 			return GemSize{}, err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 //go:embed helpers
@@ -18,10 +19,18 @@ type helper struct {
 	uses []string
 }
 
-var (
-	identifier = regexp.MustCompile(`\baot_\w+`)
-	definition = regexp.MustCompile(`(?m)^(?:\} |typedef .* |#define )?(aot_\w+)[(;]`)
-)
+var definition = regexp.MustCompile(`(?m)^(?:\} |typedef .* |#define )?(aot_\w+)[(;]`)
+
+// mentioned lists the names in some C that could be helpers. A regexp takes a tenth of all the time on a large gem.
+func mentioned(code string) (names []string) {
+	const prefix = "aot_"
+	isOutside := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for start := strings.Index(code, prefix); start >= 0; start = strings.Index(code, prefix) {
+		end := start + strings.IndexFunc(code[start:], isOutside)
+		names, code = append(names, code[start:end]), code[end:]
+	}
+	return names
+}
 
 // The files are in the order of their names, and a helper stands after those that it uses.
 var helpers = sync.OnceValues(func() (order []*helper, named map[string]*helper) {
@@ -30,7 +39,7 @@ var helpers = sync.OnceValues(func() (order []*helper, named map[string]*helper)
 	for _, path := range paths {
 		text, _ := helperFiles.ReadFile(path)
 		for paragraph := range strings.SplitSeq(string(text), "\n\n") {
-			h := &helper{strings.TrimSpace(paragraph), identifier.FindAllString(paragraph, -1)}
+			h := &helper{strings.TrimSpace(paragraph), mentioned(paragraph + "\n")}
 			for _, m := range definition.FindAllStringSubmatch(paragraph, -1) {
 				named[m[1]] = h
 			}
@@ -40,8 +49,8 @@ var helpers = sync.OnceValues(func() (order []*helper, named map[string]*helper)
 	return order, named
 })
 
-// Helpers gives the C of the helpers that code uses.
-func Helpers(code string) string {
+// Helpers gives the C of the helpers that whole lines of code use.
+func Helpers(code ...string) string {
 	order, named := helpers()
 	used := map[*helper]bool{}
 	var use func(names []string)
@@ -53,7 +62,9 @@ func Helpers(code string) string {
 			}
 		}
 	}
-	use(identifier.FindAllString(code, -1))
+	for _, lines := range code {
+		use(mentioned(lines))
+	}
 	var text strings.Builder
 	for _, h := range order {
 		if used[h] {

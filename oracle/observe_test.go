@@ -39,7 +39,7 @@ func observeScript(t *testing.T, tree testvm.Tree, ruby, signatures, script stri
 	check(t, err)
 	compiled, err := vm.Script(ctx, script)
 	check(t, err)
-	command, err := vm.Command(ctx, target.Program{Native: map[string]string{vm.Gem.Name: object}}, compiled)
+	command, err := vm.Command(ctx, target.Program{Native: map[string][]string{vm.Gem.Name: object}}, compiled)
 	check(t, err)
 	log := filepath.Join(t.TempDir(), "log")
 	process := exec.CommandContext(ctx, command[0], command[1:]...)

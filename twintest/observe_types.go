@@ -88,7 +88,7 @@ func (o ObserveOptions) record(ctx context.Context, session *pipeline.Session, o
 		if err := s.prepare(ctx, session); err != nil {
 			return nil, err
 		}
-		command, err := session.Command(ctx, target.Program{Native: map[string]string{g.Name: object}, Objects: s.objects, Before: s.before}, s.script)
+		command, err := session.Command(ctx, target.Program{Native: map[string][]string{g.Name: object}, Objects: s.objects, Before: s.before}, s.script)
 		if err != nil {
 			return nil, err
 		}

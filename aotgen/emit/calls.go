@@ -22,7 +22,7 @@ func (w *function) signature() string {
 	if f.Point != nil {
 		params = append(params, "int point")
 	}
-	return fmt.Sprintf("static %s\n%s(%s)", w.returned(f).CType(), f.Name, strings.Join(params, ", "))
+	return fmt.Sprintf("AOT_FUNCTION %s\n%s(%s)", w.returned(f).CType(), f.Name, strings.Join(params, ", "))
 }
 
 // returned gives what the C function returns. The other results go through the state.

@@ -59,7 +59,7 @@ func (out *file) function(f *ssa.Func) (prototype, definition string) {
 		}
 		text.WriteString(blocks[i])
 	}
-	return strings.ReplaceAll(w.signature(), "\n", " ") + ";\n", text.String() + w.body.String() + "}\n\n"
+	return strings.ReplaceAll(w.signature(), "\n", " ") + ";\n", text.String() + w.body.String() + "}\n"
 }
 
 func (w *function) block(b, following *ssa.Block) {

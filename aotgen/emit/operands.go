@@ -2,7 +2,6 @@ package emit
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -112,21 +111,21 @@ func converted(code string, rep guards.Rep) string {
 	return code
 }
 
-var placeholder = regexp.MustCompile(`\$(\d|r_bytes|r|\*)`)
-
 func (w *function) expand(in *ssa.Instr, code string, args []string, result string) string {
-	return placeholder.ReplaceAllStringFunc(code, func(p string) string {
-		switch p {
-		case "$r":
-			return result
-		case "$r_bytes":
-			w.declared = append(w.declared, "char "+result+"_bytes[4]")
-			return result + "_bytes"
-		case "$*":
-			return strings.Join(args[len(in.Op.Args):], ", ")
+	parts := strings.Split(code, "$")
+	for i, part := range parts[1:] {
+		switch filled, rest := &parts[i+1], part[1:]; part[0] {
+		case 'r':
+			if *filled = result + rest; strings.HasPrefix(rest, "_bytes") {
+				w.declared = append(w.declared, "char "+result+"_bytes[4]")
+			}
+		case '*':
+			*filled = strings.Join(args[len(in.Op.Args):], ", ") + rest
+		default:
+			*filled = args[part[0]-'0'] + rest
 		}
-		return args[p[1]-'0']
-	})
+	}
+	return strings.Join(parts, "")
 }
 
 // move is one of several assignments that happen at once.

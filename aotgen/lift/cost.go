@@ -5,12 +5,13 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
 )
 
 // Costs in machine instructions, against a call that stays in the VM.
 const (
 	entryCost  = 90
-	exitCost   = 1100
+	exitCost   = 1500
 	resumeCost = 900
 	leastGain  = 40
 	// Where flash is scarce, an entry must also pay for its code, tables and proc.
@@ -72,8 +73,12 @@ func (s *Session) estimate() map[*unit][]float64 {
 }
 
 func (s *Session) estimateUnit(fn *ssa.Func) []float64 {
-	const sweeps = 12 // about how often a loop goes round
-	order := fn.ReversePostorder()
+	sweeps, order := 1, fn.ReversePostorder()
+	if slices.ContainsFunc(order, func(b *ssa.Block) bool {
+		return b.End.Then != nil || len(b.Instrs) > 0 && b.Instrs[0].Op == guards.Lap
+	}) {
+		sweeps = 12 // about how often a loop goes round
+	}
 	slices.Reverse(order)
 	values, isCold := make([]float64, fn.BlockLimit()), make([]bool, fn.BlockLimit())
 	for range sweeps {

@@ -11,12 +11,13 @@ import (
 type expression struct {
 	op     *guards.Op
 	args   [3]*ssa.Value
-	consts [3]ssa.Const
-	memory int // for one that reads objects: which stretch without changes it is in
+	consts [3]int // numbered
+	memory int    // for one that reads objects: which stretch without changes it is in
 }
 
 type sharer struct {
 	known    map[expression]*ssa.Instr
+	consts   map[ssa.Const]int
 	with     map[*ssa.Value]*ssa.Value
 	children [][]*ssa.Block
 	preds    [][]*ssa.Block
@@ -25,7 +26,7 @@ type sharer struct {
 
 // shareCommon folds constants, and reuses an operation or a guard that dominates an equal one.
 func shareCommon(f *ssa.Func) {
-	s := sharer{map[expression]*ssa.Instr{}, map[*ssa.Value]*ssa.Value{}, f.Dominators().Children(), f.Predecessors(), 0}
+	s := sharer{map[expression]*ssa.Instr{}, map[ssa.Const]int{}, map[*ssa.Value]*ssa.Value{}, f.Dominators().Children(), f.Predecessors(), 0}
 	s.visit(f.Blocks[0], 0)
 	replace(f, s.with)
 }
@@ -57,7 +58,7 @@ func (s *sharer) visit(b *ssa.Block, memory int) {
 		if in.Op == guards.Require && in.Args[0].Const != nil {
 			return in.Args[0].Const.Int != 0
 		}
-		key, ok := expressionOf(in, memory)
+		key, ok := s.expressionOf(in, memory)
 		if earlier := s.known[key]; ok && earlier != nil {
 			if in.Result() != nil {
 				s.with[in.Result()] = earlier.Result()
@@ -77,14 +78,17 @@ func (s *sharer) visit(b *ssa.Block, memory int) {
 	}
 }
 
-func expressionOf(in *ssa.Instr, memory int) (key expression, ok bool) {
+func (s *sharer) expressionOf(in *ssa.Instr, memory int) (key expression, ok bool) {
 	if len(in.Args) > len(key.args) || in.Op.Result == guards.Slot || in.Op == guards.Load {
 		return key, false
 	}
 	key.op = in.Op
 	for i, arg := range in.Args {
 		if arg.Const != nil {
-			key.consts[i] = *arg.Const
+			if s.consts[*arg.Const] == 0 {
+				s.consts[*arg.Const] = len(s.consts) + 1
+			}
+			key.consts[i] = s.consts[*arg.Const]
 		} else {
 			key.args[i] = arg
 		}

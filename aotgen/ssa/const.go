@@ -52,16 +52,19 @@ func Float(x float64) *Value {
 	return Constant(guards.Float, Const{Kind: Number, Int: int64(math.Float64bits(x))})
 }
 
+// The commonest constants are shared.
+var falsehood, truth, nothing = Const{Kind: Truth}, Const{Kind: Truth, Int: 1}, Const{Kind: Nothing}
+
 // Bool makes true or false.
-func Bool(rep guards.Rep, truth bool) *Value {
-	if truth {
-		return Constant(rep, Const{Kind: Truth, Int: 1})
+func Bool(rep guards.Rep, isTrue bool) *Value {
+	if isTrue {
+		return &Value{Rep: rep, Const: &truth}
 	}
-	return Constant(rep, Const{Kind: Truth})
+	return &Value{Rep: rep, Const: &falsehood}
 }
 
 // Nil makes nil.
-func Nil(rep guards.Rep) *Value { return Constant(rep, Const{Kind: Nothing}) }
+func Nil(rep guards.Rep) *Value { return &Value{Rep: rep, Const: &nothing} }
 
 // Float is the value of a Number.
 func (c *Const) Float() float64 { return math.Float64frombits(uint64(c.Int)) }

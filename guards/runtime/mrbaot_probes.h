@@ -10,10 +10,20 @@
 
 #ifdef MRBAOT_STATS
 static const char *const aot_method_names[] = {AOT_METHOD_NAMES NULL}, *const aot_site_names[] = {AOT_SITE_NAMES NULL};
-static struct { unsigned long entries, completions, resumes, runs; unsigned long long saved; } aot_counts[sizeof aot_method_names / sizeof(char *)];
-static unsigned long aot_declined[sizeof aot_method_names / sizeof(char *)], aot_exits[sizeof aot_site_names / sizeof(char *)];
 static const char *const aot_dep_names[] = {AOT_DEP_NAMES NULL};
 static uint8_t aot_unmet[sizeof aot_dep_names / sizeof(char *)];
+static unsigned long aot_declined[sizeof aot_method_names / sizeof(char *)];
+
+/* The parts of a file share these. */
+#define aot_counts AOT_GLOBAL(counts)
+#define aot_exits AOT_GLOBAL(exits)
+typedef struct { unsigned long entries, completions, resumes, runs; unsigned long long saved; } aot_count;
+extern aot_count aot_counts[];
+extern unsigned long aot_exits[];
+#if MRBAOT_PART == 0
+aot_count aot_counts[sizeof aot_method_names / sizeof(char *)];
+unsigned long aot_exits[sizeof aot_site_names / sizeof(char *)];
+#endif
 
 static void
 aot_write_stats(void)

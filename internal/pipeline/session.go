@@ -114,7 +114,7 @@ func (s *Session) Make(ctx context.Context, options BuildOptions) (*Built, error
 		flags = append(flags, "-DMRBAOT_FORCE_EXITS")
 	}
 	built.Manifests = make([]report.Manifest, len(libraries))
-	objects := make([]string, len(libraries))
+	objects := make([][]string, len(libraries))
 
 	// An error in the gem does not stop the runtime's build, which the next run will want.
 	var group errgroup.Group
@@ -139,7 +139,7 @@ func (s *Session) Make(ctx context.Context, options BuildOptions) (*Built, error
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	built.Program.Native = map[string]string{}
+	built.Program.Native = map[string][]string{}
 	for i, g := range libraries {
 		built.Program.Native[g.Name] = objects[i]
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	goruntime "runtime"
 	"slices"
 	"strings"
 
@@ -78,20 +79,39 @@ func (vm *VM) ownCC() []string {
 }
 
 // CompileNative compiles the generated C of a library, for Program.Native.
-func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, c []byte, runtime fs.FS, flags []string) (string, error) {
+func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, c []byte, runtime fs.FS, flags []string) ([]string, error) {
 	include, err := vm.Tree.store.Extract(ctx, kindSource, runtime)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	source, err := vm.Scratch.File(ctx, kindSource, g.Identifier()+".aot.c", c)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	flags = append(slices.Clip(flags), "-I"+include)
 	if g.Name != gem.CoreName {
 		flags = append(flags, "-D"+Entry(g)+"="+nativeEntry(g)) // libmruby may have the original under that name
 	}
-	return vm.compile(ctx, vm.Scratch, slices.Concat(vm.ownCC(), flags), source)
+	objects := make([]string, vm.parts(c))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(goruntime.NumCPU())
+	for i := range objects {
+		part := []string{fmt.Sprint("-DMRBAOT_PARTS=", len(objects)), fmt.Sprint("-DMRBAOT_PART=", i)}
+		group.Go(func() (err error) {
+			objects[i], err = vm.compile(ctx, vm.Scratch, slices.Concat(vm.ownCC(), flags, part), source)
+			return err
+		})
+	}
+	return objects, group.Wait()
+}
+
+// parts goes by size alone, so that every machine makes the same program. Flash is measured by whole objects.
+func (vm *VM) parts(c []byte) int {
+	const partSize, most = 400 << 10, 16
+	if vm.Tree.Target.Board != nil {
+		return 1
+	}
+	return min(1+len(c)/partSize, most)
 }
 
 // RuntimeObjects compiles the runtime, and the hooked files of the VM. Linked in front of

@@ -16,7 +16,7 @@ import (
 // Program is what to link against a VM.
 type Program struct {
 	// Native maps the names of compiled libraries to their objects, from CompileNative.
-	Native map[string]string
+	Native map[string][]string
 	// Objects are linked too: the runtime's, and any that Before and After are in.
 	Objects []string
 	// Before and After name C functions, void f(mrb_state *), that run around the script.
@@ -44,9 +44,7 @@ func (vm *VM) Link(ctx context.Context, p Program) (string, error) {
 		return "", err
 	}
 	for _, g := range vm.Libraries {
-		if object, compiled := p.Native[g.Name]; compiled {
-			objects = append(objects, object)
-		}
+		objects = append(objects, p.Native[g.Name]...)
 	}
 	flags, err := vm.withSupportDir(ctx, vm.Tree.Target.LinkFlags)
 	if err != nil {

@@ -1,7 +1,7 @@
 module Mrbaot
   # The lines that conf.aot adds to the summary at the end of a build.
   class Summary
-    Row = Struct.new(:name, :manifest, :object)
+    Row = Struct.new(:name, :manifest, :objects)
 
     def self.by_build
       @by_build ||= {}
@@ -22,8 +22,8 @@ module Mrbaot
       @rows = []
     end
 
-    def add(name, manifest, object)
-      @rows << Row.new(name, manifest, object)
+    def add(name, manifest, objects)
+      @rows << Row.new(name, manifest, objects)
     end
 
     def print
@@ -32,10 +32,10 @@ module Mrbaot
       statuses = @rows.to_h { |row| [row, read_statuses(row.manifest)] }
       # The linker takes the runtime only if a method needs it.
       runtime = statuses.values.flatten.include?("native") ? @runtime : []
-      flash = measure([*@rows.map(&:object), *runtime])
+      flash = measure([*@rows.flat_map(&:objects), *runtime])
       puts "Compiled by mrbaot:"
       statuses.each do |row, list|
-        puts "  #{row.name}: #{list.count("native")} of #{list.size} methods native#{", #{flash[row.object]} bytes" if flash}"
+        puts "  #{row.name}: #{list.count("native")} of #{list.size} methods native#{", #{flash.values_at(*row.objects).sum} bytes" if flash}"
       end
       if flash
         puts "  runtime: #{flash.values_at(*runtime, :shared).sum} bytes"

@@ -19,7 +19,10 @@ module Mrbaot
     include Rake::DSL
 
     # A library to compile: the C function that loads it, and the object that defines that function.
-    Unit = Struct.new(:name, :identifier, :entry, :loader_object)
+    Unit = Struct.new(:name, :identifier, :entry, :loader_object, :ruby_files)
+
+    RUBY_BYTES_IN_A_PART = 24_000
+    MOST_PARTS = 16
 
     def initialize(build)
       @build = build
@@ -53,11 +56,11 @@ module Mrbaot
     end
 
     def core_unit
-      Unit.new(Description::CORE, "mruby_core", "mrb_init_mrblib", @description.core_loader.ext(@build.exts.object))
+      Unit.new(Description::CORE, "mruby_core", "mrb_init_mrblib", @description.core_loader.ext(@build.exts.object), [])
     end
 
     def gem_unit(spec)
-      Unit.new(spec.name, spec.funcname, "GENERATED_TMP_mrb_#{spec.funcname}_gem_init", spec.objfile("#{spec.build_dir}/gem_init"))
+      Unit.new(spec.name, spec.funcname, "GENERATED_TMP_mrb_#{spec.funcname}_gem_init", spec.objfile("#{spec.build_dir}/gem_init"), spec.rbfiles)
     end
 
     def description_path
@@ -152,17 +155,28 @@ module Mrbaot
           abort "mrbaot could not compile #{unit.name}"
         FileUtils.touch(source)
       end
-      @summary.add(unit.name, "#{dir}/manifest.json", define_object(source, "#{dir}/#{unit.identifier}"))
+      count = parts(unit)
+      objects = Array.new(count) do |part|
+        define_object(source, "#{dir}/#{unit.identifier}.#{part + 1}of#{count}", ["MRBAOT_PARTS=#{count}", "MRBAOT_PART=#{part}"])
+      end
+      @summary.add(unit.name, "#{dir}/manifest.json", objects)
+    end
+
+    # One large C file would hold up a parallel build, so it is compiled in parts. A budget is measured on the whole.
+    def parts(unit)
+      return 1 if budget
+
+      (unit.ruby_files.sum { |path| File.size?(path) || 0 } / RUBY_BYTES_IN_A_PART + 1).clamp(1, MOST_PARTS)
     end
 
     # mruby scans an object's source for presyms if the two are named alike. These use none,
     # and a scan would let an edit rebuild the whole VM, so the object gets a name of its own.
     # It is not in spec.objs, where it would make mruby call a C initialiser that the gem may lack.
-    def define_object(source, stem)
+    def define_object(source, stem, defines = [])
       object = @build.objfile("#{stem}.mrbaot")
       headers = @build.cc.send(:get_dependencies, object).select { |path| File.exist?(path) }
       product object => [source, description_path, *runtime_files, *headers] do
-        @build.cc.run(object, source)
+        @build.cc.run(object, source, defines)
       end
       @build.libmruby_objs << object
       object
