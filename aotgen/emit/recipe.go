@@ -200,6 +200,7 @@ func (r *recipe) make(o *ssa.Object) {
 	for i, part := range o.Parts {
 		parts[i] = r.operand(part)
 	}
+	first := len(r.steps)
 	switch o.Kind {
 	case ssa.StringObject:
 		r.put(doString, len(o.Text))
@@ -222,4 +223,6 @@ func (r *recipe) make(o *ssa.Object) {
 		r.put(doSlice)
 	}
 	r.put(parts...)
+	// After the step comes the length of the rest, to skip it by.
+	r.steps = slices.Insert(r.steps, first+1, binary.AppendUvarint(nil, uint64(len(r.steps)-first-1))...)
 }

@@ -61,9 +61,9 @@ func (s *Session) estimate() map[*unit][]float64 {
 	for _, u := range s.units {
 		u.gain = 0
 	}
-	for range rounds {
+	for round := range rounds {
 		for _, u := range slices.Backward(s.units) {
-			if !u.hasFault {
+			if !u.hasFault && (round == 0 || u.calls) {
 				values[u] = s.estimateUnit(u.fn)
 				u.gain = values[u][0]
 			}

@@ -202,7 +202,7 @@ func (l *lifter) allowance(c *call, m *program.Method, must bool) int {
 	case running > 0:
 		// One round of a small recursion inside itself halves its calls.
 		return allow(running == 1 && len(l.st.frames) == 1 && size <= smallBody && !hasLoop && !m.Body.Captures() && !l.VM.Bits32, plainGrowth)
-	case l.VM.Bits32 && (hasLoop || size > smallBody || size > tinyBody && !l.isInShortLoop()):
+	case l.VM.Bits32 && (hasLoop || size > smallBody || size > tinyBody && !l.isInLoopOf(objectBody)):
 		return 0 // flash is scarce
 	case isUnmade(c.receiver) || c.keywords != nil || m.Body.Params().Rest || m.Body.Params().TakesKeywords() || slices.ContainsFunc(c.args, isUnmade):
 		return allow(size <= objectBody && l.size < roomySize || size <= tinyBody && l.size < 4*roomySize, objectGrowth)
@@ -214,15 +214,15 @@ func (l *lifter) allowance(c *call, m *program.Method, must bool) int {
 
 func (l *lifter) isInLoop() bool { return l.isInLoopOf(mostSize) }
 
-func (l *lifter) isInShortLoop() bool { return l.isInLoopOf(objectBody) }
-
-// isInLoopOf reports whether a loop of at most that many instructions lies around the current one.
 func (l *lifter) isInLoopOf(size int) bool {
-	for _, f := range l.st.frames {
-		for header, end := range l.loopEnds(f.irep) {
-			if header <= f.index && f.index <= end && end-header < size {
-				return true
-			}
+	return slices.ContainsFunc(l.st.frames, func(f frame) bool { return l.loopsAround(&f, size) })
+}
+
+// loopsAround reports whether a loop or a retry, of at most that many instructions, lies around a frame's current one.
+func (l *lifter) loopsAround(f *frame, size int) bool {
+	for header, end := range l.loopEnds(f.irep) {
+		if header <= f.index && f.index <= end && end-header < size {
+			return true
 		}
 	}
 	return false

@@ -210,6 +210,10 @@ func (l *lifter) framesCanBeTakenOver() bool {
 		if !isWritten && (l.VM.FramesHoldBlocks || !l.now(f.regs[f.receiverSlot()]).isConstant()) || l.keepsLocals(f.irep) {
 			return false
 		}
+		// The VM may have run an earlier round, and given that block to anything.
+		if len(f.irep.Children) > 0 && passesBlock(*f.insn()) && l.loopsAround(&f, mostSize) {
+			return false
+		}
 		if isWritten && !f.method.Library.Bundled || f.isBlock && f.method.Library == l.Library {
 			passesItsBlock := len(f.irep.Children) == 1 && f.depth+1 < len(frames) && passesBlock(*f.insn())
 			if f.irep.Params().Block || len(f.irep.Children) > 0 && !passesItsBlock {

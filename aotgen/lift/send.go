@@ -191,7 +191,7 @@ func (l *lifter) guessProofs(c *call) (proofs []proof) {
 	}
 	room := mostAlternatives + 1
 	if l.VM.Bits32 {
-		room = mostAlternatives - len(proofs)
+		room = max(mostAlternatives-len(proofs), 2)
 	}
 	return append(core[:min(len(core), room)], proofs...)
 }

@@ -37,6 +37,7 @@ type unit struct {
 	isDirty  bool
 	hasFault bool // it is past the limits
 	shunned  bool // calling it would lose, so the VM makes the call
+	calls    bool // other units
 	callOuts int
 	waysBack []wayBack
 	gain     float64
@@ -312,7 +313,7 @@ func (l *lifter) callUnit(c *call, m *program.Method, dep *ssa.Dep, b binding) {
 	c.opening.Dep = l.rely(*dep)
 	in := &ssa.Instr{Callee: u.fn, Args: l.argumentsFor(u, b.regs, intValue(int64(b.given)).ssa), Site: l.site(report.Callee, m.FullName())}
 	in.Exit, in.Unwind = l.checkpoint(), l.snapshot(c)
-	l.st.checkpoint = nil
+	l.st.checkpoint, l.unit.calls = nil, true
 	l.forget(&u.stores)
 	if u.leaves {
 		l.noteLeaving()

@@ -1,6 +1,7 @@
 /* The way out. Each native function on the C stack has left a record in its part of the window:
    the offset of a recipe, its roots, then logged words. The recipes turn those into the frames that the VM would have had. */
 #include "mrbaot_private.h"
+#include <mruby/opcode.h>
 
 typedef const uint8_t *cursor;
 #define next(at) ((int)aot_next_number(at))
@@ -170,6 +171,8 @@ typedef struct {
   cursor at;
   ptrdiff_t record, made, next_made; /* in the stack */
   ptrdiff_t first, current;         /* frames: of this record, and the one being filled */
+  int step;
+  struct RObject *error; /* from making an object; after it none is made, and nil stands in */
 } builder;
 
 #define STACK(b) ((b)->S->mrb->c->stbase)
@@ -206,25 +209,32 @@ open_frame(builder *b)
   return ci;
 }
 
-static void
+/* These two give 0, and take the frame back, if it lacks its receiver. */
+static int
 open_method(builder *b)
 {
   mrb_callinfo *ci = open_frame(b);
   const aot_dep *dep = &b->S->gem->deps[aot_next_number(&b->at)];
-  struct RClass *c = mrb_class(b->S->mrb, operand(b));
+  mrb_value receiver = operand(b);
+  if (b->error && mrb_nil_p(receiver)) return b->current--, 0;
+  struct RClass *c = mrb_class(b->S->mrb, receiver);
   mrbaot_lookup(b->S, dep, &c);
   ci->u.target_class = c;
   ci->mid = aot_symbol(b->S, dep->name);
+  return 1;
 }
 
-static void
+static int
 open_block(builder *b)
 {
   mrb_callinfo *ci = open_frame(b);
-  const struct RProc *p = mrb_proc_ptr(operand(b));
+  mrb_value block = operand(b);
+  if (mrb_nil_p(block)) return b->current--, 0;
+  const struct RProc *p = mrb_proc_ptr(block);
   ci->proc = p;
   ci->mid = p->e.env->mid;
   ci->u.target_class = p->e.env->c;
+  return 1;
 }
 
 /* A frame that came back from the VM keeps its proc, which its closures know it by. */
@@ -279,9 +289,10 @@ make_slice(builder *b)
 }
 
 static mrb_value
-make(builder *b, int step)
+make(mrb_state *mrb, void *data)
 {
-  mrb_state *mrb = b->S->mrb;
+  builder *b = (builder *)data;
+  int step = b->step;
   if (step == AOT_DO_CLOSURE) return make_closure(b);
   if (step == AOT_DO_SLICE) return make_slice(b);
   if (step == AOT_DO_CHAR) return mrbaot_box_char(mrb, unpack_char(operand(b)));
@@ -311,7 +322,21 @@ make(builder *b, int step)
   }
 }
 
-static void
+static mrb_value
+try_to_make(builder *b, int step)
+{
+  int length = next(&b->at);
+  cursor end = b->at + length;
+  mrb_bool failed = FALSE;
+  b->step = step;
+  mrb_value made = b->error ? mrb_nil_value() : mrb_protect_error(b->S->mrb, make, b, &failed);
+  if (failed) b->error = mrb_obj_ptr(made); /* the VM keeps its NoMemoryError alive */
+  b->at = end;
+  return failed ? mrb_nil_value() : made;
+}
+
+/* Gives 0 if a frame could not be opened. */
+static int
 follow(builder *b)
 {
   mrb_state *mrb = b->S->mrb;
@@ -319,8 +344,12 @@ follow(builder *b)
   for (int step; (step = next(&b->at)) != AOT_DO_END; mrb_gc_arena_restore(mrb, arena)) {
     mrb_value v;
     switch (step) {
-    case AOT_DO_METHOD: open_method(b); break;
-    case AOT_DO_BLOCK: open_block(b); break;
+    case AOT_DO_METHOD:
+      if (!open_method(b)) return 0;
+      break;
+    case AOT_DO_BLOCK:
+      if (!open_block(b)) return 0;
+      break;
     case AOT_DO_BODY: case AOT_DO_HOOKED_BODY: take_body(b, step == AOT_DO_HOOKED_BODY); break;
     case AOT_DO_HOOK: go_to_hook(b); break;
     case AOT_DO_ALIAS: aot_take_original_name(b->S, FRAME(b, b->current), next(&b->at)); break;
@@ -329,10 +358,26 @@ follow(builder *b)
       if (b->S->gem->at_block && mrb_proc_p(v)) *(struct RProc **)(void *)((char *)FRAME(b, b->current) + b->S->gem->at_block) = mrb_proc_ptr(v);
       break;
     default:
-      v = step < AOT_DO_SET ? make(b, step) : operand(b);
+      v = step < AOT_DO_SET ? try_to_make(b, step) : operand(b);
       *(step < AOT_DO_SET ? STACK(b) + b->next_made++ : FRAME(b, b->current)->stack + (step - AOT_DO_SET)) = v;
     }
   }
+  return 1;
+}
+
+/* Raises in the frames that were made, so that their rescue and ensure clauses run. Without a loop of the VM
+   to catch it, this leaves a frame that raises as soon as one starts. */
+static AOT_COLD void
+fail(mrb_state *mrb, struct RObject *error, int needs_loop)
+{
+  static const mrb_code raise[] = {OP_RAISEIF, 0};
+  const struct RProc *top = mrb->c->ci->proc;
+  mrb_callinfo *ci = push_blank(mrb->c, mrb->c->ci->stack + top->body.irep->nregs);
+  *ci->stack = mrb_obj_value(error);
+  if (!needs_loop) mrb_exc_raise(mrb, *ci->stack);
+  ci->proc = top;
+  ci->pc = raise;
+  ci->u.target_class = mrb->object_class;
 }
 
 void
@@ -354,17 +399,22 @@ mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log)
   mrbaot_reserve_frames(mrb, root + s.frames + 2);
   for (int i = 0; i < s.frames; i++) push_blank(c, c->stbase + top);
 
-  builder b = {S, NULL, to, to + length, 0, root, root};
+  builder b = {S, NULL, to, to + length, 0, root, root, 0, NULL};
+  int needs_loop = !c->cibase[root].proc && c->cibase[root].cci != AOT_FROM_VM;
   for (;;) {
     recipe r = read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b.record]));
     b.at = r.steps;
     b.next_made = b.made;
     b.first = b.current;
-    follow(&b);
-    if (!r.advance) break;
+    if (!follow(&b)) break;
+    if (!r.advance) {
+      c->cibase[b.current].pc += b.error != NULL; /* an instruction raises from past its first byte */
+      break;
+    }
     b.record += AOT_SLOTS(r.advance);
   }
-  c->ci--;
+  c->ci = c->cibase + b.current;
+  if (AOT_RARE(b.error)) fail(mrb, b.error, needs_loop);
 }
 
 /* Lets the VM go on from the top frame. After a C function it pops one frame, and one without a class makes
