@@ -138,3 +138,24 @@ func TestCircularSignaturesEnd(t *testing.T) {
 		  def f: (B | D, t) -> u
 		end`).infer(t)
 }
+
+func TestStructMembersHaveTypes(t *testing.T) {
+	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
+		s := loadText(t, tree, `Token = Struct.new(:kind, :size)
+class Word < Struct.new(:text); end
+def f
+  token = Token.new(:word, 1)
+  token.size = 0.5
+  [token.kind, token.size, Word.new("a").text]
+end`, "")
+		if s.program.Class("Struct") == nil {
+			t.Skip("this build has no Struct")
+		}
+		table := s.infer(t)
+		for name, want := range map[string]string{"kind": "Symbol", "size": "Integer | Float", "text": "String"} {
+			if got := factAt(t, table, 6, name).Claim.String(); got != want {
+				t.Errorf("%s is %s, want %s", name, got, want)
+			}
+		}
+	})
+}

@@ -33,6 +33,7 @@ type Class struct {
 	Library   *Library             // where it was first defined
 	Methods   map[string]*Method   // its own entries
 	Constants map[string]*Constant // its own entries
+	Members   []string             // in order, if Struct.new or Data.define made it from known Symbols
 
 	// Opaque marks a class that may have more than the model shows:
 	// it comes from Struct.new or Class.new, or its superclass or one of its modules is unknown.
@@ -81,6 +82,7 @@ type Method struct {
 	Scope      []*Class   // for Bytecode: the lexical scope of constants, innermost first, without Object
 	Function   string     // for CFunction: its name in C
 	Ivar       string     // for attr methods, with its @
+	Member     string     // for an accessor that Struct.new or Data.define made; a writer's Original ends in =
 	File       string
 	Line       int
 }

@@ -213,7 +213,11 @@ func (l *loader) recordClass(c *call, factory *Class) *Class {
 	made := l.anonymousClass(factory)
 	entry := Method{Kind: Opaque, File: c.in.File, Line: c.in.Line}
 	l.define(made.Singleton(), "new", entry)
+	if !slices.ContainsFunc(c.arguments, func(argument value) bool { return argument.kind != SymbolValue }) {
+		made.Members = c.names()
+	}
 	for _, member := range c.names() {
+		entry.Member = member
 		l.define(made, member, entry)
 		if factory.Name == "Struct" {
 			l.define(made, member+"=", entry)

@@ -206,9 +206,12 @@ func (a *analysis) bind(x *context, t *rbs.Type, v value) {
 	}
 }
 
-// expectArguments tells the holes among the arguments what the overload takes. Any number suits arithmetic.
+// expectArguments tells the holes among the arguments what the overload takes. Any number suits arithmetic,
+// and any key a receiver that may also be a Hash.
 func (a *analysis) expectArguments(x *context, c *call, f *rbs.Function) {
-	if !arithmetic[c.name] || x.self.kinds&numeric == 0 {
+	mayBeKey := x.class == a.kindClasses[types.Array] &&
+		slices.ContainsFunc(c.receiver.atoms, func(at *atom) bool { return at.class == a.kindClasses[types.Hash] })
+	if !mayBeKey && (!arithmetic[c.name] || x.self.kinds&numeric == 0) {
 		c.eachArgument(f, a.expect)
 	}
 }

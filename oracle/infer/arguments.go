@@ -52,11 +52,9 @@ func (a *analysis) pass(c *call, callee *scope) {
 	if isStrict && !c.splat && (len(arguments) < least || !shape.Rest && len(arguments) > shape.Positional()) {
 		return // the call raises
 	}
-	store := a.write
+	store := a.fetch
 	if c.caller == callee {
 		store = a.writeBack
-	} else if !isStrict {
-		store = a.fetch
 	}
 	spreads := !isStrict && len(arguments) == 1 && !c.splat && shape.Positional() > 1
 	for _, p := range callee.params {

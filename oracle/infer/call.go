@@ -24,6 +24,8 @@ type call struct {
 	hash      value // the keywords as a Hash; empty if there are none
 	block     value
 	blockName string // of &:name
+
+	integerLiterals uint64 // a bit for each argument that is one
 }
 
 type keyword struct {
@@ -50,9 +52,8 @@ func (f *frame) send(in *rite.Insn) bool {
 	receiver, arguments := f.operands(in, c)
 	outcome := f.testOfCall(c.name, receiver, arguments)
 	f.noteNilUse(c.name, receiver, arguments)
-	if len(c.arguments) == 1 && arithmetic[c.name] {
-		noteOperands(c.receiver, c.arguments[0])
-	}
+	noteUse(c, receiver, arguments)
+	f.noteArithmetic(c, receiver, arguments)
 	switch {
 	case in.Op == rite.Super:
 		f.callSuper(c)
@@ -90,8 +91,11 @@ func (f *frame) operands(in *rite.Insn, c *call) (receiver slot, arguments []slo
 		arguments = f.registers[in.A+1 : in.A+2]
 	}
 	c.receiver = receiver.value
-	for _, argument := range arguments {
+	for i, argument := range arguments {
 		c.arguments = append(c.arguments, argument.value)
+		if f.maker(argument).Op == rite.LoadInt {
+			c.integerLiterals |= 1 << i
+		}
 	}
 	if len(arguments) > 0 {
 		c.literal = f.maker(arguments[0])
@@ -137,7 +141,7 @@ func (f *frame) keywordOperands(c *call, registers []slot) {
 		c.hash = registers[0].value
 		c.keywords = []keyword{{value: f.contents(c.hash, "Hash", 1)}}
 	default:
-		c.hash = f.hashOf(f.helper(part{anchor: c.site, role: "keywords"}), registers)
+		c.hash = f.hashLiteral(f.helper(part{anchor: c.site, role: "keywords"}), registers)
 		for pair := range slices.Chunk(registers, 2) {
 			c.keywords = append(c.keywords, keyword{symbolOf(f.maker(pair[0])), pair[1].value})
 		}
@@ -168,7 +172,7 @@ func (a *analysis) dispatch(c *call) {
 	a.members(c.receiver, func(class *sigs.Class, self value) {
 		a.callTarget(c, class, self, a.lookup(class, c.name))
 	})
-	c.receiver.openHoles(func(h *hole) { h.noteCall(c) })
+	c.receiver.openHoles(func(h *hole) { h.calls = withLatest(h.calls, c) })
 	if c.receiver.undecided() {
 		a.callUnknown(c)
 	}
@@ -200,7 +204,7 @@ func (a *analysis) lookup(class *sigs.Class, name string) target {
 func (a *analysis) findTarget(ancestors []*sigs.Class, name string) (found target) {
 	for _, ancestor := range ancestors {
 		if found.method == nil && ancestor.Model != nil {
-			found.method = ancestor.Model.Methods[name]
+			found.method = ownOrUnnamed(ancestor.Model, name)
 		}
 		found.signature = ancestor.Signature(name)
 		// The core overrides its own methods for speed, so there an ancestor's signature still holds.
@@ -209,6 +213,14 @@ func (a *analysis) findTarget(ancestors []*sigs.Class, name string) (found targe
 		}
 	}
 	return found
+}
+
+// ownOrUnnamed also looks in superclasses without a name, as in class Point < Struct.new(:x), which ancestors leave out.
+func ownOrUnnamed(class *program.Class, name string) *program.Method {
+	for class.Methods[name] == nil && class.Super != nil && class.Super.Name == "" {
+		class = class.Super
+	}
+	return class.Methods[name]
 }
 
 func (t target) exists() bool {
@@ -224,7 +236,7 @@ func (a *analysis) callTarget(c *call, class *sigs.Class, self value, t target) 
 	switch {
 	case a.isOwn(t):
 		a.callOwn(c, class, t.method)
-	case a.callBuiltin(c, class, self, t):
+	case a.callRecord(c, class, t), a.callField(c, self), a.callBuiltin(c, class, self, t):
 	case t.signature != nil:
 		a.apply(c, t.signature, class, self)
 	case t.exists():
@@ -246,17 +258,26 @@ func (a *analysis) record(c *call, class *sigs.Class, self value, t target) {
 func (a *analysis) callOwn(c *call, class *sigs.Class, m *program.Method) {
 	switch m.Kind {
 	case program.AttrReader:
-		a.write(c.site, a.readAll(c.site, []*cell{a.variable(class, m.Ivar)}))
+		a.readAttribute(c, a.variable(class, m.Ivar))
 	case program.AttrWriter:
-		for _, argument := range c.arguments {
-			a.write(a.variable(class, m.Ivar), argument)
-			a.write(c.site, argument)
-		}
+		a.writeAttribute(c, a.variable(class, m.Ivar))
 	default:
 		callee := a.scopes[m.Body]
 		a.pass(c, callee)
+		a.doubtLiterals(c, callee)
 		callee.result.noteReturn(c.site)
-		a.write(c.site, a.read(callee.result))
+		a.fetch(c.site, a.read(callee.result))
+	}
+}
+
+func (a *analysis) readAttribute(c *call, variable *cell) {
+	a.fetch(c.site, a.readAll(c.site, []*cell{variable}))
+}
+
+func (a *analysis) writeAttribute(c *call, variable *cell) {
+	for _, argument := range c.arguments {
+		a.write(variable, argument)
+		a.write(c.site, argument)
 	}
 }
 

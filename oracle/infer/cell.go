@@ -41,10 +41,15 @@ type cell struct {
 	fallback     value // a parameter's default
 	hint         types.Claim
 
-	keepsNil   bool // the code copes with nil here
-	rejectsNil bool // the code would raise for it
-	usedAsChar bool
-	returnedTo []*cell // the result that it is returned as or, for a result, the calls that get it
+	calls                    []*call // made on what is read from it
+	isOperand                bool
+	isTested, isTestedForNil bool // the first for any other class
+
+	keepsNil            bool // the code copes with nil here
+	rejectsNil          bool // the code would raise for it
+	usedAsChar          bool
+	comparedWithElement bool    // as in a[i] == b[j], which suits Strings as well as Arrays
+	returnedTo          []*cell // the result that it is returned as or, for a result, the calls that get it
 }
 
 func (c *cell) noteReturn(to *cell) {

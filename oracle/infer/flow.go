@@ -181,12 +181,6 @@ func (f *frame) load(register int, c *cell) {
 	f.registers[register] = slot{value: f.read(c), id: f.index, origin: c}
 }
 
-// produce makes v the result of the running instruction.
-func (f *frame) produce(register int, v value) {
-	f.write(f.here(), v)
-	f.load(register, f.here())
-}
-
 // maker returns the instruction that made the value in a register, or an empty one.
 func (f *frame) maker(s slot) *rite.Insn {
 	if insns := f.scope.irep.Insns; 0 <= s.id && s.id < len(insns) {

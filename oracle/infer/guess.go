@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mrbaot/mrbaot/internal/program"
@@ -39,17 +40,23 @@ func (a *analysis) weighUses(h *hole) (value, confidence) {
 	if h.expected.substantial() {
 		return h.expected, certain
 	}
-	// The methods that every object has tell nothing.
-	calls := slices.DeleteFunc(slices.Clone(h.calls), func(c *call) bool {
-		onObject := a.lookup(a.env.Class("Object"), c.name)
-		return onObject.signature != nil || onObject.exists() && !a.isCoreName(c.name) && !a.isOwnName(c.name) || c.name == "<=>"
-	})
+	calls := a.tellingCalls(h.calls)
 	// What the library itself puts there is the best example of what others will.
 	example := a.fromClaim(h.cell, h.cell.fallback.join(h.cell.value).known().truthy().claim())
+	if example.kinds&types.True != 0 {
+		example.kinds |= types.False
+	}
 	if len(calls) == 0 {
 		return a.weighOperand(h, example)
 	}
 	core, own := a.coreResponders(calls), a.ownResponders(h.cell, calls)
+	// The result of an operator is mostly of its receiver's class: (a - b).length rules out numbers.
+	if later := a.callsOnResults(h); len(later) > 0 && a.coreResponders(later)&numeric == 0 {
+		if own.substantial() && len(own.atoms) <= maxResponders && a.allRespond(own, later) {
+			return own, likely
+		}
+		core = cmp.Or(core&a.coreResponders(later), core)
+	}
 	switch {
 	case len(own.atoms) > maxResponders:
 		return value{}, clueless
@@ -58,7 +65,7 @@ func (a *analysis) weighUses(h *hole) (value, confidence) {
 	case core.Single() && !own.substantial():
 		return a.instance(h.cell, a.kindClasses[core]), certain
 	case core&numeric == numeric && (h.beside|h.equalTo)&numeric != 0:
-		return weighNumber(h, example)
+		return a.weighNumber(h, example)
 	case example.substantial() && a.allRespond(example, calls):
 		return example, likely
 	case core == 0 && !slices.ContainsFunc(calls, func(c *call) bool { return c.name != "call" }):
@@ -72,41 +79,42 @@ func (a *analysis) weighUses(h *hole) (value, confidence) {
 	return guess, sure
 }
 
+// tellingCalls leaves out the methods that every object has.
+func (a *analysis) tellingCalls(calls []*call) []*call {
+	return slices.DeleteFunc(slices.Clone(calls), func(c *call) bool {
+		onObject := a.lookup(a.env.Class("Object"), c.name)
+		return onObject.signature != nil || onObject.exists() && !a.isCoreName(c.name) && !a.isOwnName(c.name) || c.name == "<=>"
+	})
+}
+
+// callsOnResults lists the telling calls on the results of a hole's own operators.
+func (a *analysis) callsOnResults(h *hole) []*call {
+	if h.computed == nil || !slices.ContainsFunc(h.calls, func(c *call) bool { return computes[c.name] }) {
+		return nil
+	}
+	return a.tellingCalls(h.computed.hole.calls)
+}
+
 // weighOperand guesses a value on which no telling method is called.
 func (a *analysis) weighOperand(h *hole, example value) (value, confidence) {
 	compared := h.equalTo &^ types.Nil
 	switch {
 	case h.beside&numeric != 0:
-		return weighNumber(h, example)
+		return a.weighNumber(h, example)
 	case h.cell.fallback.substantial():
 		return example, likely
 	case h.destructured:
 		return a.instance(h.cell, a.kindClasses[types.Array]), likely
 	case len(h.tested) > 0 && !slices.Equal(h.tested, []*sigs.Class{a.kindClasses[types.Nil]}):
 	case compared.Single() || compared == numeric:
+		if compared == types.Integer {
+			compared = a.numberFor(h)
+		}
 		return example.join(value{kinds: compared}), plausible
 	case h.isOperand:
-		return example.join(value{kinds: a.anyNumber()}), possible
+		return example.join(value{kinds: a.numberFor(h)}), possible
 	}
 	return value{}, clueless
-}
-
-// weighNumber guesses a number. Callers pass Integers for Floats all the time, but seldom the other way round.
-func weighNumber(h *hole, example value) (value, confidence) {
-	switch {
-	case example.kinds == types.Float:
-		return example, likely
-	case (h.beside|h.equalTo)&types.Float != 0:
-		return example.join(value{kinds: numeric}), likely
-	}
-	return example.join(integer), plausible
-}
-
-func (a *analysis) anyNumber() types.Kind {
-	if a.usesFloats {
-		return numeric
-	}
-	return types.Integer
 }
 
 // preferred picks among the core classes that have all the methods called, by what code usually means.
@@ -126,9 +134,11 @@ func (a *analysis) preferred(h *hole, core types.Kind, calls []*call) (types.Kin
 	case core&types.Integer != 0 && some(func(c *call) bool { return c.name == "<<" && c.literal.Int > 0 && c.literal.Int%4 == 0 }):
 		return types.Integer, plausible
 	case core&numeric != 0 && (core == numeric || some(func(c *call) bool { return arithmetic[c.name] && c.name != "+" })):
-		return max(core&a.anyNumber(), core&types.Integer), possible
+		return max(core&a.numberFor(h), core&types.Integer), possible
 	case core&types.Array == 0 || !some(func(c *call) bool { return !onlyCounts[c.name] && c.name != "+" && c.name != "<<" }):
 		return 0, clueless
+	case core&types.String != 0 && some(func(c *call) bool { return indexes(c) && c.site.comparedWithElement }):
+		return types.String | types.Array, likely
 	case core&types.Hash != 0 && some(takesPairs):
 		return types.Array | types.Hash, likely
 	case core&types.Hash != 0 && !some(func(c *call) bool { return !indexes(c) || c.arguments[0].kinds&types.Integer != 0 }):
@@ -144,11 +154,15 @@ func takesPairs(c *call) bool {
 // coreResponders lists the core classes that take every call.
 func (a *analysis) coreResponders(calls []*call) (kinds types.Kind) {
 	for _, kind := range guessable.Each() {
-		if !slices.ContainsFunc(calls, func(c *call) bool { return !a.takes(a.kindClasses[kind], c) }) {
+		if a.takesAll(a.kindClasses[kind], calls) {
 			kinds |= kind
 		}
 	}
 	return kinds
+}
+
+func (a *analysis) takesAll(class *sigs.Class, calls []*call) bool {
+	return !slices.ContainsFunc(calls, func(c *call) bool { return !a.takes(class, c) })
 }
 
 // takes reports whether a class has a method for a call, and one that suits its arguments as far as is known.
@@ -174,7 +188,7 @@ func (s *scope) accepts(count int) bool {
 func (a *analysis) allRespond(v value, calls []*call) bool {
 	all := true
 	a.members(v, func(class *sigs.Class, _ value) {
-		all = all && !slices.ContainsFunc(calls, func(c *call) bool { return !a.takes(class, c) })
+		all = all && a.takesAll(class, calls)
 	})
 	return all
 }
@@ -190,7 +204,7 @@ func (a *analysis) responders(calls []*call, from func(*program.Library) bool) (
 			continue
 		}
 		for _, class := range owner.Family() {
-			if !slices.Contains(classes, class) && !slices.ContainsFunc(calls, func(c *call) bool { return !a.takes(class, c) }) {
+			if !slices.Contains(classes, class) && a.takesAll(class, calls) {
 				classes = append(classes, class)
 			}
 		}

@@ -13,12 +13,17 @@ type hole struct {
 	cell        *cell
 	provisional bool // it was dug because the cell was unfed, and goes if the library feeds it after all
 	local       bool // what other methods do with it is no evidence
+	onlyWidens  bool // the library feeds the cell, so only Floats for its Integers are in question
 	closed      bool
+
+	computed *atom // stands for the results of arithmetic on it
+	source   *hole // set in the hole of such an atom, which gathers evidence and is never filled
 
 	calls        []*call    // made on it, the latest from each site
 	expected     value      // by the signatures of what it is passed to
 	beside       types.Kind // the other operands of arithmetic and ordering
 	isOperand    bool
+	countedAt    []*cell // the operations whose other operand suggests an Integer
 	equalTo      types.Kind
 	tested       []*sigs.Class
 	testedTruth  bool
@@ -41,8 +46,6 @@ const (
 	clueless
 )
 
-var arithmetic = setOf("+ - * / % ** < <= > >= <=>")
-
 func setOf(words string) map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {
@@ -55,7 +58,7 @@ func setOf(words string) map[string]bool {
 func (a *analysis) dig(c *cell) {
 	switch {
 	case c.hole != nil:
-		c.hole.provisional = false
+		c.hole.provisional, c.hole.onlyWidens = false, false
 	case c.isStated:
 	case c.hint.Known():
 		a.write(c, a.fromClaim(c, c.hint).with(hinted))
@@ -70,7 +73,8 @@ func (a *analysis) dig(c *cell) {
 	}
 }
 
-// fetch writes a value that was taken from a collection. If that says nothing, its use in this method may still tell.
+// fetch writes a value that was taken from a collection, a variable or a call. If it may be anything, its use in this
+// method may still tell.
 func (a *analysis) fetch(c *cell, v value) {
 	if v.flags&anything != 0 {
 		v = v.known()
@@ -108,7 +112,7 @@ func (a *analysis) fill(least confidence) bool {
 	// Weighing makes values, and so may dig more holes.
 	for _, h := range slices.Clone(a.holes) {
 		if h.provisional && h.cell.supply == fed {
-			h.closed = true
+			h.close()
 			continue
 		}
 		if !h.weighed {
@@ -116,12 +120,17 @@ func (a *analysis) fill(least confidence) bool {
 			h.weighed = true
 		}
 		if h.confidence <= least {
-			h.closed, filled = true, append(filled, h)
+			h.close()
+			filled = append(filled, h)
 		}
 	}
 	a.holes = slices.DeleteFunc(a.holes, func(h *hole) bool { return h.closed })
 	for _, h := range filled {
-		a.write(h.cell, h.guess.with(guessed))
+		if !h.onlyWidens {
+			a.write(h.cell, h.guess.with(guessed))
+		} else if h.guess.kinds&types.Float != 0 {
+			a.write(h.cell, value{kinds: types.Float, flags: guessed})
+		}
 	}
 	return len(filled) > 0
 }
@@ -131,17 +140,16 @@ func (a *analysis) abandonHoles() bool {
 	abandoned := a.holes
 	a.holes = nil
 	for _, h := range abandoned {
-		h.closed = true
-		a.write(h.cell, unknown)
+		if h.close(); !h.onlyWidens {
+			a.write(h.cell, unknown)
+		}
 	}
 	return len(abandoned) > 0
 }
 
-func (h *hole) noteCall(c *call) {
-	if i := slices.IndexFunc(h.calls, func(old *call) bool { return old.site == c.site }); i >= 0 {
-		h.calls[i] = c
-	} else if len(h.calls) < maxAtoms {
-		h.calls = append(h.calls, c)
+func (h *hole) close() {
+	if h.closed = true; h.computed != nil {
+		h.computed.hole.closed = true
 	}
 }
 
@@ -151,13 +159,4 @@ func (h *hole) noteTest(class *sigs.Class) {
 	} else if !slices.Contains(h.tested, class) {
 		h.tested = append(h.tested, class)
 	}
-}
-
-func noteOperands(left, right value) {
-	left.openHoles(func(h *hole) { h.beside |= right.kinds })
-	right.openHoles(func(h *hole) {
-		h.beside |= left.kinds & numeric
-		h.isOperand = h.isOperand || left.undecided()
-		h.equalTo |= left.kinds & types.String
-	})
 }

@@ -129,8 +129,14 @@ func (a *analysis) wake(b *block) {
 func (a *analysis) result() *Result {
 	result := &Result{Facts: make(map[sites.Key]types.Fact, len(a.sites)), Calls: a.calls, Findings: findings{a}}
 	for key, c := range a.sites {
-		if claim := c.claim(); claim.Known() {
-			result.Facts[key] = types.Fact{Claim: claim, Source: a.sourceOf(c.value)}
+		fact := types.Fact{Claim: c.claim(), Source: a.sourceOf(c.value)}
+		if !isPrecise(fact.Claim) && !c.hint.Known() {
+			if claim := a.likeliest(c); isPrecise(claim) {
+				fact = types.Fact{Claim: claim, Source: types.FromUse}
+			}
+		}
+		if fact.Claim.Known() {
+			result.Facts[key] = fact
 		}
 	}
 	for key, hint := range a.hints.Claims {

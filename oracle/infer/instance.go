@@ -32,8 +32,8 @@ func (a *analysis) instance(anchor *cell, class *sigs.Class) value {
 	return a.instances[class].value()
 }
 
-// foreign keeps the collections that instance makes apart from those that the code at the same place makes.
-var foreign = &rbs.Type{}
+// These keep the collections that instance and hashLiteral make apart from others that are made at the same place.
+var foreign, byName = &rbs.Type{}, &rbs.Type{}
 
 // kindOf is the values for which is_a?(class) holds, or anything if they are too many to list.
 func (a *analysis) kindOf(anchor *cell, class *sigs.Class) value {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mrbaot/mrbaot/internal/rite"
 	"github.com/mrbaot/mrbaot/oracle/sigs"
+	"github.com/mrbaot/mrbaot/oracle/sites"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -33,8 +34,12 @@ func (f *frame) testOf(subject slot, class *sigs.Class) test {
 		f.scope.tests[f.index], f.tests = pending, append(f.tests, pending)
 	}
 	*pending = pendingTest{subject.origin, class}
+	isForNil := class == nil || class == f.kindClasses[types.Nil]
+	if from := subject.origin; from != nil {
+		from.isTested, from.isTestedForNil = from.isTested || !isForNil, from.isTestedForNil || isForNil
+	}
 	// A nil that comes from elsewhere is reason enough to test for one.
-	if isForNil := class == nil || class == f.kindClasses[types.Nil]; !isForNil || subject.value.known().falsy().kinds == 0 {
+	if !isForNil || subject.value.known().falsy().kinds == 0 {
 		subject.value.openHoles(func(h *hole) { h.noteTest(class) })
 	}
 	return test{valid: true, subject: subject.id, class: class, variable: f.scope.bitFor(f.maker(subject))}
@@ -81,9 +86,14 @@ func (f *frame) testOfCall(name string, receiver slot, arguments []slot) (outcom
 
 func (f *frame) noteEquality(subject, other slot) {
 	kinds := other.value.join(f.contents(other.value, "Range", 0)).kinds
-	subject.value.openHoles(func(h *hole) { h.equalTo |= kinds })
+	isElement := sites.MethodName(f.maker(other)) == "[]"
+	// A guess of what two sequences hold is no evidence for itself.
+	if !isElement || other.value.flags&guessed == 0 {
+		subject.value.openHoles(func(h *hole) { h.equalTo |= kinds })
+	}
 	if c := subject.origin; c != nil {
 		c.keepsNil = true
+		c.comparedWithElement = c.comparedWithElement || isElement
 		if literal := f.maker(other); literal.Op == rite.String {
 			c.usedAsChar = c.usedAsChar || utf8.RuneCountInString(f.scope.irep.Pool[literal.B].Text) == 1
 		}

@@ -113,6 +113,7 @@ func (a *analysis) survey(s *scope) {
 			if name := sites.MethodName(&irep.Insns[i]); name != "" && len(a.sent[name]) < 2 && !slices.Contains(a.sent[name], s) {
 				a.sent[name] = append(a.sent[name], s)
 			}
+			a.usesFloats = a.usesFloats || makesFloats[irep.Insns[i].Sym]
 		}
 		for _, literal := range irep.Pool {
 			a.usesFloats = a.usesFloats || literal.Kind == rite.FloatLiteral

@@ -143,7 +143,7 @@ func (f *frame) stepCollection(in *rite.Insn) bool {
 	case rite.ArgAry:
 		f.forwardArguments(in)
 	case rite.Hash:
-		f.set(in.A, f.hashOf(f.here(), f.registers[in.A:in.A+2*in.B]))
+		f.set(in.A, f.hashLiteral(f.here(), f.registers[in.A:in.A+2*in.B]))
 	case rite.HashAdd:
 		f.set(in.A, f.mergeHash(f.hashOf(f.here(), f.registers[in.A+1:in.A+1+2*in.B]), f.get(in.A)))
 	case rite.HashCat:
@@ -151,6 +151,7 @@ func (f *frame) stepCollection(in *rite.Insn) bool {
 	case rite.RangeInc, rite.RangeExc:
 		first, last := f.get(in.A), f.get(in.A+1)
 		noteOperands(first, last)
+		noteCounting(f.here(), first.join(last), (first.kinds|last.kinds)&numeric == types.Integer)
 		span, _ := f.collection(f.here(), nil, "Range", 0)
 		f.write(span.collection.params[0].in, first.join(last).truthy())
 		f.set(in.A, span.value())

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mrbaot/mrbaot/oracle/sigs"
@@ -8,7 +9,7 @@ import (
 )
 
 const (
-	maxAtoms      = 32 // in a value, beyond which it is anything
+	maxAtoms      = 32 // classes in a value, and as many holes
 	maxVagueAtoms = 4  // in one that is anything already, where they only lead to more work
 
 	numeric = types.Integer | types.Float
@@ -45,8 +46,9 @@ type atom struct {
 
 // collection is the Arrays, Hashes, Ranges or Enumerators that one place makes.
 type collection struct {
-	params []port  // one for each type parameter of the class
-	slots  []*cell // for an Array of fixed length
+	params []port           // one for each type parameter of the class
+	slots  []*cell          // for an Array of fixed length
+	fields map[string]*cell // for a Hash that is written with Symbol keys
 }
 
 // port is where the values of a type variable are stored and fetched.
@@ -81,35 +83,70 @@ func (v value) includes(other value) bool {
 	if !other.kinds.Within(v.kinds) || other.flags&^v.flags != 0 {
 		return false
 	}
-	return v.isFull() || subset(other.atoms, v.atoms)
+	news, overflows := v.lacks(other.atoms)
+	return len(news) == 0 && !overflows
 }
 
-func (v value) isFull() bool { return v.flags&anything != 0 && len(v.atoms) >= maxVagueAtoms }
-
-func subset(some, all []*atom) bool {
-	for _, at := range all {
-		if len(some) > 0 && some[0] == at {
-			some = some[1:]
+// lacks lists the atoms that a join would add, and reports whether it would lose a class instead. Where there is no room,
+// one collection stands for the others of its class.
+func (v value) lacks(atoms []*atom) (news []*atom, overflows bool) {
+	if len(atoms) == 0 || v.flags&anything != 0 && len(v.atoms) >= maxVagueAtoms {
+		return nil, false
+	}
+	holes, classes := -1, 0
+	rest := v.atoms
+	for _, at := range atoms {
+		for len(rest) > 0 && rest[0].id < at.id {
+			rest = rest[1:]
+		}
+		if len(rest) > 0 && rest[0] == at || at.isSpent() {
+			continue
+		}
+		if holes < 0 {
+			holes, classes = v.census()
+		}
+		switch {
+		case at.hole != nil && holes < maxAtoms:
+			news, holes = append(news, at), holes+1
+		case at.hole != nil:
+		case classes < maxAtoms:
+			news, classes = append(news, at), classes+1
+		case !slices.ContainsFunc(v.atoms, func(held *atom) bool { return held.class == at.class }):
+			overflows = v.flags&anything == 0
 		}
 	}
-	return len(some) == 0
+	return news, overflows
 }
+
+func (v value) census() (holes, classes int) {
+	for _, at := range v.atoms {
+		if at.hole == nil {
+			classes++
+		} else if !at.hole.closed {
+			holes++
+		}
+	}
+	return holes, classes
+}
+
+// isSpent reports whether an atom is a hole that takes no more evidence.
+func (at *atom) isSpent() bool { return at.hole != nil && at.hole.closed }
 
 func (v value) join(other value) value {
 	v.kinds |= other.kinds
-	v.flags |= other.flags
-	switch {
-	case len(v.atoms) == 0:
+	if len(v.atoms) == 0 {
 		v.atoms = other.atoms
-	case v.isFull() || subset(other.atoms, v.atoms):
-	case len(v.atoms) >= maxAtoms:
-		v.flags |= anything
-	default:
-		v.atoms = slices.Concat(v.atoms, other.atoms)
-		slices.SortFunc(v.atoms, func(x, y *atom) int { return x.id - y.id })
-		v.atoms = slices.Compact(v.atoms)
+		return v.with(other.flags)
 	}
-	return v
+	news, overflows := v.lacks(other.atoms)
+	if overflows {
+		v.flags |= anything
+	}
+	if len(news) > 0 {
+		v.atoms = slices.DeleteFunc(append(news, v.atoms...), (*atom).isSpent)
+		slices.SortFunc(v.atoms, func(x, y *atom) int { return x.id - y.id })
+	}
+	return v.with(other.flags)
 }
 
 func (v value) keepAtoms(keep func(*atom) bool) value {
@@ -153,7 +190,7 @@ func (v value) substantial() bool {
 func (v value) openHoles(visit func(*hole)) {
 	for _, at := range v.atoms {
 		if h := at.hole; h != nil && !h.closed {
-			h.weighed = false
+			cmp.Or(h.source, h).weighed = false
 			visit(h)
 		}
 	}

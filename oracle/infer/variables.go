@@ -31,7 +31,7 @@ func (f *frame) stepVariable(in *rite.Insn) bool {
 		if f.present&f.scope.bitFor(in) != 0 {
 			v = v.truthy()
 		}
-		f.produce(in.A, v)
+		f.fetched(in.A, v)
 	case rite.SetIV, rite.SetCV, rite.SetGV, rite.SetUpvar:
 		for _, c := range f.cellsOf(in) {
 			f.write(c, f.get(in.A))
