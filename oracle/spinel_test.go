@@ -50,6 +50,16 @@ func TestInferenceOverrulesSpinelsWrongSum(t *testing.T) {
 	}
 }
 
+func TestUseOverrulesAnImpossibleClass(t *testing.T) {
+	table, err := loadText(t, testvm.Default, "def f(xs, ys)\n  xs.push(ys.size)\nend\n", "").read([]byte(`{"types": [
+		{"file":"test.rb","line":2,"col":2,"type":"int"}, {"file":"test.rb","line":2,"col":10,"type":"string"}]}`))
+	check(t, err)
+	xs, ys := factAt(t, table, 1, "xs"), factAt(t, table, 1, "ys")
+	if xs.Claim.String() != "Array" || xs.Source != types.FromUse || ys.Claim.String() != "String" || ys.Source != types.FromSpinel {
+		t.Errorf("xs is %v and ys is %v", xs, ys)
+	}
+}
+
 func TestSpinelsLaterFields(t *testing.T) {
 	s := loadText(t, testvm.Default, "module M\n  class P; end\n  def self.f(a, b, c, d)\n    g(g(a))\n  end\nend\n", "")
 	table, err := s.read([]byte(`{"types": [

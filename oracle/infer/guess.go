@@ -23,6 +23,11 @@ var (
 
 // weigh guesses what a hole is.
 func (a *analysis) weigh(h *hole) (value, confidence) {
+	if hint := h.cell.hint; hint.Known() {
+		if v := a.fromClaim(h.cell, hint); a.canServe(v, a.tellingCalls(h.calls)) {
+			return v.with(hinted), certain
+		}
+	}
 	if h.duckTyped || len(h.tested) >= types.MaxClasses {
 		return value{}, clueless
 	}
@@ -33,7 +38,17 @@ func (a *analysis) weigh(h *hole) (value, confidence) {
 	if h.testedTruth && guess.kinds&types.Falsy == 0 || h.cell.fallback.kinds&types.Nil != 0 {
 		guess.kinds |= types.Nil
 	}
-	return guess, sure
+	return guess.with(guessed), sure
+}
+
+// canServe reports whether each call suits one of v's classes. Spinel types the parameters of methods that nothing
+// calls, too, and often with a class that the code would raise for.
+func (a *analysis) canServe(v value, calls []*call) bool {
+	return v.flags&anything != 0 || !slices.ContainsFunc(calls, func(c *call) bool {
+		isServed := false
+		a.members(v, func(class *sigs.Class, _ value) { isServed = isServed || a.takes(class, c) })
+		return !isServed
+	})
 }
 
 func (a *analysis) weighUses(h *hole) (value, confidence) {

@@ -60,8 +60,6 @@ func (a *analysis) dig(c *cell) {
 	case c.hole != nil:
 		c.hole.provisional, c.hole.onlyWidens = false, false
 	case c.isStated:
-	case c.hint.Known():
-		a.write(c, a.fromClaim(c, c.hint).with(hinted))
 	case c.depth > maxDepth || c.mixed:
 		a.write(c, unknown)
 	default:
@@ -127,7 +125,7 @@ func (a *analysis) fill(least confidence) bool {
 	a.holes = slices.DeleteFunc(a.holes, func(h *hole) bool { return h.closed })
 	for _, h := range filled {
 		if !h.onlyWidens {
-			a.write(h.cell, h.guess.with(guessed))
+			a.write(h.cell, h.guess)
 		} else if h.guess.kinds&types.Float != 0 {
 			a.write(h.cell, value{kinds: types.Float, flags: guessed})
 		}
