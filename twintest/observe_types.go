@@ -88,14 +88,11 @@ func (o ObserveOptions) record(ctx context.Context, session *pipeline.Session, o
 		if err := s.prepare(ctx, session); err != nil {
 			return nil, err
 		}
-		command, err := session.Command(ctx, target.Program{Native: map[string][]string{g.Name: object}, Objects: s.objects, Before: s.before}, s.script)
+		p, err := s.process(ctx, session, target.Program{Native: map[string][]string{g.Name: object}}, dir)
 		if err != nil {
 			return nil, err
 		}
-		p := process{command: append(command, o.Arguments...), environment: append(slices.Clone(s.environment), probes.FileVariable+"="+logPath)}
-		if s.framework != plainScript {
-			p.dir = dir // tests leave files behind
-		}
+		p.command, p.environment = append(p.command, o.Arguments...), append(p.environment, probes.FileVariable+"="+logPath)
 		ended, err := p.run(ctx)
 		if err != nil {
 			return nil, err

@@ -12,7 +12,7 @@ import (
 // standInPicotest has what the harness uses of PicoRuby's framework, so that it can be tested on any tree.
 const standInPicotest = `
 module Kernel
-  def require(name) raise LoadError, name end
+  def require(name) ($required ||= []) << name; raise LoadError, name end
 end
 class LoadError < StandardError; end
 
@@ -51,6 +51,7 @@ class ScalerTest < Picotest::Test
   def setup; @scaler = Scaler.new end
   def test_wrong; assert_equal 5, @scaler.double(2) end
   def test_scale; assert_equal 2469134, @scaler.scale(2) end
+  def test_required; assert_equal %w[picotest scaler absent], $required end
   def test_later; skip "later" end
   def test_raises; @scaler.double(nil) end
 end`,
@@ -64,7 +65,10 @@ end`,
 			got = append(got, test.Name+" "+string(test.Outcome))
 		}
 	}
-	want := []string{"ScalerTest#test_later skip", "ScalerTest#test_raises error", "ScalerTest#test_scale pass", "ScalerTest#test_wrong fail"}
+	want := []string{
+		"ScalerTest#test_later skip", "ScalerTest#test_raises error", "ScalerTest#test_required pass",
+		"ScalerTest#test_scale pass", "ScalerTest#test_wrong fail",
+	}
 	if diff := cmp.Diff(want, got); diff != "" || len(result.Problems) == 0 {
 		t.Fatal(diff)
 	}

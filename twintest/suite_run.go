@@ -149,28 +149,23 @@ func (t *suiteTest) forceExits(ctx context.Context) error {
 const statsPrefix = "mrbaot-stats: "
 
 func (t *suiteTest) observe(ctx context.Context, b *build, forcing string, timeout time.Duration) (*observation, error) {
-	program := b.Program
-	program.Objects, program.Before = slices.Concat(program.Objects, t.suite.objects), t.suite.before
-	command, err := t.session.Command(ctx, program, t.suite.script)
-	if err != nil {
-		return nil, err
-	}
 	dir, err := os.MkdirTemp("", "mrbaot")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
+	p, err := t.suite.process(ctx, t.session, b.Program, dir)
+	if err != nil {
+		return nil, err
+	}
 	statsPath := filepath.Join(dir, ".stats")
-	p := process{command: command, timeout: timeout, environment: append(slices.Clone(t.suite.environment), pipeline.StatsVariable+"="+statsPath)}
+	p.timeout, p.environment = timeout, append(p.environment, pipeline.StatsVariable+"="+statsPath)
 	if t.Sanitize {
 		// The VM has leaks of its own, so reports are compared rather than left to set the status.
 		p.environment = append(p.environment, "LSAN_OPTIONS="+os.Getenv("LSAN_OPTIONS")+":exitcode=0")
 	}
 	if forcing != "" {
 		p.environment = append(p.environment, pipeline.ForceExitsVariable+"="+forcing)
-	}
-	if t.suite.framework != plainScript {
-		p.dir = dir // tests leave files behind
 	}
 
 	if err := t.slots.Acquire(ctx, 1); err != nil {

@@ -2,6 +2,7 @@ package twintest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -181,7 +182,8 @@ func (s *suite) preparePicotest(ctx context.Context, session *pipeline.Session) 
 			Fix:   "name a PicoRuby tree with --mruby",
 		}
 	}
-	prelude := fmt.Appendf(harnessFile("picotest_before.rb"), "$LOAD_PATH = [%s]\n", target.RubyString(s.gem.Dir))
+	prelude := fmt.Appendf(harnessFile("picotest_before.rb"), "$LOAD_PATH = [%s]\nrequire \"picotest\"\nrequire %s\n",
+		target.RubyString(s.gem.Dir), target.RubyString(cmp.Or(s.gem.Feature, s.gem.Name)))
 	before, err := session.SourceFile(ctx, "twin_before.rb", prelude)
 	if err != nil {
 		return err
@@ -191,6 +193,17 @@ func (s *suite) preparePicotest(ctx context.Context, session *pipeline.Session) 
 		return err
 	}
 	return s.compile(ctx, session, before, s.path, after)
+}
+
+// process is a run of the suite in a program. dir is where a test may leave files behind.
+func (s *suite) process(ctx context.Context, session *pipeline.Session, program target.Program, dir string) (process, error) {
+	program.Objects, program.Before = slices.Concat(program.Objects, s.objects), s.before
+	command, err := session.Command(ctx, program, s.script)
+	p := process{command: command, environment: slices.Clone(s.environment)}
+	if s.framework != plainScript {
+		p.dir = dir
+	}
+	return p, err
 }
 
 func (s *suite) compile(ctx context.Context, session *pipeline.Session, files ...string) (err error) {
