@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -48,13 +49,38 @@ func matrix() []row {
 	}, crossRows()...)
 }
 
-// Twin runs the twin test's full matrix. MRBAOT_MRUBY picks the tree.
+// Twin runs the twin test's full matrix. MRBAOT_MRUBY picks the tree, and ROWS, a regular expression, picks rows by name.
 func Twin(ctx context.Context) error { return runMatrix(ctx, true) }
 
 // TwinQuick runs the part of the matrix that CI does.
 func TwinQuick(ctx context.Context) error { return runMatrix(ctx, false) }
 
+func chosenRows(full bool) ([]row, error) {
+	pattern, err := regexp.Compile(os.Getenv("ROWS"))
+	if err != nil {
+		return nil, fmt.Errorf("ROWS: %w", err)
+	}
+	var chosen []row
+	var names []string
+	for _, r := range matrix() {
+		if !full && !r.quick {
+			continue
+		}
+		if names = append(names, r.name); pattern.MatchString(r.name) {
+			chosen = append(chosen, r)
+		}
+	}
+	if chosen == nil {
+		return nil, errors.New("ROWS matches none of:\n  " + strings.Join(names, "\n  "))
+	}
+	return chosen, nil
+}
+
 func runMatrix(ctx context.Context, full bool) error {
+	rows, err := chosenRows(full)
+	if err != nil {
+		return err
+	}
 	needs := [][]need{toBuild, toBuild32, toHarden, toEmulate}
 	if full {
 		needs = append(needs, toVary)
@@ -66,17 +92,15 @@ func runMatrix(ctx context.Context, full bool) error {
 		return err
 	}
 	var failed []string
-	for _, r := range matrix() {
-		if !full && !r.quick {
-			continue
-		}
+	for _, r := range rows {
 		heading(r.name)
+		started := time.Now()
 		r.options.Messages, r.options.Pedantic, r.options.Timeout = os.Stderr, true, 5*time.Minute
 		report, err := twintest.Run(ctx, r.gems, r.options)
 		if err != nil {
 			return err
 		}
-		fmt.Print(report)
+		fmt.Printf("%stook %s\n", report, time.Since(started).Round(time.Second))
 		if !report.Passed {
 			failed = append(failed, r.name)
 		}
