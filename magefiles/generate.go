@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -21,25 +22,28 @@ import (
 // The environment holds its settings:
 //
 //	COUNT, SEED      how many programs (10000), and the first one's seed (1)
+//	JOBS             how many batches at once (one for each processor)
 //	MRBAOT_MRUBY     the tree
 //	CONFIG, DEFINES  its build config, and C macros such as MRB_UTF8_STRING
 //	TARGET           host or host32
 //	HARDER           any of gc-stress and sanitize
 //	AOT_CC           the compiler of generated C, if not the VM's
-//	AOT_CFLAGS       its flags (-O0)
+//	AOT_CFLAGS       its flags (-O0 -w)
 func Generate(ctx context.Context) error {
 	count, countErr := strconv.Atoi(cmp.Or(os.Getenv("COUNT"), "10000"))
 	seed, seedErr := strconv.ParseUint(cmp.Or(os.Getenv("SEED"), "1"), 10, 64)
-	if err := errors.Join(countErr, seedErr, install(toBuild)); err != nil {
+	jobs, jobsErr := strconv.Atoi(cmp.Or(os.Getenv("JOBS"), "0"))
+	if err := errors.Join(countErr, seedErr, jobsErr, install(toBuild)); err != nil {
 		return err
 	}
+	debug.SetGCPercent(400) // a batch keeps little alive
 	harder := os.Getenv("HARDER")
 	vm := target.Options{
 		Config: os.Getenv("CONFIG"), Target: os.Getenv("TARGET"), Defines: strings.Fields(os.Getenv("DEFINES")),
 		GCStress: strings.Contains(harder, "gc-stress"), Sanitize: strings.Contains(harder, "sanitize"), Messages: os.Stderr,
 	}
-	setup := generate.Setup{VM: vm, CC: os.Getenv("AOT_CC"), CFlags: strings.Fields(cmp.Or(os.Getenv("AOT_CFLAGS"), "-O0"))}
-	result, err := generate.Run(ctx, generate.Options{Setup: setup, Seed: seed, Count: count, Shrink: 3, Progress: os.Stderr})
+	setup := generate.Setup{VM: vm, CC: os.Getenv("AOT_CC"), CFlags: strings.Fields(cmp.Or(os.Getenv("AOT_CFLAGS"), "-O0 -w"))}
+	result, err := generate.Run(ctx, generate.Options{Setup: setup, Seed: seed, Count: count, Jobs: jobs, Shrink: 3, Progress: os.Stderr})
 	for _, unusable := range result.Unusable {
 		fmt.Println("unusable:", unusable)
 	}

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -51,8 +52,11 @@ func (b batch) compareTogether(ctx context.Context, programs []Program) (Result,
 	result := Result{Clean: len(programs)}
 	for _, mode := range b.modes {
 		got, err := b.run(ctx, mode, programs)
-		if kind, detail := got.differsFrom(want); err != nil || kind != "" {
-			return Result{Failures: []Failure{{programs, mode, kind, detail}}}, err
+		if err != nil {
+			return Result{}, err
+		}
+		if kind, detail := got.differsFrom(want); kind != "" {
+			return b.blame(ctx, Failure{programs, mode, kind, detail}, want)
 		}
 		if mode == (Mode{Variant: aotgen.Widened}) {
 			if result.Stats, err = pipeline.ReadStats(b.statsFile); err != nil {
@@ -63,6 +67,26 @@ func (b batch) compareTogether(ctx context.Context, programs []Program) (Result,
 	return result, nil
 }
 
+// paddings are numbers of objects to make before the programs run. The VM's heap pages hold 1,024.
+var paddings = []int{1, 2, 67, 211, 389, 541, 757, 947, 1499, 2503, 4001, 9001}
+
+// blame holds a failure against the compiler, unless the bytecode itself depends on the layout of the heap.
+// Some VMs compare large Integers by their addresses, and some collect live objects.
+func (b batch) blame(ctx context.Context, failure Failure, want outcome) (Result, error) {
+	bytecode := Mode{Variant: aotgen.Bytecode}
+	for _, padding := range paddings {
+		again, err := b.run(ctx, bytecode, failure.Programs, strconv.Itoa(padding))
+		if err != nil {
+			return Result{}, err
+		}
+		if kind, _ := again.differsFrom(want); kind != "" {
+			detail := fmt.Sprintf("a %s after %d more objects", kind, padding)
+			return Result{Unusable: []Failure{{failure.Programs, bytecode, twintest.Unstable, detail}}}, nil
+		}
+	}
+	return Result{Failures: []Failure{failure}}, nil
+}
+
 // outcome is what one process did.
 type outcome struct {
 	output, messages string
@@ -71,13 +95,13 @@ type outcome struct {
 
 var address = regexp.MustCompile(`:0x[0-9a-f]+`)
 
-func (b batch) run(ctx context.Context, mode Mode, programs []Program) (outcome, error) {
+func (b batch) run(ctx context.Context, mode Mode, programs []Program, arguments ...string) (outcome, error) {
 	if err := os.WriteFile(b.statsFile, nil, 0o666); err != nil {
 		return outcome{}, err
 	}
 	bounded, cancel := context.WithTimeout(ctx, twintest.DefaultTimeout+time.Duration(len(programs))*time.Second)
 	defer cancel()
-	command := slices.Clone(b.commands[mode.Variant])
+	command := slices.Concat(b.commands[mode.Variant], arguments)
 	for _, p := range programs {
 		command = append(command, p.Name)
 	}

@@ -51,7 +51,7 @@ type Failure struct {
 type Result struct {
 	Clean    int       // how many programs did the same in every mode
 	Failures []Failure // of the compiler
-	// Unusable lists the programs that mrbc refuses, or that do not end properly even as bytecode.
+	// Unusable lists the programs that mrbc refuses, and those whose bytecode does not end properly or depends on the heap.
 	Unusable []Failure
 	// Stats is what the clean programs counted in the widened variant, with no exit forced.
 	Stats pipeline.Stats
@@ -112,12 +112,17 @@ func (s Setup) compare(ctx context.Context, programs []Program) (Result, error) 
 			continue
 		}
 		failure := []Failure{{programs, mode, twintest.BuildFailed, err.Error()}}
-		if problem, ok := errors.AsType[*diag.Error](err); ok && problem.ID == "ruby_syntax" {
+		if isSyntaxError(err) {
 			return Result{Unusable: failure}, ctx.Err()
 		}
 		return Result{Failures: failure}, ctx.Err()
 	}
 	return b.compare(ctx, programs)
+}
+
+func isSyntaxError(err error) bool {
+	problem, ok := errors.AsType[*diag.Error](err)
+	return ok && problem.ID == "ruby_syntax"
 }
 
 // open keeps what is built for the programs out of the user's cache.

@@ -67,19 +67,22 @@ type generator struct {
 	signatures, lies int
 }
 
-// New gives the program of a seed. With narrow set, its literals fit a 32-bit Integer.
-func New(seed uint64, narrow bool) Program { return grow(seed, narrow).program(nameOf(seed), nil) }
+// New gives the program of a seed, in a dialect.
+func New(seed uint64, dialect Dialect) Program { return grow(seed, dialect).program(nameOf(seed), nil) }
 
 func nameOf(seed uint64) string { return fmt.Sprint("P", seed) }
 
-func grow(seed uint64, narrow bool) *tree {
+func grow(seed uint64, dialect Dialect) *tree {
 	g := &generator{
 		random: rand.New(rand.NewPCG(seed, 0)), tree: &tree{sections: map[string]*node{}},
 		defined: map[string][]string{}, started: map[string]bool{}, taste: map[*production]int{},
 	}
 	g.topics = g.random.Uint64() & g.random.Uint64()
 	g.budget = leastNodes + g.random.IntN(mostNodes-leastNodes)
-	g.traits = map[string]bool{"wide": !narrow, "edgy": g.random.IntN(3) == 0, "sloppy": g.random.IntN(4) == 0}
+	g.traits = map[string]bool{"edgy": g.random.IntN(3) == 0, "sloppy": g.random.IntN(4) == 0}
+	for _, flag := range dialect {
+		g.traits[flag] = true
+	}
 	g.signatures, g.lies = pick(g, []int{0, 7, 10, 10, 10}), pick(g, []int{0, 0, 0, 3})
 	top := scope{flags: g.traits}
 	g.tree.gem, g.tree.rbs = g.expand("gem", &top), g.expand("signatures", &top)

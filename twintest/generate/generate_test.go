@@ -11,7 +11,10 @@ import (
 	"github.com/mrbaot/mrbaot/twintest"
 )
 
-var unoptimised = []string{"-O0"}
+var (
+	unoptimised = []string{"-O0"}
+	everything  = append(Dialect{"wide", "patterns"}, optionalGems...)
+)
 
 func TestGeneratedProgramsAgreeWithBytecode(t *testing.T) {
 	const count = 40
@@ -30,10 +33,10 @@ func TestGeneratedProgramsAgreeWithBytecode(t *testing.T) {
 }
 
 func TestASeedGivesOneProgram(t *testing.T) {
-	if first, again := New(7, false), New(7, false); first != again {
+	if first, again := New(7, everything), New(7, everything); first != again {
 		t.Errorf("two programs from one seed:\n%s\n%s", first, again)
 	}
-	if New(7, false).Script == strings.ReplaceAll(New(8, false).Script, "P8", "P7") {
+	if New(7, everything).Script == strings.ReplaceAll(New(8, everything).Script, "P8", "P7") {
 		t.Error("two seeds give the same script")
 	}
 }
@@ -42,7 +45,7 @@ func TestASeedGivesOneProgram(t *testing.T) {
 func TestEveryProductionIsUsed(t *testing.T) {
 	used := map[*production]bool{}
 	for seed := range uint64(6000) {
-		tree := grow(seed, false)
+		tree := grow(seed, everything)
 		for _, root := range []*node{tree.gem, tree.script} {
 			root.walk(nil, func(n *node) { used[n.production] = true })
 		}
@@ -82,6 +85,17 @@ func TestCompareBlamesTheRightProgram(t *testing.T) {
 	}
 }
 
+func TestBytecodeThatDependsOnTheHeapIsNotHeldAgainstTheCompiler(t *testing.T) {
+	program := Program{
+		Name: "Shifty", Ruby: "module Shifty\n  def self.run(a) = a + 98765\nend\n",
+		Script: "p Shifty.run(5), $padding.flatten(1).size\n",
+	}
+	result, err := Compare(t.Context(), []Program{program}, plant("98765", "98766"))
+	if err != nil || result.Failures != nil || len(result.Unusable) != 1 || result.Unusable[0].Kind != twintest.Unstable {
+		t.Fatal(err, result, result.Failures)
+	}
+}
+
 func TestShrinkingKeepsOnlyWhatFails(t *testing.T) {
 	fails := func(p Program) bool { return strings.Contains(p.Ruby, "ensure") && strings.Contains(p.Ruby, ".size") }
 	compare := func(programs []Program) (result Result, _ error) {
@@ -94,8 +108,8 @@ func TestShrinkingKeepsOnlyWhatFails(t *testing.T) {
 	}
 	var before, after int
 	for seed := range uint64(60) {
-		if whole, _ := compare([]Program{New(seed, false)}); whole.Failures != nil {
-			shrunk, err := shrink(grow(seed, false), whole.Failures[0], compare)
+		if whole, _ := compare([]Program{New(seed, everything)}); whole.Failures != nil {
+			shrunk, err := shrink(grow(seed, everything), whole.Failures[0], compare)
 			if err != nil || !fails(shrunk.Programs[0]) {
 				t.Fatal("the failure was lost: ", err, shrunk.Programs)
 			}

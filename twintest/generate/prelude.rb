@@ -1,5 +1,8 @@
 # What the script of every program may use.
 
+# A number among the arguments shifts the heap by that many objects.
+$padding = ARGV.map { |word| Array.new(word.to_i) { [] } }
+
 def program(name)
   return unless ARGV.empty? || ARGV.include?(name)
   puts "== #{name}"
@@ -45,8 +48,43 @@ def try_in_fiber(&block)
   $fiber = nil
 end
 
+# Runs each lambda in a fiber, by turns.
+def alternate(*lambdas)
+  fibers = lambdas.map { |work| Fiber.new { try { work.call } } }
+  until fibers.empty?
+    $fiber = fibers.shift
+    puts "paused with #{show($fiber.resume)}"
+    fibers << $fiber if $fiber.alive?
+  end
+  $fiber = nil
+end
+
+# Takes a few values, and leaves the method that gives them unfinished.
+def pull(enumerator)
+  4.times { try { enumerator.next } }
+end
+
+# Like try, in a task. The two tasks wait for each other, so a preemption cannot reorder what they do.
+def try_in_task(&block)
+  $task = true
+  task = Task.new { try(&block); $task = false }
+  while $task
+    if $paused
+      puts "paused with #{show($paused[0])}"
+      $paused = nil
+    end
+    Task.pass
+  end
+  task.join
+end
+
 def pause(value)
   Fiber.yield(value) if $fiber
+  if $task
+    Task.pass # raises under a C frame
+    $paused = [value]
+    Task.pass while $paused
+  end
   value
 end
 
@@ -71,6 +109,10 @@ def unspied
 ensure
   $spied = count
 end
+
+# Some VMs raise where a value of another kind should only fail to match a pattern.
+[Comparable, NilClass, Hash].each { |owner| owner.define_method(:deconstruct) { [] } }
+[Comparable, NilClass, Array].each { |owner| owner.define_method(:deconstruct_keys) { |_| {} } }
 
 def name_instances(*classes)
   classes.each { |owner| [:to_s, :inspect].each { |name| owner.define_method(name) { "an object" } } }

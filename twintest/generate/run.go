@@ -1,11 +1,16 @@
 package generate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"strconv"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // batchSize is how many programs share one build.
@@ -16,28 +21,22 @@ type Options struct {
 	Setup
 	Seed  uint64 // of the first program; the others follow
 	Count int
+	// Jobs is how many batches are under way at once. Zero means one for each processor.
+	Jobs int
 	// Shrink is how many of the failures to shrink.
 	Shrink int
-	// Progress receives a line after each batch. It may be nil.
+	// Progress receives the failures of each batch, and the totals so far. It may be nil.
 	Progress io.Writer
 }
 
 // Run generates programs and compares their variants.
 func Run(ctx context.Context, o Options) (all Result, err error) {
-	narrow := o.VM.Target == "host32"
-	for done := 0; done < o.Count; done += batchSize {
-		var programs []Program
-		for i := done; i < min(done+batchSize, o.Count); i++ {
-			programs = append(programs, New(o.Seed+uint64(i), narrow))
-		}
-		result, err := Compare(ctx, programs, o.Setup)
-		if err != nil {
-			return all, err
-		}
-		all.add(result)
-		if o.Progress != nil {
-			fmt.Fprintln(o.Progress, all)
-		}
+	dialect, err := dialectOf(ctx, o.VM)
+	if err != nil {
+		return all, err
+	}
+	if all, err = o.compareBatches(ctx, dialect); err != nil {
+		return all, err
 	}
 	for i, failure := range all.Failures[:min(len(all.Failures), o.Shrink)] {
 		if len(failure.Programs) > 1 {
@@ -48,12 +47,45 @@ func Run(ctx context.Context, o Options) (all Result, err error) {
 		setup := o.Setup
 		setup.Modes = modesLike(failure.Mode)
 		compare := func(programs []Program) (Result, error) { return Compare(ctx, programs, setup) }
-		if all.Failures[i], err = shrink(grow(seed, narrow), failure, compare); err != nil {
+		if all.Failures[i], err = shrink(grow(seed, dialect), failure, compare); err != nil {
 			return all, err
 		}
 		all.Failures[i].Detail += "\nshrunk from " + name
 	}
 	return all, nil
+}
+
+func (o Options) compareBatches(ctx context.Context, dialect Dialect) (all Result, err error) {
+	var mutex sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)))
+	for first := 0; first < o.Count; first += batchSize {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			var programs []Program
+			for i := first; i < min(first+batchSize, o.Count); i++ {
+				programs = append(programs, New(o.Seed+uint64(i), dialect))
+			}
+			result, err := Compare(ctx, programs, o.Setup)
+			if err != nil {
+				return err
+			}
+			mutex.Lock()
+			defer mutex.Unlock()
+			all.add(result)
+			if o.Progress != nil {
+				for _, failure := range result.Failures {
+					fmt.Fprintln(o.Progress, failure)
+				}
+				fmt.Fprintln(o.Progress, all)
+			}
+			return nil
+		})
+	}
+	err = group.Wait()
+	return all, err
 }
 
 // NativeShare is the share of the calls into native code that also ended there.

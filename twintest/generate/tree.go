@@ -78,7 +78,7 @@ var (
 	opensRuby = regexp.MustCompile(`^(module|class|def|if|unless|while|until|for)\b|\b(begin|do( \|.*\|)?)$|(^|\()case\b`)
 	endless   = regexp.MustCompile(`^def \S+?(\(.*?\))? = `)
 	closes    = regexp.MustCompile(`^end\b`)
-	divides   = regexp.MustCompile(`^(else|elsif|when|rescue|ensure)\b`)
+	divides   = regexp.MustCompile(`^(else|elsif|when|in|rescue|ensure)\b`)
 )
 
 func indent(text string, opens *regexp.Regexp) string {
