@@ -193,6 +193,14 @@ var (
 	RangeIsOpen = op("range_is_open", "v:b", "!!RANGE_EXCL(mrb_range_raw_ptr($0))").unless("!aot_is_set_range($0)")
 )
 
+// A Struct is laid out as an Array. The token of a member is its index.
+var (
+	// NewStruct takes the class, a count and the members.
+	NewStruct = op("new_struct", "kk*:v", "aot_as_struct(mrb_ary_new_from_values(S->mrb, $1, AOT_LIST($*)), G->classes[$0])").makes()
+	Member    = op("member", "vk:v", "RARRAY_PTR($0)[$1]").unless("RARRAY_LEN($0) <= $1").does(Reads).costs(10)
+	SetMember = op("set_member", "vkv:-", "aot_store_element(S, $0, RARRAY_PTR($0) + $1, $2)").unless(frozen + " || !aot_array_has_slot($0, $1)").does(Writes).costs(20)
+)
+
 // Loops.
 var (
 	// Lap counts a round of a loop, and gives way to the scheduler.

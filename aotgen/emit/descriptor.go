@@ -210,13 +210,13 @@ func (out *file) depRows() (rows []string) {
 		switch dep.Kind {
 		case ssa.FindsBytecode:
 			a = out.bodies.add(dep.Body)
-		case ssa.FindsReader, ssa.FindsWriter:
-			a = out.symbols.add(dep.Ivar)
+		case ssa.FindsReader, ssa.FindsWriter, ssa.FindsMember:
+			a, b = out.symbols.add(dep.Ivar), int(dep.Int)
 		case ssa.FindsBuiltin, ssa.FindsIn:
 			if a = out.class(dep.Owner); dep.Called {
 				flags, b = flags|depCalled, out.functions.add(dep)
 			}
-		case ssa.IsKindOf:
+		case ssa.IsKindOf, ssa.FindsStructNew:
 			a, b = out.class(dep.Owner), int(dep.Int)
 		case ssa.HasClassVariable:
 			a, b = out.bodies.add(dep.Body), out.class(dep.Owner)

@@ -164,7 +164,7 @@ func (l *lifter) guessProofs(c *call) (proofs []proof) {
 		kinds = []types.Kind{types.Hash}
 	}
 	for _, m := range l.Program.Definers(c.name) {
-		if m.Library == l.Library && !m.Library.Bundled && !m.Owner.IsModule && types.KindOf(m.Owner.Name) == types.Object {
+		if m.Library == l.Library && !m.Library.Bundled && !m.Owner.IsModule && m.Owner.Name != "" && types.KindOf(m.Owner.Name) == types.Object {
 			proofs = append(proofs, proof{kinds: types.Object, class: m.Owner})
 		}
 	}
@@ -219,7 +219,7 @@ func (l *lifter) serves(p proof, c *call) bool {
 		return m.Library.Bundled && (intrinsics[intrinsicKey{p.kinds, c.name}] != nil || intrinsics[intrinsicKey{0, c.name}] != nil ||
 			slices.ContainsFunc(guards.Named(c.name), func(row *guards.Primitive) bool { return row.Receiver == p.kinds || row.Receiver == 0 }))
 	case m.Kind == program.Opaque:
-		return l.VM.Handwritten[c.name] != nil
+		return l.VM.Handwritten[c.name] != nil || l.structOf(m) != nil
 	}
 	return !l.Avoided[m]
 }
@@ -320,6 +320,9 @@ func (l *lifter) depOf(p proof, m *program.Method, c *call) *ssa.Dep {
 	case program.CFunction:
 		dep.Kind, dep.Owner = ssa.FindsBuiltin, m.Owner
 	case program.Opaque:
+		if l.structOf(m) != nil {
+			return l.structDep(dep, m)
+		}
 		if m.Library != l.Program.Libraries[0] {
 			return nil
 		}
@@ -364,6 +367,8 @@ func (l *lifter) invoke(c *call, m *program.Method, dep *ssa.Dep) {
 			return
 		}
 	case !isPlain || holder.kinds != types.Object:
+	case dep.Kind == ssa.FindsMember && l.accessMember(c, dep), dep.Kind == ssa.FindsStructNew && l.newStruct(c, dep):
+		return
 	case dep.Kind == ssa.FindsReader && len(c.args) == 0:
 		l.rely(*dep)
 		l.finish(c.dest, l.claimed(l.read(holder, m.Ivar, l.Types.Result(l.frame().irep, l.frame().insn().PC))))

@@ -88,6 +88,8 @@ const (
 	FindsWriter
 	FindsProcCall
 	FindsIn
+	FindsMember
+	FindsStructNew
 	HasConstant
 	IsKindOf
 	Allocates
@@ -102,7 +104,7 @@ type Dep struct {
 
 	Body      *rite.Irep     // that is found, or that a constant is looked up from
 	Owner     *program.Class // of a method, a scoped constant or a class variable; the other class of IsKindOf
-	Ivar      string
+	Ivar      string         // or member
 	After     *program.Class // for super
 	Public    bool
 	Protected bool
@@ -110,5 +112,5 @@ type Dep struct {
 
 	IsClass   *program.Class
 	IsInteger bool
-	Int       int64 // that Integer, or the answer of IsKindOf
+	Int       int64 // that Integer, the answer of IsKindOf, a member's index or the number of members
 }

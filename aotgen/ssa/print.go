@@ -54,7 +54,7 @@ func (d *Dep) String() string {
 	case Allocates:
 		return d.Receiver.String() + " allocates plain objects"
 	}
-	found := map[DepKind]string{FindsBytecode: "the Ruby that was compiled", FindsBuiltin: "the builtin", FindsProcCall: "the builtin"}[d.Kind]
+	found := map[DepKind]string{FindsBytecode: "the Ruby that was compiled", FindsBuiltin: "the builtin", FindsProcCall: "the builtin", FindsStructNew: "the builtin"}[d.Kind]
 	return fmt.Sprintf("%s#%s is %s", d.Receiver, d.Name, cmp.Or(found, "an attribute"))
 }
 

@@ -34,6 +34,14 @@ aot_new_filled(aot_state *S, mrb_int size, mrb_value v)
   return list;
 }
 
+AOT_INLINE mrb_value
+aot_as_struct(mrb_value array, struct RClass *c)
+{
+  mrb_basic_ptr(array)->tt = MRB_TT_STRUCT;
+  mrb_basic_ptr(array)->c = c;
+  return mrb_obj_value(mrb_ptr(array));
+}
+
 /* A store far past the end is the VM's, which may find the Array too large. */
 AOT_INLINE int
 aot_is_storable(int64_t i, mrb_int size)

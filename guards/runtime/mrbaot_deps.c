@@ -179,6 +179,32 @@ is_attr(const struct RProc *p, mrb_func_t function, mrb_sym ivar)
          mrb_symbol_p(p->e.env->stack[0]) && mrb_symbol(p->e.env->stack[0]) == ivar;
 }
 
+/* The names of a Struct's members, or NULL if the class is none or takes keywords. */
+static const struct RArray *
+members_of(const aot_state *S, const struct RClass *c)
+{
+  if (!c || c->tt != MRB_TT_CLASS || MRB_INSTANCE_TT(c) != MRB_TT_STRUCT) return NULL;
+  mrb_sym members = mrb_intern_check_cstr(S->mrb, "__members__"), keywords = mrb_intern_check_cstr(S->mrb, "@__keyword_init__");
+  mrb_value names = mrb_undef_value(), takes_keywords = keywords ? own_variable(c, keywords) : names;
+  for (; c && members && mrb_undef_p(names); c = c->super) names = own_variable(c, members);
+  return mrb_array_p(names) && (mrb_undef_p(takes_keywords) || !mrb_test(takes_keywords)) ? mrb_ary_ptr(names) : NULL;
+}
+
+static int
+is_member(const aot_state *S, const aot_dep *dep, const struct RClass *found, const struct RProc *p)
+{
+  const struct RArray *names = members_of(S, found->tt == MRB_TT_ICLASS ? found->c : found);
+  return names && dep->b < ARY_LEN(names) && mrb_symbol(ARY_PTR(names)[dep->b]) == aot_symbol(S, dep->a) &&
+         MRB_PROC_CFUNC_P(p) && MRB_PROC_ENV_P(p) && mrb_fixnum_p(p->e.env->stack[0]) && mrb_fixnum(p->e.env->stack[0]) == dep->b;
+}
+
+static int
+is_struct_new(aot_state *S, const aot_dep *dep, mrb_method_t m)
+{
+  const struct RArray *names = members_of(S, mrbaot_class(S, dep->a));
+  return names && ARY_LEN(names) == dep->b && MRB_METHOD_FUNC_P(m) && MRB_METHOD_FUNC(m) == mrb_instance_new;
+}
+
 static int
 method_holds(aot_state *S, const aot_dep *dep, struct RClass *c)
 {
@@ -186,6 +212,7 @@ method_holds(aot_state *S, const aot_dep *dep, struct RClass *c)
   if (MRB_METHOD_UNDEF_P(m)) return 0;
   if ((dep->flags & AOT_DEP_PUBLIC) && !aot_is_public(m) && !((dep->flags & AOT_DEP_PROTECTED) && aot_is_protected(m))) return 0;
   if (dep->kind == AOT_DEP_FOUND_IN) return stands_for(c, mrbaot_class(S, dep->a));
+  if (dep->kind == AOT_DEP_STRUCT_NEW) return is_struct_new(S, dep, m);
   if (dep->kind == AOT_DEP_BUILTIN) return is_builtin(S, dep, c, m);
   if (!MRB_METHOD_PROC_P(m)) return 0;
 
@@ -194,6 +221,7 @@ method_holds(aot_state *S, const aot_dep *dep, struct RClass *c)
   if (MRB_PROC_ALIAS_P(p)) p = p->upper;
 #endif
   switch (dep->kind) {
+  case AOT_DEP_MEMBER: return is_member(S, dep, c, p);
   case AOT_DEP_READER: return is_attr(p, mrbaot_findings.reader, aot_symbol(S, dep->a));
   case AOT_DEP_WRITER: return is_attr(p, mrbaot_findings.writer, aot_symbol(S, dep->a));
   case AOT_DEP_PROC_CALL: return !MRB_PROC_CFUNC_P(p) && p->body.irep && p->body.irep->iseq[0] == OP_CALL;
@@ -364,7 +392,7 @@ is_resolved(const aot_state *S, const aot_dep *dep)
   if ((dep->flags & (AOT_DEP_SUPER | AOT_DEP_IS_CLASS)) && !classes[dep->b]) return 0;
   switch (dep->kind) {
   case AOT_DEP_BYTECODE: return aot_body_proc(S, dep->a) != NULL;
-  case AOT_DEP_BUILTIN: case AOT_DEP_FOUND_IN: case AOT_DEP_KIND_OF: return classes[dep->a] != NULL;
+  case AOT_DEP_BUILTIN: case AOT_DEP_FOUND_IN: case AOT_DEP_STRUCT_NEW: case AOT_DEP_KIND_OF: return classes[dep->a] != NULL;
   default: return 1;
   }
 }

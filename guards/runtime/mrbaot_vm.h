@@ -36,6 +36,7 @@ MRB_BEGIN_DECL
 
 /* Exported by every VM, but declared in different headers or in none. */
 mrb_value mrb_vm_const_get(mrb_state *mrb, mrb_sym name);
+mrb_value mrb_instance_new(mrb_state *mrb, mrb_value c);
 mrb_value mrb_str_byte_subseq(mrb_state *mrb, mrb_value string, mrb_int first, mrb_int count);
 struct REnv *mrb_env_new(mrb_state *mrb, struct mrb_context *c, mrb_callinfo *ci, int size, mrb_value *stack, struct RClass *owner);
 
