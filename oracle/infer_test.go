@@ -79,12 +79,17 @@ func TestLargeGemIsQuick(t *testing.T) {
 			fmt.Fprintf(&ruby, "module Copy%d\n%s\nend\n", i, text)
 		}
 	}
-	s := loadText(t, testvm.Default, ruby.String(), "")
+	// A long chain of calls, and a large family whose members all have one method.
+	for i := range 3000 {
+		fmt.Fprintf(&ruby, "class Family%d < Family0\n  def n(x) x.is_a?(Family0) ? x.n(self) : x.n(1) end\nend\n", i+1)
+		fmt.Fprintf(&ruby, "def pass%d(x) pass%d(x) end\n", i+1, i)
+	}
+	s := loadText(t, testvm.Default, "class Family0; end\n"+ruby.String(), "")
 	start := time.Now()
 	s.infer(t)
 	// The limit is for a busy machine and the race detector. It catches work that has become quadratic.
 	if elapsed := time.Since(start); elapsed > 10*time.Second {
-		t.Errorf("10,000 lines took %v", elapsed)
+		t.Errorf("22,000 lines took %v", elapsed)
 	} else {
 		t.Log(elapsed)
 	}

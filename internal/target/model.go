@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -55,7 +56,7 @@ func (b *Build) readCode(ctx context.Context, store cache.Store, g *gem.Gem, ops
 	code, err := rite.Read(bytecode, ops)
 	if err != nil {
 		return nil, &diag.Error{
-			ID: "bad_bytecode", At: diag.Position{File: g.Dir},
+			ID: "bad_bytecode", At: diag.Position{File: cmp.Or(g.Script, g.Dir)},
 			Cause: fmt.Sprintf("cannot read the bytecode of %s: %v", g.Name, err),
 			Fix:   "if the gem is past a limit, split it; otherwise check that mrbc belongs to this tree",
 		}

@@ -323,17 +323,31 @@ func (a *analysis) callUnknown(c *call) {
 		return // until the hole is filled
 	}
 	a.dig(c.site)
-	for _, m := range a.env.Program.Definers(c.name) {
-		if a.isOwn(target{method: m}) && !a.isCoreName(c.name) && !c.splat {
-			a.callOwn(c, a.env.Of(m.Owner), m)
+	if own := a.about(c.name).own; !a.isCoreName(c.name) && !c.splat && len(own) <= maxResponders {
+		for _, m := range own {
+			if a.isOwn(target{method: m}) {
+				a.callOwn(c, a.env.Of(m.Owner), m)
+			}
 		}
 	}
 }
 
-func (a *analysis) isCoreName(name string) bool {
-	return slices.ContainsFunc(a.env.Named(name), func(m *sigs.Method) bool { return m.Origin == sigs.Core })
+// methodName is who has methods of one name.
+type methodName struct {
+	isCore bool
+	own    []*program.Method
 }
 
-func (a *analysis) isOwnName(name string) bool {
-	return slices.ContainsFunc(a.env.Program.Definers(name), func(m *program.Method) bool { return m.Library == a.lib })
+func (a *analysis) about(name string) methodName {
+	found, cached := a.names[name]
+	if !cached {
+		found.isCore = slices.ContainsFunc(a.env.Named(name), func(m *sigs.Method) bool { return m.Origin == sigs.Core })
+		found.own = slices.DeleteFunc(slices.Clone(a.env.Program.Definers(name)), func(m *program.Method) bool { return m.Library != a.lib })
+		a.names[name] = found
+	}
+	return found
 }
+
+func (a *analysis) isCoreName(name string) bool { return a.about(name).isCore }
+
+func (a *analysis) isOwnName(name string) bool { return len(a.about(name).own) > 0 }

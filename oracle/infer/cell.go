@@ -53,7 +53,7 @@ type cell struct {
 }
 
 func (c *cell) noteReturn(to *cell) {
-	if !slices.Contains(c.returnedTo, to) {
+	if len(c.returnedTo) < maxAtoms && !slices.Contains(c.returnedTo, to) {
 		c.returnedTo = append(c.returnedTo, to)
 	}
 }

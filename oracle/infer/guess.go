@@ -2,6 +2,7 @@ package infer
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/mrbaot/mrbaot/internal/program"
@@ -208,37 +209,45 @@ func (a *analysis) allRespond(v value, calls []*call) bool {
 	return all
 }
 
-// responders lists the classes that take every call, and have one of the methods from a library that passes a test.
-func (a *analysis) responders(calls []*call, from func(*program.Library) bool) (classes []*sigs.Class) {
+// responders yields the classes that take every call, and have one of the methods from a library that passes a test.
+// A class may come more than once.
+func (a *analysis) responders(calls []*call, from func(*program.Library) bool) iter.Seq[*sigs.Class] {
 	rarest := slices.MinFunc(calls, func(x, y *call) int {
 		return len(a.env.Program.Definers(x.name)) - len(a.env.Program.Definers(y.name))
 	})
-	for _, m := range a.env.Program.Definers(rarest.name) {
-		owner := a.env.Of(m.Owner)
-		if !from(m.Library) || a.isBroad(owner) {
-			continue
-		}
-		for _, class := range owner.Family() {
-			if !slices.Contains(classes, class) && a.takesAll(class, calls) {
-				classes = append(classes, class)
+	return func(yield func(*sigs.Class) bool) {
+		for _, m := range a.env.Program.Definers(rarest.name) {
+			if !from(m.Library) || a.isBroad(a.env.Of(m.Owner)) {
+				continue
+			}
+			for _, class := range a.env.Of(m.Owner).Family() {
+				if a.takesAll(class, calls) && !yield(class) {
+					return
+				}
 			}
 		}
 	}
-	return classes
 }
 
-// ownResponders is the instances of the library's classes that take every call. Classes themselves are seldom passed around.
+// ownResponders is the instances of the library's classes that take every call, or more than maxResponders of them.
+// Classes themselves are seldom passed around.
 func (a *analysis) ownResponders(anchor *cell, calls []*call) (instances value) {
-	for _, class := range a.responders(calls, func(l *program.Library) bool { return l == a.lib }) {
+	for class := range a.responders(calls, func(l *program.Library) bool { return l == a.lib }) {
 		if !class.Singleton && types.KindOf(class.Name) == types.Object {
 			instances = instances.join(a.instance(anchor, class))
+		}
+		if len(instances.atoms) > maxResponders {
+			break
 		}
 	}
 	return instances
 }
 
 func (a *analysis) othersRespond(calls []*call) bool {
-	return slices.ContainsFunc(a.responders(calls, func(l *program.Library) bool { return l != a.lib }), func(class *sigs.Class) bool {
-		return !class.Singleton && class.Model.Library != a.lib
-	})
+	for class := range a.responders(calls, func(l *program.Library) bool { return l != a.lib }) {
+		if !class.Singleton && class.Model.Library != a.lib {
+			return true
+		}
+	}
+	return false
 }

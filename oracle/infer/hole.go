@@ -35,6 +35,9 @@ type hole struct {
 	confidence confidence
 }
 
+// maxAbandonments bounds how often an unknown value is guessed afresh further on. Each time is a round of the whole library.
+const maxAbandonments = 12
+
 // confidence ranks guesses, best first.
 type confidence uint8
 
@@ -74,7 +77,7 @@ func (a *analysis) dig(c *cell) {
 // fetch writes a value that was taken from a collection, a variable or a call. If it may be anything, its use in this
 // method may still tell.
 func (a *analysis) fetch(c *cell, v value) {
-	if v.flags&anything != 0 {
+	if v.flags&anything != 0 && (a.abandonments < maxAbandonments || c.hole != nil) {
 		v = v.known()
 		if a.dig(c); c.hole != nil {
 			c.hole.local = true
@@ -137,6 +140,7 @@ func (a *analysis) fill(least confidence) bool {
 func (a *analysis) abandonHoles() bool {
 	abandoned := a.holes
 	a.holes = nil
+	a.abandonments++
 	for _, h := range abandoned {
 		if h.close(); !h.onlyWidens {
 			a.write(h.cell, unknown)

@@ -56,17 +56,19 @@ type analysis struct {
 	running, leaving state
 	linked           map[[2]*atom]bool // while current runs
 
-	unfed      []*cell // open cells that something reads
-	holes      []*hole // those still to be filled
-	tests      []*pendingTest
-	sent       map[string][]*scope // by name: the methods whose code sends it
-	usesFloats bool
+	unfed        []*cell // open cells that something reads
+	holes        []*hole // those still to be filled
+	tests        []*pendingTest
+	sent         map[string][]*scope // by name: the methods whose code sends it
+	usesFloats   bool
+	abandonments int
 
 	kindClasses  map[types.Kind]*sigs.Class
 	targets      map[member]target
 	alternatives map[*rbs.Type][]*rbs.Type
 	admitted     map[*rbs.Type][]*sigs.Class
 	consensus    map[string]value
+	names        map[string]methodName
 }
 
 // member is a method or variable of a class.
@@ -82,7 +84,7 @@ func Run(env *sigs.Env, lib *program.Library, hints Hints) *Result {
 		scopes: map[*rite.Irep]*scope{}, sites: map[sites.Key]*cell{}, variables: map[member]*cell{},
 		helpers: map[part]*cell{}, made: map[part]*atom{}, instances: map[*sigs.Class]*atom{},
 		calls: map[sites.Key][]Call{}, linked: map[[2]*atom]bool{}, sent: map[string][]*scope{},
-		kindClasses: map[types.Kind]*sigs.Class{}, targets: map[member]target{},
+		kindClasses: map[types.Kind]*sigs.Class{}, targets: map[member]target{}, names: map[string]methodName{},
 		alternatives: map[*rbs.Type][]*rbs.Type{}, consensus: map[string]value{}, admitted: map[*rbs.Type][]*sigs.Class{},
 	}
 	for _, kind := range types.Any.Each() {

@@ -42,7 +42,7 @@ func (a *analysis) kindOf(anchor *cell, class *sigs.Class) value {
 		return value{kinds: numeric}
 	case !types.ClaimOf(class.ClassRef).Kinds.Within(types.Object):
 		return a.instance(anchor, class)
-	case a.isBroad(class):
+	case a.isBroad(class) || class.Model != nil && len(a.env.Program.Descendants(class.Model)) > 2*maxAtoms:
 		return unknown
 	}
 	var family value

@@ -20,6 +20,7 @@ type Class struct {
 	methods        map[string]*Method
 	variables      map[string]*Variable
 	ancestors      []*Class
+	family         []*Class
 }
 
 // mixin is an include, whose type arguments may use the includer's parameters.
@@ -120,7 +121,10 @@ func (c *Class) IsA(other *Class) bool { return slices.Contains(c.Ancestors(), o
 
 // Family lists the classes whose instances are a c: c unless it is a module, and its descendants in the program.
 func (c *Class) Family() []*Class {
-	var family []*Class
+	if c.family != nil {
+		return c.family
+	}
+	family := []*Class{}
 	if !c.IsModule() {
 		family = append(family, c)
 	}
@@ -131,7 +135,8 @@ func (c *Class) Family() []*Class {
 			}
 		}
 	}
-	return family
+	c.family = slices.Clip(family)
+	return c.family
 }
 
 // Signature returns c's own signature for a method, or nil.

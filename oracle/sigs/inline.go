@@ -1,6 +1,7 @@
 package sigs
 
 import (
+	"bytes"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -23,6 +24,9 @@ func MatchPath(paths []string, path string) int {
 	want := strings.Split(filepath.ToSlash(path), "/")
 	best, bestShared := -1, 0
 	for i, candidate := range paths {
+		if !strings.HasSuffix(candidate, want[len(want)-1]) {
+			continue
+		}
 		have, shared := strings.Split(filepath.ToSlash(candidate), "/"), 0
 		for shared < min(len(have), len(want)) && have[len(have)-1-shared] == want[len(want)-1-shared] {
 			shared++
@@ -38,11 +42,17 @@ func MatchPath(paths []string, path string) int {
 type commented struct {
 	names []string
 	lines [][]string
+	found map[string]int // by a name in the bytecode
 }
 
 // upTo returns a file's lines, up to and including one.
 func (c commented) upTo(file string, line int) []string {
-	if i := MatchPath(c.names, file); i >= 0 && line >= 1 && line <= len(c.lines[i]) {
+	i, isKnown := c.found[file]
+	if !isKnown {
+		i = MatchPath(c.names, file)
+		c.found[file] = i
+	}
+	if i >= 0 && line >= 1 && line <= len(c.lines[i]) {
 		return c.lines[i][:line]
 	}
 	return nil
@@ -51,12 +61,12 @@ func (c commented) upTo(file string, line int) []string {
 // defineInline reads "#:" comments: method types above a def, and a type after an attribute or after "@name = value".
 // A signature file wins over a comment.
 func (e *Env) defineInline(lib *program.Library, sources []File) error {
-	var files commented
+	if !slices.ContainsFunc(sources, func(f File) bool { return bytes.Contains(f.Text, []byte("#:")) }) {
+		return nil
+	}
+	files := commented{found: map[string]int{}}
 	for _, source := range sources {
 		files.names, files.lines = append(files.names, source.Name), append(files.lines, source.Lines())
-	}
-	if !slices.ContainsFunc(sources, func(f File) bool { return strings.Contains(string(f.Text), "#:") }) {
-		return nil
 	}
 	for _, m := range e.Program.Defined(lib) {
 		overloads, err := overloadsAbove(m.File, files.upTo(m.File, m.Line))
