@@ -3,6 +3,7 @@ package aotgen_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,6 +93,14 @@ func TestALoopComesBackAfterAnExit(t *testing.T) {
 	stats := twin(t, testvm.Default, gem, variant(aotgen.AOT))
 	if m := stats.Methods[0]; m.Resumes != 1 || exits(stats, report.WrongType) != 1 {
 		t.Errorf("want one exit and one return, got %+v", stats)
+	}
+}
+
+func TestAMethodComesBackAfterACalleeHasLeft(t *testing.T) {
+	stats := twin(t, testvm.Default, testvm.Testdata("regressions", "coming_back", "gem.rb"), variant(aotgen.AOT))
+	i := slices.IndexFunc(stats.Methods, func(m pipeline.MethodStats) bool { return m.Name == "ComingBack.after_callees" })
+	if m := stats.Methods[i]; m.Resumes != 3 {
+		t.Errorf("want a return for each call that the VM made and that did not raise, got %+v", m)
 	}
 }
 

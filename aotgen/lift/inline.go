@@ -184,6 +184,8 @@ func (l *lifter) allowance(c *call, m *program.Method, must bool) int {
 	for _, f := range l.st.frames {
 		if f.irep == m.Body {
 			running++
+		} else if f.isBlock && !f.method.Library.Bundled && m.Library.Bundled {
+			running = 0 // the core has not called itself
 		}
 	}
 	size, hasLoop := len(m.Body.Insns), len(l.loopEnds(m.Body)) > 0

@@ -232,7 +232,7 @@ func (l *lifter) dispatch(c *call, follow func()) {
 		return
 	}
 	proofs, isWhole := l.expectedProofs(receiver)
-	isGuess := len(proofs) == 0 || len(proofs) > mostAlternatives+1
+	isGuess := len(proofs) == 0 || len(proofs) > mostAlternatives+1 || receiver.expected().Kinds == types.Nil
 	if isGuess {
 		proofs = l.guessProofs(c)
 	}

@@ -119,7 +119,7 @@ func (l *lifter) paramProofs(m *program.Method, args []*value) []proof {
 		proofs[i] = anything
 		isOptional := r > params.Required && r <= params.Required+params.Optional
 		switch {
-		case r == params.BlockRegister() && !needsBlock(m.Body):
+		case r == params.BlockRegister() && (!needsBlock(m.Body) || args != nil && m.Library.Bundled && l.now(args[r]).kinds == types.Nil):
 			proofs[i] = proof{kinds: types.Nil}
 		case r == params.BlockRegister():
 			proofs[i] = proof{kinds: types.Proc | types.Nil}

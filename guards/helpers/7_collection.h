@@ -77,11 +77,26 @@ aot_array_has_room(mrb_value array)
   return !ARY_EMBED_P(a) && AOT_LIKELY(!ARY_SHARED_P(a) && a->as.heap.len != a->as.heap.aux.capa);
 }
 
+AOT_CALLED void
+aot_push_to_short(aot_state *S, mrb_value array, mrb_value v)
+{
+#ifndef MRB_ARY_NO_EMBED
+  struct RArray *a = mrb_ary_ptr(array);
+  if (ARY_EMBED_P(a) && ARY_EMBED_LEN(a) < MRB_ARY_EMBED_LEN_MAX) {
+    mrb_int size = ARY_EMBED_LEN(a);
+    ARY_SET_EMBED_LEN(a, size + 1);
+    aot_store_element(S, array, ARY_EMBED_PTR(a) + size, v);
+    return;
+  }
+#endif
+  mrb_ary_push(S->mrb, array, v);
+}
+
 AOT_INLINE void
 aot_array_push(aot_state *S, mrb_value array, mrb_value v)
 {
   struct RArray *a = mrb_ary_ptr(array);
-  if (!aot_array_has_room(array)) mrb_ary_push(S->mrb, array, v);
+  if (!aot_array_has_room(array)) aot_push_to_short(S, array, v);
   else aot_store_element(S, array, a->as.heap.ptr + a->as.heap.len++, v);
 }
 

@@ -30,6 +30,14 @@ MRB_END_DECL
 /* Object keeps, under this hidden name, the class, name and function of each core C method that was replaced. */
 #define MRBAOT_REPLACED(mrb) mrb_intern_static(mrb, "__mrbaot_replaced__", 19)
 
+/* ObjectSpace passes over an object without a class. */
+static inline mrb_value
+mrbaot_hidden(mrb_value object)
+{
+  mrb_basic_ptr(object)->c = NULL;
+  return object;
+}
+
 /* A native method is a C proc that keeps the bytecode's proc in `upper`. */
 static inline const struct RProc *
 mrbaot_bytecode_of(const struct RProc *p)
@@ -96,7 +104,7 @@ mrbaot_note_replacement(mrb_state *mrb, struct RClass *c, mrb_sym name)
   if (mrb_frozen_p(object)) return;
   int arena = mrb_gc_arena_save(mrb);
   mrb_value list = mrb_obj_iv_get(mrb, object, MRBAOT_REPLACED(mrb));
-  if (mrb_nil_p(list)) mrb_obj_iv_set(mrb, object, MRBAOT_REPLACED(mrb), list = mrb_ary_new(mrb));
+  if (mrb_nil_p(list)) mrb_obj_iv_set(mrb, object, MRBAOT_REPLACED(mrb), list = mrbaot_hidden(mrb_ary_new(mrb)));
   mrb_int i = 0;
   while (i < RARRAY_LEN(list) && !(mrb_class_ptr(RARRAY_PTR(list)[i]) == c && mrb_symbol(RARRAY_PTR(list)[i + 1]) == name)) i += 3;
   if (i == RARRAY_LEN(list)) {
@@ -135,7 +143,17 @@ mrb_method_search(mrb_state *mrb, struct RClass *c, mrb_sym name)
 MRB_API void
 mrb_remove_method(mrb_state *mrb, struct RClass *c, mrb_sym name)
 {
+#ifndef MRB_NO_METHOD_CACHE
+  /* One VM goes on calling a removed method while it is cached, so the note must not be what caches it. */
+  int was_cached = 0;
+  for (int i = 0; i < MRB_METHOD_CACHE_SIZE; i++) was_cached |= mrb->cache[i].c == c && mrb->cache[i].mid == name;
+#endif
   mrbaot_note_replacement(mrb, c, name);
+#ifndef MRB_NO_METHOD_CACHE
+  for (int i = 0; !was_cached && i < MRB_METHOD_CACHE_SIZE; i++) {
+    if (mrb->cache[i].c == c && mrb->cache[i].mid == name) mrb->cache[i].c = NULL;
+  }
+#endif
   mrbaot_vm_remove(mrb, c, name);
 }
 

@@ -13,7 +13,7 @@ env_of(const aot_state *S)
 void
 mrbaot_keep(aot_state *S, void *object)
 {
-  if (mrb_nil_p(RARRAY_PTR(S->roots)[ROOT_KEPT])) mrb_ary_set(S->mrb, S->roots, ROOT_KEPT, mrb_ary_new(S->mrb));
+  if (mrb_nil_p(RARRAY_PTR(S->roots)[ROOT_KEPT])) mrb_ary_set(S->mrb, S->roots, ROOT_KEPT, mrbaot_hidden(mrb_ary_new(S->mrb)));
   mrb_ary_push(S->mrb, RARRAY_PTR(S->roots)[ROOT_KEPT], mrb_obj_value(object));
 }
 
@@ -83,11 +83,11 @@ new_state(mrb_state *mrb, const aot_gem *gem)
 {
   aot_state asleep;
   asleep.gem = gem;
-  asleep.roots = mrb_ary_new_capa(mrb, ROOT_METHODS + gem->n_methods);
+  asleep.roots = mrbaot_hidden(mrb_ary_new_capa(mrb, ROOT_METHODS + gem->n_methods));
   struct RProc *holder = mrb_proc_new_cfunc_with_env(mrb, mrbaot_resume, 1, &asleep.roots);
   holder->e.env->c = mrb->object_class;
   holder->e.env->mid = 0;
-  mrb_ary_push(mrb, asleep.roots, mrb_obj_value(holder));
+  mrb_ary_push(mrb, asleep.roots, mrbaot_hidden(mrb_obj_value(holder)));
 
   /* Not by mrb_gc_register, whose list shows in global_variables. */
   struct RObject *object = (struct RObject *)mrb->object_class;

@@ -175,6 +175,7 @@ make_shadow(aot_state *S, int body)
   mrb_irep *copy = mrb_add_irep(mrb);
   p->body.irep = copy;
   p->upper = NULL;
+  mrbaot_hidden(mrb_obj_value(p));
   copy->nlocals = original->nlocals;
   copy->nregs = (uint16_t)(original->nregs + AOT_HOOK_REGISTERS);
   write_code(S, body, original, copy);
