@@ -5,6 +5,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/internal/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -92,6 +93,10 @@ func (l *lifter) constant(dep ssa.Dep, known *program.Constant) *value {
 	v := unknown(ssa.Constant(guards.Boxed, ssa.Const{Kind: ssa.Looked, Dep: l.rely(dep)}), claim)
 	if known != nil && constantKinds[known.Kind] == claim.Kinds && claim.Known() {
 		return l.proveKind(v, claim.Kinds)
+	}
+	// What the core compares an argument with is a marker for "not given".
+	if f := l.frame(); known != nil && dep.Owner == nil && !claim.Known() && f.method.Library.Bundled && f.irep.Insns[f.index+1].Op == rite.Eq {
+		return l.prove(v, proof{types.Object, l.Program.Class("Object"), true})
 	}
 	l.require(l.emit(guards.IsDefined, v.ssa), report.Raises, "the constant "+dep.Name+" is not defined")
 	return v

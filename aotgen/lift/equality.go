@@ -204,7 +204,7 @@ func (l *lifter) isA(v *value, class *program.Class) *value {
 	}
 	var result *value
 	switch op := guards.IsBuiltFrom[kind]; {
-	case kind != types.Object && (op == nil || v.kinds&types.Object == 0 || v.shape != real):
+	case kind != types.Object && (op == nil || v.kinds&types.Object == 0 || v.shape != real || v.isPlainObject()):
 		result = boolean(l.isKind(v, kind))
 		result.test = &test{subject: v, yes: kind, no: types.Any &^ kind}
 	case kind != types.Object:

@@ -16,6 +16,13 @@ func unmade(result func(l *lifter, c *call, parts []*value) *value) intrinsic {
 	})
 }
 
+func unequalToAPlainObject(_ *lifter, c *call) *value {
+	if c.args[0].isPlainObject() {
+		return boolValue(false)
+	}
+	return nil
+}
+
 func defineArrayMethods() {
 	at := func(i int64) intrinsic {
 		return unmade(func(l *lifter, c *call, _ []*value) *value { return l.element(c.receiver, intValue(i)) })
@@ -30,6 +37,7 @@ func defineArrayMethods() {
 		size, element := l.proveKind(c.args[0], types.Integer).ssa, l.box(append(c.args, nilValue())[1])
 		return l.st.become(c.receiver, made(l.emit(guards.NewFilled, size, element), types.Array))
 	}))
+	define(types.Array, "__ary_eq", 1, yields(unequalToAPlainObject))
 	define(types.Array, "first", 0, at(0))
 	define(types.Array, "last", 0, at(-1))
 	define(types.Array, "size length", 0, unmade(func(_ *lifter, _ *call, parts []*value) *value { return intValue(int64(len(parts))) }))
@@ -93,6 +101,7 @@ func defineRangeMethods() {
 			return v
 		})
 	}
+	define(types.Range, "==", 1, yields(unequalToAPlainObject))
 	define(types.Range, "begin first", 0, end(0, guards.RangeBegin))
 	define(types.Range, "end last", 0, end(1, guards.RangeEnd))
 	define(types.Range, "exclude_end?", 0, yields(func(l *lifter, c *call) *value {

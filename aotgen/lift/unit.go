@@ -153,7 +153,7 @@ func (l *lifter) paramProof(claim types.Claim, arg *value) proof {
 		fallthrough
 	case !claim.Known():
 		if arg.resolvable() && !arg.kinds.Within(types.Nil|types.Bool) {
-			p = proof{kinds: arg.kinds, class: arg.class}
+			p = proof{arg.kinds, arg.class, arg.isPlainObject()}
 		}
 	}
 	return p

@@ -31,6 +31,11 @@ func (p proof) isNarrowerThan(q proof) bool {
 	return p.class != nil && p.class != q.class && p.class.IsA(q.class) && !q.exact
 }
 
+// isPlainObject reports whether its class is Object itself.
+func (p proof) isPlainObject() bool {
+	return p.kinds == types.Object && p.exact && p.class != nil && p.class.Attached == nil && p.class.Name == "Object"
+}
+
 func (p proof) isOnHeap() bool {
 	const heap = types.String | types.Array | types.Hash | types.Range | types.Proc
 	return p.kinds.Within(heap) || p.kinds.Within(heap|types.Object) && p.class != nil
