@@ -44,6 +44,7 @@ type suite struct {
 	path      string
 	gem       *gem.Gem
 	framework framework
+	isolated  bool // it sees only the gems that its own gem depends on
 
 	// Set by prepare.
 	script      target.Script
@@ -76,7 +77,21 @@ func (g *gate) findSuites(session *pipeline.Session) ([]*suite, error) {
 			all = append(all, suites...)
 		}
 	}
-	return shard(all, g.Options), nil
+	return alsoInWholeBuild(shard(all, g.Options)), nil
+}
+
+// alsoInWholeBuild adds a run with every gem for each isolated suite. The library is compiled for the
+// whole build, so without mruby-enumerator, for one, no method that calls to_enum runs as native code.
+// Suites with C of their own are left out: they use files and sockets, which two runs cannot share.
+func alsoInWholeBuild(suites []*suite) []*suite {
+	for _, s := range suites {
+		if s.isolated && len(s.gem.Tests.CFiles) == 0 {
+			whole := *s
+			whole.name, whole.isolated = s.name+" in the whole build", false
+			suites = append(suites, &whole)
+		}
+	}
+	return suites
 }
 
 func isFile(path string) bool {
@@ -92,6 +107,8 @@ func suitesOf(session *pipeline.Session, g *gem.Gem) ([]*suite, error) {
 			return nil, err
 		}
 		s := &suite{name: session.SourceName(g, path), path: path, gem: g, framework: mrbtest}
+		// mruby's own tests count on the absence of the gems that they do not ask for.
+		s.isolated = g.Bundled && session.SourceRoot == session.Root
 		if bytes.Contains(text, []byte("Picotest::Test")) {
 			s.framework = picotest
 		}
@@ -138,8 +155,7 @@ func (s *suite) prepareMrbtest(ctx context.Context, session *pipeline.Session) e
 	if err := s.compile(ctx, session, asserts, preludePath, s.path); err != nil {
 		return err
 	}
-	// mruby's own tests count on the absence of the gems that they do not ask for.
-	if s.gem.Bundled && session.SourceRoot == session.Root {
+	if s.isolated {
 		s.environment = []string{"MRBAOT_GEMS=," + strings.Join(neededGems(s.gem, session.Libraries), ",") + ","}
 	}
 	s.before = "twin_prepare"
