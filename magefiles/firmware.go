@@ -26,8 +26,8 @@ func crossRows() (rows []row) {
 	for _, target := range []string{"pico2_w", "wasm32"} {
 		options := twintest.Options{Build: twintest.Build{Target: target}, Script: "main.rb"}
 		rows = append(rows,
-			row{"a few cases on " + target, few, options, true},
-			row{"cases and benchmarks on " + target, []string{"testdata/cases/*", "testdata/benchmarks/*"}, options, false})
+			row{"a few cases on " + target, few, options, quick},
+			row{"cases and benchmarks on " + target, []string{"testdata/cases/*", "testdata/benchmarks/*"}, options, full})
 	}
 	return rows
 }

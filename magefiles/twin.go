@@ -19,8 +19,17 @@ type row struct {
 	name    string
 	gems    []string // none for mruby's own library
 	options twintest.Options
-	quick   bool // part of CI
+	in      extent
 }
+
+// extent is a set of matrices. A row is only in the quick one if the full one has a row that covers it.
+type extent int
+
+const (
+	quick extent = 1 << iota // what CI runs
+	full
+	both = quick | full
+)
 
 func matrix() []row {
 	cases := []string{"testdata/cases/*"}
@@ -32,30 +41,30 @@ func matrix() []row {
 	}
 	unboxed := twintest.Build{Defines: []string{"MRB_UTF8_STRING", "MRB_NO_BOXING"}}
 	return append([]row{
-		{"the example's tests", []string{example}, twintest.Options{}, true},
-		{"mruby's own library", nil, core(twintest.Build{}), true},
-		{"cases on host32", cases, scripts(twintest.Build{Target: "host32"}), true},
-		{"cases with sanitizers", cases, scripts(twintest.Build{Sanitize: true}), true},
-		{"cases under GC stress", cases, scripts(twintest.Build{GCStress: true}), false},
-		{"cases built by clang", cases, scripts(twintest.Build{Config: "testdata/configs/clang.rb"}), false},
-		{"cases built as C++", cases, scripts(twintest.Build{Config: "testdata/configs/cxx.rb"}), false},
-		{"cases with some exits forced", cases, forced(16), true},
-		{"cases with every exit forced", cases, forced(twintest.EveryGuard), false},
-		{"cases with UTF-8 strings, unboxed", cases, scripts(unboxed), false},
-		{"benchmarks", []string{"testdata/benchmarks/*"}, scripts(twintest.Build{}), false},
-		{"mruby's own library on host32", nil, core(twintest.Build{Target: "host32"}), false},
-		{"mruby's own library with UTF-8 strings, unboxed", nil, core(unboxed), false},
-		{"mruby's own library with sanitizers", nil, core(twintest.Build{Sanitize: true}), false},
+		{"the example's tests", []string{example}, twintest.Options{}, both},
+		{"mruby's own library", nil, core(twintest.Build{}), both},
+		{"cases on host32", cases, scripts(twintest.Build{Target: "host32"}), both},
+		{"cases with sanitizers", cases, scripts(twintest.Build{Sanitize: true}), both},
+		{"cases under GC stress", cases, scripts(twintest.Build{GCStress: true}), full},
+		{"cases built by clang", cases, scripts(twintest.Build{Config: "testdata/configs/clang.rb"}), full},
+		{"cases built as C++", cases, scripts(twintest.Build{Config: "testdata/configs/cxx.rb"}), full},
+		{"cases with some exits forced", cases, forced(16), quick},
+		{"cases with every exit forced", cases, forced(twintest.EveryGuard), full},
+		{"cases with UTF-8 strings, unboxed", cases, scripts(unboxed), full},
+		{"benchmarks", []string{"testdata/benchmarks/*"}, scripts(twintest.Build{}), full},
+		{"mruby's own library on host32", nil, core(twintest.Build{Target: "host32"}), full},
+		{"mruby's own library with UTF-8 strings, unboxed", nil, core(unboxed), full},
+		{"mruby's own library with sanitizers", nil, core(twintest.Build{Sanitize: true}), full},
 	}, crossRows()...)
 }
 
 // Twin runs the twin test's full matrix. MRBAOT_MRUBY picks the tree, and ROWS, a regular expression, picks rows by name.
-func Twin(ctx context.Context) error { return runMatrix(ctx, true) }
+func Twin(ctx context.Context) error { return runMatrix(ctx, full) }
 
 // TwinQuick runs the part of the matrix that CI does.
-func TwinQuick(ctx context.Context) error { return runMatrix(ctx, false) }
+func TwinQuick(ctx context.Context) error { return runMatrix(ctx, quick) }
 
-func chosenRows(full bool) ([]row, error) {
+func chosenRows(wanted extent) ([]row, error) {
 	pattern, err := regexp.Compile(os.Getenv("ROWS"))
 	if err != nil {
 		return nil, fmt.Errorf("ROWS: %w", err)
@@ -63,7 +72,7 @@ func chosenRows(full bool) ([]row, error) {
 	var chosen []row
 	var names []string
 	for _, r := range matrix() {
-		if !full && !r.quick {
+		if r.in&wanted == 0 {
 			continue
 		}
 		if names = append(names, r.name); pattern.MatchString(r.name) {
@@ -76,13 +85,13 @@ func chosenRows(full bool) ([]row, error) {
 	return chosen, nil
 }
 
-func runMatrix(ctx context.Context, full bool) error {
-	rows, err := chosenRows(full)
+func runMatrix(ctx context.Context, wanted extent) error {
+	rows, err := chosenRows(wanted)
 	if err != nil {
 		return err
 	}
 	needs := [][]need{toBuild, toBuild32, toHarden, toEmulate}
-	if full {
+	if wanted == full {
 		needs = append(needs, toVary)
 	}
 	if err := install(needs...); err != nil {
