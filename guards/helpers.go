@@ -74,17 +74,25 @@ func Helpers(code ...string) string {
 	return text.String()
 }
 
-// Macros gives the definitions that tell the helpers what the VM's headers cannot.
-func (vm VM) Macros() []string {
-	var macros []string
+// Preamble gives the C that tells the helpers what the VM's headers cannot, and refuses a VM with other settings.
+func (vm VM) Preamble() string {
+	var lines, differences []string
 	for macro, isSet := range map[string]bool{
 		"AOT_TRUNCATES_FLOATS": vm.TruncatesFloats, "AOT_ROTATES_FLOATS": vm.RotatesFloats, "AOT_FIXNUMS_ONLY": vm.FixnumsOnly,
-		"AOT_COUNTS_GC_DEBT": vm.CountsGCDebt, "AOT_HAS_GC_THRESHOLD": vm.HasGCThreshold, "AOT_LIMITS_ARRAYS": vm.LimitsArrays, "AOT_LIMITS_STRINGS": vm.LimitsStrings,
+		"AOT_COUNTS_GC_DEBT": vm.CountsGCDebt, "AOT_HAS_GC_THRESHOLD": vm.HasGCThreshold,
+		"AOT_LIMITS_ARRAYS": vm.LimitsArrays, "AOT_LIMITS_STRINGS": vm.LimitsStrings,
 	} {
 		if isSet {
-			macros = append(macros, macro)
+			lines = append(lines, "#define "+macro+"\n")
 		}
 	}
-	slices.Sort(macros)
-	return macros
+	for macro, isSet := range map[string]bool{"MRB_INT32": vm.Int32, "MRB_UTF8_STRING": vm.UTF8, "MRB_NO_FLOAT": vm.NoFloat, "MRB_USE_FLOAT32": vm.Float32} {
+		differences = append(differences, map[bool]string{true: "!"}[isSet]+"defined("+macro+")")
+	}
+	if vm.Unboxed {
+		differences = append(differences, "!defined(MRB_NO_BOXING)")
+	}
+	slices.Sort(lines)
+	slices.Sort(differences)
+	return strings.Join(lines, "") + "#if " + strings.Join(differences, " || ") + "\n#error this file was generated for a VM with other settings\n#endif\n"
 }

@@ -108,7 +108,7 @@ func readTraits(source map[string]string, defines []string) Traits {
 	return Traits{
 		NoFloat:           defined("MRB_NO_FLOAT"),
 		Float32:           defined("MRB_USE_FLOAT32"),
-		Int32:             defined("MRB_INT32") || defined("MRB_32BIT", "MRB_NAN_BOXING") && !defined("MRB_INT64"),
+		Int32:             defined("MRB_INT32"),
 		Bits32:            defined("MRB_32BIT"),
 		Unboxed:           defined("MRB_NO_BOXING") && defined("MRB_INT64"),
 		UTF8:              defined("MRB_UTF8_STRING"),

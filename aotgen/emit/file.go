@@ -64,9 +64,7 @@ func File(gem Gem) (c []byte, sites int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	for _, macro := range gem.VM.Macros() {
-		fmt.Fprintf(&text, "#define %s\n", macro)
-	}
+	text.WriteString(gem.VM.Preamble())
 	helpers, install := guards.Helpers(code...), "mrbaot_install(mrb, &gem);"
 	if strings.Contains(helpers, "aot_inlines_floats") || strings.Contains(helpers, "aot_round") {
 		helpers, install = guards.Helpers(append(code, "aot_floats_hold\n")...), "if (aot_floats_hold(mrb)) "+install

@@ -232,9 +232,13 @@ func (l *lifter) dispatch(c *call, follow func()) {
 		return
 	}
 	proofs, isWhole := l.expectedProofs(receiver)
-	isGuess := len(proofs) == 0 || len(proofs) > mostAlternatives+1 || receiver.expected().Kinds == types.Nil
+	isGuess := len(proofs) == 0 || len(proofs) > mostAlternatives+1
 	if isGuess {
 		proofs = l.guessProofs(c)
+	} else if receiver.expected().Kinds == types.Nil {
+		// Inference has seen nothing else there, which says little.
+		proofs = append(proofs, slices.DeleteFunc(l.guessProofs(c), func(p proof) bool { return p.kinds == types.Nil })...)
+		isGuess, isWhole = true, false
 	}
 	proofs = slices.DeleteFunc(proofs, func(p proof) bool {
 		served := l.serves(p, c)

@@ -18,6 +18,7 @@ type Build struct {
 	Mrbc        string   `json:"mrbc"`
 	MrbcOptions []string `json:"mrbc_options"`
 	CC          []string `json:"cc"`
+	Macros []string `json:"macros"` // the VM's settings after mrbconf.h, as NAME or NAME=VALUE
 	VMCC        []string `json:"vm_cc"` // for the VM's own sources
 	Linker      struct {
 		Command   []string `json:"command"`
@@ -75,9 +76,9 @@ func (b *Build) Library(name string) *gem.Gem {
 	return nil
 }
 
-// Defines lists the macros that the C compiler is given, as NAME or NAME=VALUE.
+// Defines lists the macros that the C compiler is given or derives, as NAME or NAME=VALUE.
 func (b *Build) Defines() []string {
-	var defines []string
+	defines := slices.Clone(b.Macros)
 	for i, word := range b.CC {
 		switch {
 		case word == "-D" && i+1 < len(b.CC):

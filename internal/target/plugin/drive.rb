@@ -135,9 +135,9 @@ end
 
 # Some of PicoRuby's gems generate headers only if they find that rake was asked to build.
 def (Rake.application).load_rakefile
-  top_level_tasks << "build"
+  top_level_tasks.push("build", "all")
   super
-  top_level_tasks.pop
+  top_level_tasks.pop(2)
 end
 
 Rake::Task.define_task("mrbaot:describe") { Mrbaot::Driver.answer }

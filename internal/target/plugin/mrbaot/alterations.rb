@@ -30,8 +30,9 @@ module Mrbaot
       @versions = {}
     end
 
-    def rename(object, from, to)
-      add(object, Alteration.new(["#{from}=#{to}"], [], false), to)
+    # A change of `members` also removes the archive, since ar keeps those that are no longer named.
+    def rename(object, from, to, members)
+      add(object, Alteration.new(["#{from}=#{to}"], [], false), [to, *members.map { |path| File.basename(path) }].join(" "))
     end
 
     def hook(object, header, define, version)

@@ -37,6 +37,7 @@ module Mrbaot
         mrbc_options: words(build.mrbc.compile_options).grep_v(/\A-(B|o)/),
         cc: command(build.cc),
         vm_cc: command(vm_compiler),
+        macros: macros,
         link: link,
         archive: build.libmruby_static,
         core_loader: core_loader,
@@ -155,6 +156,15 @@ module Mrbaot
         libraries: words([linker.flags_before_libraries, before, linker.library_flags(libraries || []),
                           linker.flags_after_libraries, after].flatten.compact.join(" ")),
       }
+    end
+
+    # mrbconf.h derives some settings from the target, and users may edit it.
+    def macros
+      preprocess = [*command(build.cc).grep_v(/\A-M/), "-E", "-dM", "-include", "stdint.h", "#{source_root}/include/mrbconf.h"]
+      text = IO.popen(preprocess, chdir: MRUBY_ROOT, err: File::NULL, &:read).b
+      text.scan(/^#define (MRB_\w+) ?([ -~]*)/).map { |name, value| value.empty? ? name : "#{name}=#{value}" }.sort
+    rescue SystemCallError
+      [] # the build itself says that the compiler is missing
     end
 
     def files(dir, pattern)

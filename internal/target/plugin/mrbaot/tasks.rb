@@ -51,16 +51,17 @@ module Mrbaot
 
       @units ||= begin
         specs = @build.gems.select { |spec| spec.aot || (options[:core] && @description.bundled?(spec)) }
-        [*([core_unit] if options[:core]), *specs.reject { |spec| spec.rbfiles.empty? }.map { |spec| gem_unit(spec) }]
+        [*([core_unit] if options[:core]), *specs.map { |spec| gem_unit(spec) }.reject { |unit| unit.ruby_files.empty? }]
       end
     end
 
     def core_unit
-      Unit.new(Description::CORE, "mruby_core", "mrb_init_mrblib", @description.core_loader.ext(@build.exts.object), [])
+      Unit.new(Description::CORE, "mruby_core", "mrb_init_mrblib", @description.core_loader.ext(@build.exts.object),
+               @description.libraries.first[:ruby_files])
     end
 
     def gem_unit(spec)
-      Unit.new(spec.name, spec.funcname, "GENERATED_TMP_mrb_#{spec.funcname}_gem_init", spec.objfile("#{spec.build_dir}/gem_init"), spec.rbfiles)
+      Unit.new(spec.name, spec.funcname, "GENERATED_TMP_mrb_#{spec.funcname}_gem_init", spec.objfile("#{spec.build_dir}/gem_init"), [*spec.rbfiles].flatten)
     end
 
     def description_path
@@ -148,7 +149,6 @@ module Mrbaot
     def define_unit(unit)
       dir = "#{@dir}/gems/#{unit.name}"
       source = "#{dir}/#{unit.identifier}.aot.c"
-      @alterations.rename(unit.loader_object, unit.entry, "mrbaot_#{unit.identifier}_load")
       product source => [description_path, *sources, *signatures, *(budget_path if budget)] do
         _pp "AOT", unit.name, source.relative_path
         system(Mrbaot.executable, "compile", unit.name, *over_budget(unit), "--build", description_path, "-o", dir) or
@@ -159,6 +159,7 @@ module Mrbaot
       objects = Array.new(count) do |part|
         define_object(source, "#{dir}/#{unit.identifier}.#{part + 1}of#{count}", ["MRBAOT_PARTS=#{count}", "MRBAOT_PART=#{part}"])
       end
+      @alterations.rename(unit.loader_object, unit.entry, "mrbaot_#{unit.identifier}_load", objects + @runtime_objects)
       @summary.add(unit.name, "#{dir}/manifest.json", objects)
     end
 

@@ -1,0 +1,1 @@
+p ShortIntegers.words("\xff" * 8)
