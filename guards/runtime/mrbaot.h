@@ -172,7 +172,7 @@ struct aot_state {
   uint32_t laps;  /* of loops, a measure of the work done */
   int32_t owed;   /* for checks made during this run */
   uint32_t epoch; /* that `alike`, `held`, `lookups` and `replacements` hold for */
-  const struct RArray *replacements;
+  struct RString *replacements;
   mrb_value *window, *limit; /* recursion stops at the limit */
   uintptr_t stack_floor;
   const volatile mrb_bool *poll;

@@ -133,38 +133,6 @@ take_log(aot_state *S, mrb_value *log)
 
 /* ---- frames ---- */
 
-static mrb_value
-nothing(mrb_state *mrb, mrb_value self)
-{
-  (void)mrb;
-  return self;
-}
-
-static mrb_callinfo *
-push_blank(struct mrb_context *c, mrb_value *stack)
-{
-  mrb_callinfo *ci = ++c->ci;
-  memset(ci, 0, sizeof *ci);
-  ci->stack = stack;
-  return ci;
-}
-
-/* The VM grows its own array, by a call from its last frame. So it stays the size that it would have
-   been, and SystemStackError comes at the interpreter's depth. */
-void
-mrbaot_reserve_frames(mrb_state *mrb, ptrdiff_t count)
-{
-  struct mrb_context *c = mrb->c;
-  while (AOT_RARE(c->ciend - c->cibase < count)) {
-    ptrdiff_t top = c->ci - c->cibase;
-    mrb_value call = mrb_obj_value(mrb_proc_new_cfunc(mrb, nothing));
-    mrb_value *above = c->ci->stack + aot_block_register(c->ci) + 1;
-    while (c->ci + 1 < c->ciend) push_blank(c, above);
-    mrb_yield_with_class(mrb, call, 0, NULL, mrb_nil_value(), mrb->object_class);
-    c->ci = c->cibase + top;
-  }
-}
-
 /* Positions are offsets, because making an object may move the stack and the frames. */
 typedef struct {
   aot_state *S;
@@ -372,7 +340,7 @@ fail(mrb_state *mrb, struct RObject *error, int needs_loop)
 {
   static const mrb_code raise[] = {OP_RAISEIF, 0};
   const struct RProc *top = mrb->c->ci->proc;
-  mrb_callinfo *ci = push_blank(mrb->c, mrb->c->ci->stack + top->body.irep->nregs);
+  mrb_callinfo *ci = aot_push_blank(mrb->c, mrb->c->ci->stack + top->body.irep->nregs);
   *ci->stack = mrb_obj_value(error);
   if (!needs_loop) mrb_exc_raise(mrb, *ci->stack);
   ci->proc = top;
@@ -392,12 +360,12 @@ mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log)
   ptrdiff_t base = c->cibase[root].stack - c->stbase, from = log - c->stbase, length = s.end - log;
   ptrdiff_t to = base + s.extent > from ? base + s.extent : from, top = to + length + s.made;
   c->ci = c->cibase + root;
-  push_blank(c, s.end);
+  aot_push_blank(c, s.end);
   if (c->stbase + top + SPARE >= c->stend) mrb_stack_extend(mrb, top + SPARE - (from + length));
   memmove(c->stbase + to, c->stbase + from, (size_t)length * sizeof(mrb_value));
   c->ci->stack = c->stbase + top;
   mrbaot_reserve_frames(mrb, root + s.frames + 2);
-  for (int i = 0; i < s.frames; i++) push_blank(c, c->stbase + top);
+  for (int i = 0; i < s.frames; i++) aot_push_blank(c, c->stbase + top);
 
   builder b = {S, NULL, to, to + length, 0, root, root, 0, NULL};
   int needs_loop = !c->cibase[root].proc && c->cibase[root].cci != AOT_FROM_VM;
@@ -415,30 +383,4 @@ mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log)
   }
   c->ci = c->cibase + b.current;
   if (AOT_RARE(b.error)) fail(mrb, b.error, needs_loop);
-}
-
-/* Lets the VM go on from the top frame. After a C function it pops one frame, and one without a class makes
-   it reload the frame below. Called from C there is no loop to return to, so one starts, as it would have. */
-mrb_value
-mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root)
-{
-  struct mrb_context *c = mrb->c;
-  if (root >= 0 && c->cibase[root].cci != AOT_FROM_VM) {
-    c->cibase[root].cci = AOT_OWNS_LOOP;
-    mrb_value result = mrb_vm_exec(mrb, c->ci->proc, c->ci->pc);
-    push_blank(mrb->c, mrb->c->ci->stack);
-    return result;
-  }
-  if (AOT_RARE(c->ci + 1 == c->ciend)) {
-    /* The VM's frames are full, and its limit must not move: borrow one slot past their end. */
-    size_t count = (size_t)(c->ciend - c->cibase);
-    mrb_callinfo *frames = (mrb_callinfo *)mrb_malloc(mrb, (count + 1) * sizeof *frames);
-    memcpy(frames, c->cibase, count * sizeof *frames);
-    mrb_free(mrb, c->cibase);
-    c->cibase = frames;
-    c->ciend = frames + count;
-    c->ci = c->ciend - 1;
-  }
-  push_blank(c, c->ci->stack + aot_frame_size(c->ci, c->ci->proc));
-  return mrb_nil_value();
 }

@@ -13,6 +13,7 @@
 #include <mruby/array.h>
 #include <mruby/class.h>
 #include <mruby/proc.h>
+#include <mruby/string.h>
 #include <mruby/variable.h>
 #pragma GCC diagnostic pop
 
@@ -27,8 +28,20 @@ MRB_END_DECL
 #define MRBAOT_BUMP() (void)(mrbaot_epoch += 2)
 #endif
 
-/* Object keeps, under this hidden name, the class, name and function of each core C method that was replaced. */
+/* Object keeps, in a String under this hidden name, a row for each core C method that was replaced. */
 #define MRBAOT_REPLACED(mrb) mrb_intern_static(mrb, "__mrbaot_replaced__", 19)
+typedef struct __attribute__((packed, may_alias)) { const struct RClass *c; mrb_func_t function; mrb_sym name; } mrbaot_replaced;
+
+/* NULL if the method was never replaced. */
+static inline mrb_func_t
+mrbaot_first_function(mrb_value rows, const struct RClass *c, mrb_sym name)
+{
+  if (!mrb_string_p(rows)) return NULL;
+  for (const mrbaot_replaced *row = (const mrbaot_replaced *)RSTRING_PTR(rows); (const char *)row < RSTRING_END(rows); row++) {
+    if (row->c == c && row->name == name) return row->function;
+  }
+  return NULL;
+}
 
 /* ObjectSpace passes over an object without a class. */
 static inline mrb_value
@@ -103,16 +116,10 @@ mrbaot_note_replacement(mrb_state *mrb, struct RClass *c, mrb_sym name)
   struct RObject *object = (struct RObject *)mrb->object_class;
   if (mrb_frozen_p(object)) return;
   int arena = mrb_gc_arena_save(mrb);
-  mrb_value list = mrb_obj_iv_get(mrb, object, MRBAOT_REPLACED(mrb));
-  if (mrb_nil_p(list)) mrb_obj_iv_set(mrb, object, MRBAOT_REPLACED(mrb), list = mrbaot_hidden(mrb_ary_new(mrb)));
-  mrb_int i = 0;
-  while (i < RARRAY_LEN(list) && !(mrb_class_ptr(RARRAY_PTR(list)[i]) == c && mrb_symbol(RARRAY_PTR(list)[i + 1]) == name)) i += 3;
-  if (i == RARRAY_LEN(list)) {
-    mrb_value function = mrb_cptr_value(mrb, (void *)(uintptr_t)MRB_METHOD_FUNC(old));
-    mrb_ary_set(mrb, list, i + 2, function);
-    mrb_ary_set(mrb, list, i + 1, mrb_symbol_value(name));
-    mrb_ary_set(mrb, list, i, mrb_obj_value(c));
-  }
+  mrb_value rows = mrb_obj_iv_get(mrb, object, MRBAOT_REPLACED(mrb));
+  if (mrb_nil_p(rows)) mrb_obj_iv_set(mrb, object, MRBAOT_REPLACED(mrb), rows = mrbaot_hidden(mrb_str_new(mrb, NULL, 0)));
+  mrbaot_replaced row = {c, MRB_METHOD_FUNC(old), name};
+  if (!mrbaot_first_function(rows, c, name)) mrb_str_cat(mrb, rows, (const char *)&row, sizeof row);
   mrb_gc_arena_restore(mrb, arena);
 }
 

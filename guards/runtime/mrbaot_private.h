@@ -38,6 +38,15 @@ aot_body_proc(const aot_state *S, int index)
   return AOT_PART(S, const struct RProc *, bodies)[index];
 }
 
+static inline mrb_callinfo *
+aot_push_blank(struct mrb_context *c, mrb_value *stack)
+{
+  mrb_callinfo *ci = ++c->ci;
+  memset(ci, 0, sizeof *ci);
+  ci->stack = stack;
+  return ci;
+}
+
 /* Before ENTER has run, the arguments may reach past the registers. */
 AOT_INLINE int
 aot_frame_size(const mrb_callinfo *ci, const struct RProc *bytecode)
@@ -88,10 +97,12 @@ aot_state *mrbaot_wake(mrb_state *mrb, const aot_state *asleep);
 void mrbaot_keep(aot_state *S, void *object);
 struct RProc *mrbaot_native_proc(aot_state *S, mrb_func_t function);
 
-/* mrbaot_deps.c */
-struct RClass *mrbaot_class(aot_state *S, int index);
+/* mrbaot_bodies.c */
 int mrbaot_is_compiled_from(const aot_state *S, const struct RProc *p, int body);
 const mrb_irep *mrbaot_irep(const aot_state *S, int body);
+
+/* mrbaot_deps.c */
+struct RClass *mrbaot_class(aot_state *S, int index);
 /* Looks up the method of a dep from class *c, and leaves there the class that has it. */
 mrb_method_t mrbaot_lookup(aot_state *S, const aot_dep *dep, struct RClass **c);
 /* Checks a group again. Gives the number of facts it looked up, negated if one no longer holds. */
@@ -105,6 +116,8 @@ int mrbaot_is_own_frame(aot_state *S, const aot_method *method, const mrb_callin
 int mrbaot_exit_cost(const aot_state *S, const mrb_value *log);
 /* Turns a log into the frames from index `root` up. */
 void mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log);
+
+/* mrbaot_frames.c */
 void mrbaot_reserve_frames(mrb_state *mrb, ptrdiff_t count);
 mrb_value mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root);
 

@@ -12,7 +12,6 @@
 #include <mruby/hash.h>
 #include <mruby/numeric.h>
 #include <mruby/range.h>
-#include <mruby/string.h>
 
 /* Inlining without folding only makes a debug build slow to compile. */
 #ifdef __OPTIMIZE__
