@@ -338,13 +338,18 @@ follow(builder *b)
 static AOT_COLD void
 fail(mrb_state *mrb, struct RObject *error, int needs_loop)
 {
-  static const mrb_code raise[] = {OP_RAISEIF, 0};
-  const struct RProc *top = mrb->c->ci->proc;
-  mrb_callinfo *ci = aot_push_blank(mrb->c, mrb->c->ci->stack + top->body.irep->nregs);
+  static const mrb_code code[] = {OP_RAISEIF, 0};
+  static mrb_irep irep;
+  static struct RProc raiser; /* it is never white, so the GC passes over it */
+  mrb_callinfo *ci = aot_push_blank(mrb->c, mrb->c->ci->stack + mrb->c->ci->proc->body.irep->nregs);
   *ci->stack = mrb_obj_value(error);
   if (!needs_loop) mrb_exc_raise(mrb, *ci->stack);
-  ci->proc = top;
-  ci->pc = raise;
+  irep.nlocals = irep.nregs = 1;
+  irep.ilen = sizeof code;
+  irep.iseq = ci->pc = code;
+  raiser.tt = MRB_TT_PROC;
+  raiser.body.irep = &irep;
+  ci->proc = &raiser;
   ci->u.target_class = mrb->object_class;
 }
 

@@ -92,7 +92,7 @@ func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, c []byte, runtime f
 	if g.Name != gem.CoreName {
 		flags = append(flags, "-D"+Entry(g)+"="+nativeEntry(g)) // libmruby may have the original under that name
 	}
-	objects := make([]string, vm.parts(c))
+	objects := make([]string, vm.parts(c, flags))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(goruntime.NumCPU())
 	for i := range objects {
@@ -105,10 +105,11 @@ func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, c []byte, runtime f
 	return objects, group.Wait()
 }
 
-// parts goes by size alone, so that every machine makes the same program. Flash is measured by whole objects.
-func (vm *VM) parts(c []byte) int {
+// parts does not go by processors, so that every machine makes the same program. Flash is measured by whole
+// objects, and without the optimiser, reading the file again costs more than it saves.
+func (vm *VM) parts(c []byte, flags []string) int {
 	const partSize, most = 400 << 10, 16
-	if vm.Tree.Target.Board != nil {
+	if vm.Tree.Target.Board != nil || slices.Contains(flags, "-O0") {
 		return 1
 	}
 	return min(1+len(c)/partSize, most)
