@@ -85,13 +85,21 @@ func TestEditsTakeEffect(t *testing.T) {
 		`"rbs":"Array[Integer] | ::A | 1"`:             "Integer | Array | A",
 		`"rbs":"Missing"`:                              "Object",
 		`"rbs":"untyped"`:                              "untyped",
-		`"type":"no such tag","rbs":"Integer"`:         "untyped",
 	} {
 		table, err := s.read([]byte(strings.Replace(text, original, edit, 1)))
 		check(t, err)
 		if got := table.Param(s.program.Class("A").Lookup("f").Body, 1).String(); got != want {
 			t.Errorf("%s gives %s, want %s", edit, got, want)
 		}
+	}
+}
+
+func TestUnknownTagIsNotCovered(t *testing.T) {
+	s := loadText(t, testvm.Default, small, "")
+	table, err := s.read([]byte(strings.Replace(string(toJSON(t, s.infer(t))), `"type":"int"`, `"type":"Int"`, 1)))
+	check(t, err)
+	if join := table.Join(); join.Joined != join.Sites-1 || factAt(t, table, 2, "n").Claim.String() != "Integer" {
+		t.Errorf("the join is %v, and n is %v", join, factAt(t, table, 2, "n"))
 	}
 }
 

@@ -104,7 +104,7 @@ func (t *Table) readOwn(name string, data []byte) error {
 			cause := fmt.Sprintf("the record for %s %q at %s:%d has the type %q: %s", r.Kind, r.Name, r.File, r.Line, r.RBS, fault.Cause)
 			return badTypes("types_record", name, cause, `write an RBS type, such as "Integer", "String?" or "untyped"`)
 		}
-		if found {
+		if found && spinel.IsTag(r.Tag) {
 			facts[key], hints.Claims[key] = fact, t.checkable(fact.Claim)
 			delete(unread, label)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/aotgen/passes"
 	"github.com/mrbaot/mrbaot/internal/pipeline"
 	"github.com/mrbaot/mrbaot/internal/target"
 )
@@ -45,6 +46,13 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 	flags.StringSliceVar(&s.build.SkipPasses, "skip-pass", nil, "leave out an optimisation `PASS`")
 	flags.StringArrayVar(&s.build.CFlags, "cflag", nil, "compile the generated C with a `FLAG`")
 	flags.BoolVar(&s.vm.Pedantic, "werror", false, "treat warnings in the generated C and the runtime as errors")
+	var passNames []string
+	for _, pass := range passes.Table {
+		if !pass.Required {
+			passNames = append(passNames, pass.Name)
+		}
+	}
+	_ = root.RegisterFlagCompletionFunc("skip-pass", cobra.FixedCompletions(passNames, cobra.ShellCompDirectiveNoFileComp))
 	_ = root.MarkPersistentFlagDirname("mruby")
 	_ = root.MarkPersistentFlagFilename("config", "rb")
 	_ = root.MarkPersistentFlagFilename("types", "json")

@@ -44,7 +44,7 @@ var (
 // pico2W runs on QEMU's mps2-an505, cut down to the memory of a Pico 2 W.
 var pico2W = Target{
 	Name:         "pico2_w",
-	Config:       pico2WConfig,
+	Config:       crossConfig(pico2WConfig),
 	Flags:        []string{"-mcpu=cortex-m33", "-mthumb", "-DMRBAOT_BOARD", fmt.Sprint("-DHEAP_SIZE=", PicoRubyHeap)},
 	Support:      subdirectory(cortexM, "cortexm"),
 	LinkFlags:    []string{"-nostartfiles", "-Wl,--gc-sections", "-Wl,--wrap=mrb_init_mrbgems"},

@@ -40,6 +40,14 @@ type Target struct {
 //go:embed configs/host.rb
 var hostConfig string
 
+//go:embed configs/mrbc.rb
+var mrbcConfig string
+
+// crossConfig gives a cross build's config the build of its mrbc.
+func crossConfig(text string) string {
+	return strings.Replace(text, "# include mrbc.rb\n", mrbcConfig, 1)
+}
+
 // Targets lists every Target. The first is the default.
 var Targets = []Target{
 	{Name: "host", Config: hostConfig},

@@ -3,6 +3,7 @@ package target
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -44,7 +45,11 @@ func FindTool(name string) (string, error) {
 	}
 	if known, ok := tools[filepath.Base(name)]; ok {
 		problem.Cause = fmt.Sprintf("%s, which %s, is not on the PATH", name, known.purpose)
-		problem.Fix = fmt.Sprintf("install it (Debian: apt-get install %s)", known.debian)
+		command := "apt-get install " + known.debian
+		if os.Geteuid() > 0 {
+			command = "sudo " + command
+		}
+		problem.Fix = fmt.Sprintf("install it (Debian: %s)", command)
 	}
 	return "", problem
 }

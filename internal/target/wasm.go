@@ -12,7 +12,7 @@ var (
 // wasm32 links one JavaScript file, with the WebAssembly in it, that node runs with the host's files.
 var wasm32 = Target{
 	Name:    "wasm32",
-	Config:  wasm32Config,
+	Config:  crossConfig(wasm32Config),
 	Flags:   []string{"-sSUPPORT_LONGJMP=wasm"},
 	Support: subdirectory(wasmSupport, "wasm"),
 	LinkFlags: []string{

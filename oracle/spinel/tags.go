@@ -32,6 +32,11 @@ func Tag(claim types.Claim) (tag string, nullable bool) {
 	return tag, kinds != claim.Kinds
 }
 
+// IsTag reports whether a word is empty, or a tag that Tag writes or ClaimOfTag reads.
+func IsTag(word string) bool {
+	return word == "" || word == "poly" || word == "class" || strings.HasPrefix(word, "obj_") || kindOfTag(word) != 0
+}
+
 // ClaimOfTag reads a tag. One that it does not know claims nothing.
 func ClaimOfTag(env *sigs.Env, tag string, nullable bool) types.Claim {
 	var claim types.Claim

@@ -1,14 +1,6 @@
 # PicoRuby's settings for a Pico 2 W, for its own VM or for mruby's.
 
-# This build only provides mrbc. With word boxing, it would cut two bits off Float literals.
-MRuby::Build.new("host") do |conf|
-  conf.toolchain
-  conf.cc.flags = conf.cc.flags.flatten - %w[-g -O3]
-  conf.cc.defines += %w[MRB_INT64 MRB_NO_BOXING]
-  conf.build_mrbc_exec
-  conf.disable_libmruby
-  conf.disable_presym if conf.respond_to?(:disable_presym)
-end
+# include mrbc.rb
 
 # An image has no driver for writing to flash, so PicoRuby's gems do without a file system.
 MRuby::Gem::Specification.prepend(Module.new do

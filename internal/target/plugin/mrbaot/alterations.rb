@@ -15,7 +15,7 @@ module Mrbaot
         begin
           super(outfile, infile, [*defines, *alteration.defines], include_paths, [*flags, *alteration.flags])
         rescue RuntimeError
-          raise unless alteration.optional
+          raise if !alteration.optional || $?&.signaled?
 
           warn "mrbaot: #{infile} does not compile with the redefinition hooks, so it is built without them. " \
                "Results are the same, but native code is slower."

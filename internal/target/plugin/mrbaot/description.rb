@@ -33,7 +33,7 @@ module Mrbaot
       {
         root: MRUBY_ROOT,
         source_root: source_root,
-        mrbc: File.expand_path(build.mrbcfile),
+        mrbc: File.expand_path(mrbc),
         mrbc_options: words(build.mrbc.compile_options).grep_v(/\A-(B|o)/),
         cc: command(build.cc),
         vm_cc: command(vm_compiler),
@@ -85,6 +85,11 @@ module Mrbaot
     end
 
     private
+
+    # conf.mrbc.command wins over the build's own mrbc.
+    def mrbc
+      [build.mrbc.command].compact.find { |path| File.file?(path) } || build.mrbcfile
+    end
 
     def vm_compiler
       (@vm_gem || build).cc
