@@ -128,7 +128,7 @@ func (a *analysis) weighOperand(h *hole, example value) (value, confidence) {
 		}
 		return example.join(value{kinds: compared}), plausible
 	case h.isOperand:
-		return example.join(value{kinds: a.numberFor(h)}), possible
+		return example.join(value{kinds: a.operandFor(h)}), possible
 	}
 	return value{}, clueless
 }
@@ -150,7 +150,7 @@ func (a *analysis) preferred(h *hole, core types.Kind, calls []*call) (types.Kin
 	case core&types.Integer != 0 && some(func(c *call) bool { return c.name == "<<" && c.literal.Int > 0 && c.literal.Int%4 == 0 }):
 		return types.Integer, plausible
 	case core&numeric != 0 && (core == numeric || some(func(c *call) bool { return arithmetic[c.name] && c.name != "+" })):
-		return max(core&a.numberFor(h), core&types.Integer), possible
+		return max(core&a.operandFor(h), core&types.Integer), possible
 	case core&types.Array == 0 || !some(func(c *call) bool { return !onlyCounts[c.name] && c.name != "+" && c.name != "<<" }):
 		return 0, clueless
 	case core&types.String != 0 && some(func(c *call) bool { return indexes(c) && c.site.comparedWithElement }):

@@ -19,16 +19,17 @@ type hole struct {
 	computed *atom // stands for the results of arithmetic on it
 	source   *hole // set in the hole of such an atom, which gathers evidence and is never filled
 
-	calls        []*call    // made on it, the latest from each site
-	expected     value      // by the signatures of what it is passed to
-	beside       types.Kind // the other operands of arithmetic and ordering
-	isOperand    bool
-	countedAt    []*cell // the operations whose other operand suggests an Integer
-	equalTo      types.Kind
-	tested       []*sigs.Class
-	testedTruth  bool
-	duckTyped    bool
-	destructured bool
+	calls            []*call    // made on it, the latest from each site
+	expected         value      // by the signatures of what it is passed to
+	beside           types.Kind // the other operands of arithmetic and ordering
+	isOperand        bool
+	isCalculatedWith bool    // by an operator other than +
+	countedAt        []*cell // the operations whose other operand suggests an Integer
+	equalTo          types.Kind
+	tested           []*sigs.Class
+	testedTruth      bool
+	duckTyped        bool
+	destructured     bool
 
 	weighed    bool // guess and confidence are up to date
 	guess      value

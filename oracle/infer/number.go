@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -51,9 +52,16 @@ func (f *frame) noteArithmetic(c *call, receiver slot, arguments []slot) {
 		noteCounting(c.site, receiver.value, f.suggestsInteger(c.name, arguments[0], true))
 		noteCounting(c.site, arguments[0].value, f.suggestsInteger(c.name, receiver, false))
 		operands = operands.join(c.arguments[0])
+		if c.name == "+" || c.name == "-" { // adding 1 to a product says nothing of its factors
+			noteCounting(c.site, operands.keepAtoms(func(at *atom) bool { return at.hole != nil && at.hole.source != nil }), false)
+		}
 	}
 	if computes[c.name] {
-		operands.openHoles(func(h *hole) { f.add(c.site, f.computedFrom(h).value()) })
+		operands.openHoles(func(h *hole) {
+			f.add(c.site, f.computedFrom(h).value())
+			root := cmp.Or(h.source, h)
+			root.isCalculatedWith = root.isCalculatedWith || c.name != "+"
+		})
 	}
 }
 
@@ -96,10 +104,7 @@ func (f *frame) integerLiteral(operand slot) (int64, bool) {
 
 // computedFrom stands for the results of arithmetic on a hole, until it is filled.
 func (a *analysis) computedFrom(h *hole) *atom {
-	if h.source != nil {
-		h = h.source
-	}
-	if h.computed == nil {
+	if h = cmp.Or(h.source, h); h.computed == nil {
 		h.computed = a.newAtom(nil)
 		h.computed.hole = &hole{cell: h.cell, source: h}
 	}
@@ -114,12 +119,22 @@ func (a *analysis) numberFor(h *hole) types.Kind {
 	}
 	switch {
 	case slices.ContainsFunc(evidence, a.needsInteger):
-	case h.meetsFloat() || slices.ContainsFunc(evidence, (*hole).isRounded):
+	case slices.ContainsFunc(evidence, (*hole).meetsFloat), slices.ContainsFunc(evidence, (*hole).isRounded):
 		return numeric
 	case !slices.ContainsFunc(evidence, func(h *hole) bool { return len(h.countedAt) > 0 }):
 		return numeric
 	}
 	return types.Integer
+}
+
+// operandFor is numberFor, with String if the hole is only added to and ordered against values that may be Strings too.
+func (a *analysis) operandFor(h *hole) types.Kind {
+	kinds, others := a.numberFor(h), h.beside|h.equalTo
+	suitsText := !h.isCalculatedWith && (others&numeric == 0 || others&types.String != 0)
+	if kinds == numeric && suitsText && a.takesAll(a.kindClasses[types.String], a.tellingCalls(h.calls)) {
+		kinds |= types.String
+	}
+	return kinds
 }
 
 func (a *analysis) needsInteger(h *hole) bool {
@@ -138,9 +153,9 @@ func (a *analysis) weighNumber(h *hole, example value) (value, confidence) {
 	case example.kinds == types.Float:
 		return example, likely
 	case h.meetsFloat():
-		return example.join(value{kinds: numeric}), likely
+		return example.join(value{kinds: numeric | a.operandFor(h)}), likely
 	}
-	return example.join(value{kinds: a.numberFor(h)}), plausible
+	return example.join(value{kinds: a.operandFor(h)}), plausible
 }
 
 // doubtLiterals allows for Floats where the library passes Integer literals to one of its constructors,

@@ -58,6 +58,14 @@ class Numbers
     (x + 1).round
   end
 
+  def scale(level, k) #=> level: Integer | Float; k: Integer | Float
+    level * k + 1
+  end
+
+  def larger(a, b) #=> a: Integer | Float | String; b: Integer | Float | String
+    a > b ? a : b
+  end
+
   def distance(from, to) #=> to: Vec
     (to - from).length
   end
