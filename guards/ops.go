@@ -57,6 +57,7 @@ var (
 	RequireLength = op("require_length", "i:-", "").unless("$0 > 0xffffff || aot_is_too_long($0)")
 	RequireFits   = op("require_fits", "i:-", "").unless("!aot_fits($0)").costs(0)
 	TextOfString  = op("text_of_string", "v:t", "aot_text_of($0)").does(Reads | Borrows | Peeks).costs(6)
+	TextForLoop   = op("text_for_loop", "v:t", "aot_text_of($0)").does(Reads | Borrows | Peeks).costs(6) // kept even in compact code
 	TextOfChar    = op("text_of_char", "c:t", "aot_char_text($0, $r_bytes)").costs(6)
 )
 

@@ -45,8 +45,7 @@ func (s *sharer) visit(b *ssa.Block, memory int) {
 			in.Args[i] = follow(s.with, arg)
 		}
 		if in.Callee != nil || in.Op.Has(guards.Writes|guards.Allocates|guards.Builds) {
-			// Variables are the lifter's business; nothing here reads them.
-			if in.Callee != nil || in.Op != guards.Store && in.Op != guards.StoreOrAdd && in.Op != guards.Lap && in.Op != guards.Mark {
+			if changesObjects(in) {
 				change()
 			}
 			return false
@@ -77,6 +76,13 @@ func (s *sharer) visit(b *ssa.Block, memory int) {
 		delete(s.known, key)
 	}
 }
+
+// changesObjects leaves variables out: they are the lifter's business, and no pass reads them.
+func changesObjects(in *ssa.Instr) bool {
+	return in.Callee != nil || in.Op.Has(guards.Writes|guards.Allocates|guards.Builds) && !slices.Contains(harmless, in.Op)
+}
+
+var harmless = []*guards.Op{guards.Store, guards.StoreOrAdd, guards.StoreGlobal, guards.Lap, guards.Mark, guards.BoxInt, guards.BoxOptInt, guards.BoxFloat}
 
 func (s *sharer) expressionOf(in *ssa.Instr, memory int) (key expression, ok bool) {
 	if len(in.Args) > len(key.args) || in.Op.Result == guards.Slot || in.Op == guards.Load {

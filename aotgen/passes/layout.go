@@ -49,6 +49,17 @@ func instrsOf(f *ssa.Func, visit func(*ssa.Instr)) {
 	}
 }
 
+func definitions(b *ssa.Block, visit func(*ssa.Value)) {
+	for _, param := range b.Params {
+		visit(param)
+	}
+	for _, in := range b.Instrs {
+		for _, result := range in.Results {
+			visit(result)
+		}
+	}
+}
+
 func allocates(in *ssa.Instr) bool {
 	return in.Callee != nil && in.Callee.Allocates || in.Op != nil && in.Op.Has(guards.Allocates)
 }

@@ -18,7 +18,8 @@ type Pass struct {
 
 // Table lists the passes in order.
 var Table = []Pass{
-	{"branches", simplifyBranches, true},      // first, so that the others see only reachable blocks
+	{"branches", simplifyBranches, true}, // first, so that the others see only reachable blocks
+	{"entries", joinEntries, false},
 	{"parameters", dropSameParameters, false}, // the lifter gives a loop a parameter for every register
 	{"common", shareCommon, false},            // after parameters, which makes more values equal
 	{"ranges", narrowRanges, false},           // after common, so that a test and its use name one value
@@ -26,6 +27,7 @@ var Table = []Pass{
 	{"dead", dropDead, true},                  // before switches, which need empty blocks
 	{"switches", buildSwitches, false},
 	{"dead", dropDead, true},
+	{"hoist", hoistReads, false},     // after ranges, which finds boxing that allocates nothing
 	{"scratch", reuseScratch, false}, // after dead, which drops uses
 }
 

@@ -110,14 +110,7 @@ func house(f *ssa.Func) (housed valueSet) {
 		}
 	}
 	for _, b := range f.Blocks {
-		for _, param := range b.Params {
-			place(param)
-		}
-		for _, in := range b.Instrs {
-			for _, result := range in.Results {
-				place(result)
-			}
-		}
+		definitions(b, place)
 	}
 	return housed
 }
