@@ -11,6 +11,7 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/pipeline"
 	"github.com/mrbaot/mrbaot/internal/testvm"
 )
@@ -124,6 +125,49 @@ p Bits.low(9)`)
 			t.Errorf("got %+v", m)
 		}
 	})
+}
+
+func TestKnownVMsTakeTheHooks(t *testing.T) {
+	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
+		vm := tree.VM(t, "")
+		own, err := vm.CompileDir(t.Context(), guards.Runtime())
+		check(t, err)
+		all, err := vm.RuntimeObjects(t.Context(), guards.Runtime())
+		if check(t, err); len(all) != len(own)+len(vm.Hooks) {
+			t.Errorf("%d of %d files compile with the hooks", len(all)-len(own), len(vm.Hooks))
+		}
+	})
+}
+
+// picotest's stubs do this.
+const replacesSingleton = `
+static mrb_value seven(mrb_state *mrb, mrb_value self) { return (void)mrb, (void)self, mrb_fixnum_value(7); }
+
+static mrb_value
+stub(mrb_state *mrb, mrb_value self)
+{
+  struct RClass *above = mrb_basic_ptr(self)->c, *c = (struct RClass *)mrb_obj_alloc(mrb, MRB_TT_SCLASS, mrb->class_class);
+  c->super = above;
+  mrb_basic_ptr(self)->c = c;
+  mrb_define_method(mrb, c, "load", seven, MRB_ARGS_NONE());
+  return self;
+}
+
+#undef mrbaot_install
+void mrbaot_install(mrb_state *mrb, const aot_gem *gem);
+void install_with_stub(mrb_state *mrb, const aot_gem *gem) { mrbaot_install(mrb, gem), mrb_define_method(mrb, mrb->module_class, "stub", stub, 0); }
+`
+
+func TestASingletonClassThatCReplacesIsHonoured(t *testing.T) {
+	gem := gemWith(t, "module Meta; def self.load = 1; end; module User; def self.next = Meta.load + 1; end", "", "p User.next; Meta.stub; p User.next")
+	options := variant(aotgen.Widened)
+	options.Rewrite = func(c []byte) []byte {
+		return slices.Concat([]byte("#define mrbaot_install install_with_stub\n"), c, []byte(replacesSingleton))
+	}
+	got, stats := run(t, open(t, testvm.Default, gem), options, filepath.Join(filepath.Dir(gem), "main.rb"))
+	if got != "2\n8\n" || !slices.ContainsFunc(stats.Methods, pipeline.MethodStats.Ran) {
+		t.Errorf("got %q, with %+v", got, stats)
+	}
 }
 
 func TestEndlessRecursionStopsAtTheSameDepth(t *testing.T) {

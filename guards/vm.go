@@ -57,6 +57,7 @@ type Traits struct {
 	SendsFirstChar               bool // GETIDX0 sends to a String
 	ComparesSymbols              bool // EQ does not send for a Symbol
 	TruncatesFloats              bool // word boxing drops a Float's last two bits
+	FloatsAreObjects             bool // word boxing keeps them all on the heap, where equal? tells them apart
 	RotatesFloats                bool // word boxing keeps common Floats inline by rotating them
 	CountsGCDebt, HasGCThreshold bool // how the GC decides when to run
 	FixnumsOnly                  bool // comparisons misread an Integer on the heap, so those must stay the VM's
@@ -126,6 +127,7 @@ func readTraits(source map[string]string, defines []string) Traits {
 		SendsFirstChar:    strings.Contains(bodies["GETIDX0"], "getidx0_fallback") && !strings.Contains(bodies["GETIDX0"], "MRB_TT_STRING"),
 		ComparesSymbols:   strings.Contains(bodies["EQ"], "mrb_symbol_p"),
 		TruncatesFloats:   !rotates,
+		FloatsAreObjects:  defined("MRB_WORD_BOXING") && (defined("MRB_32BIT") && !defined("MRB_USE_FLOAT32") || defined("MRB_WORDBOX_NO_FLOAT_TRUNCATE", "MRB_WORDBOX_NO_INLINE_FLOAT")),
 		RotatesFloats:     rotates,
 		CountsGCDebt:      strings.Contains(source["gc.h"], "mrb_int gc_debt;"),
 		HasGCThreshold:    strings.Contains(source["gc.h"], "size_t threshold;"),

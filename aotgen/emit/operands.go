@@ -135,13 +135,19 @@ type move struct {
 	from *ssa.Value
 }
 
+// cell names the storage of a variable, of an element, or of a union's member.
+func cell(code string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(code, "&"), "].")
+	return name
+}
+
 // moveAll goes through temporaries if a move would overwrite what a later one reads.
 func (w *function) moveAll(moves []move) {
 	moves = slices.DeleteFunc(moves, func(m move) bool { return m.to == w.stored(m.from, m.rep) })
 	isSwap := false
 	for i, m := range moves {
 		w.operand(m.from, func(_, code string) string {
-			isSwap = isSwap || slices.ContainsFunc(moves[:i], func(earlier move) bool { return earlier.to == strings.TrimPrefix(code, "&") })
+			isSwap = isSwap || slices.ContainsFunc(moves[:i], func(earlier move) bool { return cell(earlier.to) == cell(code) })
 			return code
 		})
 	}

@@ -185,8 +185,12 @@ var reflectiveNames = []string{"binding", "eval", "instance_eval", "class_eval",
 func (l *lifter) keepsLocals(irep *rite.Irep) bool {
 	reflects, known := l.reflects[irep]
 	if !known {
+		names := reflectiveNames
+		if m := l.Program.MethodOf(irep); m != nil && !m.Library.Bundled {
+			names = slices.Concat(names, []string{"send", "__send__", "public_send"})
+		}
 		irep.Walk(func(r *rite.Irep) {
-			reflects = reflects || slices.ContainsFunc(r.Syms, func(name string) bool { return slices.Contains(reflectiveNames, name) })
+			reflects = reflects || slices.ContainsFunc(r.Syms, func(name string) bool { return slices.Contains(names, name) })
 		})
 		l.reflects[irep] = reflects
 	}

@@ -151,7 +151,7 @@ func (l *lifter) callBytecode(c *call, m *program.Method, dep *ssa.Dep) {
 	l.enforceSignature(m, b)
 	c.opening.Original = m.Original
 	// `super`, and the constants of a block, go by the class where the method was found, and `private` can copy it to another.
-	if !m.Library.Bundled && m.Owner.Name != "" && (len(m.Body.Children) > 0 || slices.ContainsFunc(m.Body.Insns, func(in rite.Insn) bool { return in.Op == rite.Super })) {
+	if !m.Library.Bundled && m.Owner.Name != "" && (len(m.Body.Children) > 0 || callsSuper(m.Body)) {
 		l.rely(ssa.Dep{Kind: ssa.FindsIn, Receiver: dep.Receiver, Name: dep.Name, After: dep.After, Owner: m.Owner})
 	}
 	if !inlines {

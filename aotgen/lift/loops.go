@@ -110,11 +110,7 @@ func (l *lifter) expectValuesFromVM(lp *loop) {
 
 // mayAssign reports whether a round of the current loop could change a register of the frame.
 func (l *lifter) mayAssign(f *frame, register int) bool {
-	assigns := func(in rite.Insn) bool {
-		writes := f.irep.Access(&in).Writes
-		return writes.First <= register && register < writes.End()
-	}
-	return l.isSharedWithBlocks(f.irep, register) || f == l.frame() && slices.ContainsFunc(f.irep.Insns[f.index:l.loopEnds(f.irep)[f.index]], assigns)
+	return l.isSharedWithBlocks(f.irep, register) || f == l.frame() && assigns(f.irep, f.irep.Insns[f.index:l.loopEnds(f.irep)[f.index]], register)
 }
 
 // openLoops notes that the VM may finish a round of the loops around the current instruction.

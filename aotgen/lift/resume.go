@@ -171,10 +171,10 @@ func (l *lifter) rescuer() *ssa.Block {
 }
 
 // isSharedWithBlocks reports whether a block of the body assigns the register.
-func (s *Session) isSharedWithBlocks(irep *rite.Irep, register int) (assigns bool) {
+func (s *Session) isSharedWithBlocks(irep *rite.Irep, register int) (isAssigned bool) {
 	var visit func(r *rite.Irep, level int)
 	visit = func(r *rite.Irep, level int) {
-		assigns = assigns || slices.ContainsFunc(r.Insns, func(in rite.Insn) bool { return in.Op == rite.SetUpvar && in.B == register && in.C == level })
+		isAssigned = isAssigned || slices.ContainsFunc(r.Insns, func(in rite.Insn) bool { return in.Op == rite.SetUpvar && in.B == register && in.C == level })
 		for _, child := range r.Children {
 			visit(child, level+1)
 		}
@@ -182,7 +182,7 @@ func (s *Session) isSharedWithBlocks(irep *rite.Irep, register int) (assigns boo
 	for _, child := range irep.Children {
 		visit(child, 0)
 	}
-	return assigns
+	return isAssigned
 }
 
 // loopHooks lists the jumps from which the VM can come back to the loop that starts here.
@@ -198,35 +198,6 @@ func (l *lifter) loopHooks() (hooks []ssa.Hook) {
 		}
 	}
 	return hooks
-}
-
-// Taking over drops the frames above the first and makes their closures anew at the next exit.
-// That is only exact if none of those closures can have been kept anywhere.
-func (l *lifter) framesCanBeTakenOver() bool {
-	frames := l.st.frames
-	hasOwnBlock := len(frames) == 1
-	for _, f := range frames[1:] {
-		isWritten := f.irep.Parent != nil
-		if !isWritten && (l.VM.FramesHoldBlocks || !l.now(f.regs[f.receiverSlot()]).isConstant()) || l.keepsLocals(f.irep) {
-			return false
-		}
-		// The VM may have run an earlier round, and given that block to anything.
-		if len(f.irep.Children) > 0 && passesBlock(*f.insn()) && l.loopsAround(&f, mostSize) {
-			return false
-		}
-		if isWritten && !f.method.Library.Bundled || f.isBlock && f.method.Library == l.Library {
-			passesItsBlock := len(f.irep.Children) == 1 && f.depth+1 < len(frames) && passesBlock(*f.insn())
-			if f.irep.Params().Block || len(f.irep.Children) > 0 && !passesItsBlock {
-				return false
-			}
-		}
-	}
-	ok := true
-	l.live(l.st, func(depth, _ int, v *value) {
-		hasOwnBlock = hasOwnBlock || depth == 1 && (v.shape == symbolProc || v.shape == closure && v.home == 0)
-		ok = ok && (v.isProc() && depth > 0 || !l.st.holds(v, (*value).isProc))
-	})
-	return ok && hasOwnBlock
 }
 
 // resumeLoop adds a path from the VM's frames to a loop's header.

@@ -173,8 +173,9 @@ func (l *lifter) returnToCaller(v *value) {
 		l.leave(report.Closure, "the block is returned")
 	}
 	u, root := l.unit, l.st.frames[0].irep
-	if u.resumable && (slices.ContainsFunc(root.Insns, passesBlock) || root.Captures() || l.keepsLocals(root)) {
-		// A frame from the VM may have closures, which must see its locals' last values.
+	if u.resumable && (len(root.Children) > 0 || slices.ContainsFunc(root.Insns, passesBlock) || callsSuper(root) || l.keepsLocals(root)) {
+		// A frame from the VM may have closures, which must see its locals' last values. If it came back under
+		// an inlined frame, it may also lack the shadow that a return needs.
 		resumed, fresh := l.st.clone(l.fn.NewBlock()), l.fn.NewBlock()
 		l.st.block.End = ssa.End{Kind: ssa.Switch, Value: l.fn.Point, Cases: []int64{0}, Edges: []*ssa.Block{fresh, resumed.block}}
 		l.st.block = fresh

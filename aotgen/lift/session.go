@@ -71,6 +71,9 @@ func Lift(config Config, methods []*program.Method) []Method {
 	results := make([]Method, len(methods))
 	for i, m := range methods {
 		results[i] = Method{Method: m, Reason: report.TooLarge}
+		if len(entries[i]) == 0 && !isTooLarge(m.Body) {
+			results[i].Reason = report.Unprofitable
+		}
 		if len(entries[i]) == 0 || slices.ContainsFunc(entries[i], func(u *unit) bool { return u.hasFault }) {
 			continue
 		}
@@ -98,10 +101,14 @@ func (s *Session) settle() {
 	}
 }
 
+func isTooLarge(irep *rite.Irep) bool {
+	return irep.Params().Positional() >= rite.Packed-1 || len(irep.Insns) > mostSize/4
+}
+
 // entryUnits gives a method's units for calls from the VM: one for each class of receiver that would behave differently.
 func (s *Session) entryUnits(m *program.Method) (units []*unit) {
 	const mostReceivers = 6
-	if m.Body.Params().Positional() >= rite.Packed-1 || len(m.Body.Insns) > mostSize/4 {
+	if isTooLarge(m.Body) {
 		return nil
 	}
 	var receivers []proof
@@ -119,12 +126,24 @@ func (s *Session) entryUnits(m *program.Method) (units []*unit) {
 	}
 	l := &lifter{Session: s, st: &state{}}
 	for _, p := range receivers {
+		if p.kinds == types.Float && s.VM.FloatsAreObjects && returnsSelf(m.Body) {
+			continue // it would give back another object
+		}
 		if u := s.unitFor(unitKey{method: m, self: p}, l.paramProofs(m, nil)); !slices.Contains(units, u) {
 			u.resumable = true
 			units = append(units, u)
 		}
 	}
 	return units
+}
+
+func returnsSelf(irep *rite.Irep) bool {
+	for i, in := range irep.Insns {
+		if in.Op == rite.RetSelf || in.Op == rite.LoadSelf && irep.Insns[i+1].Op == rite.Return || in.Op == rite.Return && in.A == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // differsFrom reports whether a class of the gem answers any call of its ancestor's code differently.

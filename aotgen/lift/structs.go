@@ -2,6 +2,7 @@ package lift
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
@@ -33,6 +34,9 @@ func (l *lifter) structDep(dep *ssa.Dep, m *program.Method) *ssa.Dep {
 		return nil
 	case m.Member != "":
 		dep.Kind, dep.Ivar, dep.Int = ssa.FindsMember, m.Member, int64(slices.Index(members, m.Member))
+		if m.Name == m.Member {
+			dep.Ivar += "="
+		}
 	default:
 		dep.Kind, dep.Owner, dep.Int = ssa.FindsStructNew, dep.Receiver.Attached, int64(len(members))
 	}
@@ -41,7 +45,7 @@ func (l *lifter) structDep(dep *ssa.Dep, m *program.Method) *ssa.Dep {
 
 // accessMember lifts a Struct's reader or writer, and says whether it had a way to.
 func (l *lifter) accessMember(c *call, dep *ssa.Dep) bool {
-	isWriter := dep.Name != dep.Ivar
+	isWriter := strings.HasSuffix(dep.Name, "=")
 	if isWriter && len(c.args) != 1 || !isWriter && len(c.args) != 0 {
 		return false
 	}

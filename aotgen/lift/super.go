@@ -1,9 +1,15 @@
 package lift
 
 import (
+	"slices"
+
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/rite"
 )
+
+func callsSuper(irep *rite.Irep) bool {
+	return slices.ContainsFunc(irep.Insns, func(in rite.Insn) bool { return in.Op == rite.Super })
+}
 
 func (l *lifter) super(c *call) {
 	m, self := l.frame().method, l.get(0)

@@ -174,7 +174,7 @@ func (l *lifter) holderOfIvars() *value {
 func (l *lifter) holderOfClassVariable(name string) *value {
 	m := l.frame().method
 	i := slices.IndexFunc(m.Scope, func(c *program.Class) bool { return c.Attached == nil })
-	if i < 0 || l.frame().isBlock && m.Owner != m.Scope[i] && m.Owner.Attached != m.Scope[i] {
+	if i < 0 || l.frame().isBlock && (m.Owner.IsModule || m.Owner != m.Scope[i] && m.Owner.Attached != m.Scope[i]) {
 		l.leave(report.Instruction, "a class variable outside its class")
 	}
 	holder := m.Scope[i]

@@ -104,7 +104,7 @@ type Dep struct {
 
 	Body      *rite.Irep     // that is found, or that a constant is looked up from
 	Owner     *program.Class // of a method, a scoped constant or a class variable; the other class of IsKindOf
-	Ivar      string         // or member
+	Ivar      string         // or a member's other accessor
 	After     *program.Class // for super
 	Public    bool
 	Protected bool

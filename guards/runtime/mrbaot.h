@@ -64,7 +64,7 @@ enum {
   AOT_DEP_WRITER,      /* a: the instance variable */
   AOT_DEP_PROC_CALL,
   AOT_DEP_FOUND_IN,    /* a: the class that has the method */
-  AOT_DEP_MEMBER,      /* a: its name; b: its index */
+  AOT_DEP_MEMBER,      /* a: the writer of a reader, or the reverse; b: its index */
   AOT_DEP_STRUCT_NEW,  /* a: the class; b: how many members it has */
   AOT_DEP_CONSTANT,    /* a: the body it is looked up from, or the class with AOT_DEP_SCOPED; b: by the flags */
   AOT_DEP_KIND_OF,     /* a: the other class; b: the answer */

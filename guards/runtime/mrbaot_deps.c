@@ -38,7 +38,7 @@ mrbaot_class(aot_state *S, int index)
   /* Some VMs keep the name BasicObject in that class alone. */
   while (path->outer == AOT_OBJECT && mrb_undef_p(found) && (outer = outer->super)) found = own_variable(outer, aot_symbol(S, path->name));
   if (!is_namespace(found)) return NULL;
-  mrbaot_keep(S, mrb_ptr(found));
+  mrbaot_keep_class(S, index, found);
   return *slot = mrb_class_ptr(found);
 }
 
@@ -122,12 +122,15 @@ members_of(const aot_state *S, const struct RClass *c)
   return mrb_array_p(names) && (mrb_undef_p(takes_keywords) || !mrb_test(takes_keywords)) ? mrb_ary_ptr(names) : NULL;
 }
 
+/* A reader and a writer look alike, so this must at least not be the other one. */
 static int
-is_member(const aot_state *S, const aot_dep *dep, const struct RClass *found, const struct RProc *p)
+is_member(const aot_state *S, const aot_dep *dep, struct RClass *found, const struct RProc *p)
 {
   const struct RArray *names = members_of(S, found->tt == MRB_TT_ICLASS ? found->c : found);
-  return names && dep->b < ARY_LEN(names) && mrb_symbol(ARY_PTR(names)[dep->b]) == aot_symbol(S, dep->a) &&
-         MRB_PROC_CFUNC_P(p) && MRB_PROC_ENV_P(p) && mrb_fixnum_p(p->e.env->stack[0]) && mrb_fixnum(p->e.env->stack[0]) == dep->b;
+  mrb_method_t other = mrb_method_search_vm(S->mrb, &found, aot_symbol(S, dep->a));
+  if (!MRB_METHOD_UNDEF_P(other) && MRB_METHOD_PROC_P(other) && MRB_METHOD_PROC(other)->body.func == p->body.func) return 0;
+  return names && dep->b < ARY_LEN(names) && MRB_PROC_CFUNC_P(p) && MRB_PROC_ENV_P(p) &&
+         mrb_fixnum_p(p->e.env->stack[0]) && mrb_fixnum(p->e.env->stack[0]) == dep->b;
 }
 
 static int
@@ -296,6 +299,17 @@ check_group(aot_state *S, int index, uint32_t epoch, int *lookups)
   return ok;
 }
 
+/* C code may give a class another singleton class, as picotest's stubs do. */
+static void
+forget_replaced_singletons(aot_state *S)
+{
+  struct RClass **classes = AOT_PART(S, struct RClass *, classes);
+  for (int i = AOT_KINDS; i < S->gem->n_classes; i++) {
+    const aot_class *path = &S->gem->classes[i - AOT_KINDS];
+    if (path->name == AOT_NONE && classes[i] && (!classes[path->outer] || classes[path->outer]->c != classes[i])) classes[i] = NULL;
+  }
+}
+
 int
 mrbaot_check(aot_state *S, int group)
 {
@@ -303,6 +317,7 @@ mrbaot_check(aot_state *S, int group)
   if (S->epoch != epoch) {
     S->epoch = epoch;
     forget_alike(S);
+    forget_replaced_singletons(S);
     memset(S->lookups, 0, sizeof S->lookups);
     memset(AOT_PART(S, uint8_t, held), 0, S->gem->n_deps / 8u + 1);
     mrb_value replacements = own_variable(S->mrb->object_class, S->replaced);

@@ -81,14 +81,21 @@ __attribute__((weak)) uint32_t mrbaot_epoch = 2;
 #endif
 
 #ifdef MRBAOT_HOOK_METHODS
+static const struct RClass *
+mrbaot_named(mrb_state *mrb, const char *name)
+{
+  mrb_sym constant = mrb_intern_check_cstr(mrb, name);
+  mrb_value v = constant ? mrb_obj_iv_get(mrb, (struct RObject *)mrb->object_class, constant) : mrb_nil_value();
+  return mrb_class_p(v) || mrb_module_p(v) ? mrb_class_ptr(v) : NULL;
+}
+
 static int
 mrbaot_is_core(mrb_state *mrb, struct RClass *c)
 {
   if (c->tt == MRB_TT_SCLASS) {
     if (mrb->integer_class && mrb->integer_class->c == c) return 1;
     if (mrb_class_real(c) != mrb->module_class) return 0;
-    mrb_value module = mrb_obj_iv_get(mrb, (struct RObject *)mrb->object_class, mrb_intern_static(mrb, "Math", 4));
-    return (mrb_module_p(module) && mrb_class_ptr(module)->c == c) || mrb->kernel_module->c == c;
+    return mrb->kernel_module->c == c || (mrbaot_named(mrb, "Math") && mrbaot_named(mrb, "Math")->c == c);
   }
   return c == mrb->string_class || c == mrb->array_class || c == mrb->hash_class || c == mrb->range_class || c == mrb->integer_class ||
 #ifndef MRB_NO_FLOAT
@@ -96,22 +103,23 @@ mrbaot_is_core(mrb_state *mrb, struct RClass *c)
 #endif
          c == mrb->symbol_class || c == mrb->nil_class || c == mrb->true_class || c == mrb->false_class || c == mrb->proc_class ||
          c == mrb->kernel_module || c == mrb->class_class || c == mrb->module_class || c == mrb->object_class ||
-         (c->tt == MRB_TT_CLASS && (!c->super || (mrb->integer_class && c == mrb_class_real(mrb->integer_class->super))));
+         (c->tt == MRB_TT_CLASS && (!c->super || (mrb->integer_class && c == mrb_class_real(mrb->integer_class->super)))) ||
+         c == mrbaot_named(mrb, "Struct") || c == mrbaot_named(mrb, "Math");
 }
 
 /* The first C function that a core class had under a name is the builtin. */
 static void
 mrbaot_note_replacement(mrb_state *mrb, struct RClass *c, mrb_sym name)
 {
-  if (!mrb->stack_err || !mrbaot_is_core(mrb, c)) return;
-  /* This runs for each method of the core, so it searches the class's own table alone. */
+  if (!mrb->stack_err) return;
+  /* This runs for each definition, so it searches the class's own table alone. */
   struct RClass *origin = c;
   MRB_CLASS_ORIGIN(origin);
   struct RClass *owner = origin, *super = origin->super;
   origin->super = NULL;
   mrb_method_t old = mrb_method_search_vm(mrb, &owner, name);
   origin->super = super;
-  if (MRB_METHOD_UNDEF_P(old) || !MRB_METHOD_FUNC_P(old) || owner != origin) return;
+  if (MRB_METHOD_UNDEF_P(old) || !MRB_METHOD_FUNC_P(old) || owner != origin || !mrbaot_is_core(mrb, c)) return;
 
   struct RObject *object = (struct RObject *)mrb->object_class;
   if (mrb_frozen_p(object)) return;
@@ -150,13 +158,13 @@ mrb_method_search(mrb_state *mrb, struct RClass *c, mrb_sym name)
 MRB_API void
 mrb_remove_method(mrb_state *mrb, struct RClass *c, mrb_sym name)
 {
-#ifndef MRB_NO_METHOD_CACHE
+#if !defined(MRB_NO_METHOD_CACHE) && !defined(MRB_PROC_ALIAS)
   /* One VM goes on calling a removed method while it is cached, so the note must not be what caches it. */
   int was_cached = 0;
   for (int i = 0; i < MRB_METHOD_CACHE_SIZE; i++) was_cached |= mrb->cache[i].c == c && mrb->cache[i].mid == name;
 #endif
   mrbaot_note_replacement(mrb, c, name);
-#ifndef MRB_NO_METHOD_CACHE
+#if !defined(MRB_NO_METHOD_CACHE) && !defined(MRB_PROC_ALIAS)
   for (int i = 0; !was_cached && i < MRB_METHOD_CACHE_SIZE; i++) {
     if (mrb->cache[i].c == c && mrb->cache[i].mid == name) mrb->cache[i].c = NULL;
   }

@@ -1,13 +1,25 @@
 /* Makes a gem's state and swaps its compiled methods in. */
 #include "mrbaot_private.h"
 
-/* S->roots starts with these, and then the bytecode of each method. */
+/* S->roots starts with these, and then has the bytecode of each method, and each class that has been found. */
 enum { ROOT_ENV, ROOT_NEXT_GEM, ROOT_KEPT, ROOT_METHODS };
 
 static struct REnv *
 env_of(const aot_state *S)
 {
   return mrb_proc_ptr(RARRAY_PTR(S->roots)[ROOT_ENV])->e.env;
+}
+
+static mrb_int
+root_of_class(const aot_gem *gem, int index)
+{
+  return ROOT_METHODS + gem->n_methods + index - AOT_KINDS;
+}
+
+void
+mrbaot_keep_class(aot_state *S, int index, mrb_value c)
+{
+  mrb_ary_set(S->mrb, S->roots, root_of_class(S->gem, index), c);
 }
 
 void
@@ -75,6 +87,10 @@ mrbaot_wake(mrb_state *mrb, const aot_state *asleep)
   classes[AOT_RANGE] = mrb->range_class;
   classes[AOT_PROC] = mrb->proc_class;
   classes[AOT_OBJECT] = mrb->object_class;
+  for (int i = AOT_KINDS; i < gem->n_classes; i++) {
+    mrb_value found = RARRAY_PTR(S->roots)[root_of_class(gem, i)];
+    if (!mrb_nil_p(found)) classes[i] = mrb_class_ptr(found);
+  }
   return S;
 }
 
@@ -83,7 +99,7 @@ new_state(mrb_state *mrb, const aot_gem *gem)
 {
   aot_state asleep;
   asleep.gem = gem;
-  asleep.roots = mrbaot_hidden(mrb_ary_new_capa(mrb, ROOT_METHODS + gem->n_methods));
+  asleep.roots = mrbaot_hidden(mrb_ary_new_capa(mrb, root_of_class(gem, gem->n_classes)));
   struct RProc *holder = mrb_proc_new_cfunc_with_env(mrb, mrbaot_resume, 1, &asleep.roots);
   holder->e.env->c = mrb->object_class;
   holder->e.env->mid = 0;
@@ -94,7 +110,7 @@ new_state(mrb_state *mrb, const aot_gem *gem)
   mrb_sym states = mrb_intern_static(mrb, "__mrbaot_states__", 17);
   mrb_ary_push(mrb, asleep.roots, mrb_obj_iv_get(mrb, object, states));
   mrb_obj_iv_set(mrb, object, states, asleep.roots);
-  for (int i = ROOT_KEPT; i < ROOT_METHODS + gem->n_methods; i++) mrb_ary_push(mrb, asleep.roots, mrb_nil_value());
+  for (int i = ROOT_KEPT; i < root_of_class(gem, gem->n_classes); i++) mrb_ary_push(mrb, asleep.roots, mrb_nil_value());
   return mrbaot_wake(mrb, &asleep);
 }
 
@@ -141,7 +157,7 @@ install(mrb_state *mrb, void *data)
     swap(S, &gem->methods[i]);
     mrb_gc_arena_restore(mrb, arena);
   }
-  if (AOT_SLEEPS && (S = move_state(mrb, S, offsetof(aot_state, exiting)))) mrb_ary_set(mrb, S->roots, ROOT_KEPT, mrb_nil_value());
+  if (AOT_SLEEPS) move_state(mrb, S, offsetof(aot_state, exiting));
   return mrb_nil_value();
 }
 

@@ -94,6 +94,7 @@ aot_charge(aot_state *S, int32_t *debt, int32_t cost)
 enum { AOT_SLEEPS = sizeof(void *) == 4 };
 /* Gives the whole state, or NULL if there is no room for it. */
 aot_state *mrbaot_wake(mrb_state *mrb, const aot_state *asleep);
+void mrbaot_keep_class(aot_state *S, int index, mrb_value c);
 void mrbaot_keep(aot_state *S, void *object);
 struct RProc *mrbaot_native_proc(aot_state *S, mrb_func_t function);
 

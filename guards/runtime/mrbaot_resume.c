@@ -37,17 +37,25 @@ match(const aot_state *S, const aot_resume *resume)
   return root;
 }
 
-/* Native code has taken over what these frames held, and nothing else has their closures. */
+/* Native code has taken over what these frames held. A closure that was kept gets a copy, as when a frame returns.
+   The GC must not run, since the log holds raw words. */
 static void
-drop_frames_above(struct mrb_context *c, const mrb_callinfo *root)
+drop_frames_above(mrb_state *mrb, const mrb_callinfo *root)
 {
-  for (; c->ci > root; c->ci--) {
+  mrb_bool was_disabled = mrb->gc.disabled;
+  mrb->gc.disabled = TRUE;
+  for (struct mrb_context *c = mrb->c; c->ci > root; c->ci--) {
     struct REnv *env = mrb_vm_ci_env(c->ci);
     if (!env) continue;
-    env->stack = NULL;
-    MRB_ENV_SET_LEN(env, 0);
+    size_t size = (size_t)MRB_ENV_LEN(env) * sizeof(mrb_value);
+    mrb_value *copy = (mrb_value *)mrb_malloc_simple(mrb, size);
+    if (copy) memcpy(copy, env->stack, size);
+    else MRB_ENV_SET_LEN(env, 0);
+    env->stack = copy;
     MRB_ENV_CLOSE(env);
+    mrb_write_barrier(mrb, (struct RBasic *)env);
   }
+  mrb->gc.disabled = was_disabled;
 }
 
 static int
@@ -85,7 +93,7 @@ take_over(aot_state *S, const aot_resume *resume, int body)
     /* The shadow's own RETURN ends the frame, however it was called. */
     const mrb_irep *original = mrbaot_irep(S, method->body);
     charge(S, body, -AOT_DEBT_RESUME);
-    drop_frames_above(c, root);
+    drop_frames_above(S->mrb, root);
     root->stack[original->nregs] = result;
     root->pc = root->proc->body.irep->iseq + original->ilen;
     return 1;
@@ -99,7 +107,7 @@ take_over(aot_state *S, const aot_resume *resume, int body)
   }
   int cost = mrbaot_exit_cost(S, log);
   charge(S, body, cost ? cost : -AOT_DEBT_RESUME);
-  drop_frames_above(c, root);
+  drop_frames_above(S->mrb, root);
   mrbaot_rebuild(S, root - c->cibase, log);
   return 1;
 }

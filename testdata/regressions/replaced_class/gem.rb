@@ -1,0 +1,9 @@
+class ReplacedClass
+  STEP = 1
+
+  def twice
+    total = 0
+    2.times { total += STEP }
+    total
+  end
+end

@@ -1,0 +1,1 @@
+p ResultCells.top(5, ["x", "y"])

@@ -1,0 +1,1 @@
+p SentEval.ask(:instance_eval, "secret")

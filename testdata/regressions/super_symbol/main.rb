@@ -1,0 +1,3 @@
+odd = Object.new
+def odd.size = 7
+p SuperSymbol::Sub.new.run(["a", odd, "bc", "def"])
