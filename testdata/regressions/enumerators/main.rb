@@ -1,4 +1,7 @@
+p Enumerators.fetch([1] * 9)
 report = lambda do
+  next unless Object.const_defined?(:Enumerator)
+
   [[], [3, 4, 5], [2, 1.5, 9]].each do |list|
     %i[indexed numbered pairs rising? fetch].each { |name| p((Enumerators.__send__(name, list) rescue $!.class)) }
   end

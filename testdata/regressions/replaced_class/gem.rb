@@ -7,3 +7,7 @@ class ReplacedClass
     total
   end
 end
+
+module ReplacedClassWitness
+  def self.next_of(n) = n + 1
+end

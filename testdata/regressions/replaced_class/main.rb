@@ -4,3 +4,4 @@ copy.const_set(:STEP, 5)
 Object.send(:remove_const, :ReplacedClass)
 ReplacedClass = copy
 p ReplacedClass.new.twice
+p ReplacedClassWitness.next_of(1)
