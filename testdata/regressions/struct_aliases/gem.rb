@@ -6,3 +6,7 @@ class StructAliases
   def self.make(a) = Point.new(a)
   def self.read(a) = Point.new(a, 2).x
 end
+
+module StructAliasesWitness
+  def self.next_of(n) = n + 1
+end

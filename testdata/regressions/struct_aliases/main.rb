@@ -9,3 +9,4 @@ if Object.const_defined?(:Struct)
   Struct.alias_method :initialize, :initialize_copy
   try.call { StructAliases.make(1) }
 end
+p StructAliasesWitness.next_of(1)
