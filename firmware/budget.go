@@ -18,7 +18,8 @@ type trial func(Omissions) (Size, error)
 // unless it leaves out every method.
 func fit(budget, whole Size, manifests []report.Manifest, counts *pipeline.Stats, try trial) (Omissions, error) {
 	const (
-		mostTrials = 7
+		mostTrials = 8
+		smallRoom = 100
 		closeShare = 50 // a choice that leaves 1/50 of the budget unused will do
 	)
 	if whole <= budget {
@@ -28,7 +29,8 @@ func fit(budget, whole Size, manifests []report.Manifest, counts *pipeline.Stats
 	best, _ := choose(all, 0)
 	_, wholeCost := choose(all, unlimited)
 
-	// The flash that a room of SSA instructions takes is nearly linear, so each trial interpolates.
+	// Past the runtime's fixed size, the flash that a room of SSA instructions takes is nearly linear.
+	// So the first trial is a small one, and the others interpolate.
 	type point struct {
 		room  int
 		flash Size
@@ -41,6 +43,9 @@ func fit(budget, whole Size, manifests []report.Manifest, counts *pipeline.Stats
 		}
 		aim := budget - budget/(2*closeShare)
 		room := fits.room + int(float64(exceeds.room-fits.room)*float64(aim-fits.flash)/float64(exceeds.flash-fits.flash))
+		if fits.room == 0 {
+			room = min(smallRoom, exceeds.room/2)
+		}
 		omissions, cost := choose(all, room)
 		flash, known := measured[cost]
 		if !known {

@@ -45,6 +45,7 @@ type Traits struct {
 	UTF8                         bool
 	Unboxed                      bool // every Integer that native code holds fits in an mrb_value
 	BinaryStrings                bool // a String may be marked as bytes
+	CachesMethods                bool
 	Visibility                   bool // private and protected are enforced
 	AdmitsProtected              bool // a protected method may be called from its own class, not just without a receiver
 	FramesHoldBlocks             bool // mrb_callinfo has blk
@@ -114,6 +115,7 @@ func readTraits(source map[string]string, defines []string) Traits {
 		Unboxed:           defined("MRB_NO_BOXING") && defined("MRB_INT64"),
 		UTF8:              defined("MRB_UTF8_STRING"),
 		BinaryStrings:     strings.Contains(source["string.h"], "RSTR_BINARY_P"),
+		CachesMethods:     !defined("MRB_NO_METHOD_CACHE"),
 		Visibility:        strings.Contains(source["proc.h"], "MRB_METHOD_VISIBILITY("),
 		AdmitsProtected:   strings.Contains(vm, "!mrb_obj_is_kind_of(mrb, ci[-1].stack[0]"),
 		FramesHoldBlocks:  strings.Contains(source["mruby.h"], "struct RProc *blk;"),

@@ -15,7 +15,9 @@ const (
 	resumeCost = 900
 	leastGain  = 40
 	// Where flash is scarce, an entry must also pay for its code, tables and proc.
-	leastGainOnBoard = 700
+	leastGainOnBoard = 1500
+	// lookupCost is what a send adds on a VM without a method cache.
+	lookupCost = 600
 )
 
 // dropLosses stops native code where it is expected to lose, and says whether that changed anything.

@@ -15,6 +15,9 @@ func (l *lifter) step() {
 	f := l.frame()
 	in := f.insn()
 	l.st.block.Saved += bytecodeCost(in.Op)
+	if !l.VM.CachesMethods && slices.Contains([]rite.Op{rite.Send, rite.SendB, rite.SSend, rite.SSendB, rite.Super}, in.Op) {
+		l.st.block.Saved += lookupCost
+	}
 	l.size++
 	// The sooner an exit starts again, the fewer values it needs.
 	if l.st.checkpoint == nil && !l.isInDetour() && !isGlue(in.Op) {
