@@ -5,7 +5,6 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
-	"github.com/mrbaot/mrbaot/guards"
 )
 
 // Costs in machine instructions, against a call that stays in the VM.
@@ -14,8 +13,8 @@ const (
 	exitCost   = 1500
 	resumeCost = 900
 	leastGain  = 40
-	// Where flash is scarce, an entry must also pay for its code, tables and proc.
-	leastGainOnBoard = 1500
+	// Where flash is scarce, an entry without a loop must also pay for its code, tables and proc.
+	leastGainOnBoard = 1200
 	// lookupCost is what a send adds on a VM without a method cache.
 	lookupCost = 600
 )
@@ -42,7 +41,7 @@ func (s *Session) dropLosses(entries [][]*unit) (changed bool) {
 	}
 	for _, units := range entries {
 		for _, u := range units {
-			if gain := entryGain(units); u.resumable && (gain < leastGain || s.VM.Bits32 && gain < leastGainOnBoard) {
+			if gain := entryGain(units); u.resumable && (gain < leastGain || s.VM.Bits32 && gain < leastGainOnBoard && !slices.ContainsFunc(u.fn.Blocks, (*ssa.Block).IsLoopHeader)) {
 				u.resumable = false
 				u.isDirty = len(u.waysBack) > 0 && len(u.users) > 0
 				changed = changed || u.isDirty
@@ -77,7 +76,7 @@ func (s *Session) estimate() map[*unit][]float64 {
 func (s *Session) estimateUnit(fn *ssa.Func) []float64 {
 	sweeps, order := 1, fn.ReversePostorder()
 	if slices.ContainsFunc(order, func(b *ssa.Block) bool {
-		return b.End.Then != nil || len(b.Instrs) > 0 && b.Instrs[0].Op == guards.Lap
+		return b.End.Then != nil || b.IsLoopHeader()
 	}) {
 		sweeps = 12 // about how often a loop goes round
 	}

@@ -15,9 +15,8 @@ type loop struct {
 
 func innerLoops(f *ssa.Func) (loops []loop) {
 	d, preds := f.Dominators(), f.Predecessors()
-	isHeader := func(b *ssa.Block) bool { return len(b.Instrs) > 0 && b.Instrs[0].Op == guards.Lap }
 	for _, header := range d.Order {
-		if !isHeader(header) {
+		if !header.IsLoopHeader() {
 			continue
 		}
 		lp := loop{blocks: []*ssa.Block{header}}
@@ -35,7 +34,7 @@ func innerLoops(f *ssa.Func) (loops []loop) {
 				seen[b], lp.blocks, work = true, append(lp.blocks, b), append(work, preds[b.ID]...)
 			}
 		}
-		if isClosed && !slices.ContainsFunc(lp.blocks[1:], isHeader) {
+		if isClosed && !slices.ContainsFunc(lp.blocks[1:], (*ssa.Block).IsLoopHeader) {
 			loops = append(loops, lp)
 		}
 	}

@@ -1,8 +1,6 @@
 package passes
 
 import (
-	"slices"
-
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 )
@@ -23,7 +21,7 @@ func reuseScratch(f *ssa.Func) {
 				keep(in.Args)
 			}
 		}
-		hasLoop = hasLoop || slices.ContainsFunc(b.Instrs, func(in *ssa.Instr) bool { return in.Op == guards.Lap })
+		hasLoop = hasLoop || b.IsLoopHeader()
 	}
 	instrsOf(f, func(in *ssa.Instr) {
 		if hasLoop && in.Op == guards.NewString && !in.Protected && !isKept[in.Result()] {

@@ -179,6 +179,9 @@ func (f *Func) Callees() (callees []*Func) {
 	return callees
 }
 
+// IsLoopHeader reports whether each round of a loop starts with the block.
+func (b *Block) IsLoopHeader() bool { return len(b.Instrs) > 0 && b.Instrs[0].Op == guards.Lap }
+
 // Result is the instruction's only result, or nil.
 func (in *Instr) Result() *Value {
 	if len(in.Results) != 1 {
