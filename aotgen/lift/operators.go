@@ -107,7 +107,11 @@ func (l *lifter) plus(register int, left, right *value) *value {
 	var first *ssa.Value
 	switch {
 	case left.shape == literal || left.shape == char || left.shape == view:
-		first, reusable = l.exist(left.copied()).ssa, ssa.Bool(guards.Bool, true)
+		own := left.copied()
+		if own.shape == view && !own.isFolded() {
+			own.text = "copy"
+		}
+		first, reusable = l.exist(own).ssa, ssa.Bool(guards.Bool, true)
 	case left.shape == owned && left != right && !l.isSeenAfter(left, register):
 		first, reusable = left.ssa, left.reusable
 	default:

@@ -10,7 +10,8 @@ import (
 )
 
 // A view is a substring that has not been made. Its parts are the String that holds its bytes, the offset
-// of the first, and their number, which is nil for nil. Its text is "downcase" or "upcase" if it is folded so.
+// of the first, and their number, which is nil for nil. Its text is "downcase" or "upcase" if it is folded so,
+// and "copy" if the VM would not have shared the bytes: some of its methods look at the byte after a String.
 
 func viewValue(base, first, count *value, fold string) *value {
 	return &value{proof: proof{kinds: types.String | count.kinds&types.Nil}, shape: view, parts: []*value{base, first, count}, text: fold}
@@ -29,9 +30,17 @@ func (v *value) asView() *value {
 	return nil
 }
 
-var folds = map[string]int{"": 0, "downcase": 1, "upcase": 2}
+var folds = map[string]int{"": 0, "downcase": 1, "upcase": 2, "copy": 3}
 
-func (v *value) isFolded() bool { return v.shape == view && v.text != "" }
+func (v *value) isFolded() bool { return v.shape == view && v.text != "" && v.text != "copy" }
+
+// sharing gives the text of a view that is cut from v.
+func (v *value) sharing() string {
+	if v.shape == view && v.text == "copy" {
+		return v.text
+	}
+	return ""
+}
 
 // viewArguments gives a view's parts as C takes them.
 func (l *lifter) viewArguments(v *value) []*ssa.Value {
@@ -79,7 +88,7 @@ func (l *lifter) slice(c *call, byChars bool) *value {
 		args = append(args, flagToken(excludesEnd))
 	}
 	base, first, text := l.source(c.receiver)
-	return l.viewOfSpan(base, first, l.emit(op, append([]*ssa.Value{base.ssa, text}, args...)...), types.Integer|types.Nil, "")
+	return l.viewOfSpan(base, first, l.emit(op, append([]*ssa.Value{base.ssa, text}, args...)...), types.Integer|types.Nil, l.now(c.receiver).sharing())
 }
 
 var trimmedEnds = map[string]int{"lstrip": 1, "rstrip": 2, "strip": 3, "chomp": 4}
@@ -96,9 +105,11 @@ func (l *lifter) trim(c *call) *value {
 		dep.Called = true
 		holder = made(l.emit(guards.UnlessASCII, base.ssa, text, l.functionOf(dep)), types.String)
 	}
-	fold := ""
+	fold := l.now(c.receiver).sharing()
 	if folds[c.name] != 0 {
 		fold = c.name
+	} else if c.name == "chomp" {
+		fold = "copy"
 	}
 	span := l.emit(guards.SpanOfTrim, holder.ssa, base.ssa, text, first, ssa.Token(trimmedEnds[c.name]))
 	return l.viewOfSpan(holder, intValue(0).ssa, span, types.Integer, fold)

@@ -250,7 +250,7 @@ mrb_value mrbaot_lay_out(mrb_state *mrb, struct RObject *o, int count, aot_place
 mrb_value mrbaot_box_integer(mrb_state *mrb, int64_t i);
 mrb_value mrbaot_new_string(mrb_state *mrb, const char *bytes, mrb_int length);
 /* Bytes of a String, or nil for AOT_NO_INTEGER of them. */
-enum { AOT_AS_IS, AOT_DOWNCASE, AOT_UPCASE };
+enum { AOT_AS_IS, AOT_DOWNCASE, AOT_UPCASE, AOT_COPY };
 mrb_value mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int fold);
 mrb_value mrbaot_box_char(mrb_state *mrb, int32_t c);
 /* Runs a step that may raise. If it does, the exception is dropped, for the VM to run the instruction again. */

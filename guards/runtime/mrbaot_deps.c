@@ -169,11 +169,11 @@ method_holds(aot_state *S, const aot_dep *dep, struct RClass *c)
 
 /* Some VMs do not see what a module gained after it was included, so there the VM is asked too. */
 static int
-ancestors_have(mrb_state *mrb, const struct RClass *first, const struct RClass *end, mrb_sym name)
+ancestors_have(mrb_state *mrb, const struct RClass *of, const struct RClass *first, const struct RClass *end, mrb_sym name)
 {
   for (const struct RClass *c = first; c && c != end; c = c->super) {
     if (mrb_undef_p(own_variable(c, name))) continue;
-    if (c->tt != MRB_TT_ICLASS ? !(c->flags & MRB_FL_CLASS_IS_PREPENDED) : mrb_const_defined(mrb, mrb_obj_value((void *)first), name)) return 1;
+    if (c->tt != MRB_TT_ICLASS ? !(c->flags & MRB_FL_CLASS_IS_PREPENDED) : mrb_const_defined(mrb, mrb_obj_value((void *)of), name)) return 1;
   }
   return 0;
 }
@@ -198,9 +198,10 @@ lexical_constant(const aot_state *S, const struct RProc *scope, mrb_sym name)
     found = c && c->tt != MRB_TT_ICLASS && !mrb_undef_p(own_variable(c, name));
   }
   const struct RClass *home = MRB_PROC_TARGET_CLASS(scope) ? attached_class(S, MRB_PROC_TARGET_CLASS(scope)) : mrb->object_class;
-  if (!found && !(home && (ancestors_have(mrb, home, NULL, name) || (home->tt == MRB_TT_MODULE && ancestors_have(mrb, mrb->object_class, NULL, name))))) {
-    return mrb_undef_value();
-  }
+  /* The VM passes over the class's own table here, even where no scope has seen it. */
+  found = found || (home && ancestors_have(mrb, home, MRB_PROC_TARGET_CLASS(scope) ? home->super : home, NULL, name));
+  found = found || (home && home->tt == MRB_TT_MODULE && ancestors_have(mrb, mrb->object_class, mrb->object_class, NULL, name));
+  if (!found) return mrb_undef_value();
   const struct RProc *running = mrb->c->ci->proc;
   mrb->c->ci->proc = scope;
   mrb_value value = mrb_vm_const_get(mrb, name);
@@ -217,7 +218,7 @@ constant_value(aot_state *S, const aot_dep *dep)
     return aot_body_proc(S, dep->a) ? lexical_constant(S, aot_body_proc(S, dep->a), name) : mrb_undef_value();
   }
   struct RClass *c = mrbaot_class(S, dep->a);
-  if (!c || !ancestors_have(mrb, c, c == mrb->object_class ? NULL : mrb->object_class, name)) return mrb_undef_value();
+  if (!c || !ancestors_have(mrb, c, c, c == mrb->object_class ? NULL : mrb->object_class, name)) return mrb_undef_value();
   return mrb_const_get(mrb, mrb_obj_value(c), name);
 }
 

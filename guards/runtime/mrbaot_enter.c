@@ -211,6 +211,14 @@ recheck(aot_state *S, const aot_method *method)
   return lookups > 0 && *debt <= 2 * AOT_DEBT_LIMIT;
 }
 
+/* Where frames hold no block, RETURN does this, and not every way of calling a C function does. */
+static void
+orphan_block(const mrb_callinfo *ci, mrb_value block)
+{
+  struct RProc *p = mrb_proc_p(block) ? mrb_proc_ptr(block) : NULL;
+  if (p && !MRB_PROC_STRICT_P(p) && MRB_PROC_ENV_P(p) && p->e.env == mrb_vm_ci_env(ci - 1)) p->flags |= MRB_PROC_ORPHAN;
+}
+
 mrb_value
 mrbaot_enter(mrb_state *mrb, const aot_method *method)
 {
@@ -239,6 +247,7 @@ mrbaot_enter(mrb_state *mrb, const aot_method *method)
   if (AOT_RARE(S->exiting)) return leave(S, method, frame, sp, n | nk << 4, flags_keywords);
   ci->stack = frame;
   ci->n = 0;
+  if (AOT_RARE(MRB_ASPEC_BLOCK(method->params)) && !S->gem->at_block) orphan_block(ci, frame[first_free - 1]);
   if (AOT_RARE(AOT_PART(S, int32_t, debts)[method - S->gem->methods] | S->owed)) charge(S, method, ci->proc, -AOT_CREDIT_RUN);
   return result;
 }

@@ -16,15 +16,24 @@ nothing(mrb_state *mrb, mrb_value self)
 
 #define SEES(change) (seen = mrbaot_epoch, (change), seen != mrbaot_epoch)
 
-/* Modules, because a scratch class would show in Object.subclasses. */
+/* A module, because a scratch class would show in Object.subclasses. It keeps the program's own hooks from running. */
+static struct RClass *
+scratch_module(mrb_state *mrb)
+{
+  struct RClass *m = mrb_module_new(mrb), *singleton = mrb_class_ptr(mrb_singleton_class(mrb, mrb_obj_value(m)));
+  mrb_define_method_id(mrb, singleton, mrb_intern_cstr(mrb, "method_added"), nothing, MRB_ARGS_ANY());
+  mrb_define_method_id(mrb, singleton, mrb_intern_cstr(mrb, "method_removed"), nothing, MRB_ARGS_ANY());
+  return m;
+}
+
 static int
 counter_works(mrb_state *mrb, mrb_sym name)
 {
-  struct RClass *m = mrb_module_new(mrb), *included = mrb_module_new(mrb);
+  struct RClass *m = scratch_module(mrb), *included = mrb_module_new(mrb);
   mrb_value module = mrb_obj_value(m);
   uint32_t seen;
   return SEES(mrb_define_method_id(mrb, m, name, nothing, 0)) && SEES(mrb_remove_method(mrb, m, name)) &&
-         SEES(mrb_const_set(mrb, module, name, module)) && SEES(mrb_iv_remove(mrb, module, name)) &&
+         SEES(mrb_obj_iv_set(mrb, (struct RObject *)m, name, module)) && SEES(mrb_iv_remove(mrb, module, name)) &&
          SEES(mrb_singleton_class(mrb, mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb->object_class)))) &&
          SEES(mrb_include_module(mrb, m, included));
 }
@@ -77,7 +86,7 @@ mrbaot_self_test(mrb_state *mrb)
 {
   if (mrbaot_findings.tested) return;
   mrbaot_unset = mrb_undef_value();
-  mrb_value module = mrb_obj_value(mrb_module_new(mrb));
+  mrb_value module = mrb_obj_value(scratch_module(mrb));
   mrbaot_findings.reader = attr_function(mrb, module, "attr_reader", "size");
   mrbaot_findings.writer = attr_function(mrb, module, "attr_writer", "size=");
   mrbaot_findings.counter_works = (uint8_t)counter_works(mrb, MRBAOT_REPLACED(mrb));

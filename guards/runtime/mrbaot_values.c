@@ -83,7 +83,7 @@ mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int
     slice = mrb_str_byte_subseq(mrb, string, (mrb_int)first, (mrb_int)count);
     if (fold) mrb_str_modify(mrb, mrb_str_ptr(slice));
   }
-  for (char *c = RSTRING_PTR(slice); fold && count--; c++) *c = aot_fold(*c, fold);
+  for (char *c = RSTRING_PTR(slice); fold && fold != AOT_COPY && count--; c++) *c = aot_fold(*c, fold);
   return slice;
 }
 
