@@ -8,7 +8,7 @@ import (
 
 // Taking over drops the frames above the first, and makes their closures anew at the next exit. A closure that
 // code in the VM has kept is left with a copy of its variables, so that is only exact if none can have been kept,
-// or if those variables no longer change.
+// or if those variables no longer change and no block jumps out.
 func (l *lifter) framesCanBeTakenOver() bool {
 	frames := l.st.frames
 	for _, f := range frames[1:] {
@@ -16,7 +16,7 @@ func (l *lifter) framesCanBeTakenOver() bool {
 		if !isWritten && (l.VM.FramesHoldBlocks || !l.now(f.regs[f.receiverSlot()]).isConstant()) || l.keepsLocals(f.irep) {
 			return false
 		}
-		if l.mayHaveGivenBlock(&f) && l.mayChangeLocals(&f) {
+		if l.mayHaveGivenBlock(&f) && (l.mayChangeLocals(&f) || hasBlockThatJumps(f.irep)) {
 			return false
 		}
 		if isWritten && !f.method.Library.Bundled || f.isBlock && f.method.Library == l.Library {
@@ -64,6 +64,13 @@ func (l *lifter) mayChangeLocals(f *frame) bool {
 		}
 	}
 	return false
+}
+
+func hasBlockThatJumps(irep *rite.Irep) (jumps bool) {
+	irep.Walk(func(r *rite.Irep) {
+		jumps = jumps || r != irep && slices.ContainsFunc(r.Insns, func(in rite.Insn) bool { return in.Op == rite.ReturnBlk || in.Op == rite.Break })
+	})
+	return jumps
 }
 
 func assigns(irep *rite.Irep, insns []rite.Insn, register int) bool {
