@@ -19,7 +19,7 @@ type trial func(Omissions) (Size, error)
 func fit(budget, whole Size, manifests []report.Manifest, counts *pipeline.Stats, try trial) (Omissions, error) {
 	const (
 		mostTrials = 8
-		smallRoom = 100
+		smallRoom  = 100
 		closeShare = 50 // a choice that leaves 1/50 of the budget unused will do
 	)
 	if whole <= budget {

@@ -31,7 +31,7 @@ type MethodStats struct {
 	Declined    uint64 `json:"declined"`    // calls that went straight to the bytecode
 	Resumes     uint64 `json:"resumes"`     // returns from the VM into native code
 	Inlined     uint64 `json:"inlined"`     // runs inside other native code
-	Saved uint64 `json:"saved"` // an estimate of the machine instructions that its C functions saved
+	Saved       uint64 `json:"saved"`       // an estimate of the machine instructions that its C functions saved
 }
 
 // Ran reports whether the method's native code ran at all.

@@ -18,8 +18,8 @@ type Build struct {
 	Mrbc        string   `json:"mrbc"`
 	MrbcOptions []string `json:"mrbc_options"`
 	CC          []string `json:"cc"`
-	Macros []string `json:"macros"` // the VM's settings after mrbconf.h, as NAME or NAME=VALUE
-	VMCC        []string `json:"vm_cc"` // for the VM's own sources
+	Macros      []string `json:"macros"` // the VM's settings after mrbconf.h, as NAME or NAME=VALUE
+	VMCC        []string `json:"vm_cc"`  // for the VM's own sources
 	Linker      struct {
 		Command   []string `json:"command"`
 		Libraries []string `json:"libraries"`
