@@ -111,7 +111,7 @@ mrbaot_is_core(mrb_state *mrb, struct RClass *c)
 static void
 mrbaot_note_replacement(mrb_state *mrb, struct RClass *c, mrb_sym name)
 {
-  if (!mrb->stack_err) return;
+  if (!mrb->stack_err || (c->tt == MRB_TT_SCLASS && !mrbaot_is_core(mrb, c))) return;
   /* This runs for each definition, so it searches the class's own table alone. */
   struct RClass *origin = c;
   MRB_CLASS_ORIGIN(origin);
