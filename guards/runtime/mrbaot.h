@@ -167,6 +167,7 @@ struct aot_state {
   const aot_gem *gem;
   uint8_t exiting;
   uint8_t given;  /* how many optional arguments the entry was given */
+  uint8_t demoted; /* methods, up to two; each halves the debt that the others may run up */
   int arena;
   mrb_sym replaced, attached; /* names that checks need, interned once */
   uint32_t laps;  /* of loops, a measure of the work done */

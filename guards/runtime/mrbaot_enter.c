@@ -88,7 +88,9 @@ static void
 charge(aot_state *S, const aot_method *method, const struct RProc *native, int32_t cost)
 {
   int32_t *debt = AOT_PART(S, int32_t, debts) + (method - S->gem->methods);
-  if (!aot_charge(S, debt, cost) || (method->flags & AOT_STRICT) || !MRB_PROC_CFUNC_P(native)) return;
+  aot_charge(S, debt, cost);
+  if (*debt <= AOT_DEBT_LIMIT >> S->demoted || (method->flags & AOT_STRICT) || !MRB_PROC_CFUNC_P(native)) return;
+  S->demoted += S->demoted < 2;
   const struct RProc *bytecode = aot_body_proc(S, method->body);
   struct RProc *p = (struct RProc *)native;
   if (!(bytecode->body.irep->flags & MRB_IREP_NO_FREE)) ((mrb_irep *)bytecode->body.irep)->refcnt++;
@@ -206,8 +208,8 @@ static AOT_COLD int
 recheck(aot_state *S, const aot_method *method)
 {
   int32_t *debt = AOT_PART(S, int32_t, debts) + (method - S->gem->methods);
-  int lookups = mrbaot_check(S, method->group);
-  if (S->gem->flags & AOT_DEMOTES) *debt += (lookups < 0 ? -lookups : lookups) * AOT_DEBT_LOOKUP;
+  int is_again = AOT_PART(S, uint32_t, checked)[method->group] != 0, lookups = mrbaot_check(S, method->group);
+  if (is_again && (S->gem->flags & AOT_DEMOTES)) *debt += (lookups < 0 ? -lookups : lookups) * AOT_DEBT_LOOKUP;
   return lookups > 0 && *debt <= 2 * AOT_DEBT_LIMIT;
 }
 

@@ -111,7 +111,7 @@ mrbaot_is_core(mrb_state *mrb, struct RClass *c)
 static void
 mrbaot_note_replacement(mrb_state *mrb, struct RClass *c, mrb_sym name)
 {
-  if (!mrb->stack_err || (c->tt == MRB_TT_SCLASS && !mrbaot_is_core(mrb, c))) return;
+  if (!mrb->stack_err) return;
   /* This runs for each definition, so it searches the class's own table alone. */
   struct RClass *origin = c;
   MRB_CLASS_ORIGIN(origin);
@@ -140,6 +140,11 @@ MRB_END_DECL
 MRB_API void
 mrb_define_method_raw(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method_t m)
 {
+  /* Some programs give each object methods of its own. */
+  if (c->tt == MRB_TT_SCLASS && c->super && c->super->tt == MRB_TT_CLASS && c->super != mrb->module_class) {
+    mrbaot_vm_define(mrb, c, name, m);
+    return;
+  }
   const struct RProc *p = MRB_METHOD_PROC_P(m) ? MRB_METHOD_PROC(m) : NULL;
   int arena = mrb_gc_arena_save(mrb);
   if (p) mrb_gc_protect(mrb, mrb_obj_value((void *)p));
