@@ -5,7 +5,7 @@ rescue NoMemoryError => e
   puts "#{name}: #{e.class}"
 end
 
-log = []
+log = [nil]
 exhaust("strings") { Counter.hoard_strings(log) }
 exhaust("arrays") { Counter.hoard_arrays }
 exhaust("one string") { Counter.grow_string }

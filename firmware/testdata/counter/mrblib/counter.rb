@@ -26,7 +26,7 @@ module Counter
     kept << "item #{kept.size} " * 8 while true
   ensure
     kept = nil
-    log << :ensured
+    log[0] = :ensured # takes no memory
   end
 
   def self.hoard_arrays
