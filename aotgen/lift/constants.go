@@ -23,6 +23,16 @@ func (l *lifter) rely(dep ssa.Dep) *ssa.Dep {
 	return shared
 }
 
+// relyAgain is for a constant of an earlier pass: this pass may never reach the instruction that made it.
+func (l *lifter) relyAgain(c *ssa.Const) {
+	switch c.Kind {
+	case ssa.Class:
+		l.classToken(c.Class)
+	case ssa.Looked:
+		l.rely(*c.Dep)
+	}
+}
+
 func (l *lifter) depToken(dep *ssa.Dep) *ssa.Value {
 	return ssa.Constant(guards.Token, ssa.Const{Kind: ssa.DepIndex, Dep: dep})
 }

@@ -148,6 +148,9 @@ func (l *lifter) withLoaded(j *joiner, fields []field) (joined []field) {
 		if j.st.field(source, f.name) == nil && j.st.resolve(source) != nil && j.st.resolve(source).shape != real {
 			continue
 		}
+		if source != nil && source.isConstant() {
+			l.relyAgain(source.ssa.Const)
+		}
 		imagined := *j.st
 		imagined.fields = []field{{holder: source, name: f.name, value: unknown(parameter(guards.Boxed), f.claim)}}
 		if known := j.st.field(source, f.name); known != nil {

@@ -109,7 +109,6 @@ func TestDefinitions(t *testing.T) {
 			"Base::Child.count=":  "Base.count= writer",
 			"Base::Child.late":    "Late#late bytecode",
 			"Base::Child.new":     "Class#new opaque",
-			"Tools.both":          "Tools.both bytecode",
 			"Top#x":               "missing",
 			"Made#evaluated":      "Base#evaluated bytecode",
 			"Made#sent=":          "Base#sent= writer",
@@ -118,6 +117,10 @@ func TestDefinitions(t *testing.T) {
 		})
 		if p.Class("Struct") != nil { // not every build has it
 			checkLookups(t, p, map[string]string{"Point#x=": "Point#x= opaque", "Pair#left": "#<Class>#left opaque"})
+		}
+		// mruby 3.4.0 makes the copy private.
+		if got := strings.TrimSuffix(lookup(p, "Tools.both"), " private"); got != "Tools.both bytecode" {
+			t.Errorf("the module function is %q", got)
 		}
 		child := p.Class("Base::Child")
 		if got := child.LookupAfter(child, "shared").FullName(); got != "Outer#shared" {

@@ -1,0 +1,2 @@
+$notes = 0
+3.times { try { HoistedHolder::Sub.new.run(nil, 4, "") } }
