@@ -34,6 +34,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 type failure struct{ error }
 
 func main() {
+	debug.SetGCPercent(150) // the compiler keeps most of what it allocates, so frequent collections free little
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	command, err := rootCommand().ExecuteContextC(ctx)
 	interrupted := ctx.Err() != nil
