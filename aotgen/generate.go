@@ -11,8 +11,8 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/passes"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
-	"github.com/mrbaot/mrbaot/internal/diag"
-	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle"
 )
 

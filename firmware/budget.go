@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
-	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 )
 
 // Omissions names, for each gem, the methods that stay bytecode to save flash.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
-	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 )
 
 func TestParseSize(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/goccy/go-json"
 
-	"github.com/mrbaot/mrbaot/internal/diag"
-	"github.com/mrbaot/mrbaot/internal/gem"
-	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/front/gem"
 )
 
 // readCounts adds up files that --stats wrote. It gives nil for none.

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/mrbaot/mrbaot/aotgen"
-	"github.com/mrbaot/mrbaot/internal/pipeline"
-	"github.com/mrbaot/mrbaot/internal/target"
-	"github.com/mrbaot/mrbaot/internal/testvm"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
+	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 	"github.com/mrbaot/mrbaot/twintest"
 )
 

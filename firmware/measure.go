@@ -17,8 +17,8 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/aotgen/report"
-	"github.com/mrbaot/mrbaot/internal/diag"
-	"github.com/mrbaot/mrbaot/internal/target"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
 )
 
 func (b *builder) report(ctx context.Context, bytecode, native *variant) (Report, error) {

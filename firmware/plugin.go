@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
-	"github.com/mrbaot/mrbaot/internal/diag"
-	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 )
 
 // hookAllowance covers what the redefinition hooks add to the VM's own files, and any

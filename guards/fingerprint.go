@@ -6,7 +6,7 @@ import (
 	"hash/fnv"
 	"math"
 
-	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
 // Fingerprint is what mrbaot_deps.c computes for the same bytecode once it is loaded.

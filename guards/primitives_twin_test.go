@@ -13,9 +13,9 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/guards"
-	"github.com/mrbaot/mrbaot/internal/pipeline"
-	"github.com/mrbaot/mrbaot/internal/program"
-	"github.com/mrbaot/mrbaot/internal/testvm"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/testvm"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle/types"
 	"github.com/mrbaot/mrbaot/twintest/generate"
 )

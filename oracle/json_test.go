@@ -11,7 +11,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"pgregory.net/rapid"
 
-	"github.com/mrbaot/mrbaot/internal/testvm"
+	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 	"github.com/mrbaot/mrbaot/oracle/sites"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )

@@ -3,8 +3,8 @@ package oracle
 import (
 	"slices"
 
-	"github.com/mrbaot/mrbaot/internal/program"
-	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/infer"
 	"github.com/mrbaot/mrbaot/oracle/sites"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mrbaot/mrbaot/aotgen"
-	"github.com/mrbaot/mrbaot/internal/pipeline"
-	"github.com/mrbaot/mrbaot/internal/testvm"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 )
 
 var seed = flag.Uint64("types-seed", 1, "picks the changes that TestWrongTypesNeverChangeTheOutput makes")

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/mrbaot/mrbaot/internal/testvm"
+	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 )
 
 func on(tree testvm.Tree) Build { return Build{Tree: tree.Dir, Config: tree.Config, Pedantic: true} }

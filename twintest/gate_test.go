@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/mrbaot/mrbaot/internal/target"
-	"github.com/mrbaot/mrbaot/internal/testvm"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
+	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 )
 
 const scaler = `

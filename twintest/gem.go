@@ -10,8 +10,8 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/aotgen/report"
-	"github.com/mrbaot/mrbaot/internal/gem"
-	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/front/gem"
 )
 
 // build is a variant, and how it was made.

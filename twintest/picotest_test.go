@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/mrbaot/mrbaot/internal/testvm"
+	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 )
 
 // standInPicotest has what the harness uses of PicoRuby's framework, so that it can be tested on any tree.

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 )
 
 // process is one run of a program.

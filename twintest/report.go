@@ -3,7 +3,7 @@ package twintest
 import (
 	"io"
 
-	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 )
 
 // Report is the result of Run.

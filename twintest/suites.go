@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mrbaot/mrbaot/internal/diag"
-	"github.com/mrbaot/mrbaot/internal/gem"
-	"github.com/mrbaot/mrbaot/internal/pipeline"
-	"github.com/mrbaot/mrbaot/internal/target"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
+	"github.com/mrbaot/mrbaot/internal/front/gem"
 )
 
 //go:embed harness

@@ -17,10 +17,10 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/mrbaot/mrbaot/aotgen"
-	"github.com/mrbaot/mrbaot/internal/cache"
-	"github.com/mrbaot/mrbaot/internal/gem"
-	"github.com/mrbaot/mrbaot/internal/pipeline"
-	"github.com/mrbaot/mrbaot/internal/target"
+	"github.com/mrbaot/mrbaot/internal/base/cache"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
+	"github.com/mrbaot/mrbaot/internal/front/gem"
 )
 
 // Build says what to build, and on which VM. The zero value is the host, with the distribution's mruby.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
-	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
 func callsSuper(irep *rite.Irep) bool {

@@ -3,7 +3,7 @@ package lift
 import (
 	"slices"
 
-	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
 // Taking over drops the frames above the first, and makes their closures anew at the next exit. A closure that

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/mrbaot/mrbaot/guards"
-	"github.com/mrbaot/mrbaot/internal/program"
-	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
 // ConstKind says what a constant is. Its Rep says in which form C gets it.

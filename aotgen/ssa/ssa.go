@@ -5,7 +5,7 @@ package ssa
 import (
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/guards"
-	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 )
 
 // Func becomes one C function.

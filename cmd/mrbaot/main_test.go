@@ -10,9 +10,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/mrbaot/mrbaot/internal/cache"
-	"github.com/mrbaot/mrbaot/internal/target"
-	"github.com/mrbaot/mrbaot/internal/testvm"
+	"github.com/mrbaot/mrbaot/internal/base/cache"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
+	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mrbaot": main}) }

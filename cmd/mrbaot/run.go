@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mrbaot/mrbaot/internal/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 )
 
 func runCommand(shared *sharedFlags) *cobra.Command {

@@ -1,7 +1,7 @@
 package infer
 
 import (
-	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/sites"
 )
 

@@ -7,8 +7,8 @@
 package infer
 
 import (
-	"github.com/mrbaot/mrbaot/internal/program"
-	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/rbs"
 	"github.com/mrbaot/mrbaot/oracle/sigs"
 	"github.com/mrbaot/mrbaot/oracle/sites"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mrbaot/mrbaot/internal/diag"
-	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle/rbs"
 	"github.com/mrbaot/mrbaot/oracle/sigs"
 )

@@ -1,7 +1,7 @@
 // Package rbs parses RBS, Ruby's signature language.
 package rbs
 
-import "github.com/mrbaot/mrbaot/internal/diag"
+import "github.com/mrbaot/mrbaot/internal/base/diag"
 
 // TypeKind says which form a Type has.
 type TypeKind uint8

@@ -3,7 +3,7 @@ package rbs
 import (
 	"strings"
 
-	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
 )
 
 // ParseOverloads parses method types joined by "|", whose first character is at origin.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
 )
 
 // maxNesting bounds the parser's recursion, and that of everything that walks its output.

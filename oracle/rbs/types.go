@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
 )
 
 // ParseType parses one type whose first character is at origin.

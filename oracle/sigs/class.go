@@ -3,7 +3,7 @@ package sigs
 import (
 	"slices"
 
-	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle/rbs"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )

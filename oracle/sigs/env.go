@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mrbaot/mrbaot/internal/program"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle/rbs"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mrbaot/mrbaot/internal/diag"
-	"github.com/mrbaot/mrbaot/internal/program"
-	"github.com/mrbaot/mrbaot/internal/rite"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/rbs"
 )
 

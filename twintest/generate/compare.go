@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen"
-	"github.com/mrbaot/mrbaot/internal/cache"
-	"github.com/mrbaot/mrbaot/internal/diag"
-	"github.com/mrbaot/mrbaot/internal/pipeline"
-	"github.com/mrbaot/mrbaot/internal/target"
+	"github.com/mrbaot/mrbaot/internal/base/cache"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
 	"github.com/mrbaot/mrbaot/twintest"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/mrbaot/mrbaot/internal/pipeline"
-	"github.com/mrbaot/mrbaot/internal/target"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
 )
 
 // Dialect lists the grammar's flags for what only some VMs have.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/mrbaot/mrbaot/aotgen"
-	"github.com/mrbaot/mrbaot/internal/testvm"
+	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 	"github.com/mrbaot/mrbaot/twintest"
 )
 

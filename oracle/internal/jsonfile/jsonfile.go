@@ -10,7 +10,7 @@ import (
 
 	"github.com/goccy/go-json"
 
-	"github.com/mrbaot/mrbaot/internal/diag"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
 )
 
 // Decode reads a T from the text of the named file. An error is a *diag.Error.

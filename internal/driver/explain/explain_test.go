@@ -1,0 +1,205 @@
+package explain
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/oracle"
+	"github.com/mrbaot/mrbaot/oracle/sites"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+var update = flag.Bool("update", false, "rewrite testdata and the tables of docs/reference.md")
+
+func golden(t *testing.T, path, got string) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(string(want), got); diff != "" {
+		t.Errorf("%s is stale; run go test ./internal/driver/explain -update (-file +now):\n%s", path, diff)
+	}
+}
+
+const cartSource = `class Cart
+  def total(items, rate)
+    sum = 0
+    items.each { |item| sum += item.price }
+    raise "negative" if sum < rate
+    label(sum)
+    log(sum.format)
+  end
+
+  def label(sum) "#{sum} cents" end
+
+  def log(text)
+    puts text
+  end
+end
+`
+
+const cartC = `static int64_t rb_Cart__total(aot_state *S);
+
+/* Cart#total, cart.rb:2 */
+static int64_t
+rb_Cart__total(aot_state *S)
+{
+  /* cart.rb:4 */
+  {
+    next0 = S->laps;
+  }
+}
+
+static const int table[] =
+{
+  1
+};
+`
+
+func cart() Input {
+	const file = "cart.rb"
+	note := func(line int, kind report.NoteKind, reason report.Reason, detail string) report.Note {
+		return report.Note{File: file, Line: line, Kind: kind, Reason: reason, Detail: detail}
+	}
+	return Input{
+		Dir: "gem", C: []byte(cartC), Sources: []oracle.File{{Name: file, Text: []byte(cartSource)}},
+		Claims: []Claim{
+			{File: file, Line: 2, Method: "Cart#total", Kind: sites.RequiredParameter, Name: "rate", RBS: "Float", Source: types.FromRBS},
+			{File: file, Line: 4, Method: "Cart#total", Name: "price", RBS: "Integer?", Source: types.FromSpinel},
+		},
+		Manifest: report.Manifest{Gem: "cart", Variant: "aot", Methods: []report.Method{
+			{Name: "Cart#total", File: file, Line: 2, Status: report.Native, C: []string{"rb_Cart__total"}, Notes: []report.Note{
+				note(2, report.Unboxed, "", "rate: Float"),
+				note(4, report.Guarded, report.Overflow, "int_add"),
+				note(4, report.Guarded, report.WrongType, "expected #<Class:Cart>"),
+				note(4, report.Guarded, report.WrongType, "expected Array"),
+				note(4, report.Guarded, report.WrongType, "expected NilClass|Integer"),
+				note(4, report.Unboxed, "", "idx: Integer"),
+				note(4, report.Unboxed, "", "sum: Integer"),
+				note(5, report.Exits, report.Raises, explanationOf(report.Raises).Meaning),
+				note(5, report.Unboxed, "", "rate: Float"),
+				note(6, report.Inlined, "", "Cart#label"),
+				note(7, report.Exits, report.CallsVM, "Cart#log"),
+				note(7, report.Exits, report.CallsVM, "format, on a receiver of unknown class"),
+				note(10, report.Allocates, "", "new_string"),
+				note(10, report.Unboxed, "", "sum: Integer"),
+			}},
+			{Name: "Cart#label", File: file, Line: 10, Status: report.Native, Notes: []report.Note{
+				note(10, report.Allocates, "", "integer.to_s"),
+				note(10, report.Allocates, "", "new_string"),
+			}},
+			{Name: "Cart#log", File: file, Line: 12, Status: report.Bytecode, Reason: report.Unprofitable, Detail: "Line 13 needs the VM.", Notes: []report.Note{
+				note(13, report.Allocates, "", "new_string"),
+				note(13, report.Exits, report.CallsVM, "Kernel#puts"),
+			}},
+		}},
+	}
+}
+
+func countedCart() Input {
+	in := cart()
+	in.Stats = &pipeline.Stats{
+		Methods: []pipeline.MethodStats{
+			{Gem: "cart", Name: "Cart#total", Entries: 1234567, Completions: 2, Resumes: 3},
+			{Gem: "cart", Name: "Cart#an_alias", Inlined: 2},
+			{Gem: "other", Name: "Cart#label", Entries: 99},
+		},
+		Exits: []pipeline.ExitStats{
+			{Gem: "cart", Method: "Cart#total", File: "cart.rb", Line: 7, Reason: report.CallsVM, Detail: "Cart#log", Count: 1},
+			{Gem: "cart", Method: "Cart#total", File: "cart.rb", Line: 4, Reason: report.WrongType, Detail: "expected NilClass|Integer", Count: 1500},
+			{Gem: "cart", Method: "Cart#total", File: "cart.rb", Line: 4, Reason: report.Preempted, Count: 7},
+			{Gem: "cart", Method: "Array#sort!", File: "mrblib/array.rb", Line: 210, Reason: report.CallsVM, Detail: "<=>", Count: 4},
+			{Gem: "cart", Method: "Cart#an_alias", File: "cart.rb", Line: 13, Reason: report.CallsVM, Detail: "Kernel#puts", Count: 2},
+			{Gem: "other", Method: "Cart#total", File: "cart.rb", Line: 3, Reason: report.Overflow, Count: 99},
+		},
+		Unmet: []string{"Integer#+ is the builtin"},
+	}
+	return in
+}
+
+func TestText(t *testing.T) {
+	golden(t, "testdata/plain.txt", New(cart()).Text(false))
+	golden(t, "testdata/all.txt", New(cart()).Text(true))
+	golden(t, "testdata/counted.txt", New(countedCart()).Text(false))
+}
+
+func TestCountsOfAnotherSourceAreLeftOut(t *testing.T) {
+	in := countedCart()
+	in.Stats.Exits[1].Line = 13
+	if text := New(in).Text(false); strings.Contains(text, "1,500") || !strings.Contains(text, "Count again") {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
+func TestRequire(t *testing.T) {
+	manifest := cart().Manifest
+	manifest.Methods = append([]report.Method{{Name: "Cart#label", Status: report.Bytecode, Reason: report.Replaced}}, manifest.Methods...)
+	for name, want := range map[string][2]string{
+		"Cart#label": {},
+		"Cart#log":   {"not_native", explanationOf(report.Unprofitable).Help},
+		"Cart.total": {"unknown_method", "did you mean Cart#total?"},
+	} {
+		var got [2]string
+		if problem, ok := errors.AsType[*diag.Error](Require(manifest, "gem", name)); ok {
+			got = [2]string{problem.ID, problem.Fix}
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestEndOfMethod(t *testing.T) {
+	for _, c := range []struct {
+		source      string
+		known, want int
+	}{
+		{"  def a\n    1\n\n  rescue\n    2\n  end\n  x", 0, 6},
+		{"  def a() 1 end\n\n  # b\n  def b\n  end", 0, 1},
+		{"  def a = 1\nend", 0, 1},
+		{"  def a(\n    x\n  )\n# note\n    x\n  end", 0, 6},
+		{"  def a\n    x = <<E\ntext\nE\n    x.size\n  end", 5, 6},
+		{"def a\n1", 9, 2},
+	} {
+		f := &file{}
+		for text := range strings.SplitSeq(c.source, "\n") {
+			f.lines = append(f.lines, &line{text: text})
+		}
+		if got := f.endOfMethod(1, c.known); got != c.want {
+			t.Errorf("%q ends on line %d, want %d", c.source, got, c.want)
+		}
+	}
+}
+
+func TestParseStats(t *testing.T) {
+	const methods = `"methods":[{"name":"A#b","entries":2}],"exits":[]`
+	for text, want := range map[string]uint64{
+		"{\n" + `"methods":[{"gem":"g","name":"A#b","entries":2}],"exits":[]}`: 2,
+		`{"gem":"g",` + methods + "}":                                          2,
+		`{"gem":"g",` + methods + "}\r\n" + `{"gem":"g",` + methods + "}":      4,
+	} {
+		got, ok := parseStats([]byte(text))
+		if diff := cmp.Diff([]pipeline.MethodStats{{Gem: "g", Name: "A#b", Entries: want}}, got.Methods); !ok || diff != "" {
+			t.Errorf("%s: accepted %t\n%s", text, ok, diff)
+		}
+	}
+	for _, text := range []string{"", "null", "[]", "{}", "{" + methods, `{"gem":"g","variant":"aot","methods":[{"name":"A#b"}]}`} {
+		if _, ok := parseStats([]byte(text)); ok {
+			t.Errorf("%q is accepted", text)
+		}
+	}
+}

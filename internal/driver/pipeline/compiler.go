@@ -1,0 +1,227 @@
+// Package pipeline joins the stages: it takes a gem through the oracle and the code generator,
+// and links the result against a VM.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/base/cache"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
+	"github.com/mrbaot/mrbaot/internal/front/gem"
+	"github.com/mrbaot/mrbaot/oracle"
+)
+
+// Options override or add to a gem's own settings.
+type Options struct {
+	Variant    aotgen.Variant // empty for the one that the gem asks for
+	Types      string         // a file of per-node types
+	Spinel     string         // an executable to ask for types
+	Strict     bool
+	NotStrict  bool // even if the gem asks for it
+	Exclude    []string
+	OverBudget []string // methods that stay bytecode to save flash
+	SkipPasses []string
+	KeepSSA    bool
+}
+
+// Compiler compiles the libraries of one build. It is safe for concurrent use.
+type Compiler struct {
+	Build    *target.Build
+	VM       guards.VM
+	Messages io.Writer // may be nil
+
+	storeFor func(*gem.Gem) cache.Store
+	mutex    sync.Mutex
+	model    *target.Model
+}
+
+// ForDescription compiles for a user's own rake run, from the description that the plugin wrote.
+func ForDescription(path string) (*Compiler, error) {
+	build, err := target.ReadBuild(path)
+	if err != nil {
+		return nil, err
+	}
+	store, err := cache.User()
+	if err != nil {
+		return nil, err
+	}
+	return newCompiler(build, func(*gem.Gem) cache.Store { return store })
+}
+
+func newCompiler(build *target.Build, storeFor func(*gem.Gem) cache.Store) (*Compiler, error) {
+	vm, err := guards.Describe(build.SourceRoot, build.Defines())
+	return &Compiler{Build: build, VM: vm, storeFor: storeFor}, err
+}
+
+// Warning says why every gem of the build stays bytecode, or is empty.
+func (c *Compiler) Warning() string {
+	if c.VM.Unrecognised == "" {
+		return ""
+	}
+	return "gems are built as bytecode, because this VM is not one that mrbaot knows: " + c.VM.Unrecognised
+}
+
+// load must be called with the mutex held.
+func (c *Compiler) load(ctx context.Context) (*target.Model, error) {
+	if c.model == nil {
+		model, err := c.Build.Load(ctx, c.storeFor, c.VM.Ops, c.VM.Facts())
+		if err != nil {
+			return nil, err
+		}
+		c.model = model
+	}
+	return c.model, nil
+}
+
+// Inputs gives what the oracle and the generator need to know of g, apart from its types.
+func (c *Compiler) Inputs(ctx context.Context, g *gem.Gem) (oracle.Inputs, aotgen.Options, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	model, err := c.load(ctx)
+	if err != nil {
+		return oracle.Inputs{}, aotgen.Options{}, err
+	}
+	inputs, err := c.oracleInputs(g)
+	return inputs, c.generatorOptions(model, g, Options{}), err
+}
+
+// Types asks the oracle about g.
+func (c *Compiler) Types(ctx context.Context, g *gem.Gem, options Options) (*oracle.Table, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	model, err := c.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.types(ctx, model, g, options)
+}
+
+func (c *Compiler) types(ctx context.Context, model *target.Model, g *gem.Gem, options Options) (*oracle.Table, error) {
+	inputs, err := c.oracleInputs(g)
+	if err != nil {
+		return nil, err
+	}
+	if executable := c.spinelFor(g, options); executable != "" {
+		return c.askSpinel(ctx, model, g, executable, inputs)
+	}
+	library := model.Libraries[g.Name]
+	path := typesFile(g, options)
+	if path == "" {
+		table, err := oracle.Infer(model.Program, library, inputs)
+		return table, c.locate(g, err)
+	}
+	text, err := gem.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	table, err := oracle.ReadJSON(path, text, model.Program, library, inputs)
+	return c.joined(g, table), c.locate(g, err)
+}
+
+func typesFile(g *gem.Gem, options Options) string { return cmp.Or(options.Types, g.Settings.Types) }
+
+// signatureFiles lists the RBS of g, and that of the gems it depends on.
+func (c *Compiler) signatureFiles(g *gem.Gem) (own, dependencies []string, err error) {
+	for _, other := range g.WithDependencies(c.Build.Libraries) {
+		files, err := other.SignatureFiles()
+		if err != nil {
+			return nil, nil, err
+		}
+		if other == g {
+			own = files
+		} else {
+			dependencies = append(dependencies, files...)
+		}
+	}
+	return own, dependencies, nil
+}
+
+func (c *Compiler) oracleInputs(g *gem.Gem) (oracle.Inputs, error) {
+	own, dependencies, err := c.signatureFiles(g)
+	read := func(paths []string) (files []oracle.File) {
+		for _, path := range paths {
+			text, readErr := gem.ReadText(path)
+			err = cmp.Or(err, readErr)
+			files = append(files, oracle.File{Name: c.Build.SourceName(g, path), Text: text})
+		}
+		return files
+	}
+	inputs := oracle.Inputs{Signatures: read(own), DependencySignatures: read(dependencies), Sources: read(g.RubyFiles)}
+	return inputs, err
+}
+
+// Generate compiles g to C.
+func (c *Compiler) Generate(ctx context.Context, g *gem.Gem, options Options) (output *aotgen.Output, err error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	defer func() {
+		if fault := recover(); fault != nil {
+			output, err = nil, &diag.Error{
+				ID: "internal", At: diag.Position{File: g.Dir},
+				Cause: fmt.Sprintf("mrbaot failed while compiling %s: %v\n%s", g.Name, fault, debug.Stack()),
+				Fix:   "please report this; spec.aot_exclude keeps a method as bytecode",
+			}
+		}
+	}()
+	model, err := c.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	table, err := c.types(ctx, model, g, options)
+	if err != nil {
+		return nil, err
+	}
+	settings := c.generatorOptions(model, g, options)
+	settings.Types = table
+	output, err = aotgen.Generate(settings)
+	if problem, ok := errors.AsType[*diag.Error](err); ok && problem.ID == "unknown_exclude" {
+		problem.At = cmp.Or(g.Settings.ExcludeAt, diag.Position{File: cmp.Or(g.Script, g.Dir)})
+	}
+	return output, c.locate(g, err)
+}
+
+func (c *Compiler) generatorOptions(model *target.Model, g *gem.Gem, options Options) aotgen.Options {
+	settings := gemSettings(g, options)
+	settings.Program, settings.Library, settings.VM = model.Program, model.Libraries[g.Name], c.VM
+	return settings
+}
+
+// gemSettings merges g's settings with options.
+func gemSettings(g *gem.Gem, options Options) aotgen.Options {
+	own := aotgen.AOT
+	if g.Settings.Widened {
+		own = aotgen.Widened
+	}
+	return aotgen.Options{
+		Variant:    cmp.Or(options.Variant, own),
+		Exclude:    slices.Concat(g.Settings.Exclude, options.Exclude),
+		OverBudget: options.OverBudget,
+		Strict:     (g.Settings.Strict || options.Strict) && !options.NotStrict,
+		Entry:      target.Entry(g),
+		Loader:     target.Loader(g),
+		SkipPasses: options.SkipPasses,
+		KeepSSA:    options.KeepSSA,
+	}
+}
+
+// locate turns the gem-relative file name in a message into a path.
+func (c *Compiler) locate(g *gem.Gem, err error) error {
+	if problem, ok := errors.AsType[*diag.Error](err); ok && problem.At.File != "" && !filepath.IsAbs(problem.At.File) {
+		problem.At.File = filepath.Join(c.Build.SourceBase(g), problem.At.File)
+	}
+	return err
+}

@@ -1,0 +1,101 @@
+package pipeline
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/goccy/go-json"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/base/cache"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/front/gem"
+)
+
+const manifestName = "manifest.json"
+
+func sourceName(g *gem.Gem) string { return g.Identifier() + ".aot.c" }
+
+// JSON is how mrbaot writes a document: indented, and with < and & as they are.
+func JSON[T any](document T) ([]byte, error) {
+	text, err := json.MarshalIndentWithOption(document, "", "  ", json.DisableHTMLEscape())
+	return append(text, '\n'), err
+}
+
+// ManifestJSON is the content of manifest.json.
+func ManifestJSON(manifest report.Manifest) ([]byte, error) {
+	if manifest.Methods == nil {
+		manifest.Methods = []report.Method{}
+	}
+	return JSON(manifest)
+}
+
+// WriteOutput puts a gem's C, its manifest and the runtime into dir. Each file is replaced in one step.
+func WriteOutput(dir string, g *gem.Gem, output *aotgen.Output) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return Unwritable(dir, err)
+	}
+	runtime := guards.Runtime()
+	names, err := fs.Glob(runtime, "*")
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		content, err := fs.ReadFile(runtime, name)
+		if err != nil {
+			return err
+		}
+		if err := Write(filepath.Join(dir, name), content); err != nil {
+			return err
+		}
+	}
+	return writeGenerated(dir, g, output)
+}
+
+// writeGenerated writes the C last, since that is the file by which rake judges the rest.
+func writeGenerated(dir string, g *gem.Gem, output *aotgen.Output) error {
+	manifest, err := ManifestJSON(output.Manifest)
+	if err == nil {
+		err = Write(filepath.Join(dir, manifestName), manifest)
+	}
+	if err == nil {
+		err = Write(filepath.Join(dir, sourceName(g)), output.C)
+	}
+	return err
+}
+
+func readGenerated(dir string, g *gem.Gem) (*aotgen.Output, error) {
+	manifest, err := os.ReadFile(filepath.Join(dir, manifestName))
+	if err != nil {
+		return nil, err
+	}
+	var output aotgen.Output
+	if output.C, err = os.ReadFile(filepath.Join(dir, sourceName(g))); err != nil {
+		return nil, err
+	}
+	return &output, json.Unmarshal(manifest, &output.Manifest)
+}
+
+// Write replaces a file of the user's in one step.
+func Write(path string, content []byte) error {
+	return Unwritable(path, cache.UpdateFile(path, content))
+}
+
+// Unwritable is the message for an output that cannot be written. It is nil if err is.
+func Unwritable(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause // without the name of the temporary file
+	}
+	return &diag.Error{
+		ID: "unwritable", At: diag.Position{File: path},
+		Cause: "cannot write here: " + err.Error(),
+		Fix:   "name a path in a directory that exists and that you can write to",
+	}
+}

@@ -1,0 +1,215 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/base/cache"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
+	"github.com/mrbaot/mrbaot/internal/front/gem"
+)
+
+// Session is a built VM, and the gem that a command is about.
+type Session struct {
+	*target.VM
+	Compiler *Compiler
+}
+
+// Open builds the VM for the gem at path. With an empty path, there is only the config's own build.
+func Open(ctx context.Context, path string, options target.Options, withTests bool) (*Session, error) {
+	if path == "" {
+		return OpenAll(ctx, nil, options, withTests)
+	}
+	return OpenAll(ctx, []string{path}, options, withTests)
+}
+
+// OpenAll is Open for several gems in one program. The last is the session's gem.
+func OpenAll(ctx context.Context, paths []string, options target.Options, withTests bool) (*Session, error) {
+	var gems []*gem.Gem
+	for _, path := range paths {
+		g, err := gem.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		gems = append(gems, g)
+	}
+	tree, err := target.Open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	vm, err := tree.VMWith(ctx, gems, withTests)
+	if err != nil {
+		return nil, err
+	}
+	compiler, err := newCompiler(&vm.Build, vm.StoreFor)
+	if err != nil {
+		return nil, err
+	}
+	compiler.Messages = options.Messages
+	if warning := compiler.Warning(); warning != "" {
+		tree.Sayf("%s", warning)
+	}
+	return &Session{vm, compiler}, nil
+}
+
+// BuildOptions says what to make of a Session.
+type BuildOptions struct {
+	// Options are for the session's gem. Its Variant and SkipPasses also hold for every other library.
+	Options
+	// Core also compiles mruby's own Ruby library, as conf.aot core: true does.
+	Core bool
+	// ExcludeIn keeps more methods as bytecode, by the name of their library.
+	ExcludeIn map[string][]string
+	// OverBudgetIn does the same for methods that do not fit a flash budget.
+	OverBudgetIn map[string][]string
+
+	Stats      bool     // count entries and exits, into the file that StatsVariable names
+	ForceExits bool     // fail the guards that ForceExitsVariable names
+	CFlags     []string // for generated C only
+
+	// Rewrite changes generated C before it is compiled. Tests plant faults with it.
+	Rewrite func(c []byte) []byte
+}
+
+// The environment variables that generated C reads.
+const (
+	StatsVariable      = "MRBAOT_STATS_FILE"
+	ForceExitsVariable = "MRBAOT_FORCE_EXITS"
+)
+
+// Built is a variant that is ready to link.
+type Built struct {
+	Program   target.Program
+	Manifests []report.Manifest // of the compiled libraries, in load order
+}
+
+// Compiled lists the libraries that get native code: the session's gem and those that ask for it.
+func (s *Session) Compiled(core bool) []*gem.Gem {
+	core = core || s.Options.Core
+	return slices.DeleteFunc(slices.Clone(s.Libraries), func(g *gem.Gem) bool {
+		return len(g.RubyFiles) == 0 || !(g == s.Gem || g.Settings.AOT || core && g.Bundled)
+	})
+}
+
+// Make compiles one variant. The bytecode variant is the VM as its tree builds it, with no hook or runtime.
+func (s *Session) Make(ctx context.Context, options BuildOptions) (*Built, error) {
+	libraries := s.Compiled(options.Core)
+	built := &Built{}
+	if options.Variant == aotgen.Bytecode || len(libraries) == 0 {
+		return built, nil
+	}
+	flags := slices.Clone(options.CFlags)
+	if options.Stats {
+		flags = append(flags, "-DMRBAOT_STATS")
+	}
+	if options.ForceExits {
+		flags = append(flags, "-DMRBAOT_FORCE_EXITS")
+	}
+	built.Manifests = make([]report.Manifest, len(libraries))
+	objects := make([][]string, len(libraries))
+
+	// An error in the gem does not stop the runtime's build, which the next run will want.
+	var group errgroup.Group
+	for i, g := range libraries {
+		group.Go(func() error {
+			output, err := s.Generate(ctx, g, options.of(g, g == s.Gem))
+			if err != nil {
+				return err
+			}
+			if options.Rewrite != nil {
+				output.C = options.Rewrite(output.C)
+			}
+			built.Manifests[i] = output.Manifest
+			objects[i], err = s.CompileNative(ctx, g, output.C, guards.Runtime(), flags)
+			return err
+		})
+	}
+	group.Go(func() (err error) {
+		built.Program.Objects, err = s.RuntimeObjects(ctx, guards.Runtime())
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	built.Program.Native = map[string][]string{}
+	for i, g := range libraries {
+		built.Program.Native[g.Name] = objects[i]
+	}
+	return built, nil
+}
+
+func (o BuildOptions) of(g *gem.Gem, named bool) Options {
+	options := o.Options
+	if !named {
+		options = Options{Variant: o.Variant, NotStrict: o.NotStrict, SkipPasses: o.SkipPasses}
+	}
+	options.Exclude = slices.Concat(options.Exclude, o.ExcludeIn[g.Name])
+	options.OverBudget = slices.Concat(options.OverBudget, o.OverBudgetIn[g.Name])
+	return options
+}
+
+var compilerKey = sync.OnceValues(func() (cache.Key, error) {
+	executable, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return cache.KeyOfProgram(executable)
+})
+
+// Generate is Compiler.Generate, cached.
+func (s *Session) Generate(ctx context.Context, g *gem.Gem, options Options) (*aotgen.Output, error) {
+	if options.KeepSSA {
+		return s.Compiler.Generate(ctx, g, options)
+	}
+	key, err := s.generatedKey(g, options)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := s.Scratch.Entry(ctx, target.KindGenerated, key, func(dir string) error {
+		output, err := s.Compiler.Generate(ctx, g, options)
+		if err != nil {
+			return err
+		}
+		return writeGenerated(dir, g, output)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return readGenerated(dir, g)
+}
+
+func (s *Session) generatedKey(g *gem.Gem, options Options) (cache.Key, error) {
+	key, err := compilerKey()
+	if err != nil {
+		return "", err
+	}
+	settings := gemSettings(g, options)
+	key = key.With(string(s.ID), g.Name, s.Compiler.spinelKey(g, options), string(settings.Variant), fmt.Sprint(settings.Strict)).
+		With(settings.Exclude...).With(settings.OverBudget...).With(settings.SkipPasses...)
+	own, dependencies, err := s.Compiler.signatureFiles(g)
+	if err != nil {
+		return "", err
+	}
+	inputs := slices.Concat(own, dependencies)
+	if path := typesFile(g, options); path != "" {
+		inputs = append(inputs, path)
+	}
+	for _, library := range s.Libraries {
+		key = key.With(library.Name)
+		inputs = append(inputs, library.RubyFiles...)
+	}
+	for _, path := range inputs {
+		if key, err = key.WithFiles(path); err != nil {
+			return "", gem.Unreadable(path, err)
+		}
+	}
+	return key, nil
+}

@@ -1,0 +1,189 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	goruntime "runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mrbaot/mrbaot/internal/base/cache"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/front/gem"
+)
+
+const (
+	objectName  = "object.o"
+	hooksHeader = "mrbaot_hooks.h"
+)
+
+// Compile compiles a C file with the build's own flags and more, and returns the object's path.
+// Any header that is not the VM's has to be in a directory that is named after its content.
+func (vm *VM) Compile(ctx context.Context, source string, flags ...string) (string, error) {
+	return vm.CompileWith(ctx, slices.Concat(vm.CC, flags), source)
+}
+
+// CompileWith is Compile for a file that has a command of its own.
+func (vm *VM) CompileWith(ctx context.Context, command []string, source string) (string, error) {
+	return vm.compile(ctx, vm.Tree.store, command, source)
+}
+
+func (vm *VM) compile(ctx context.Context, store cache.Store, command []string, source string) (string, error) {
+	key, err := vm.ID.With(command...).WithFiles(source)
+	if err != nil {
+		return "", gem.Unreadable(source, err)
+	}
+	dir, err := store.Entry(ctx, kindObject, key, func(dir string) error {
+		return vm.CompileTo(ctx, filepath.Join(dir, objectName), command, source)
+	})
+	return filepath.Join(dir, objectName), err
+}
+
+// CompileTo runs a C compiler, without the cache.
+func (b *Build) CompileTo(ctx context.Context, object string, command []string, source string) error {
+	output, err := run(ctx, b.Root, slices.Concat(command, []string{"-c", "-o", object, source}))
+	return toolFailure(ctx, "c_compiler", source, output, err)
+}
+
+func toolFailure(ctx context.Context, id, file, output string, err error) error {
+	if _, explained := errors.AsType[*diag.Error](err); err == nil || explained || ctx.Err() != nil {
+		return err
+	}
+	return &diag.Error{
+		ID: id, At: diag.Position{File: file},
+		Cause: fmt.Sprintf("the C toolchain failed (%v):\n%s\n", err, firstLines(output, 30)),
+		Fix:   "if the file is one that mrbaot wrote, please report this; spec.aot_exclude keeps a method as bytecode",
+	}
+}
+
+// ownCC is the command for C that mrbaot wrote.
+func (vm *VM) ownCC() []string {
+	if !vm.Tree.options.Pedantic {
+		return vm.CC
+	}
+	// The VM's headers are not ours to keep free of warnings.
+	var command []string
+	for _, word := range vm.CC {
+		if dir, isInclude := strings.CutPrefix(word, "-I"); isInclude {
+			word = "-isystem" + dir
+		}
+		command = append(command, word)
+	}
+	return append(command, "-Wall", "-Wextra", "-Werror")
+}
+
+// CompileNative compiles the generated C of a library, for Program.Native.
+func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, c []byte, runtime fs.FS, flags []string) ([]string, error) {
+	include, err := vm.Tree.store.Extract(ctx, kindSource, runtime)
+	if err != nil {
+		return nil, err
+	}
+	source, err := vm.Scratch.File(ctx, kindSource, g.Identifier()+".aot.c", c)
+	if err != nil {
+		return nil, err
+	}
+	flags = append(slices.Clip(flags), "-I"+include)
+	if g.Name != gem.CoreName {
+		flags = append(flags, "-D"+Entry(g)+"="+nativeEntry(g)) // libmruby may have the original under that name
+	}
+	objects := make([]string, vm.parts(c, flags))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(goruntime.NumCPU())
+	for i := range objects {
+		part := []string{fmt.Sprint("-DMRBAOT_PARTS=", len(objects)), fmt.Sprint("-DMRBAOT_PART=", i)}
+		group.Go(func() (err error) {
+			objects[i], err = vm.compile(ctx, vm.Scratch, slices.Concat(vm.ownCC(), flags, part), source)
+			return err
+		})
+	}
+	return objects, group.Wait()
+}
+
+// parts does not go by processors, so that every machine makes the same program. Flash is measured by whole
+// objects, and without the optimiser, reading the file again costs more than it saves.
+func (vm *VM) parts(c []byte, flags []string) int {
+	const partSize, most = 400 << 10, 16
+	if vm.Tree.Target.Board != nil || slices.Contains(flags, "-O0") {
+		return 1
+	}
+	return min(1+len(c)/partSize, most)
+}
+
+// RuntimeObjects compiles the runtime, and the hooked files of the VM. Linked in front of
+// libmruby, those take the place of its plain ones.
+func (vm *VM) RuntimeObjects(ctx context.Context, runtime fs.FS) ([]string, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	var objects []string
+	group.Go(func() (err error) {
+		objects, err = vm.CompileDir(ctx, runtime)
+		return err
+	})
+	hooked := make([]string, len(vm.Hooks))
+	for i, hook := range vm.Hooks {
+		group.Go(func() (err error) {
+			hooked[i], err = vm.compileHook(ctx, hook, runtime)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return append(objects, slices.DeleteFunc(hooked, func(object string) bool { return object == "" })...), nil
+}
+
+// CompileDir compiles every *.c among files, which may also hold their headers.
+func (vm *VM) CompileDir(ctx context.Context, files fs.FS) ([]string, error) {
+	dir, err := vm.Tree.store.Extract(ctx, kindSource, files)
+	if err != nil {
+		return nil, err
+	}
+	names, err := fs.Glob(files, "*.c")
+	if err != nil {
+		return nil, err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	objects := make([]string, len(names))
+	for i, name := range names {
+		group.Go(func() (err error) {
+			objects[i], err = vm.CompileWith(ctx, vm.ownCC(), filepath.Join(dir, name))
+			return err
+		})
+	}
+	return objects, group.Wait()
+}
+
+// compileHook returns no object for a file that does not compile with the hooks.
+func (vm *VM) compileHook(ctx context.Context, hook Hook, runtime fs.FS) (string, error) {
+	text, err := fs.ReadFile(runtime, hooksHeader)
+	if err != nil {
+		return "", err
+	}
+	header, err := vm.Tree.store.File(ctx, kindSource, hooksHeader, text)
+	if err != nil {
+		return "", err
+	}
+	command := slices.Concat(hook.CC, []string{"-include", header, "-D" + hook.Define})
+	// A refusal is cached too, as the compiler's words.
+	dir, err := vm.Tree.store.Entry(ctx, kindObject, vm.ID.With(command...).With(hook.Source), func(dir string) error {
+		output, err := run(ctx, vm.Root, slices.Concat(command, []string{"-c", "-o", filepath.Join(dir, objectName), hook.Source}))
+		if err != nil && ctx.Err() == nil && compilerError.MatchString(output) {
+			return os.WriteFile(filepath.Join(dir, "refusal.txt"), []byte(output), 0o666)
+		}
+		return toolFailure(ctx, "c_compiler", hook.Source, output, err)
+	})
+	if err != nil {
+		return "", err
+	}
+	if _, err := os.Stat(filepath.Join(dir, objectName)); err != nil {
+		vm.Tree.Sayf("%s does not compile with the redefinition hooks (%s), so it is built without them. Results are the same, but native code is slower.",
+			hook.Source, filepath.Join(dir, "refusal.txt"))
+		return "", nil
+	}
+	return filepath.Join(dir, objectName), nil
+}

@@ -1,0 +1,126 @@
+// Package program models the classes, methods and constants that a build has once every gem is loaded.
+// The model is a prediction: compiled code checks at run time each fact that it takes from here.
+package program
+
+import (
+	"sync"
+
+	"github.com/mrbaot/mrbaot/internal/front/rite"
+)
+
+// Facts is what the model needs to know of the target.
+type Facts struct {
+	Engine  string // RUBY_ENGINE; "mruby" if empty
+	Int32   bool   // mrb_int has 32 bits
+	NoFloat bool
+	Defines []string // further C macros of the build, as NAME or NAME=VALUE
+}
+
+// Library is mruby's core or one gem.
+type Library struct {
+	Name    string
+	Bundled bool       // the core, or a gem from mruby's own mrbgems folder
+	Code    *rite.Irep // its Ruby files compiled together; nil if it has none
+	CFiles  []string   // paths of its C sources
+}
+
+// Class is a class, a module or a singleton class.
+type Class struct {
+	Name      string // the full path, "A::B"; a singleton class has the name of the class it belongs to. Empty if anonymous.
+	IsModule  bool
+	Super     *Class
+	Attached  *Class               // set for a singleton class
+	Library   *Library             // where it was first defined
+	Methods   map[string]*Method   // its own entries
+	Constants map[string]*Constant // its own entries
+	Members   []string             // in order, if Struct.new or Data.define made it from known Symbols
+
+	// Opaque marks a class that may have more than the model shows:
+	// it comes from Struct.new or Class.new, or its superclass or one of its modules is unknown.
+	Opaque bool
+
+	program             *Program
+	singletonOnce       sync.Once
+	singleton           *Class
+	included, prepended []*Class // oldest first
+	inherited           []*Class // modules that include left out because a superclass had them
+	ancestors           []*Class // set when loading ends
+}
+
+// MethodKind says how a method is implemented.
+type MethodKind uint8
+
+// The kinds of method.
+const (
+	Bytecode MethodKind = iota
+	AttrReader
+	AttrWriter
+	CFunction
+	Opaque    // defined in a way that the model cannot follow, such as define_method
+	Undefined // undef: lookup stops here
+)
+
+// Visibility is what the source asks for. mruby before 3.4 ignores it.
+type Visibility uint8
+
+// The visibilities.
+const (
+	Public Visibility = iota
+	Private
+	Protected
+)
+
+// Method is an entry of a method table. An alias or a module function is a second Method with the same Body.
+type Method struct {
+	Owner      *Class
+	Name       string
+	Original   string // the name it was defined under; differs from Name for an alias
+	Kind       MethodKind
+	Visibility Visibility
+	Library    *Library   // the one that made this entry
+	Body       *rite.Irep // for Bytecode
+	Scope      []*Class   // for Bytecode: the lexical scope of constants, innermost first, without Object
+	Function   string     // for CFunction: its name in C
+	Ivar       string     // for attr methods, with its @
+	Member     string     // for an accessor that Struct.new or Data.define made; a writer's Original ends in =
+	File       string
+	Line       int
+}
+
+// ConstantKind says what is known of a constant's value.
+type ConstantKind uint8
+
+// The kinds of constant.
+const (
+	UnknownValue ConstantKind = iota
+	ClassValue
+	IntValue
+	FloatValue
+	StringValue
+	SymbolValue
+	NilValue
+	TrueValue
+	FalseValue
+)
+
+// Constant is a constant's last assignment.
+type Constant struct {
+	Owner *Class
+	Name  string
+	Kind  ConstantKind
+	Class *Class
+	Int   int64 // may be a Bignum in a VM whose Integers are narrower
+	Float float64
+	Text  string // a String's bytes or a Symbol's name
+}
+
+// FullName returns "A#b" for an instance method and "A.b" for a singleton method.
+func (m *Method) FullName() string {
+	if attached := m.Owner.Attached; attached != nil {
+		return attached.String() + "." + m.Name
+	}
+	return m.Owner.String() + "#" + m.Name
+}
+
+// Current reports whether the entry is still in its owner's table when loading ends.
+func (m *Method) Current() bool { return m.Owner.Methods[m.Name] == m }

@@ -1,0 +1,118 @@
+package program
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/internal/front/rite"
+)
+
+// Program is the state of the VM after every library has loaded.
+// It does not change after Load and is safe for concurrent use. Callers must not change the slices that it returns.
+type Program struct {
+	Libraries []*Library // in load order
+
+	object, module, class *Class
+
+	classes     []*Class // those with a name
+	byName      map[string]*Class
+	descendants map[*Class][]*Class
+	definers    map[string][]*Method
+	defined     map[*Library][]*Method
+	methodOf    map[*rite.Irep]*Method
+}
+
+// Class returns the class or module with a full path such as "A::B", or nil.
+func (p *Program) Class(name string) *Class { return p.byName[name] }
+
+// Classes returns the classes and modules that have a name, in definition order, without singleton classes.
+func (p *Program) Classes() []*Class { return p.classes }
+
+// Descendants returns the named classes and modules, and their singleton classes, that have c among their ancestors.
+// It leaves out c itself.
+func (p *Program) Descendants(c *Class) []*Class { return p.descendants[c] }
+
+// Definers returns every current entry with a name, those of kind Undefined too.
+func (p *Program) Definers(name string) []*Method { return p.definers[name] }
+
+// Defined returns the Bytecode entries that a library's Ruby defined, in source order.
+// It has both halves of a module function and entries that were replaced later, but no aliases,
+// and no methods of objects or classes that lack a name.
+func (p *Program) Defined(l *Library) []*Method { return p.defined[l] }
+
+// MethodOf returns the method that was defined with a body, or that has it as a block at any depth. Otherwise it is nil.
+func (p *Program) MethodOf(body *rite.Irep) *Method { return p.methodOf[body] }
+
+// Constant resolves a bare constant in a lexical scope, given innermost first. It returns nil if there is none.
+func (p *Program) Constant(scope []*Class, name string) *Constant {
+	for _, c := range scope {
+		if found := c.Constants[name]; found != nil {
+			return found
+		}
+	}
+	if len(scope) > 0 {
+		for c := scope[0]; c != nil; c = c.Attached {
+			if found := c.Constant(name); found != nil {
+				return found
+			}
+		}
+	}
+	return p.object.Constant(name)
+}
+
+func (p *Program) newClass(name string, library *Library) *Class {
+	return &Class{
+		Name: name, Library: library, program: p,
+		Methods: map[string]*Method{}, Constants: map[string]*Constant{},
+	}
+}
+
+// freeze builds the indexes, once nothing changes any more. It is given the anonymous classes too.
+func (p *Program) freeze(all []*Class) {
+	for _, plain := range all {
+		for _, c := range []*Class{plain, plain.Singleton()} {
+			c.ancestors = c.Ancestors()
+			p.index(c)
+		}
+	}
+	for _, l := range p.Libraries {
+		p.defined[l] = slices.DeleteFunc(p.defined[l], func(m *Method) bool { return !m.Owner.reachable() })
+		for _, m := range p.defined[l] {
+			p.claim(m.Body, m)
+		}
+	}
+	clipAll(p.descendants)
+	clipAll(p.definers)
+	clipAll(p.defined)
+	p.classes = slices.Clip(p.classes)
+}
+
+func (p *Program) index(c *Class) {
+	for name, m := range c.Methods { // each name has its own list, so the map's order does not show
+		p.definers[name] = append(p.definers[name], m)
+	}
+	for i, ancestor := range c.ancestors {
+		if ancestor != c && c.reachable() && slices.Index(c.ancestors, ancestor) == i {
+			p.descendants[ancestor] = append(p.descendants[ancestor], c)
+		}
+	}
+}
+
+// claim records m as the method of a body and its blocks, unless an earlier method has them.
+func (p *Program) claim(body *rite.Irep, m *Method) {
+	if p.methodOf[body] != nil {
+		return
+	}
+	p.methodOf[body] = m
+	for i := range body.Insns {
+		if in := &body.Insns[i]; in.Op == rite.Block || in.Op == rite.Lambda {
+			p.claim(body.Child(in), m)
+		}
+	}
+}
+
+// clipAll makes it safe for callers to append to the lists.
+func clipAll[K comparable, V *Class | *Method](lists map[K][]V) {
+	for key, list := range lists {
+		lists[key] = slices.Clip(list)
+	}
+}
