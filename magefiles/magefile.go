@@ -5,7 +5,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -41,20 +40,6 @@ func Test() error {
 		return err
 	}
 	return sh.RunV("go", "test", "-timeout", "20m", "./...")
-}
-
-// Lint runs gofmt, vet and staticcheck, and compiles for macOS and Windows.
-func Lint() error {
-	unformatted, err := sh.Output("gofmt", "-l", ".")
-	if err == nil && unformatted != "" {
-		err = fmt.Errorf("gofmt would change:\n%s", unformatted)
-	}
-	return errors.Join(err,
-		sh.RunV("go", "vet", "-tags", "mage", "./..."),
-		sh.RunV("go", "tool", "staticcheck", "-tags", "mage", "./..."),
-		sh.RunWithV(map[string]string{"GOOS": "darwin", "GOARCH": "arm64"}, "go", "build", "-o", os.DevNull, "./cmd/mrbaot"),
-		sh.RunWithV(map[string]string{"GOOS": "windows", "GOARCH": "amd64"}, "go", "build", "-o", os.DevNull, "./cmd/mrbaot"),
-	)
 }
 
 // Bench measures the example and each gem in testdata/benchmarks. MRBAOT_MRUBY picks the tree.

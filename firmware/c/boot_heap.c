@@ -39,8 +39,10 @@ count_slot(mrb_state *mrb, struct RBasic *object, void *data)
   struct slots *slots = (struct slots *)data;
 
   (void)mrb;
-  if (!slots->first) slots->first = (char *)object;
-  else if (!slots->size) slots->size = (size_t)((char *)object - slots->first);
+  if (!slots->first)
+    slots->first = (char *)object;
+  else if (!slots->size)
+    slots->size = (size_t)((char *)object - slots->first);
   if (object->tt == MRB_TT_FREE) slots->unused++;
   return MRB_EACH_OBJ_OK;
 }
@@ -53,6 +55,7 @@ firmware_report_heap(mrb_state *mrb)
 
   mrb_full_gc(mrb);
   mrb_objspace_each_objects(mrb, count_slot, &slots);
-  fprintf(stderr, "\nmrbaot-heap: %lu\n", (unsigned long)(mallinfo().uordblks + pool_used() - slots.unused * slots.size));
+  fprintf(stderr, "\nmrbaot-heap: %lu\n",
+          (unsigned long)(mallinfo().uordblks + pool_used() - slots.unused * slots.size));
   exit(EXIT_SUCCESS);
 }

@@ -6,46 +6,86 @@
 #include "board.h"
 
 /* Each register has aliases through which a write sets or clears bits. */
-#define REG(address)   BOARD_REGISTER(address)
-#define SET(address)   BOARD_REGISTER((address) + 0x2000)
+#define REG(address) BOARD_REGISTER(address)
+#define SET(address) BOARD_REGISTER((address) + 0x2000)
 #define CLEAR(address) BOARD_REGISTER((address) + 0x3000)
 
 enum {
-  CLOCKS_CLK_REF_CTRL = 0x40010030, CLOCKS_CLK_REF_DIV = 0x40010034, CLOCKS_CLK_REF_SELECTED = 0x40010038,
-  CLOCKS_CLK_SYS_CTRL = 0x4001003c, CLOCKS_CLK_SYS_DIV = 0x40010040, CLOCKS_CLK_SYS_SELECTED = 0x40010044,
-  CLOCKS_CLK_PERI_CTRL = 0x40010048, CLOCKS_CLK_PERI_DIV = 0x4001004c, CLOCKS_CLK_SYS_RESUS_CTRL = 0x40010084,
-  RESETS_RESET = 0x40020000, RESETS_RESET_DONE = 0x40020008,
-  IO_BANK0_GPIO0_CTRL = 0x40028004, IO_BANK0_GPIO1_CTRL = 0x4002800c,
-  PADS_BANK0_GPIO0 = 0x40038004, PADS_BANK0_GPIO1 = 0x40038008,
-  XOSC_CTRL = 0x40048000, XOSC_STATUS = 0x40048004, XOSC_STARTUP = 0x4004800c,
-  PLL_CS = 0x40050000, PLL_PWR = 0x40050004, PLL_FBDIV_INT = 0x40050008, PLL_PRIM = 0x4005000c,
-  UART_UARTDR = 0x40070000, UART_UARTFR = 0x40070018, UART_UARTIBRD = 0x40070024, UART_UARTFBRD = 0x40070028,
-  UART_UARTLCR_H = 0x4007002c, UART_UARTCR = 0x40070030,
-  TIMER_TIMEHR = 0x400b0008, TIMER_TIMELR = 0x400b000c,
-  TICKS_TIMER0_CTRL = 0x40108018, TICKS_TIMER0_CYCLES = 0x4010801c,
+  CLOCKS_CLK_REF_CTRL = 0x40010030,
+  CLOCKS_CLK_REF_DIV = 0x40010034,
+  CLOCKS_CLK_REF_SELECTED = 0x40010038,
+  CLOCKS_CLK_SYS_CTRL = 0x4001003c,
+  CLOCKS_CLK_SYS_DIV = 0x40010040,
+  CLOCKS_CLK_SYS_SELECTED = 0x40010044,
+  CLOCKS_CLK_PERI_CTRL = 0x40010048,
+  CLOCKS_CLK_PERI_DIV = 0x4001004c,
+  CLOCKS_CLK_SYS_RESUS_CTRL = 0x40010084,
+  RESETS_RESET = 0x40020000,
+  RESETS_RESET_DONE = 0x40020008,
+  IO_BANK0_GPIO0_CTRL = 0x40028004,
+  IO_BANK0_GPIO1_CTRL = 0x4002800c,
+  PADS_BANK0_GPIO0 = 0x40038004,
+  PADS_BANK0_GPIO1 = 0x40038008,
+  XOSC_CTRL = 0x40048000,
+  XOSC_STATUS = 0x40048004,
+  XOSC_STARTUP = 0x4004800c,
+  PLL_CS = 0x40050000,
+  PLL_PWR = 0x40050004,
+  PLL_FBDIV_INT = 0x40050008,
+  PLL_PRIM = 0x4005000c,
+  UART_UARTDR = 0x40070000,
+  UART_UARTFR = 0x40070018,
+  UART_UARTIBRD = 0x40070024,
+  UART_UARTFBRD = 0x40070028,
+  UART_UARTLCR_H = 0x4007002c,
+  UART_UARTCR = 0x40070030,
+  TIMER_TIMEHR = 0x400b0008,
+  TIMER_TIMELR = 0x400b000c,
+  TICKS_TIMER0_CTRL = 0x40108018,
+  TICKS_TIMER0_CYCLES = 0x4010801c,
 };
 
 enum {
-  CLOCKS_CLK_REF_CTRL_SRC_XOSC = 2, CLOCKS_CLK_SYS_CTRL_SRC = 1, CLOCKS_CLK_SYS_CTRL_AUXSRC = 0xe0,
-  CLOCKS_CLK_PERI_CTRL_ENABLE = 1 << 11, CLOCKS_UNDIVIDED = 1 << 16,
-  RESETS_RESET_IO_BANK0 = 1 << 6, RESETS_RESET_PADS_BANK0 = 1 << 9, RESETS_RESET_PLL_SYS = 1 << 14,
-  RESETS_RESET_TIMER0 = 1 << 23, RESETS_RESET_UART0 = 1 << 26,
+  CLOCKS_CLK_REF_CTRL_SRC_XOSC = 2,
+  CLOCKS_CLK_SYS_CTRL_SRC = 1,
+  CLOCKS_CLK_SYS_CTRL_AUXSRC = 0xe0,
+  CLOCKS_CLK_PERI_CTRL_ENABLE = 1 << 11,
+  CLOCKS_UNDIVIDED = 1 << 16,
+  RESETS_RESET_IO_BANK0 = 1 << 6,
+  RESETS_RESET_PADS_BANK0 = 1 << 9,
+  RESETS_RESET_PLL_SYS = 1 << 14,
+  RESETS_RESET_TIMER0 = 1 << 23,
+  RESETS_RESET_UART0 = 1 << 26,
   IO_BANK0_FUNCSEL_UART0 = 2,
-  PADS_BANK0_GPIO0_PDE = 1 << 2, PADS_BANK0_GPIO0_PUE = 1 << 3, PADS_BANK0_GPIO0_IE = 1 << 6, PADS_BANK0_GPIO0_ISO = 1 << 8,
-  XOSC_CTRL_1_15MHZ = 0xaa0, XOSC_CTRL_ENABLED = 0xfab << 12,
-  PLL_PWR_PD = 1 << 0, PLL_PWR_POSTDIVPD = 1 << 3, PLL_PWR_VCOPD = 1 << 5,
-  UART_UARTFR_BUSY = 1 << 3, UART_UARTFR_RXFE = 1 << 4, UART_UARTFR_TXFF = 1 << 5,
-  UART_UARTLCR_H_FEN = 1 << 4, UART_UARTLCR_H_WLEN = 3 << 5,
-  UART_UARTCR_UARTEN = 1 << 0, UART_UARTCR_TXE = 1 << 8, UART_UARTCR_RXE = 1 << 9,
+  PADS_BANK0_GPIO0_PDE = 1 << 2,
+  PADS_BANK0_GPIO0_PUE = 1 << 3,
+  PADS_BANK0_GPIO0_IE = 1 << 6,
+  PADS_BANK0_GPIO0_ISO = 1 << 8,
+  XOSC_CTRL_1_15MHZ = 0xaa0,
+  XOSC_CTRL_ENABLED = 0xfab << 12,
+  PLL_PWR_PD = 1 << 0,
+  PLL_PWR_POSTDIVPD = 1 << 3,
+  PLL_PWR_VCOPD = 1 << 5,
+  UART_UARTFR_BUSY = 1 << 3,
+  UART_UARTFR_RXFE = 1 << 4,
+  UART_UARTFR_TXFF = 1 << 5,
+  UART_UARTLCR_H_FEN = 1 << 4,
+  UART_UARTLCR_H_WLEN = 3 << 5,
+  UART_UARTCR_UARTEN = 1 << 0,
+  UART_UARTCR_TXE = 1 << 8,
+  UART_UARTCR_RXE = 1 << 9,
   TICKS_TIMER0_CTRL_ENABLE = 1,
 };
 
 #define XOSC_STATUS_STABLE (1u << 31)
-#define PLL_CS_LOCK        (1u << 31)
+#define PLL_CS_LOCK (1u << 31)
 
 enum {
-  CRYSTAL_HZ = 12000000, CRYSTAL_SETTLING_MS = 6,
-  PLL_FEEDBACK = 125, PLL_POSTDIV1 = 5, PLL_POSTDIV2 = 2,
+  CRYSTAL_HZ = 12000000,
+  CRYSTAL_SETTLING_MS = 6,
+  PLL_FEEDBACK = 125,
+  PLL_POSTDIV1 = 5,
+  PLL_POSTDIV2 = 2,
   SYSTEM_HZ = CRYSTAL_HZ * PLL_FEEDBACK / (PLL_POSTDIV1 * PLL_POSTDIV2),
   BAUD = 115200,
 };
@@ -54,17 +94,18 @@ const uint32_t board_systicks_per_millisecond = SYSTEM_HZ / 1000;
 
 /* The boot ROM runs an image only if its first 4 KB hold this IMAGE_DEF block. */
 __attribute__((section(".boot_block"), used)) static const uint32_t boot_block[] = {
-  0xffffded3, /* start of a block */
-  0x10210142, /* the image's type: an executable, Secure, for Arm, for an RP2350 */
-  0x000001ff, /* the last item: one word of items came before it */
-  0,          /* the offset of the next block: this is the only one */
-  0xab123579, /* end of a block */
+    0xffffded3, /* start of a block */
+    0x10210142, /* the image's type: an executable, Secure, for Arm, for an RP2350 */
+    0x000001ff, /* the last item: one word of items came before it */
+    0,          /* the offset of the next block: this is the only one */
+    0xab123579, /* end of a block */
 };
 
 static void
 wait_for_bits(uint32_t address, uint32_t bits)
 {
-  while ((REG(address) & bits) != bits) {}
+  while ((REG(address) & bits) != bits) {
+  }
 }
 
 static void
@@ -165,7 +206,8 @@ board_start(void)
 static void
 send(char byte)
 {
-  while (REG(UART_UARTFR) & UART_UARTFR_TXFF) {}
+  while (REG(UART_UARTFR) & UART_UARTFR_TXFF) {
+  }
   REG(UART_UARTDR) = (uint8_t)byte;
 }
 
@@ -183,7 +225,8 @@ int
 board_read(char *data, size_t size)
 {
   if (size == 0) return 0;
-  while (REG(UART_UARTFR) & UART_UARTFR_RXFE) {}
+  while (REG(UART_UARTFR) & UART_UARTFR_RXFE) {
+  }
   *data = (char)REG(UART_UARTDR);
   if (*data == '\r') *data = '\n';
   return 1;
@@ -204,9 +247,11 @@ board_stop(int status)
   int size;
 
   __asm__ volatile("cpsid i");
-  size = snprintf(text, sizeof text, "[exit status %d after %lu ms]\n", status, (unsigned long)(board_microseconds() / 1000));
+  size = snprintf(text, sizeof text, "[exit status %d after %lu ms]\n", status,
+                  (unsigned long)(board_microseconds() / 1000));
   board_write(2, text, (size_t)size);
-  while (REG(UART_UARTFR) & UART_UARTFR_BUSY) {}
+  while (REG(UART_UARTFR) & UART_UARTFR_BUSY) {
+  }
   for (;;) __asm__ volatile("wfi");
 }
 

@@ -20,7 +20,8 @@ aot_settled(aot_state *S, mrb_value made)
   return made;
 }
 
-/* The GC goes by counts of objects. Without bytecode's temporaries among them, those that own memory would pile higher. */
+/* The GC goes by counts of objects. Without bytecode's temporaries among them, those that own memory would pile higher.
+ */
 AOT_INLINE void
 aot_weigh(mrb_state *mrb)
 {

@@ -85,16 +85,20 @@ aot_box_integer(aot_state *S, int64_t i)
 
 /* gcc spends four more instructions on the flag of a 64-bit overflow. */
 #if defined(__thumb2__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
-#define aot_overflows(builtin, low, high, a, b, r) __extension__({ \
-  uint32_t lower, upper; \
-  int overflows; \
-  if (__builtin_constant_p(a) && __builtin_constant_p(b)) overflows = builtin(a, b, r); \
-  else { \
-    __asm__(low " %0, %3, %5\n" high " %1, %4, %6" : "=&r"(lower), "=r"(upper), "=@ccvs"(overflows) \
-            : "r"((uint32_t)a), "r"((uint32_t)(a >> 32)), "rI"((uint32_t)b), "rI"((uint32_t)(b >> 32))); \
-    *r = (int64_t)((uint64_t)upper << 32 | lower); \
-  } \
-  overflows; })
+#define aot_overflows(builtin, low, high, a, b, r) \
+  __extension__({ \
+    uint32_t lower, upper; \
+    int overflows; \
+    if (__builtin_constant_p(a) && __builtin_constant_p(b)) \
+      overflows = builtin(a, b, r); \
+    else { \
+      __asm__(low " %0, %3, %5\n" high " %1, %4, %6" \
+              : "=&r"(lower), "=r"(upper), "=@ccvs"(overflows) \
+              : "r"((uint32_t)a), "r"((uint32_t)(a >> 32)), "rI"((uint32_t)b), "rI"((uint32_t)(b >> 32))); \
+      *r = (int64_t)((uint64_t)upper << 32 | lower); \
+    } \
+    overflows; \
+  })
 #else
 #define aot_overflows(builtin, low, high, a, b, r) builtin(a, b, r)
 #endif
@@ -154,9 +158,12 @@ AOT_INLINE int
 aot_div(int64_t a, int64_t b, int64_t *r)
 {
   if (b == 0 || b == -1 || aot_is_odd_pair(a, b)) return 1;
-  if (aot_divides_short(a, b)) *r = (uint32_t)a / (uint32_t)b;
-  else if (AOT_LIKELY((a | b) >= 0)) *r = (int64_t)((uint64_t)a / (uint64_t)b);
-  else *r = a / b - ((a ^ b) < 0 && a % b != 0);
+  if (aot_divides_short(a, b))
+    *r = (uint32_t)a / (uint32_t)b;
+  else if (AOT_LIKELY((a | b) >= 0))
+    *r = (int64_t)((uint64_t)a / (uint64_t)b);
+  else
+    *r = a / b - ((a ^ b) < 0 && a % b != 0);
   return 0;
 }
 
@@ -164,9 +171,12 @@ AOT_INLINE int
 aot_mod(int64_t a, int64_t b, int64_t *r)
 {
   if (b == 0 || b == -1 || aot_is_odd_pair(a, b)) return 1;
-  if (aot_divides_short(a, b)) *r = (uint32_t)a % (uint32_t)b;
-  else if (AOT_LIKELY((a | b) >= 0)) *r = (int64_t)((uint64_t)a % (uint64_t)b);
-  else *r = a % b + ((a ^ b) < 0 && a % b != 0 ? b : 0);
+  if (aot_divides_short(a, b))
+    *r = (uint32_t)a % (uint32_t)b;
+  else if (AOT_LIKELY((a | b) >= 0))
+    *r = (int64_t)((uint64_t)a % (uint64_t)b);
+  else
+    *r = a % b + ((a ^ b) < 0 && a % b != 0 ? b : 0);
   return 0;
 }
 

@@ -12,10 +12,14 @@ aot_round(aot_float x)
 {
 #if defined(MRB_WORD_BOXING) && defined(AOT_TRUNCATES_FLOATS) && !defined(MRB_WORDBOX_NO_FLOAT_TRUNCATE) && \
     (defined(MRB_64BIT) != defined(MRB_USE_FLOAT32))
-  union { aot_float number; uintptr_t bits; } u = {x};
+  union {
+    aot_float number;
+    uintptr_t bits;
+  } u = {x};
   u.bits &= ~(uintptr_t)3;
   return u.number;
-#elif defined(__FP_FAST_FMA) || (defined(__FP_FAST_FMAF) && defined(MRB_USE_FLOAT32)) || __FLT_EVAL_METHOD__ == 2 || defined(__aarch64__)
+#elif defined(__FP_FAST_FMA) || (defined(__FP_FAST_FMAF) && defined(MRB_USE_FLOAT32)) || __FLT_EVAL_METHOD__ == 2 || \
+    defined(__aarch64__)
   return aot_opaque(x); /* or the C compiler would fuse it with the next operation, or keep extra bits */
 #else
   return x;
@@ -23,8 +27,8 @@ aot_round(aot_float x)
 }
 
 /* The inline form of word boxing, where it rotates: exponents from 768 up are kept, the rest is on the heap. */
-#if defined(MRB_WORD_BOXING) && defined(MRB_64BIT) && !defined(MRB_USE_FLOAT32) && !defined(MRB_WORDBOX_NO_FLOAT_TRUNCATE) && \
-    !defined(MRB_WORDBOX_NO_INLINE_FLOAT)
+#if defined(MRB_WORD_BOXING) && defined(MRB_64BIT) && !defined(MRB_USE_FLOAT32) && \
+    !defined(MRB_WORDBOX_NO_FLOAT_TRUNCATE) && !defined(MRB_WORDBOX_NO_INLINE_FLOAT)
 #define aot_inlines_floats(x) 1
 #define AOT_INLINE_FLOATS
 #define AOT_FLOAT_BIAS ((uint64_t)(768 - 1024) << 52)
@@ -38,11 +42,17 @@ aot_number(mrb_value v)
 {
   (void)aot_inlines_floats(v);
 #if defined(AOT_INLINE_FLOATS) && defined(AOT_TRUNCATES_FLOATS)
-  union { uint64_t bits; double number; } u = {v.w & ~(uint64_t)3};
+  union {
+    uint64_t bits;
+    double number;
+  } u = {v.w & ~(uint64_t)3};
   return u.number;
 #elif defined(AOT_INLINE_FLOATS) && defined(AOT_ROTATES_FLOATS)
   if (AOT_RARE((v.w & 3) != 2 || v.w <= AOT_LAST_SPECIAL_FLOAT)) return mrb_float(v);
-  union { uint64_t bits; double number; } u = {(v.w >> 3 | v.w << 61) + AOT_FLOAT_BIAS};
+  union {
+    uint64_t bits;
+    double number;
+  } u = {(v.w >> 3 | v.w << 61) + AOT_FLOAT_BIAS};
   return u.number;
 #else
   return mrb_float(v);
@@ -54,7 +64,10 @@ aot_box_number(aot_state *S, aot_float x)
 {
   (void)aot_inlines_floats(x);
 #ifdef AOT_INLINE_FLOATS
-  union { double number; uint64_t bits; } u = {x};
+  union {
+    double number;
+    uint64_t bits;
+  } u = {x};
   mrb_value v;
 #ifdef AOT_TRUNCATES_FLOATS
   v.w = (u.bits & ~(uint64_t)3) | 2;
@@ -83,7 +96,8 @@ aot_floats_hold(mrb_state *mrb)
   int ok = 1;
   for (size_t i = 0; i < sizeof samples / sizeof *samples; i++) {
     aot_float x = aot_opaque(samples[i]), kept = mrb_float(mrb_float_value(mrb, x));
-    ok = ok && aot_round(x) == kept && aot_number(mrb_float_value(mrb, x)) == kept && mrb_float(aot_box_number(&state, x)) == kept;
+    ok = ok && aot_round(x) == kept && aot_number(mrb_float_value(mrb, x)) == kept &&
+         mrb_float(aot_box_number(&state, x)) == kept;
   }
   mrb_gc_arena_restore(mrb, state.arena);
   return ok;

@@ -19,7 +19,8 @@ aot_has_class(mrb_value v, const struct RClass *c)
 #endif
 
 /* A NaN on the heap equals itself and no other, so it has to stay the object that it is. */
-#if defined(MRB_WORD_BOXING) && (!defined(MRB_64BIT) || defined(MRB_WORDBOX_NO_FLOAT_TRUNCATE) || defined(MRB_WORDBOX_NO_INLINE_FLOAT))
+#if defined(MRB_WORD_BOXING) && \
+    (!defined(MRB_64BIT) || defined(MRB_WORDBOX_NO_FLOAT_TRUNCATE) || defined(MRB_WORDBOX_NO_INLINE_FLOAT))
 #define aot_is_number(v) (mrb_float_p(v) && !isnan(mrb_float(v)))
 #else
 #define aot_is_number(v) mrb_float_p(v)
@@ -28,8 +29,11 @@ aot_has_class(mrb_value v, const struct RClass *c)
 AOT_INLINE int
 aot_is_one_of(aot_state *S, mrb_value v, unsigned kinds)
 {
-#define AOT_WANTS(kind) (kinds >> (kind) & 1)
-  if (AOT_WANTS(AOT_NIL) && AOT_WANTS(AOT_FALSE) ? !mrb_test(v) : (AOT_WANTS(AOT_NIL) && mrb_nil_p(v)) || (AOT_WANTS(AOT_FALSE) && mrb_false_p(v))) return 1;
+#define AOT_WANTS(kind) (kinds >> (kind)&1)
+  if (AOT_WANTS(AOT_NIL) && AOT_WANTS(AOT_FALSE)
+          ? !mrb_test(v)
+          : (AOT_WANTS(AOT_NIL) && mrb_nil_p(v)) || (AOT_WANTS(AOT_FALSE) && mrb_false_p(v)))
+    return 1;
   return (AOT_WANTS(AOT_TRUE) && mrb_true_p(v)) || (AOT_WANTS(AOT_INTEGER) && aot_is_integer(S, v)) ||
 #ifndef MRB_NO_FLOAT
          (AOT_WANTS(AOT_FLOAT) && aot_is_number(v)) ||
@@ -59,7 +63,8 @@ aot_is(aot_state *S, mrb_value v, unsigned kinds)
 AOT_INLINE int
 aot_is_like(aot_state *S, struct RClass *c, int index)
 {
-  return AOT_LIKELY(c == G->classes[index]) || c == AOT_PART(S, struct RClass *, alike)[index] || mrbaot_conforms(S, c, index);
+  return AOT_LIKELY(c == G->classes[index]) || c == AOT_PART(S, struct RClass *, alike)[index] ||
+         mrbaot_conforms(S, c, index);
 }
 
 /* True for an instance of the class, or of one that finds all that native code expects of it. */
@@ -105,7 +110,9 @@ aot_all_of(aot_state *S, mrb_value array, unsigned kinds)
 {
   const mrb_value *element = RARRAY_PTR(array), *end = element + RARRAY_LEN(array);
   for (; element < end; element++) {
-    if (!(mrb_fixnum_p(*element) ? (int)(kinds >> AOT_INTEGER & 1) : aot_is_among(S, *element, kinds & ~(1u << AOT_INTEGER)))) return 0;
+    if (!(mrb_fixnum_p(*element) ? (int)(kinds >> AOT_INTEGER & 1)
+                                 : aot_is_among(S, *element, kinds & ~(1u << AOT_INTEGER))))
+      return 0;
   }
   return 1;
 }
@@ -121,7 +128,8 @@ AOT_INLINE int
 aot_is_integer_range(mrb_value v)
 {
   const struct RRange *range = mrb_range_raw_ptr(v);
-  return aot_is_set_range(v) && mrb_fixnum_p(RANGE_BEG(range)) && (mrb_fixnum_p(RANGE_END(range)) || mrb_nil_p(RANGE_END(range)));
+  return aot_is_set_range(v) && mrb_fixnum_p(RANGE_BEG(range)) &&
+         (mrb_fixnum_p(RANGE_END(range)) || mrb_nil_p(RANGE_END(range)));
 }
 
 AOT_INLINE int

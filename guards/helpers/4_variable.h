@@ -45,15 +45,19 @@ aot_takes_ivars(const void *object)
 AOT_INLINE void
 aot_store_or_add(aot_state *S, void *holder, mrb_value *slot, mrb_sym name, mrb_value v)
 {
-  if (AOT_RARE(slot == &mrbaot_unset)) mrb_obj_iv_set(S->mrb, (struct RObject *)holder, name, v);
-  else aot_store(S, mrb_obj_value(holder), slot, v);
+  if (AOT_RARE(slot == &mrbaot_unset))
+    mrb_obj_iv_set(S->mrb, (struct RObject *)holder, name, v);
+  else
+    aot_store(S, mrb_obj_value(holder), slot, v);
 }
 
 AOT_INLINE void
 aot_store_global(aot_state *S, mrb_value *slot, mrb_sym name, mrb_value v)
 {
-  if (AOT_RARE(slot == &mrbaot_unset)) mrb_gv_set(S->mrb, name, v);
-  else *slot = v;
+  if (AOT_RARE(slot == &mrbaot_unset))
+    mrb_gv_set(S->mrb, name, v);
+  else
+    *slot = v;
 }
 
 /* `ivars` is names and values in turn. The VM lays out the first object that a site makes. `layout` remembers

@@ -1,6 +1,9 @@
 /* Reading strings. */
 
-typedef struct { const char *ptr; mrb_ssize len; } aot_text;
+typedef struct {
+  const char *ptr;
+  mrb_ssize len;
+} aot_text;
 
 AOT_INLINE aot_text
 aot_literal(const char *ptr, mrb_int len)
@@ -13,7 +16,8 @@ AOT_INLINE aot_text
 aot_text_of(mrb_value string)
 {
   const struct RString *s = mrb_str_ptr(string);
-  return RSTR_EMBED_P(s) ? aot_literal(RSTR_EMBED_PTR(s), RSTR_EMBED_LEN(s)) : aot_literal(s->as.heap.ptr, s->as.heap.len);
+  return RSTR_EMBED_P(s) ? aot_literal(RSTR_EMBED_PTR(s), RSTR_EMBED_LEN(s))
+                         : aot_literal(s->as.heap.ptr, s->as.heap.len);
 }
 
 AOT_INLINE aot_text
@@ -47,7 +51,8 @@ aot_decode_char(int32_t c)
 AOT_INLINE int
 aot_text_equal(aot_text a, aot_text b)
 {
-  return a.len == b.len && (a.len == 0 || (a.ptr[0] == b.ptr[0] && (a.len == 1 || memcmp(a.ptr, b.ptr, (size_t)a.len) == 0)));
+  return a.len == b.len &&
+         (a.len == 0 || (a.ptr[0] == b.ptr[0] && (a.len == 1 || memcmp(a.ptr, b.ptr, (size_t)a.len) == 0)));
 }
 
 AOT_CALLED int64_t
@@ -87,7 +92,13 @@ aot_char_size(const uint8_t *p, const uint8_t *end)
   for (int i = 1; i < size; i++) {
     if ((p[i] & 0xc0) != 0x80) return 0;
   }
-  if (p[1] < (p[0] == 0xe0 ? 0xa0 : p[0] == 0xf0 ? 0x90 : 0) || p[1] > (p[0] == 0xed ? 0x9f : p[0] == 0xf4 ? 0x8f : 0xff)) return 0;
+  if (p[1] < (p[0] == 0xe0   ? 0xa0
+              : p[0] == 0xf0 ? 0x90
+                             : 0) ||
+      p[1] > (p[0] == 0xed   ? 0x9f
+              : p[0] == 0xf4 ? 0x8f
+                             : 0xff))
+    return 0;
   return size;
 }
 
@@ -192,7 +203,8 @@ aot_wide_char_at(aot_state *S, mrb_value string, int64_t i)
     const uint8_t *start = (const uint8_t *)text.ptr, *end = start + text.len, *p = start + S->cursor.bytes;
     mrb_int at = S->cursor.chars;
     for (; at > i; at--) {
-      while ((*--p & 0xc0) == 0x80) {}
+      while ((*--p & 0xc0) == 0x80) {
+      }
     }
     for (int size; p < end; p += size, at++) {
       if (!(size = aot_char_size(p, end))) return UNKNOWN;
@@ -221,7 +233,7 @@ aot_char_or_unknown(aot_state *S, struct RString *s, int64_t i)
 }
 
 #ifdef MRB_UTF8_STRING
-#define aot_is_char(c) ((uint32_t)(c) != (uint32_t)-2 && ((uint32_t)(c) - 0x80 >= 0x80))
+#define aot_is_char(c) ((uint32_t)(c) != (uint32_t)-2 && ((uint32_t)(c)-0x80 >= 0x80))
 #else
 #define aot_is_char(c) ((c) != -2)
 #endif
@@ -271,7 +283,8 @@ aot_search(aot_text text, aot_text pattern, mrb_int from)
   if (text.len - from < pattern.len) return -1;
   if (pattern.len == 0) return from;
   const char *last = text.ptr + text.len - pattern.len;
-  for (const char *p = text.ptr + from; p <= last && (p = (const char *)memchr(p, pattern.ptr[0], (size_t)(last - p) + 1)); p++) {
+  for (const char *p = text.ptr + from;
+       p <= last && (p = (const char *)memchr(p, pattern.ptr[0], (size_t)(last - p) + 1)); p++) {
     if (pattern.len == 1 || memcmp(p, pattern.ptr, (size_t)pattern.len) == 0) return (mrb_int)(p - text.ptr);
   }
   return -1;

@@ -3,7 +3,8 @@
 AOT_CALLED mrb_value
 aot_new_literal(aot_state *S, aot_text text, int ascii)
 {
-  mrb_value string = RSTR_EMBEDDABLE_P(text.len) ? mrbaot_new_string(S->mrb, text.ptr, text.len) : mrb_str_new_static(S->mrb, text.ptr, text.len);
+  mrb_value string = RSTR_EMBEDDABLE_P(text.len) ? mrbaot_new_string(S->mrb, text.ptr, text.len)
+                                                 : mrb_str_new_static(S->mrb, text.ptr, text.len);
   if (ascii) aot_str_set_narrow(mrb_str_ptr(string));
   return string;
 }
@@ -12,13 +13,15 @@ AOT_INLINE int
 aot_has_room(mrb_value string, mrb_int more)
 {
   const struct RString *s = mrb_str_ptr(string);
-  return RSTR_EMBED_P(s) ? RSTR_EMBED_LEN(s) + more <= RSTRING_EMBED_LEN_MAX : aot_str_owns_buffer(s) && s->as.heap.len + more <= s->as.heap.aux.capa;
+  return RSTR_EMBED_P(s) ? RSTR_EMBED_LEN(s) + more <= RSTRING_EMBED_LEN_MAX
+                         : aot_str_owns_buffer(s) && s->as.heap.len + more <= s->as.heap.aux.capa;
 }
 
 AOT_INLINE int
 aot_takes_string(mrb_value string, mrb_value other)
 {
-  return !aot_str_is_binary(mrb_str_ptr(other)) && mrb_ptr(string) != mrb_ptr(other) && aot_has_room(string, RSTRING_LEN(other));
+  return !aot_str_is_binary(mrb_str_ptr(other)) && mrb_ptr(string) != mrb_ptr(other) &&
+         aot_has_room(string, RSTRING_LEN(other));
 }
 
 AOT_CALLED void
@@ -29,16 +32,20 @@ aot_append(aot_state *S, mrb_value string, aot_text text, int ascii)
   mrb_int length = RSTR_LEN(s), total = length + text.len;
   if (AOT_LIKELY(aot_has_room(string, text.len))) {
     char *end = RSTR_PTR(s) + length;
-    if (text.len == 1) *end = *text.ptr;
-    else memcpy(end, text.ptr, (size_t)text.len);
+    if (text.len == 1)
+      *end = *text.ptr;
+    else
+      memcpy(end, text.ptr, (size_t)text.len);
     end[text.len] = 0;
     RSTR_SET_LEN(s, total);
   }
   else {
     mrb_str_cat(S->mrb, string, text.ptr, (size_t)text.len);
   }
-  if (narrow) aot_str_set_narrow(s);
-  else if (text.len) aot_str_forget_scan(s);
+  if (narrow)
+    aot_str_set_narrow(s);
+  else if (text.len)
+    aot_str_forget_scan(s);
 }
 
 /* `last` is NULL, or a String that nothing else refers to. */
@@ -61,8 +68,10 @@ AOT_CALLED void
 aot_append_string(aot_state *S, mrb_value string, mrb_value other)
 {
   const struct RString *s = mrb_str_ptr(other);
-  if (AOT_RARE(aot_str_is_binary(s) || s == mrb_str_ptr(string))) mrb_str_cat_str(S->mrb, string, other);
-  else aot_append(S, string, aot_text_of(other), aot_str_is_ascii(s));
+  if (AOT_RARE(aot_str_is_binary(s) || s == mrb_str_ptr(string)))
+    mrb_str_cat_str(S->mrb, string, other);
+  else
+    aot_append(S, string, aot_text_of(other), aot_str_is_ascii(s));
 }
 
 AOT_INLINE void
@@ -98,7 +107,8 @@ aot_integer_text(int64_t i, char *digits)
   uint64_t rest = i < 0 ? 0 - (uint64_t)i : (uint64_t)i;
   for (; rest > UINT32_MAX; rest /= 10) *--first = (char)('0' + rest % 10);
   uint32_t low = (uint32_t)rest;
-  do *--first = (char)('0' + low % 10); while (low /= 10);
+  do *--first = (char)('0' + low % 10);
+  while (low /= 10);
   if (i < 0) *--first = '-';
   return aot_literal(first, (mrb_int)(digits + 20 - first));
 }
@@ -116,7 +126,8 @@ aot_append_integer(aot_state *S, mrb_value string, int64_t i)
   mrb_int length = RSTR_LEN(s) + 1 + (rest > 9) + (rest > 99) + (rest > 999) + (rest > 9999) + (rest > 99999);
   char *end = RSTR_PTR(s) + length;
   *end = 0;
-  do *--end = (char)('0' + rest % 10); while (rest /= 10);
+  do *--end = (char)('0' + rest % 10);
+  while (rest /= 10);
   RSTR_SET_LEN(s, length);
 }
 
@@ -154,7 +165,8 @@ AOT_CALLED mrb_value
 aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
 {
   struct RString *s = mrb_str_ptr(string);
-  if (AOT_RARE(aot_str_is_binary(s))) return aot_settled(S, mrb_str_plus(S->mrb, string, mrb_str_new(S->mrb, text.ptr, text.len)));
+  if (AOT_RARE(aot_str_is_binary(s)))
+    return aot_settled(S, mrb_str_plus(S->mrb, string, mrb_str_new(S->mrb, text.ptr, text.len)));
   mrb_int length = RSTR_LEN(s);
   mrb_value joined = mrbaot_new_string(S->mrb, NULL, length + text.len);
   char *bytes = RSTRING_PTR(joined);
@@ -190,7 +202,8 @@ aot_join_char(aot_state *S, mrb_value string, int32_t c)
 AOT_INLINE void *
 aot_plus_char(aot_state *S, void *string, int reusable, int32_t c)
 {
-  if (!reusable || !aot_may_grow((struct RString *)string, 4)) return aot_pointer(aot_join_char(S, mrb_obj_value(string), c));
+  if (!reusable || !aot_may_grow((struct RString *)string, 4))
+    return aot_pointer(aot_join_char(S, mrb_obj_value(string), c));
   aot_append_char(S, string, c);
   return string;
 }

@@ -66,8 +66,10 @@ aot_array_has_slot(mrb_value array, int64_t i)
 AOT_INLINE void
 aot_array_set(aot_state *S, mrb_value array, int64_t i, mrb_value v)
 {
-  if (AOT_RARE(!aot_array_has_slot(array, i))) mrb_ary_set(S->mrb, array, (mrb_int)i, v);
-  else aot_store_element(S, array, RARRAY_PTR(array) + (size_t)i, v);
+  if (AOT_RARE(!aot_array_has_slot(array, i)))
+    mrb_ary_set(S->mrb, array, (mrb_int)i, v);
+  else
+    aot_store_element(S, array, RARRAY_PTR(array) + (size_t)i, v);
 }
 
 AOT_INLINE int
@@ -96,8 +98,10 @@ AOT_INLINE void
 aot_array_push(aot_state *S, mrb_value array, mrb_value v)
 {
   struct RArray *a = mrb_ary_ptr(array);
-  if (!aot_array_has_room(array)) aot_push_to_short(S, array, v);
-  else aot_store_element(S, array, a->as.heap.ptr + a->as.heap.len++, v);
+  if (!aot_array_has_room(array))
+    aot_push_to_short(S, array, v);
+  else
+    aot_store_element(S, array, a->as.heap.ptr + a->as.heap.len++, v);
 }
 
 /* True for a key that a Hash hashes and compares without calling Ruby. */
@@ -114,7 +118,8 @@ aot_is_same_immediate(mrb_value a, mrb_value b)
 #ifdef MRB_WORD_BOXING
   return a.w == b.w;
 #else
-  return mrb_symbol_p(a) ? mrb_symbol_p(b) && mrb_symbol(a) == mrb_symbol(b) : mrb_integer_p(b) && mrb_integer(a) == mrb_integer(b);
+  return mrb_symbol_p(a) ? mrb_symbol_p(b) && mrb_symbol(a) == mrb_symbol(b)
+                         : mrb_integer_p(b) && mrb_integer(a) == mrb_integer(b);
 #endif
 }
 
@@ -125,7 +130,9 @@ aot_scan(const struct RHash *h, mrb_value key)
   aot_entry *entry = aot_hash_entries(h);
   aot_text text = mrb_string_p(key) ? aot_text_of(key) : aot_literal(NULL, 0);
   for (uint32_t left = h->size; left; entry++) {
-    if (mrb_string_p(key) ? mrb_string_p(entry->key) && aot_text_equal(text, aot_text_of(entry->key)) : aot_is_same_immediate(key, entry->key)) return entry;
+    if (mrb_string_p(key) ? mrb_string_p(entry->key) && aot_text_equal(text, aot_text_of(entry->key))
+                          : aot_is_same_immediate(key, entry->key))
+      return entry;
     left -= !mrb_undef_p(entry->key);
   }
   return NULL;

@@ -5,7 +5,8 @@
 AOT_INLINE aot_text
 aot_view_text(mrb_value string, int64_t first, int64_t count)
 {
-  return count == AOT_NO_INTEGER ? aot_literal("", 0) : aot_literal(RSTRING_PTR(string) + (size_t)first, (mrb_int)count);
+  return count == AOT_NO_INTEGER ? aot_literal("", 0)
+                                 : aot_literal(RSTRING_PTR(string) + (size_t)first, (mrb_int)count);
 }
 
 AOT_CALLED int64_t
@@ -29,7 +30,8 @@ aot_wide_span(aot_state *S, mrb_value string, aot_text text, mrb_int first, mrb_
 {
   const uint8_t *start = (const uint8_t *)text.ptr, *end = start + text.len, *p = start;
 #ifdef MRB_UTF8_STRING
-  if (text.len == RSTRING_LEN(string) && aot_wide_char_at(S, string, first) != AOT_NO_CHAR) p += S->cursor.bytes, first = 0;
+  if (text.len == RSTRING_LEN(string) && aot_wide_char_at(S, string, first) != AOT_NO_CHAR)
+    p += S->cursor.bytes, first = 0;
 #endif
   (void)S, (void)string;
   while (first--) p += aot_char_size(p, end);
@@ -44,18 +46,21 @@ aot_cut(aot_state *S, mrb_value string, aot_text text, int64_t size, int64_t fir
   if (AOT_RARE((uint64_t)first > (uint64_t)size) && (first > size || (first += size) < 0)) return AOT_NO_INTEGER;
   if (AOT_RARE(count < 0)) return AOT_NO_INTEGER;
   if (count > size - first) count = size - first;
-  return AOT_LIKELY(size == text.len) ? aot_span(first, count) : aot_wide_span(S, string, text, (mrb_int)first, (mrb_int)count);
+  return AOT_LIKELY(size == text.len) ? aot_span(first, count)
+                                      : aot_wide_span(S, string, text, (mrb_int)first, (mrb_int)count);
 }
 
 AOT_INLINE int
-aot_span_of_slice(aot_state *S, mrb_value string, aot_text text, int64_t first, int64_t count, int by_chars, int64_t *span)
+aot_span_of_slice(aot_state *S, mrb_value string, aot_text text, int64_t first, int64_t count, int by_chars,
+                  int64_t *span)
 {
   int64_t size = aot_measure(S, string, text, by_chars);
   return AOT_LIKELY(size >= 0) && (*span = aot_cut(S, string, text, size, first, count), 1);
 }
 
 AOT_INLINE int
-aot_span_of_range(aot_state *S, mrb_value string, aot_text text, int64_t first, int64_t last, int by_chars, int excludes_end, int64_t *span)
+aot_span_of_range(aot_state *S, mrb_value string, aot_text text, int64_t first, int64_t last, int by_chars,
+                  int excludes_end, int64_t *span)
 {
   int64_t size = aot_measure(S, string, text, by_chars);
   if (AOT_RARE(size < 0)) return 0;
@@ -75,14 +80,16 @@ aot_string_of_view(aot_state *S, mrb_value string, aot_text text)
 AOT_INLINE int
 aot_is_ascii_view(mrb_value string, aot_text text)
 {
-  return AOT_LIKELY(aot_str_is_ascii(mrb_str_ptr(string))) || (text.len == RSTRING_LEN(string) ? aot_is_ascii(string) : aot_ascii_run(text) == text.len);
+  return AOT_LIKELY(aot_str_is_ascii(mrb_str_ptr(string))) ||
+         (text.len == RSTRING_LEN(string) ? aot_is_ascii(string) : aot_ascii_run(text) == text.len);
 }
 
 /* The string itself if the text is ASCII, or else what a core method makes of the text. */
 AOT_INLINE mrb_value
 aot_unless_ascii(aot_state *S, mrb_value string, aot_text text, mrb_func_t function)
 {
-  return aot_is_ascii_view(string, text) ? string : aot_builtin(S, function, aot_string_of_view(S, string, text), 0, NULL);
+  return aot_is_ascii_view(string, text) ? string
+                                         : aot_builtin(S, function, aot_string_of_view(S, string, text), 0, NULL);
 }
 
 #define aot_is_space(c) ((c) == ' ' || (uint8_t)((c) - '\t') < 5)
@@ -117,14 +124,17 @@ aot_equals_folded(aot_text text, aot_text unfolded, int fold)
 AOT_INLINE void
 aot_append_view(aot_state *S, mrb_value string, mrb_value other, aot_text text)
 {
-  if (aot_needs_string(string, other)) aot_settled(S, mrb_str_cat_str(S->mrb, string, aot_string_of_view(S, other, text)));
-  else aot_append(S, string, text, aot_str_is_ascii(mrb_str_ptr(other)));
+  if (aot_needs_string(string, other))
+    aot_settled(S, mrb_str_cat_str(S->mrb, string, aot_string_of_view(S, other, text)));
+  else
+    aot_append(S, string, text, aot_str_is_ascii(mrb_str_ptr(other)));
 }
 
 AOT_CALLED mrb_value
 aot_plus_view(aot_state *S, mrb_value string, int reusable, mrb_value other, aot_text text)
 {
-  if (aot_needs_string(string, other)) return aot_settled(S, mrb_str_plus(S->mrb, string, aot_string_of_view(S, other, text)));
+  if (aot_needs_string(string, other))
+    return aot_settled(S, mrb_str_plus(S->mrb, string, aot_string_of_view(S, other, text)));
   return aot_plus_text(S, string, reusable, text, aot_str_is_ascii(mrb_str_ptr(other)));
 }
 
@@ -151,7 +161,8 @@ aot_end_of_piece(aot_text text, aot_text separator, mrb_int from, mrb_int *next)
     int size = AOT_UTF8 ? aot_char_size((const uint8_t *)text.ptr + from, (const uint8_t *)text.ptr + text.len) : 1;
     return *next = from + (size > 0 ? size : 1);
   }
-  if (separator.len > 1 || separator.ptr[0] != ' ') from = aot_search(text, separator, from);
+  if (separator.len > 1 || separator.ptr[0] != ' ')
+    from = aot_search(text, separator, from);
   else {
     while (from < text.len && !aot_is_space(text.ptr[from])) from++;
     if (from == text.len) return -1;
@@ -179,12 +190,14 @@ aot_split(aot_state *S, mrb_value string, aot_text separator, int64_t limit)
     mrb_gc_arena_restore(S->mrb, arena);
     if (end < 0) break;
   }
-  while (limit == 0 && RARRAY_LEN(pieces) > 0 && RSTRING_LEN(aot_array_at(pieces, -1)) == 0) mrb_ary_pop(S->mrb, pieces);
+  while (limit == 0 && RARRAY_LEN(pieces) > 0 && RSTRING_LEN(aot_array_at(pieces, -1)) == 0)
+    mrb_ary_pop(S->mrb, pieces);
   return pieces;
 }
 
 AOT_CALLED int
 aot_is_splittable(mrb_value string, aot_text separator)
 {
-  return separator.len <= 64 && !aot_str_is_binary(mrb_str_ptr(string)) && aot_is_sliceable(string) && aot_is_searchable(aot_text_of(string), separator);
+  return separator.len <= 64 && !aot_str_is_binary(mrb_str_ptr(string)) && aot_is_sliceable(string) &&
+         aot_is_searchable(aot_text_of(string), separator);
 }

@@ -11,7 +11,8 @@ AOT_INLINE int
 aot_is_modest_range(mrb_value v)
 {
   const struct RRange *range = mrb_range_raw_ptr(v);
-  return aot_is_set_range(v) && aot_is_modest(RANGE_BEG(range)) && (mrb_nil_p(RANGE_END(range)) || aot_is_modest(RANGE_END(range)));
+  return aot_is_set_range(v) && aot_is_modest(RANGE_BEG(range)) &&
+         (mrb_nil_p(RANGE_END(range)) || aot_is_modest(RANGE_END(range)));
 }
 
 AOT_INLINE int
@@ -35,8 +36,10 @@ aot_gcd(int64_t a, int64_t b)
 {
   mrb_int x = (mrb_int)(a < 0 ? -a : a), y = (mrb_int)(b < 0 ? -b : b);
   while (x && y) {
-    if (x > y) x %= y;
-    else y %= x;
+    if (x > y)
+      x %= y;
+    else
+      y %= x;
   }
   return x | y;
 }
@@ -73,9 +76,12 @@ aot_is_decimal(aot_text text)
 {
   int digits = 0, points = 0;
   for (mrb_int i = text.len > 0 && text.ptr[0] == '-'; i < text.len; i++) {
-    if ((uint8_t)(text.ptr[i] - '0') <= 9) digits++;
-    else if (text.ptr[i] != '.' || !digits || points++) return 0;
-    else digits = 0;
+    if ((uint8_t)(text.ptr[i] - '0') <= 9)
+      digits++;
+    else if (text.ptr[i] != '.' || !digits || points++)
+      return 0;
+    else
+      digits = 0;
   }
   return digits && text.len < 30;
 }
@@ -94,7 +100,8 @@ aot_has_generator(aot_state *S)
   mrb_value object = mrb_obj_value(S->mrb->object_class);
   if (mrb_class_p(aot_own_constant(S, object, "mruby_Random"))) return 1;
   mrb_value random = aot_own_constant(S, object, "Random"), generator = aot_own_constant(S, random, "DEFAULT");
-  return mrb_class_p(random) && mrb_type(generator) == MRB_TT_ISTRUCT && aot_has_class(generator, mrb_class_ptr(random));
+  return mrb_class_p(random) && mrb_type(generator) == MRB_TT_ISTRUCT &&
+         aot_has_class(generator, mrb_class_ptr(random));
 }
 
 AOT_INLINE void
@@ -111,14 +118,16 @@ AOT_CALLED int
 aot_has_position(aot_state *S, mrb_value string, mrb_value index)
 {
   int64_t size;
-  return aot_is_sliceable(string) && aot_string_size(S, string, &size) && aot_is_between(index, (mrb_int)-size, (mrb_int)size);
+  return aot_is_sliceable(string) && aot_string_size(S, string, &size) &&
+         aot_is_between(index, (mrb_int)-size, (mrb_int)size);
 }
 
 AOT_INLINE int
 aot_is_boundary(mrb_value string, mrb_value offset)
 {
   if (!aot_is_between(offset, 0, 0xfffffff)) return 0;
-  return !AOT_UTF8 || mrb_fixnum(offset) >= RSTRING_LEN(string) || (RSTRING_PTR(string)[mrb_fixnum(offset)] & 0xc0) != 0x80;
+  return !AOT_UTF8 || mrb_fixnum(offset) >= RSTRING_LEN(string) ||
+         (RSTRING_PTR(string)[mrb_fixnum(offset)] & 0xc0) != 0x80;
 }
 
 /* True for an argument of tr that is ASCII and has no range that runs backwards. */
@@ -136,7 +145,8 @@ AOT_CALLED int
 aot_takes_splice(mrb_value array, mrb_value first, mrb_value part)
 {
   mrb_int size = RARRAY_LEN(array), more = mrb_array_p(part) ? RARRAY_LEN(part) : 1;
-  return aot_is_between(first, -size, size) && size + more <= aot_longest_array() && !(mrb_array_p(part) && mrb_ptr(part) == mrb_ptr(array));
+  return aot_is_between(first, -size, size) && size + more <= aot_longest_array() &&
+         !(mrb_array_p(part) && mrb_ptr(part) == mrb_ptr(array));
 }
 
 /* How many elements flatten visits, or -1 if they are too many or lie too deep. */

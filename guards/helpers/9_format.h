@@ -19,7 +19,8 @@ AOT_CALLED void
 aot_format_padded(aot_state *S, mrb_value string, aot_text text, int ascii, int width, char pad)
 {
   if (width < 0) aot_append(S, string, text, ascii);
-  for (mrb_int left = (width < 0 ? -width : width) - text.len; left > 0; left--) aot_append_char(S, mrb_ptr(string), pad);
+  for (mrb_int left = (width < 0 ? -width : width) - text.len; left > 0; left--)
+    aot_append_char(S, mrb_ptr(string), pad);
   if (width >= 0) aot_append(S, string, text, ascii);
 }
 
@@ -28,10 +29,12 @@ aot_format_integer(aot_state *S, mrb_value string, int64_t i, int radix, int wid
 {
   char digits[64], *first = digits + sizeof digits;
   aot_text text;
-  if (radix == 10) text = aot_integer_text(i, digits);
+  if (radix == 10)
+    text = aot_integer_text(i, digits);
   else {
     int shift = radix == 2 ? 1 : radix == 8 ? 3 : 4;
-    do *--first = (radix < 0 ? "0123456789ABCDEF" : "0123456789abcdef")[i & ((1 << shift) - 1)]; while (i >>= shift);
+    do *--first = (radix < 0 ? "0123456789ABCDEF" : "0123456789abcdef")[i & ((1 << shift) - 1)];
+    while (i >>= shift);
     text = aot_literal(first, (mrb_int)(digits + sizeof digits - first));
   }
   if (i < 0 && pad == '0' && width > 0) {
@@ -54,9 +57,12 @@ aot_format_value(aot_state *S, mrb_value string, mrb_value v, int width)
 {
   char digits[20];
   aot_text text;
-  if (mrb_string_p(v)) text = aot_text_of(v);
-  else if (mrb_fixnum_p(v)) text = aot_integer_text(mrb_fixnum(v), digits);
-  else text = aot_symbol_text(S, v);
+  if (mrb_string_p(v))
+    text = aot_text_of(v);
+  else if (mrb_fixnum_p(v))
+    text = aot_integer_text(mrb_fixnum(v), digits);
+  else
+    text = aot_symbol_text(S, v);
   aot_format_padded(S, string, text, aot_ascii_run(text) == text.len, width, ' ');
 }
 
@@ -69,10 +75,17 @@ aot_fits_layout(aot_state *S, mrb_value array, aot_text layout)
   for (mrb_int i = 0; i < count; i++) {
     mrb_value v = RARRAY_PTR(array)[i];
     switch (layout.ptr[i < fixed ? i : fixed]) {
-    case 'i': if (!mrb_integer_p(v)) return 0; break;
-    case 'u': if (!aot_is_between(v, 0, 0xd7ff) && !aot_is_between(v, 0xe000, 0x10ffff)) return 0; break;
-    case 'f': if (!mrb_integer_p(v) && !aot_is(S, v, 1u << AOT_FLOAT)) return 0; break;
-    default: if (!mrb_string_p(v) || RSTRING_LEN(v) > 0xffff) return 0;
+    case 'i':
+      if (!mrb_integer_p(v)) return 0;
+      break;
+    case 'u':
+      if (!aot_is_between(v, 0, 0xd7ff) && !aot_is_between(v, 0xe000, 0x10ffff)) return 0;
+      break;
+    case 'f':
+      if (!mrb_integer_p(v) && !aot_is(S, v, 1u << AOT_FLOAT)) return 0;
+      break;
+    default:
+      if (!mrb_string_p(v) || RSTRING_LEN(v) > 0xffff) return 0;
     }
   }
   return 1;

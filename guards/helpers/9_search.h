@@ -3,7 +3,10 @@
 AOT_CALLED int
 aot_others_equal(aot_state *S, mrb_value a, mrb_value b, int identity)
 {
-  if (mrb_fixnum_p(a)) return aot_is_heap(b) ? (mrb_string_p(b) || mrb_array_p(b) || mrb_object_p(b) ? 0 : -1) : aot_is(S, b, 1u << AOT_FLOAT | 1u << AOT_INTEGER) ? -1 : 0;
+  if (mrb_fixnum_p(a))
+    return aot_is_heap(b) ? (mrb_string_p(b) || mrb_array_p(b) || mrb_object_p(b) ? 0 : -1)
+           : aot_is(S, b, 1u << AOT_FLOAT | 1u << AOT_INTEGER) ? -1
+                                                               : 0;
   if (mrb_symbol_p(a) || !mrb_test(a) || mrb_true_p(a)) return aot_identical(S, a, b);
   if (aot_is(S, a, 1u << AOT_STRING)) return mrb_string_p(b) && aot_text_equal(aot_text_of(a), aot_text_of(b));
 #ifndef MRB_NO_FLOAT
@@ -44,7 +47,8 @@ aot_arrays_equal(aot_state *S, mrb_value a, mrb_value b, int depth, int identity
   if (mrb_ptr(a) == mrb_ptr(b)) return 1;
   const mrb_value *x = RARRAY_PTR(a), *y = RARRAY_PTR(b), *end = x + RARRAY_LEN(a);
   for (; x < end; x++, y++) {
-    int equal = depth && aot_is(S, *x, 1u << AOT_ARRAY) ? aot_arrays_equal(S, *x, *y, depth - 1, identity) : aot_equal(S, *x, *y, identity);
+    int equal = depth && aot_is(S, *x, 1u << AOT_ARRAY) ? aot_arrays_equal(S, *x, *y, depth - 1, identity)
+                                                        : aot_equal(S, *x, *y, identity);
     if (equal <= 0) return equal;
   }
   return 1;
@@ -76,11 +80,13 @@ AOT_CALLED int
 aot_is_element(aot_state *S, mrb_value wanted, mrb_value array, int identity)
 {
   int equal = 0;
-  for (mrb_int i = 0; !equal && i < RARRAY_LEN(array); i++) equal = aot_equal(S, wanted, RARRAY_PTR(array)[i], identity);
+  for (mrb_int i = 0; !equal && i < RARRAY_LEN(array); i++)
+    equal = aot_equal(S, wanted, RARRAY_PTR(array)[i], identity);
   return equal;
 }
 
-/* The elements that `other` lacks or, if `common`, one of each that it has. Nil has them all. For a long one the VM uses eql?. */
+/* The elements that `other` lacks or, if `common`, one of each that it has. Nil has them all. For a long one the VM
+ * uses eql?. */
 AOT_CALLED mrb_value
 aot_sift(aot_state *S, mrb_value array, mrb_value other, int common, int identity)
 {

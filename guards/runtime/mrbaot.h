@@ -23,31 +23,57 @@ MRB_BEGIN_DECL
 
 /* The first classes of every gem's table, and bits of a set of kinds. */
 enum {
-  AOT_NIL, AOT_FALSE, AOT_TRUE, AOT_INTEGER, AOT_FLOAT, AOT_SYMBOL,
-  AOT_STRING, AOT_ARRAY, AOT_HASH, AOT_RANGE, AOT_PROC, AOT_OBJECT, AOT_KINDS
+  AOT_NIL,
+  AOT_FALSE,
+  AOT_TRUE,
+  AOT_INTEGER,
+  AOT_FLOAT,
+  AOT_SYMBOL,
+  AOT_STRING,
+  AOT_ARRAY,
+  AOT_HASH,
+  AOT_RANGE,
+  AOT_PROC,
+  AOT_OBJECT,
+  AOT_KINDS
 };
 
 enum { AOT_NONE = 0xffff };
 
-#define AOT_ANY_VALUE { mrb_value boxed; int64_t integer; aot_float number; int32_t small; void *pointer; }
+#define AOT_ANY_VALUE \
+  { \
+    mrb_value boxed; \
+    int64_t integer; \
+    aot_float number; \
+    int32_t small; \
+    void *pointer; \
+  }
 /* One value on its way to a native caller. */
 typedef union AOT_ANY_VALUE aot_result;
 /* One value on its way out of native code. It may lie at any 4-byte boundary of the VM's stack. */
 typedef union __attribute__((packed, aligned(4), may_alias)) AOT_ANY_VALUE aot_word;
 #define AOT_WORD_SLOTS ((int)(sizeof(aot_word) / sizeof(mrb_value)))
-#define AOT_SLOTS(words) ((words) * AOT_WORD_SLOTS)
+#define AOT_SLOTS(words) ((words)*AOT_WORD_SLOTS)
 
 typedef struct aot_state aot_state;
 
 /* ---- the tables of a gem, all constant ---- */
 
-typedef struct { uint16_t outer, name; } aot_class; /* outer::name; without a name, outer's singleton class */
+typedef struct {
+  uint16_t outer, name;
+} aot_class; /* outer::name; without a name, outer's singleton class */
 
 /* Bytecode that native code stands for. A block is child `child` of body `parent`. */
-typedef struct { uint32_t fingerprint; uint16_t parent, child, first_hook, hooks; } aot_body;
+typedef struct {
+  uint32_t fingerprint;
+  uint16_t parent, child, first_hook, hooks;
+} aot_body;
 
 /* A place where a frame in the VM offers itself back: after the instruction at `at`, or on its jump. */
-typedef struct { uint16_t at, next, target; uint8_t is_jump; } aot_hook;
+typedef struct {
+  uint16_t at, next, target;
+  uint8_t is_jump;
+} aot_hook;
 
 /* A fact that native code relies on. */
 typedef struct {
@@ -58,16 +84,16 @@ typedef struct {
 } aot_dep;
 
 enum {
-  AOT_DEP_BYTECODE,    /* a: the body */
-  AOT_DEP_BUILTIN,     /* a: its owner */
-  AOT_DEP_READER,      /* a: the instance variable */
-  AOT_DEP_WRITER,      /* a: the instance variable */
+  AOT_DEP_BYTECODE, /* a: the body */
+  AOT_DEP_BUILTIN,  /* a: its owner */
+  AOT_DEP_READER,   /* a: the instance variable */
+  AOT_DEP_WRITER,   /* a: the instance variable */
   AOT_DEP_PROC_CALL,
-  AOT_DEP_FOUND_IN,    /* a: the class that has the method */
-  AOT_DEP_MEMBER,      /* a: the writer of a reader, or the reverse; b: its index */
-  AOT_DEP_STRUCT_NEW,  /* a: the class; b: how many members it has */
-  AOT_DEP_CONSTANT,    /* a: the body it is looked up from, or the class with AOT_DEP_SCOPED; b: by the flags */
-  AOT_DEP_KIND_OF,     /* a: the other class; b: the answer */
+  AOT_DEP_FOUND_IN,   /* a: the class that has the method */
+  AOT_DEP_MEMBER,     /* a: the writer of a reader, or the reverse; b: its index */
+  AOT_DEP_STRUCT_NEW, /* a: the class; b: how many members it has */
+  AOT_DEP_CONSTANT,   /* a: the body it is looked up from, or the class with AOT_DEP_SCOPED; b: by the flags */
+  AOT_DEP_KIND_OF,    /* a: the other class; b: the answer */
   AOT_DEP_ALLOCATES,
   AOT_DEP_CLASS_VARIABLE /* a: the body; b: the one class that holds it */
 };
@@ -82,7 +108,10 @@ enum {
 };
 
 /* Methods that call each other share a group: a range of `links`, first of deps, then of other groups. */
-typedef struct { uint32_t first; uint16_t deps, groups; } aot_group;
+typedef struct {
+  uint32_t first;
+  uint16_t deps, groups;
+} aot_group;
 
 /* Starts a method with its bound arguments or, given a point, takes over the frames at S->root. */
 typedef mrb_value aot_start(aot_state *S, mrb_value *sp, mrb_value *arguments, int point);
@@ -93,16 +122,23 @@ typedef struct {
   uint32_t params;
   uint16_t owner, name, body, group;
   uint16_t window, frames; /* the words and VM frames that it needs before any recursion */
-  uint8_t stride; /* the least words of window that recursion takes for a frame; 0 without recursion */
+  uint8_t stride;          /* the least words of window that recursion takes for a frame; 0 without recursion */
   uint8_t flags;
 } aot_method;
 enum { AOT_CALLS_SUPER = 1, AOT_STRICT = 2 };
 
 /* A way back in. `chain` indexes `links`: a body and a pc for each paused frame, outermost first. */
-typedef struct { uint32_t chain; uint16_t hook, method, point, depth; } aot_resume;
+typedef struct {
+  uint32_t chain;
+  uint16_t hook, method, point, depth;
+} aot_resume;
 
 /* What aot_strict demands of a parameter. `classes` indexes `links`. */
-typedef struct { uint32_t classes; uint16_t method, reg, count; const char *message; } aot_declared;
+typedef struct {
+  uint32_t classes;
+  uint16_t method, reg, count;
+  const char *message;
+} aot_declared;
 
 typedef struct {
   const char *name;
@@ -119,10 +155,11 @@ typedef struct {
   const aot_declared *declared;
   const uint8_t *recipes;
   const volatile mrb_bool *poll; /* a stand-in for the scheduler's flag, or NULL */
-  uint8_t *unmet; /* for statistics, a mark for each dep that has failed; or NULL */
+  uint8_t *unmet;                /* for statistics, a mark for each dep that has failed; or NULL */
   uint16_t n_symbols, n_classes, n_deps, n_methods, n_resumes, n_declared;
   /* Where the arrays of the gem's own state are. */
-  uint32_t size, at_symbols, at_classes, at_alike, at_bodies, at_shadows, at_constants, at_functions, at_checked, at_debts, at_held;
+  uint32_t size, at_symbols, at_classes, at_alike, at_bodies, at_shadows, at_constants, at_functions, at_checked,
+      at_debts, at_held;
   uint8_t at_block; /* of mrb_callinfo.blk, or 0 */
   uint8_t flags;
 } aot_gem;
@@ -130,12 +167,35 @@ enum { AOT_DEMOTES = 1, AOT_COPIES_KEYWORDS = 2, AOT_FLAGS_KEYWORDS = 4, AOT_OVE
 
 /* ---- recipes: how an exit's words become VM frames ---- */
 
-enum { AOT_WORD_BOXED, AOT_WORD_INTEGER, AOT_WORD_FLOAT, AOT_WORD_BOOL, AOT_WORD_CHAR, AOT_WORD_INTEGER_OR_NIL, AOT_WORD_OBJECT };
+enum {
+  AOT_WORD_BOXED,
+  AOT_WORD_INTEGER,
+  AOT_WORD_FLOAT,
+  AOT_WORD_BOOL,
+  AOT_WORD_CHAR,
+  AOT_WORD_INTEGER_OR_NIL,
+  AOT_WORD_OBJECT
+};
 enum { AOT_IS_WORD, AOT_IS_MADE, AOT_IS_SPECIAL, AOT_IS_SMALL, AOT_IS_SYMBOL, AOT_IS_CLASS, AOT_OPERAND_KINDS };
 enum {
-  AOT_DO_END, AOT_DO_METHOD, AOT_DO_BLOCK, AOT_DO_BODY, AOT_DO_HOOKED_BODY, AOT_DO_HOOK, AOT_DO_GIVE_BLOCK,
-  AOT_DO_STRING, AOT_DO_ARRAY, AOT_DO_HASH, AOT_DO_RANGE, AOT_DO_OBJECT, AOT_DO_CLOSURE, AOT_DO_SYMBOL_PROC, AOT_DO_CHAR,
-  AOT_DO_SLICE, AOT_DO_ALIAS, AOT_DO_SET /* plus the register */
+  AOT_DO_END,
+  AOT_DO_METHOD,
+  AOT_DO_BLOCK,
+  AOT_DO_BODY,
+  AOT_DO_HOOKED_BODY,
+  AOT_DO_HOOK,
+  AOT_DO_GIVE_BLOCK,
+  AOT_DO_STRING,
+  AOT_DO_ARRAY,
+  AOT_DO_HASH,
+  AOT_DO_RANGE,
+  AOT_DO_OBJECT,
+  AOT_DO_CLOSURE,
+  AOT_DO_SYMBOL_PROC,
+  AOT_DO_CHAR,
+  AOT_DO_SLICE,
+  AOT_DO_ALIAS,
+  AOT_DO_SET /* plus the register */
 };
 /* A recipe starts with these and its number of words. */
 enum { AOT_UNPLANNED = 1, AOT_HAS_CALLEE = 2, AOT_HAS_FRAMES = 4, AOT_HAS_MADE = 8, AOT_WORDS_UNIT = 16 };
@@ -158,7 +218,10 @@ typedef struct {
 } aot_place;
 
 /* A copy of a body with hooks in it, and how much those have cost. */
-typedef struct { struct RProc *proc; int32_t debt; } aot_shadow;
+typedef struct {
+  struct RProc *proc;
+  int32_t debt;
+} aot_shadow;
 
 /* The start of each gem's state. Native code never runs Ruby, so one run at a time uses it. */
 struct aot_state {
@@ -166,22 +229,28 @@ struct aot_state {
   mrb_state *mrb;
   const aot_gem *gem;
   uint8_t exiting;
-  uint8_t given;  /* how many optional arguments the entry was given */
+  uint8_t given;   /* how many optional arguments the entry was given */
   uint8_t demoted; /* methods, up to two; each halves the debt that the others may run up */
   int arena;
   mrb_sym replaced, attached; /* names that checks need, interned once */
-  uint32_t laps;  /* of loops, a measure of the work done */
-  int32_t owed;   /* for checks made during this run */
-  uint32_t epoch; /* that `alike`, `held`, `lookups` and `replacements` hold for */
+  uint32_t laps;              /* of loops, a measure of the work done */
+  int32_t owed;               /* for checks made during this run */
+  uint32_t epoch;             /* that `alike`, `held`, `lookups` and `replacements` hold for */
   struct RString *replacements;
   mrb_value *window, *limit; /* recursion stops at the limit */
   uintptr_t stack_floor;
   const volatile mrb_bool *poll;
   const mrb_callinfo *root;
-  struct { const struct RClass *c; uint16_t dep; } lookups[2];
+  struct {
+    const struct RClass *c;
+    uint16_t dep;
+  } lookups[2];
 #ifdef MRB_UTF8_STRING
   /* The last position found in a string that is not ASCII. window[0] keeps the string alive. */
-  struct { const struct RString *string; mrb_int chars, bytes, all_chars, all_bytes; } cursor;
+  struct {
+    const struct RString *string;
+    mrb_int chars, bytes, all_chars, all_bytes;
+  } cursor;
 #endif
 };
 
@@ -194,7 +263,7 @@ struct aot_state {
 #define MRBAOT_PARTS 1
 #define MRBAOT_PART 0
 #endif
-#define AOT_IS_IN_PART(thousandths) ((thousandths) * MRBAOT_PARTS / 1000 == MRBAOT_PART)
+#define AOT_IS_IN_PART(thousandths) ((thousandths)*MRBAOT_PARTS / 1000 == MRBAOT_PART)
 #if MRBAOT_PARTS > 1
 #define AOT_FUNCTION
 #pragma GCC diagnostic ignored "-Wunused-function"
@@ -205,16 +274,24 @@ struct aot_state {
 #define AOT_ROOT(word) sp[AOT_SLOTS(word)]
 #define AOT_LOG(word) ((aot_word *)sp)[word]
 #define AOT_STATE_LAYOUT(T) \
-  sizeof(T), offsetof(T, symbols), offsetof(T, classes), offsetof(T, alike), offsetof(T, bodies), offsetof(T, shadows), \
-  offsetof(T, constants), offsetof(T, functions), offsetof(T, checked), offsetof(T, debts), offsetof(T, held)
+  sizeof(T), offsetof(T, symbols), offsetof(T, classes), offsetof(T, alike), offsetof(T, bodies), \
+      offsetof(T, shadows), offsetof(T, constants), offsetof(T, functions), offsetof(T, checked), offsetof(T, debts), \
+      offsetof(T, held)
 #define AOT_ENTRY(n) \
-  static mrb_value enter_##n(mrb_state *mrb, mrb_value self) { return (void)self, AOT_COUNT_CALL(n), mrbaot_enter(mrb, &methods[n]); }
+  static mrb_value enter_##n(mrb_state *mrb, mrb_value self) \
+  { \
+    return (void)self, AOT_COUNT_CALL(n), mrbaot_enter(mrb, &methods[n]); \
+  }
 
 #ifdef __cplusplus
+/* clang-format off */
 #define AOT_EMPTY {}
+/* clang-format on */
 #define AOT_LIST(...) (aot_list<sizeof((const mrb_value[]){__VA_ARGS__})>(), __VA_ARGS__).items
 #else
+/* clang-format off */
 #define AOT_EMPTY {0}
+/* clang-format on */
 #define AOT_LIST(...) ((const mrb_value[]){__VA_ARGS__})
 #endif
 

@@ -27,12 +27,18 @@ fingerprint(mrb_state *mrb, uint32_t hash, const mrb_irep *irep)
   }
   for (int i = 0; i < irep->plen; i++) {
     uint32_t type = irep->pool[i].tt;
-    if (!(type & IREP_TT_NFLAG)) hash = mix(mix_number(hash, type >> 2), irep->pool[i].u.str, type >> 2);
-    else if (type == IREP_TT_INT32) hash = mix_number(hash, (uint64_t)(int64_t)irep->pool[i].u.i32);
-    else if (type == IREP_TT_INT64) hash = mix_number(hash, (uint64_t)irep->pool[i].u.i64);
+    if (!(type & IREP_TT_NFLAG))
+      hash = mix(mix_number(hash, type >> 2), irep->pool[i].u.str, type >> 2);
+    else if (type == IREP_TT_INT32)
+      hash = mix_number(hash, (uint64_t)(int64_t)irep->pool[i].u.i32);
+    else if (type == IREP_TT_INT64)
+      hash = mix_number(hash, (uint64_t)irep->pool[i].u.i64);
 #ifndef MRB_NO_FLOAT
     else if (type == IREP_TT_FLOAT) {
-      union { double number; uint64_t bits; } literal = {(double)irep->pool[i].u.f};
+      union {
+        double number;
+        uint64_t bits;
+      } literal = {(double)irep->pool[i].u.f};
       hash = mix_number(hash, literal.bits);
     }
 #endif
@@ -46,7 +52,8 @@ mrbaot_is_compiled_from(const aot_state *S, const struct RProc *p, int body)
 {
   const struct RProc *known = aot_body_proc(S, body);
   /* A demoted method is a copy of its bytecode's proc. */
-  if (known) return p == known || (p->body.irep == known->body.irep && p->e.env == known->e.env && p->upper == known->upper);
+  if (known)
+    return p == known || (p->body.irep == known->body.irep && p->e.env == known->e.env && p->upper == known->upper);
 #ifdef MRB_PROC_ALIAS
   if (MRB_PROC_ALIAS_P(p)) return 0;
 #endif

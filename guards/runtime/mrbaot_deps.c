@@ -36,7 +36,8 @@ mrbaot_class(aot_state *S, int index)
   if (path->name == AOT_NONE) return *slot = mrb_class_ptr(mrb_singleton_class(S->mrb, mrb_obj_value(outer)));
   mrb_value found = own_variable(outer, aot_symbol(S, path->name));
   /* Some VMs keep the name BasicObject in that class alone. */
-  while (path->outer == AOT_OBJECT && mrb_undef_p(found) && (outer = outer->super)) found = own_variable(outer, aot_symbol(S, path->name));
+  while (path->outer == AOT_OBJECT && mrb_undef_p(found) && (outer = outer->super))
+    found = own_variable(outer, aot_symbol(S, path->name));
   if (!is_namespace(found)) return NULL;
   mrbaot_keep_class(S, index, found);
   return *slot = mrb_class_ptr(found);
@@ -98,7 +99,8 @@ is_builtin(aot_state *S, const aot_dep *dep, const struct RClass *found, mrb_met
 {
   struct RClass *owner = mrbaot_class(S, dep->a);
   if (!MRB_METHOD_FUNC_P(m) || !owner || !stands_for(found, owner)) return 0;
-  mrb_func_t first = S->replacements ? mrbaot_first_function(mrb_obj_value(S->replacements), owner, aot_symbol(S, dep->name)) : NULL;
+  mrb_func_t first =
+      S->replacements ? mrbaot_first_function(mrb_obj_value(S->replacements), owner, aot_symbol(S, dep->name)) : NULL;
   if (first && first != MRB_METHOD_FUNC(m)) return 0;
   if (dep->flags & AOT_DEP_CALLED) AOT_PART(S, mrb_func_t, functions)[dep->b] = MRB_METHOD_FUNC(m);
   return 1;
@@ -107,8 +109,8 @@ is_builtin(aot_state *S, const aot_dep *dep, const struct RClass *found, mrb_met
 static int
 is_attr(const struct RProc *p, mrb_func_t function, mrb_sym ivar)
 {
-  return MRB_PROC_CFUNC_P(p) && p->body.func == function && MRB_PROC_ENV_P(p) &&
-         mrb_symbol_p(p->e.env->stack[0]) && mrb_symbol(p->e.env->stack[0]) == ivar;
+  return MRB_PROC_CFUNC_P(p) && p->body.func == function && MRB_PROC_ENV_P(p) && mrb_symbol_p(p->e.env->stack[0]) &&
+         mrb_symbol(p->e.env->stack[0]) == ivar;
 }
 
 /* The names of a Struct's members, or NULL if the class is none or takes keywords. */
@@ -116,7 +118,8 @@ static const struct RArray *
 members_of(const aot_state *S, const struct RClass *c)
 {
   if (!c || c->tt != MRB_TT_CLASS || MRB_INSTANCE_TT(c) != MRB_TT_STRUCT) return NULL;
-  mrb_sym members = mrb_intern_check_cstr(S->mrb, "__members__"), keywords = mrb_intern_check_cstr(S->mrb, "@__keyword_init__");
+  mrb_sym members = mrb_intern_check_cstr(S->mrb, "__members__"),
+          keywords = mrb_intern_check_cstr(S->mrb, "@__keyword_init__");
   mrb_value names = mrb_undef_value(), takes_keywords = keywords ? own_variable(c, keywords) : names;
   for (; c && members && mrb_undef_p(names); c = c->super) names = own_variable(c, members);
   return mrb_array_p(names) && (mrb_undef_p(takes_keywords) || !mrb_test(takes_keywords)) ? mrb_ary_ptr(names) : NULL;
@@ -128,7 +131,8 @@ is_member(const aot_state *S, const aot_dep *dep, struct RClass *found, const st
 {
   const struct RArray *names = members_of(S, found->tt == MRB_TT_ICLASS ? found->c : found);
   mrb_method_t other = mrb_method_search_vm(S->mrb, &found, aot_symbol(S, dep->a));
-  if (!MRB_METHOD_UNDEF_P(other) && MRB_METHOD_PROC_P(other) && MRB_METHOD_PROC(other)->body.func == p->body.func) return 0;
+  if (!MRB_METHOD_UNDEF_P(other) && MRB_METHOD_PROC_P(other) && MRB_METHOD_PROC(other)->body.func == p->body.func)
+    return 0;
   return names && dep->b < ARY_LEN(names) && MRB_PROC_CFUNC_P(p) && MRB_PROC_ENV_P(p) &&
          mrb_fixnum_p(p->e.env->stack[0]) && mrb_fixnum(p->e.env->stack[0]) == dep->b;
 }
@@ -145,7 +149,8 @@ method_holds(aot_state *S, const aot_dep *dep, struct RClass *c)
 {
   mrb_method_t m = mrbaot_lookup(S, dep, &c);
   if (MRB_METHOD_UNDEF_P(m)) return 0;
-  if ((dep->flags & AOT_DEP_PUBLIC) && !aot_is_public(m) && !((dep->flags & AOT_DEP_PROTECTED) && aot_is_protected(m))) return 0;
+  if ((dep->flags & AOT_DEP_PUBLIC) && !aot_is_public(m) && !((dep->flags & AOT_DEP_PROTECTED) && aot_is_protected(m)))
+    return 0;
   if (dep->kind == AOT_DEP_FOUND_IN) return stands_for(c, mrbaot_class(S, dep->a));
   if (dep->kind == AOT_DEP_STRUCT_NEW) return is_struct_new(S, dep, m);
   if (dep->kind == AOT_DEP_BUILTIN) return is_builtin(S, dep, c, m);
@@ -169,11 +174,14 @@ method_holds(aot_state *S, const aot_dep *dep, struct RClass *c)
 
 /* Some VMs do not see what a module gained after it was included, so there the VM is asked too. */
 static int
-ancestors_have(mrb_state *mrb, const struct RClass *of, const struct RClass *first, const struct RClass *end, mrb_sym name)
+ancestors_have(mrb_state *mrb, const struct RClass *of, const struct RClass *first, const struct RClass *end,
+               mrb_sym name)
 {
   for (const struct RClass *c = first; c && c != end; c = c->super) {
     if (mrb_undef_p(own_variable(c, name))) continue;
-    if (c->tt != MRB_TT_ICLASS ? !(c->flags & MRB_FL_CLASS_IS_PREPENDED) : mrb_const_defined(mrb, mrb_obj_value((void *)of), name)) return 1;
+    if (c->tt != MRB_TT_ICLASS ? !(c->flags & MRB_FL_CLASS_IS_PREPENDED)
+                               : mrb_const_defined(mrb, mrb_obj_value((void *)of), name))
+      return 1;
   }
   return 0;
 }
@@ -197,10 +205,12 @@ lexical_constant(const aot_state *S, const struct RProc *scope, mrb_sym name)
     const struct RClass *c = MRB_PROC_TARGET_CLASS(p);
     found = c && c->tt != MRB_TT_ICLASS && !mrb_undef_p(own_variable(c, name));
   }
-  const struct RClass *home = MRB_PROC_TARGET_CLASS(scope) ? attached_class(S, MRB_PROC_TARGET_CLASS(scope)) : mrb->object_class;
+  const struct RClass *home =
+      MRB_PROC_TARGET_CLASS(scope) ? attached_class(S, MRB_PROC_TARGET_CLASS(scope)) : mrb->object_class;
   /* The VM passes over the class's own table here, even where no scope has seen it. */
   found = found || (home && ancestors_have(mrb, home, MRB_PROC_TARGET_CLASS(scope) ? home->super : home, NULL, name));
-  found = found || (home && home->tt == MRB_TT_MODULE && ancestors_have(mrb, mrb->object_class, mrb->object_class, NULL, name));
+  found = found ||
+          (home && home->tt == MRB_TT_MODULE && ancestors_have(mrb, mrb->object_class, mrb->object_class, NULL, name));
   if (!found) return mrb_undef_value();
   const struct RProc *running = mrb->c->ci->proc;
   mrb->c->ci->proc = scope;
@@ -218,7 +228,8 @@ constant_value(aot_state *S, const aot_dep *dep)
     return aot_body_proc(S, dep->a) ? lexical_constant(S, aot_body_proc(S, dep->a), name) : mrb_undef_value();
   }
   struct RClass *c = mrbaot_class(S, dep->a);
-  if (!c || !ancestors_have(mrb, c, c, c == mrb->object_class ? NULL : mrb->object_class, name)) return mrb_undef_value();
+  if (!c || !ancestors_have(mrb, c, c, c == mrb->object_class ? NULL : mrb->object_class, name))
+    return mrb_undef_value();
   return mrb_const_get(mrb, mrb_obj_value(c), name);
 }
 
@@ -292,8 +303,10 @@ check_group(aot_state *S, int index, uint32_t epoch, int *lookups)
     uint8_t *held = AOT_PART(S, uint8_t, held) + *link / 8, bit = (uint8_t)(1 << *link % 8);
     if (*held & bit) continue;
     ++*lookups;
-    if ((ok = holds_as_compiled(S, &S->gem->deps[*link]))) *held |= bit;
-    else if (S->gem->unmet) S->gem->unmet[*link] = 1;
+    if ((ok = holds_as_compiled(S, &S->gem->deps[*link])))
+      *held |= bit;
+    else if (S->gem->unmet)
+      S->gem->unmet[*link] = 1;
   }
   for (int i = 0; ok && i < group->groups; i++) ok = check_group(S, *link++, epoch, lookups);
   *checked = epoch + !ok;
@@ -307,7 +320,8 @@ forget_replaced_singletons(aot_state *S)
   struct RClass **classes = AOT_PART(S, struct RClass *, classes);
   for (int i = AOT_KINDS; i < S->gem->n_classes; i++) {
     const aot_class *path = &S->gem->classes[i - AOT_KINDS];
-    if (path->name == AOT_NONE && classes[i] && (!classes[path->outer] || classes[path->outer]->c != classes[i])) classes[i] = NULL;
+    if (path->name == AOT_NONE && classes[i] && (!classes[path->outer] || classes[path->outer]->c != classes[i]))
+      classes[i] = NULL;
   }
 }
 
@@ -340,7 +354,10 @@ is_resolved(const aot_state *S, const aot_dep *dep)
   if ((dep->flags & (AOT_DEP_SUPER | AOT_DEP_IS_CLASS)) && !classes[dep->b]) return 0;
   switch (dep->kind) {
   case AOT_DEP_BYTECODE: return aot_body_proc(S, dep->a) != NULL;
-  case AOT_DEP_BUILTIN: case AOT_DEP_FOUND_IN: case AOT_DEP_STRUCT_NEW: case AOT_DEP_KIND_OF: return classes[dep->a] != NULL;
+  case AOT_DEP_BUILTIN:
+  case AOT_DEP_FOUND_IN:
+  case AOT_DEP_STRUCT_NEW:
+  case AOT_DEP_KIND_OF: return classes[dep->a] != NULL;
   default: return 1;
   }
 }

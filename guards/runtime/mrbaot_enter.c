@@ -60,7 +60,8 @@ int
 mrbaot_is_own_frame(aot_state *S, const aot_method *method, const mrb_callinfo *ci)
 {
   const struct RClass *found = mrb_vm_ci_target_class(ci), *owner = mrbaot_class(S, method->owner);
-  return ci->mid == aot_symbol(S, method->name) && found && (found == owner || (found->tt == MRB_TT_ICLASS && found->c == owner));
+  return ci->mid == aot_symbol(S, method->name) && found &&
+         (found == owner || (found->tt == MRB_TT_ICLASS && found->c == owner));
 }
 
 /* Runs the method as bytecode, from its first instruction. */
@@ -116,7 +117,8 @@ static int
 bind(aot_state *S, uint32_t params, const mrb_callinfo *ci, const mrb_value *from, mrb_value *to, int *flags_keywords)
 {
   mrb_state *mrb = S->mrb;
-  int required = MRB_ASPEC_REQ(params), optional = MRB_ASPEC_OPT(params), rest = MRB_ASPEC_REST(params), post = MRB_ASPEC_POST(params);
+  int required = MRB_ASPEC_REQ(params), optional = MRB_ASPEC_OPT(params), rest = MRB_ASPEC_REST(params),
+      post = MRB_ASPEC_POST(params);
   int takes_keywords = MRB_ASPEC_KEY(params) || MRB_ASPEC_KDICT(params), is_packed = ci->n == AOT_PACKED;
   if (is_packed && !mrb_array_p(from[1])) return 0;
   const mrb_value *argv = is_packed ? RARRAY_PTR(from[1]) : from + 1;
@@ -126,9 +128,13 @@ bind(aot_state *S, uint32_t params, const mrb_callinfo *ci, const mrb_value *fro
     keywords = from[aot_block_register(ci) - 1];
     if (!mrb_hash_p(keywords)) return 0;
     int is_empty = mrb_hash_ptr(keywords)->size == 0;
-    if (!takes_keywords && (is_empty != is_packed || argc >= AOT_PACKED - 1 || (S->gem->flags & AOT_OVERLOOKS_KEYWORDS))) return 0;
-    if (is_empty && !(takes_keywords && (S->gem->flags & AOT_FLAGS_KEYWORDS))) keywords = mrb_nil_value();
-    else if (!takes_keywords) argc++; /* the hash follows the other arguments */
+    if (!takes_keywords &&
+        (is_empty != is_packed || argc >= AOT_PACKED - 1 || (S->gem->flags & AOT_OVERLOOKS_KEYWORDS)))
+      return 0;
+    if (is_empty && !(takes_keywords && (S->gem->flags & AOT_FLAGS_KEYWORDS)))
+      keywords = mrb_nil_value();
+    else if (!takes_keywords)
+      argc++; /* the hash follows the other arguments */
   }
   if (argc < required + post || (!rest && argc > required + optional + post)) return 0;
 #ifdef MRB_ASPEC_NOBLOCK
@@ -145,7 +151,8 @@ bind(aot_state *S, uint32_t params, const mrb_callinfo *ci, const mrb_value *fro
     *flags_keywords = !mrb_nil_p(keywords) || (S->gem->flags & AOT_FLAGS_KEYWORDS);
     if (mrb_nil_p(keywords)) keywords = mrb_hash_new(mrb);
     /* KARG deletes what it reads. A VM that does not copy first has been given a hash of its own. */
-    else if (MRB_ASPEC_KEY(params) && (S->gem->flags & AOT_COPIES_KEYWORDS)) keywords = mrb_hash_dup(mrb, keywords);
+    else if (MRB_ASPEC_KEY(params) && (S->gem->flags & AOT_COPIES_KEYWORDS))
+      keywords = mrb_hash_dup(mrb, keywords);
     *next++ = keywords;
   }
   *next = block;
@@ -164,7 +171,8 @@ static AOT_COLD void
 enforce_signature(aot_state *S, const aot_method *method, const mrb_value *arguments, mrb_value *frame)
 {
   const aot_gem *gem = S->gem;
-  int first_missing = 1 + MRB_ASPEC_REQ(method->params) + S->given, end_missing = 1 + MRB_ASPEC_REQ(method->params) + MRB_ASPEC_OPT(method->params);
+  int first_missing = 1 + MRB_ASPEC_REQ(method->params) + S->given,
+      end_missing = 1 + MRB_ASPEC_REQ(method->params) + MRB_ASPEC_OPT(method->params);
   for (const aot_declared *d = gem->declared; d < gem->declared + gem->n_declared; d++) {
     if (&gem->methods[d->method] != method || (d->reg >= first_missing && d->reg < end_missing)) continue;
     int fits = 0;
@@ -175,7 +183,8 @@ enforce_signature(aot_state *S, const aot_method *method, const mrb_value *argum
     if (fits) continue;
     struct RClass *given = mrb_obj_class(S->mrb, arguments[d->reg]);
     S->mrb->c->ci->stack = frame;
-    mrb_raisef(S->mrb, mrb_exc_get_id(S->mrb, mrb_intern_cstr(S->mrb, "TypeError")), "%s, but was given %C", d->message, given);
+    mrb_raisef(S->mrb, mrb_exc_get_id(S->mrb, mrb_intern_cstr(S->mrb, "TypeError")), "%s, but was given %C", d->message,
+               given);
   }
 }
 
@@ -227,7 +236,8 @@ mrbaot_enter(mrb_state *mrb, const aot_method *method)
   mrb_callinfo *ci = mrb->c->ci;
   aot_state *S = aot_state_of(ci->proc);
   if (AOT_SLEEPS && AOT_RARE(!S->mrb) && !(S = mrbaot_wake(mrb, S))) return run_bytecode(mrb, ci->proc->upper);
-  if (AOT_RARE(AOT_PART(S, uint32_t, checked)[method->group] != mrbaot_epoch) && !recheck(S, method)) return decline(S, method, 0);
+  if (AOT_RARE(AOT_PART(S, uint32_t, checked)[method->group] != mrbaot_epoch) && !recheck(S, method))
+    return decline(S, method, 0);
   if (AOT_RARE(method->flags & AOT_CALLS_SUPER) && !mrbaot_is_own_frame(S, method, ci)) return restart(S, method);
 
   int n = ci->n, nk = ci->nk, first_free = aot_block_register(ci) + 1, flags_keywords = 0;
@@ -250,6 +260,7 @@ mrbaot_enter(mrb_state *mrb, const aot_method *method)
   ci->stack = frame;
   ci->n = 0;
   if (AOT_RARE(MRB_ASPEC_BLOCK(method->params)) && !S->gem->at_block) orphan_block(ci, frame[first_free - 1]);
-  if (AOT_RARE(AOT_PART(S, int32_t, debts)[method - S->gem->methods] | S->owed)) charge(S, method, ci->proc, -AOT_CREDIT_RUN);
+  if (AOT_RARE(AOT_PART(S, int32_t, debts)[method - S->gem->methods] | S->owed))
+    charge(S, method, ci->proc, -AOT_CREDIT_RUN);
   return result;
 }

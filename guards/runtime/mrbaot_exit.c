@@ -1,5 +1,6 @@
 /* The way out. Each native function on the C stack has left a record in its part of the window:
-   the offset of a recipe, its roots, then logged words. The recipes turn those into the frames that the VM would have had. */
+   the offset of a recipe, its roots, then logged words. The recipes turn those into the frames that the VM would have
+   had. */
 #include "mrbaot_private.h"
 #include <mruby/opcode.h>
 
@@ -8,11 +9,11 @@ typedef const uint8_t *cursor;
 
 /* The head of a recipe. */
 typedef struct {
-  int advance;  /* words to the callee's record; 0 in the innermost */
-  int frames;   /* that it pushes */
-  int shift;    /* registers from its first frame to the callee's */
-  int extent;   /* registers that its frames reach */
-  int made;     /* objects that it makes */
+  int advance; /* words to the callee's record; 0 in the innermost */
+  int frames;  /* that it pushes */
+  int shift;   /* registers from its first frame to the callee's */
+  int extent;  /* registers that its frames reach */
+  int made;    /* objects that it makes */
   int cost;
   int roots, words;
   cursor kinds, steps;
@@ -55,7 +56,8 @@ typedef struct {
   int frames, extent, made;
 } survey;
 
-/* A character's bytes as a small Integer: its String is made by the recipe. Of four bytes, the first two bits are known. */
+/* A character's bytes as a small Integer: its String is made by the recipe. Of four bytes, the first two bits are
+ * known. */
 static mrb_value
 pack_char(int32_t c)
 {
@@ -72,7 +74,8 @@ static mrb_value
 box(mrb_state *mrb, int kind, aot_word word)
 {
   switch (kind) {
-  case AOT_WORD_INTEGER_OR_NIL: return word.integer == AOT_NO_INTEGER ? mrb_nil_value() : mrbaot_box_integer(mrb, word.integer);
+  case AOT_WORD_INTEGER_OR_NIL:
+    return word.integer == AOT_NO_INTEGER ? mrb_nil_value() : mrbaot_box_integer(mrb, word.integer);
   case AOT_WORD_INTEGER: return mrbaot_box_integer(mrb, word.integer);
 #ifndef MRB_NO_FLOAT
   case AOT_WORD_FLOAT: return mrb_float_value(mrb, word.number);
@@ -138,7 +141,7 @@ typedef struct {
   aot_state *S;
   cursor at;
   ptrdiff_t record, made, next_made; /* in the stack */
-  ptrdiff_t first, current;         /* frames: of this record, and the one being filled */
+  ptrdiff_t first, current;          /* frames: of this record, and the one being filled */
   int step;
   struct RObject *error; /* from making an object; after it none is made, and nil stands in */
 } builder;
@@ -253,7 +256,9 @@ static mrb_value
 make_slice(builder *b)
 {
   mrb_value string = operand(b), first = operand(b), count = operand(b), fold = operand(b);
-  return mrb_nil_p(count) ? count : mrbaot_slice(b->S->mrb, string, mrb_integer(first), mrb_integer(count), (int)mrb_fixnum(fold));
+  return mrb_nil_p(count)
+             ? count
+             : mrbaot_slice(b->S->mrb, string, mrb_integer(first), mrb_integer(count), (int)mrb_fixnum(fold));
 }
 
 static mrb_value
@@ -280,9 +285,7 @@ make(mrb_state *mrb, void *data)
     made = mrb_hash_new_capa(mrb, (mrb_int)count);
     while (count--) first = operand(b), mrb_hash_set(mrb, made, first, operand(b));
     return made;
-  case AOT_DO_RANGE:
-    first = operand(b);
-    return mrb_range_new(mrb, first, operand(b), count != 0);
+  case AOT_DO_RANGE: first = operand(b); return mrb_range_new(mrb, first, operand(b), count != 0);
   default:
     made = mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb_class_ptr(operand(b))));
     while (count--) first = operand(b), mrb_iv_set(mrb, made, mrb_symbol(first), operand(b));
@@ -318,12 +321,14 @@ follow(builder *b)
     case AOT_DO_BLOCK:
       if (!open_block(b)) return 0;
       break;
-    case AOT_DO_BODY: case AOT_DO_HOOKED_BODY: take_body(b, step == AOT_DO_HOOKED_BODY); break;
+    case AOT_DO_BODY:
+    case AOT_DO_HOOKED_BODY: take_body(b, step == AOT_DO_HOOKED_BODY); break;
     case AOT_DO_HOOK: go_to_hook(b); break;
     case AOT_DO_ALIAS: aot_take_original_name(b->S, FRAME(b, b->current), next(&b->at)); break;
     case AOT_DO_GIVE_BLOCK:
       v = operand(b);
-      if (b->S->gem->at_block && mrb_proc_p(v)) *(struct RProc **)(void *)((char *)FRAME(b, b->current) + b->S->gem->at_block) = mrb_proc_ptr(v);
+      if (b->S->gem->at_block && mrb_proc_p(v))
+        *(struct RProc **)(void *)((char *)FRAME(b, b->current) + b->S->gem->at_block) = mrb_proc_ptr(v);
       break;
     default:
       v = step < AOT_DO_SET ? try_to_make(b, step) : operand(b);

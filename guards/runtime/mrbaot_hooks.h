@@ -30,14 +30,19 @@ MRB_END_DECL
 
 /* Object keeps, in a String under this hidden name, a row for each core C method that was replaced. */
 #define MRBAOT_REPLACED(mrb) mrb_intern_static(mrb, "__mrbaot_replaced__", 19)
-typedef struct __attribute__((packed, may_alias)) { const struct RClass *c; mrb_func_t function; mrb_sym name; } mrbaot_replaced;
+typedef struct __attribute__((packed, may_alias)) {
+  const struct RClass *c;
+  mrb_func_t function;
+  mrb_sym name;
+} mrbaot_replaced;
 
 /* NULL if the method was never replaced. */
 static inline mrb_func_t
 mrbaot_first_function(mrb_value rows, const struct RClass *c, mrb_sym name)
 {
   if (!mrb_string_p(rows)) return NULL;
-  for (const mrbaot_replaced *row = (const mrbaot_replaced *)RSTRING_PTR(rows); (const char *)row < RSTRING_END(rows); row++) {
+  for (const mrbaot_replaced *row = (const mrbaot_replaced *)RSTRING_PTR(rows); (const char *)row < RSTRING_END(rows);
+       row++) {
     if (row->c == c && row->name == name) return row->function;
   }
   return NULL;
@@ -97,13 +102,16 @@ mrbaot_is_core(mrb_state *mrb, struct RClass *c)
     if (mrb_class_real(c) != mrb->module_class) return 0;
     return mrb->kernel_module->c == c || (mrbaot_named(mrb, "Math") && mrbaot_named(mrb, "Math")->c == c);
   }
-  return c == mrb->string_class || c == mrb->array_class || c == mrb->hash_class || c == mrb->range_class || c == mrb->integer_class ||
+  return c == mrb->string_class || c == mrb->array_class || c == mrb->hash_class || c == mrb->range_class ||
+         c == mrb->integer_class ||
 #ifndef MRB_NO_FLOAT
          c == mrb->float_class ||
 #endif
-         c == mrb->symbol_class || c == mrb->nil_class || c == mrb->true_class || c == mrb->false_class || c == mrb->proc_class ||
-         c == mrb->kernel_module || c == mrb->class_class || c == mrb->module_class || c == mrb->object_class ||
-         (c->tt == MRB_TT_CLASS && (!c->super || (mrb->integer_class && c == mrb_class_real(mrb->integer_class->super)))) ||
+         c == mrb->symbol_class || c == mrb->nil_class || c == mrb->true_class || c == mrb->false_class ||
+         c == mrb->proc_class || c == mrb->kernel_module || c == mrb->class_class || c == mrb->module_class ||
+         c == mrb->object_class ||
+         (c->tt == MRB_TT_CLASS &&
+          (!c->super || (mrb->integer_class && c == mrb_class_real(mrb->integer_class->super)))) ||
          c == mrbaot_named(mrb, "Struct") || c == mrbaot_named(mrb, "Math");
 }
 
@@ -125,7 +133,8 @@ mrbaot_note_replacement(mrb_state *mrb, struct RClass *c, mrb_sym name)
   if (mrb_frozen_p(object)) return;
   int arena = mrb_gc_arena_save(mrb);
   mrb_value rows = mrb_obj_iv_get(mrb, object, MRBAOT_REPLACED(mrb));
-  if (mrb_nil_p(rows)) mrb_obj_iv_set(mrb, object, MRBAOT_REPLACED(mrb), rows = mrbaot_hidden(mrb_str_new(mrb, NULL, 0)));
+  if (mrb_nil_p(rows))
+    mrb_obj_iv_set(mrb, object, MRBAOT_REPLACED(mrb), rows = mrbaot_hidden(mrb_str_new(mrb, NULL, 0)));
   mrbaot_replaced row = {c, MRB_METHOD_FUNC(old), name};
   if (!mrbaot_first_function(rows, c, name)) mrb_str_cat(mrb, rows, (const char *)&row, sizeof row);
   mrb_gc_arena_restore(mrb, arena);

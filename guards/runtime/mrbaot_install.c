@@ -25,7 +25,8 @@ mrbaot_keep_class(aot_state *S, int index, mrb_value c)
 void
 mrbaot_keep(aot_state *S, void *object)
 {
-  if (mrb_nil_p(RARRAY_PTR(S->roots)[ROOT_KEPT])) mrb_ary_set(S->mrb, S->roots, ROOT_KEPT, mrbaot_hidden(mrb_ary_new(S->mrb)));
+  if (mrb_nil_p(RARRAY_PTR(S->roots)[ROOT_KEPT]))
+    mrb_ary_set(S->mrb, S->roots, ROOT_KEPT, mrbaot_hidden(mrb_ary_new(S->mrb)));
   mrb_ary_push(S->mrb, RARRAY_PTR(S->roots)[ROOT_KEPT], mrb_obj_value(object));
 }
 

@@ -7,7 +7,14 @@
 MRB_BEGIN_DECL
 
 /* Debts are in machine instructions lost against bytecode. */
-enum { AOT_DEBT_LIMIT = 200000, AOT_DEBT_EXIT = 500, AOT_DEBT_RESUME = 500, AOT_DEBT_LOOKUP = 250, AOT_CREDIT_RUN = 100, AOT_CREDIT_LAP = 150 };
+enum {
+  AOT_DEBT_LIMIT = 200000,
+  AOT_DEBT_EXIT = 500,
+  AOT_DEBT_RESUME = 500,
+  AOT_DEBT_LOOKUP = 250,
+  AOT_CREDIT_RUN = 100,
+  AOT_CREDIT_LAP = 150
+};
 
 /* The length of the code that a hook adds: OCLASS, GETMCNST, LOADI16, GETIDX, JMP. */
 enum { AOT_HOOK_SIZE = 14, AOT_HOOK_REGISTERS = 3 };

@@ -17,7 +17,10 @@ static unsigned long aot_declined[sizeof aot_method_names / sizeof(char *)];
 /* The parts of a file share these. */
 #define aot_counts AOT_GLOBAL(counts)
 #define aot_exits AOT_GLOBAL(exits)
-typedef struct { unsigned long entries, completions, resumes, runs; unsigned long long saved; } aot_count;
+typedef struct {
+  unsigned long entries, completions, resumes, runs;
+  unsigned long long saved;
+} aot_count;
 extern aot_count aot_counts[];
 extern unsigned long aot_exits[];
 #if MRBAOT_PART == 0
@@ -33,9 +36,12 @@ aot_write_stats(void)
   if (!out) return;
   fprintf(out, "%s{\"gem\":%s,\"methods\":[", path ? "" : "mrbaot-stats: ", AOT_GEM_NAME);
   for (int i = 0; aot_method_names[i]; i++) {
-    fprintf(out, "%s{\"name\":%s,\"entries\":%lu,\"completions\":%lu,\"declined\":%lu,\"resumes\":%lu,\"inlined\":%lu,\"saved\":%llu}", i ? "," : "",
-            aot_method_names[i], aot_counts[i].entries, aot_counts[i].completions, aot_declined[i] - aot_counts[i].entries,
-            aot_counts[i].resumes, aot_counts[i].runs - aot_counts[i].entries, aot_counts[i].saved);
+    fprintf(out,
+            "%s{\"name\":%s,\"entries\":%lu,\"completions\":%lu,\"declined\":%lu,\"resumes\":%lu,\"inlined\":%lu,"
+            "\"saved\":%llu}",
+            i ? "," : "", aot_method_names[i], aot_counts[i].entries, aot_counts[i].completions,
+            aot_declined[i] - aot_counts[i].entries, aot_counts[i].resumes, aot_counts[i].runs - aot_counts[i].entries,
+            aot_counts[i].saved);
   }
   fputs("],\"exits\":[", out);
   for (int i = 0; aot_site_names[i]; i++) {

@@ -32,7 +32,8 @@ match(const aot_state *S, const aot_resume *resume)
   mrb_callinfo *root = c->ci - 1 - resume->depth;
   const uint16_t *link = S->gem->links + resume->chain;
   for (const mrb_callinfo *ci = root; ci < c->ci - 1; ci++, link += 2) {
-    if (!runs(S, ci->proc, link[0]) || mrbaot_original_pc(S, link[0], ci) != link[1] || ci[1].cci != AOT_FROM_VM) return NULL;
+    if (!runs(S, ci->proc, link[0]) || mrbaot_original_pc(S, link[0], ci) != link[1] || ci[1].cci != AOT_FROM_VM)
+      return NULL;
   }
   return root;
 }
@@ -49,8 +50,10 @@ drop_frames_above(mrb_state *mrb, const mrb_callinfo *root)
     if (!env) continue;
     size_t size = (size_t)MRB_ENV_LEN(env) * sizeof(mrb_value);
     mrb_value *copy = (mrb_value *)mrb_malloc_simple(mrb, size);
-    if (copy) memcpy(copy, env->stack, size);
-    else MRB_ENV_SET_LEN(env, 0);
+    if (copy)
+      memcpy(copy, env->stack, size);
+    else
+      MRB_ENV_SET_LEN(env, 0);
     env->stack = copy;
     MRB_ENV_CLOSE(env);
     mrb_write_barrier(mrb, (struct RBasic *)env);
@@ -70,7 +73,8 @@ static void
 charge(aot_state *S, int body, int32_t cost)
 {
   aot_shadow *shadow = AOT_PART(S, aot_shadow, shadows) + body;
-  if (shadow->debt <= AOT_DEBT_LIMIT && aot_charge(S, &shadow->debt, AOT_DEBT_RESUME + cost)) mrbaot_remove_hooks(S, body);
+  if (shadow->debt <= AOT_DEBT_LIMIT && aot_charge(S, &shadow->debt, AOT_DEBT_RESUME + cost))
+    mrbaot_remove_hooks(S, body);
 }
 
 /* Gives 0 if native code declined, and the frames are untouched. */
@@ -124,10 +128,13 @@ mrbaot_resume(mrb_state *mrb, mrb_value self)
   int first = 0;
   for (int end = gem->n_resumes; first < end;) {
     int middle = (first + end) / 2;
-    if (gem->resumes[middle].hook < hook) first = middle + 1;
-    else end = middle;
+    if (gem->resumes[middle].hook < hook)
+      first = middle + 1;
+    else
+      end = middle;
   }
-  for (const aot_resume *resume = gem->resumes + first; resume < gem->resumes + gem->n_resumes && resume->hook == hook; resume++) {
+  for (const aot_resume *resume = gem->resumes + first; resume < gem->resumes + gem->n_resumes && resume->hook == hook;
+       resume++) {
     if (take_over(S, resume, body)) return mrbaot_hand_over(mrb, -1);
   }
   S->laps = 0;

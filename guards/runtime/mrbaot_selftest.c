@@ -62,7 +62,9 @@ hashes_hold(mrb_state *mrb)
     uint32_t before = h->flags & MRB_HASH_HT ? h->flags : 0;
     mrb_hash_set(mrb, hash, mrb_fixnum_value(i), hash);
     if (!expected && before != (uint32_t)(h->flags & MRB_HASH_HT ? h->flags : 0)) return 0;
-    if (!mrb_obj_eq(mrb, aot_hash_entries(h)[i].key, mrb_fixnum_value(i)) || !mrb_obj_eq(mrb, aot_hash_entries(h)[i].value, hash)) return 0;
+    if (!mrb_obj_eq(mrb, aot_hash_entries(h)[i].key, mrb_fixnum_value(i)) ||
+        !mrb_obj_eq(mrb, aot_hash_entries(h)[i].value, hash))
+      return 0;
   }
   return 1;
 }
@@ -78,7 +80,9 @@ attr_function(mrb_state *mrb, mrb_value module, const char *definer, const char 
   mrb_funcall_argv(mrb, module, define, 1, &name);
   c = mrb_class_ptr(module);
   m = mrb_method_search_vm(mrb, &c, mrb_intern_cstr(mrb, defined));
-  return !MRB_METHOD_UNDEF_P(m) && MRB_METHOD_PROC_P(m) && MRB_PROC_CFUNC_P(MRB_METHOD_PROC(m)) ? MRB_METHOD_PROC(m)->body.func : NULL;
+  return !MRB_METHOD_UNDEF_P(m) && MRB_METHOD_PROC_P(m) && MRB_PROC_CFUNC_P(MRB_METHOD_PROC(m))
+             ? MRB_METHOD_PROC(m)->body.func
+             : NULL;
 }
 
 void
@@ -90,7 +94,8 @@ mrbaot_self_test(mrb_state *mrb)
   mrbaot_findings.reader = attr_function(mrb, module, "attr_reader", "size");
   mrbaot_findings.writer = attr_function(mrb, module, "attr_writer", "size=");
   mrbaot_findings.counter_works = (uint8_t)counter_works(mrb, MRBAOT_REPLACED(mrb));
-  mrbaot_findings.layouts_hold = variables_hold(mrb, mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb->object_class))) &&
-                                 variables_hold(mrb, mrb_hash_new(mrb)) && hashes_hold(mrb);
+  mrbaot_findings.layouts_hold =
+      variables_hold(mrb, mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb->object_class))) &&
+      variables_hold(mrb, mrb_hash_new(mrb)) && hashes_hold(mrb);
   mrbaot_findings.tested = 1;
 }

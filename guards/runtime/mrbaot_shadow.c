@@ -83,8 +83,20 @@ write_code(const aot_state *S, int body, const mrb_irep *original, mrb_irep *cop
       put(added->end, (uint32_t)(pc + copied), 4);
     }
     const mrb_code stub[AOT_HOOK_SIZE] = {
-      OP_OCLASS, reg, OP_GETMCNST, reg, (mrb_code)original->slen,
-      OP_LOADI16, (mrb_code)(reg + 1), (mrb_code)(number >> 8), (mrb_code)number, OP_GETIDX, reg, OP_JMP, 0, 0,
+        OP_OCLASS,
+        reg,
+        OP_GETMCNST,
+        reg,
+        (mrb_code)original->slen,
+        OP_LOADI16,
+        (mrb_code)(reg + 1),
+        (mrb_code)(number >> 8),
+        (mrb_code)number,
+        OP_GETIDX,
+        reg,
+        OP_JMP,
+        0,
+        0,
     };
     memcpy(code + pc + copied, stub, sizeof stub);
     pc += copied + AOT_HOOK_SIZE;
@@ -128,12 +140,14 @@ copy_lines(const aot_state *S, int body, const mrb_irep *original, mrb_irep *cop
   file->line_type = mrb_debug_line_packed_map;
 
   int hooks = S->gem->bodies[body].hooks;
-  uint8_t *map = (uint8_t *)(file->lines.ptr = duplicate(mrb, lines->lines.ptr, lines->line_entry_count, (size_t)hooks * LONGEST_PAIR));
+  uint8_t *map = (uint8_t *)(file->lines.ptr = duplicate(mrb, lines->lines.ptr, lines->line_entry_count,
+                                                         (size_t)hooks * LONGEST_PAIR));
   uint8_t *end = map + lines->line_entry_count;
   uint32_t last_pc = 0, last_line = 0;
   for (const uint8_t *at = map; at < end; last_line += aot_next_number(&at)) last_pc += aot_next_number(&at);
   for (int hook = 0; hook < hooks; hook++) {
-    uint32_t pc = (uint32_t)mrbaot_stub_pc(S, body, hook), line = (uint32_t)mrb_debug_get_line(mrb, original, hooks_of(S, body)[hook].next - 1u);
+    uint32_t pc = (uint32_t)mrbaot_stub_pc(S, body, hook),
+             line = (uint32_t)mrb_debug_get_line(mrb, original, hooks_of(S, body)[hook].next - 1u);
     end = pack(pack(end, pc - last_pc), line - last_line);
     last_pc = pc;
     last_line = line;
@@ -164,7 +178,8 @@ hook_name(aot_state *S)
   return name;
 }
 
-/* The copy owns its arrays, so the VM frees it like any other irep. Strings stay the original's, which is kept alive. */
+/* The copy owns its arrays, so the VM frees it like any other irep. Strings stay the original's, which is kept alive.
+ */
 static struct RProc *
 make_shadow(aot_state *S, int body)
 {
@@ -186,7 +201,8 @@ make_shadow(aot_state *S, int body)
   copy->slen = (uint16_t)(original->slen + 1);
   if (original->lv) copy->lv = (mrb_sym *)duplicate(mrb, original->lv, (original->nlocals - 1u) * sizeof *syms, 0);
 
-  __typeof__(copy->pool) pool = (__typeof__(copy->pool))duplicate(mrb, original->pool, original->plen * sizeof *pool, 0);
+  __typeof__(copy->pool) pool =
+      (__typeof__(copy->pool))duplicate(mrb, original->pool, original->plen * sizeof *pool, 0);
   for (int i = 0; i < original->plen; i++) {
     if (!(pool[i].tt & IREP_TT_NFLAG)) *(uint32_t *)(uintptr_t)&pool[i].tt |= IREP_TT_SFLAG;
   }
@@ -203,7 +219,10 @@ make_shadow(aot_state *S, int body)
   return p;
 }
 
-typedef struct { aot_state *S; int body; } request;
+typedef struct {
+  aot_state *S;
+  int body;
+} request;
 
 static mrb_value
 make_requested(mrb_state *mrb, void *data)
@@ -227,7 +246,8 @@ mrbaot_shadow(aot_state *S, int body)
     if (!shadow->proc) return shadow->debt = AOT_DEBT_LIMIT + 1, (const struct RProc *)NULL;
   }
   const struct RProc *original = S->gem->bodies[body].parent == AOT_NONE ? aot_body_proc(S, body) : NULL;
-  if (original && (shadow->proc->e.target_class != original->e.target_class || shadow->proc->flags != original->flags)) {
+  if (original &&
+      (shadow->proc->e.target_class != original->e.target_class || shadow->proc->flags != original->flags)) {
     shadow->proc->c = original->c;
     shadow->proc->flags = original->flags;
     shadow->proc->upper = original->upper;

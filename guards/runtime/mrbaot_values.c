@@ -21,11 +21,14 @@ mrb_value *
 mrbaot_find_ivar(mrb_value object, mrb_sym name, aot_place *place)
 {
   switch (mrb_type(object)) {
-  case MRB_TT_OBJECT: case MRB_TT_CLASS: case MRB_TT_MODULE: case MRB_TT_SCLASS:
-  case MRB_TT_HASH: case MRB_TT_DATA: case MRB_TT_EXCEPTION:
-    break;
-  default:
-    return &mrbaot_unset;
+  case MRB_TT_OBJECT:
+  case MRB_TT_CLASS:
+  case MRB_TT_MODULE:
+  case MRB_TT_SCLASS:
+  case MRB_TT_HASH:
+  case MRB_TT_DATA:
+  case MRB_TT_EXCEPTION: break;
+  default: return &mrbaot_unset;
   }
   struct RObject *o = mrb_obj_ptr(object);
 #ifdef MRB_OBJ_SHAPED_P
@@ -63,8 +66,10 @@ mrbaot_new_string(mrb_state *mrb, const char *bytes, mrb_int length)
   if (!RSTR_EMBEDDABLE_P(length)) return mrb_str_new(mrb, bytes, length);
   struct RString *s = (struct RString *)mrb_obj_alloc(mrb, MRB_TT_STRING, mrb->string_class);
   s->flags = (MRB_STR_EMBED | (unsigned)length << MRB_STR_EMBED_LEN_SHIFT) & 0xfffff;
-  if (length == 1 && bytes) *RSTR_EMBED_PTR(s) = *bytes;
-  else if (length && bytes) memcpy(RSTR_EMBED_PTR(s), bytes, (size_t)length);
+  if (length == 1 && bytes)
+    *RSTR_EMBED_PTR(s) = *bytes;
+  else if (length && bytes)
+    memcpy(RSTR_EMBED_PTR(s), bytes, (size_t)length);
   RSTR_EMBED_PTR(s)[length] = 0;
   return mrb_obj_value(s);
 }
@@ -109,7 +114,8 @@ mrbaot_box_char(mrb_state *mrb, int32_t c)
   char bytes[4];
   int first = 4;
   uint32_t rest = (uint32_t)c;
-  do bytes[--first] = (char)rest; while (rest >>= 8);
+  do bytes[--first] = (char)rest;
+  while (rest >>= 8);
   mrb_value string = mrbaot_new_string(mrb, bytes + first, 4 - first);
   if ((uint32_t)c < 0x80) aot_str_set_narrow(mrb_str_ptr(string));
   return string;

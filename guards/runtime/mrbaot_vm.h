@@ -37,7 +37,8 @@ MRB_BEGIN_DECL
 mrb_value mrb_vm_const_get(mrb_state *mrb, mrb_sym name);
 mrb_value mrb_instance_new(mrb_state *mrb, mrb_value c);
 mrb_value mrb_str_byte_subseq(mrb_state *mrb, mrb_value string, mrb_int first, mrb_int count);
-struct REnv *mrb_env_new(mrb_state *mrb, struct mrb_context *c, mrb_callinfo *ci, int size, mrb_value *stack, struct RClass *owner);
+struct REnv *mrb_env_new(mrb_state *mrb, struct mrb_context *c, mrb_callinfo *ci, int size, mrb_value *stack,
+                         struct RClass *owner);
 
 /* ---- frames ---- */
 
@@ -95,7 +96,10 @@ aot_is_heap(mrb_value v)
 /* ---- variables ---- */
 
 /* The table of a class, of the globals, and of any object without a shape. Keys follow the values. */
-typedef struct { int size, capacity; mrb_value *values; } aot_table;
+typedef struct {
+  int size, capacity;
+  mrb_value *values;
+} aot_table;
 
 AOT_INLINE const mrb_sym *
 aot_table_keys(const aot_table *t)
@@ -106,8 +110,15 @@ aot_table_keys(const aot_table *t)
 /* VMs with shapes keep a table sorted and packed; the others hash into all of it. */
 #ifdef MRB_OBJ_SHAPED_P
 #define aot_table_extent(t) ((t)->size)
-typedef struct aot_shape { const struct aot_shape *parent, *kin[2]; mrb_sym name; uint16_t count; } aot_shape;
-typedef struct { const aot_shape *shape; mrb_value values[1]; } aot_shaped;
+typedef struct aot_shape {
+  const struct aot_shape *parent, *kin[2];
+  mrb_sym name;
+  uint16_t count;
+} aot_shape;
+typedef struct {
+  const aot_shape *shape;
+  mrb_value values[1];
+} aot_shaped;
 #else
 #define aot_table_extent(t) ((t)->capacity)
 #endif
@@ -157,7 +168,9 @@ typedef struct { const aot_shape *shape; mrb_value values[1]; } aot_shaped;
 /* ---- hashes ---- */
 
 /* In the order of their insertion. One that was deleted has no key. */
-typedef struct { mrb_value key, value; } aot_entry;
+typedef struct {
+  mrb_value key, value;
+} aot_entry;
 
 AOT_INLINE aot_entry *
 aot_hash_entries(const struct RHash *h)

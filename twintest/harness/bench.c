@@ -111,12 +111,12 @@ mrb_gc_init(mrb_state *mrb, mrb_gc *gc)
 }
 #endif
 
-#define COUNTING(name)                                                                           \
-  struct RBasic *twin_vm_##name(mrb_state *mrb, enum mrb_vtype type, struct RClass *of_class);   \
-  struct RBasic *mrb_##name(mrb_state *mrb, enum mrb_vtype type, struct RClass *of_class)        \
-  {                                                                                              \
-    objects++;                                                                                   \
-    return twin_vm_##name(mrb, type, of_class);                                                  \
+#define COUNTING(name) \
+  struct RBasic *twin_vm_##name(mrb_state *mrb, enum mrb_vtype type, struct RClass *of_class); \
+  struct RBasic *mrb_##name(mrb_state *mrb, enum mrb_vtype type, struct RClass *of_class) \
+  { \
+    objects++; \
+    return twin_vm_##name(mrb, type, of_class); \
   }
 
 COUNTING(obj_alloc)
@@ -157,5 +157,6 @@ twin_after(mrb_state *mrb)
 
   (void)mrb;
   (void)heap;
-  fprintf(stderr, "mrbaot-bench: {\"" ELAPSED "\":%.6f,\"objects\":%llu,\"peak_heap\":%llu}\n", elapsed, objects, peak_heap);
+  fprintf(stderr, "mrbaot-bench: {\"" ELAPSED "\":%.6f,\"objects\":%llu,\"peak_heap\":%llu}\n", elapsed, objects,
+          peak_heap);
 }

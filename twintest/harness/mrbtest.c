@@ -4,7 +4,11 @@
 /* The driver's main function wants these, but never runs. */
 extern const uint8_t mrbtest_assert_irep[];
 const uint8_t mrbtest_assert_irep[] = {0};
-void mrbgemtest_init(mrb_state *mrb) { (void)mrb; }
+void
+mrbgemtest_init(mrb_state *mrb)
+{
+  (void)mrb;
+}
 
 void mrb_init_test_driver(mrb_state *mrb, mrb_bool verbose);
 #ifdef TWIN_GEM_TEST

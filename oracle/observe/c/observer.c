@@ -35,7 +35,7 @@ struct probe {
   uint32_t at;   /* the offset of the instruction */
   int32_t after; /* that of the instruction which must have run just before it, or -1 */
   uint16_t reg;
-  uint8_t deep;  /* also look into an Array or a Hash */
+  uint8_t deep; /* also look into an Array or a Hash */
 };
 
 /* mrbaot writes here: scopes[], in pre-order, and probes[], sorted within each scope. */
@@ -61,10 +61,19 @@ struct sighting {
 static struct {
   FILE *out;
   mrb_bool loaded;
-  struct { const mrb_irep *irep; const struct scope *scope; } found[SCOPE_SLOTS];
+  struct {
+    const mrb_irep *irep;
+    const struct scope *scope;
+  } found[SCOPE_SLOTS];
   /* The last instruction of each frame, as far as frames do not share a slot. */
-  struct { const struct mrb_context *context; const mrb_code *pc; } frames[FRAME_SLOTS];
-  struct { struct sighting *seen; unsigned long hits; } probes[COUNT(probes)];
+  struct {
+    const struct mrb_context *context;
+    const mrb_code *pc;
+  } frames[FRAME_SLOTS];
+  struct {
+    struct sighting *seen;
+    unsigned long hits;
+  } probes[COUNT(probes)];
 } observer;
 
 /* FNV-1a over the code of a scope and of those in it. */
@@ -227,8 +236,10 @@ first_probe(const struct scope *scope, uint32_t offset)
   while (low < high) {
     size_t middle = low + (high - low) / 2;
 
-    if (probes[middle].at < offset) low = middle + 1;
-    else high = middle;
+    if (probes[middle].at < offset)
+      low = middle + 1;
+    else
+      high = middle;
   }
   return low;
 }

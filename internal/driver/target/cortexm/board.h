@@ -6,13 +6,13 @@
 #include <stdint.h>
 
 /* The driver defines these. */
-void board_start(void);                                 /* clocks and console; static data is ready */
+void board_start(void); /* clocks and console; static data is ready */
 void board_stop(int status) __attribute__((noreturn));
-char **board_settings(void);                            /* the environment, NULL, the arguments, NULL */
-int board_append_to(const char *path);                  /* a file descriptor, or -1 */
+char **board_settings(void);           /* the environment, NULL, the arguments, NULL */
+int board_append_to(const char *path); /* a file descriptor, or -1 */
 void board_write(int fd, const char *data, size_t size);
-int board_read(char *data, size_t size);                /* from the console; 0 at its end */
-uint64_t board_microseconds(void);                      /* since reset */
+int board_read(char *data, size_t size); /* from the console; 0 at its end */
+uint64_t board_microseconds(void);       /* since reset */
 extern const uint32_t board_systicks_per_millisecond;
 
 /* Only the emulator defines this: the instructions executed since reset. */

@@ -70,12 +70,51 @@ _times(struct tms *used)
   return used->tms_utime;
 }
 
-int _read(int fd, char *data, size_t size) { return fd == 0 ? board_read(data, size) : fail(EBADF); }
-int _close(int fd) { (void)fd; return 0; }
-int _isatty(int fd) { return fd <= 2; }
-int _lseek(int fd, int offset, int whence) { (void)fd, (void)offset, (void)whence; return fail(ESPIPE); }
-int _unlink(const char *path) { (void)path; return fail(ENOSYS); }
-int _getpid(void) { return 1; }
-int _kill(int pid, int signal) { (void)pid; board_stop(128 + signal); }
-void _exit(int status) { board_stop(status); }
-void _fini(void) {}
+int
+_read(int fd, char *data, size_t size)
+{
+  return fd == 0 ? board_read(data, size) : fail(EBADF);
+}
+int
+_close(int fd)
+{
+  (void)fd;
+  return 0;
+}
+int
+_isatty(int fd)
+{
+  return fd <= 2;
+}
+int
+_lseek(int fd, int offset, int whence)
+{
+  (void)fd, (void)offset, (void)whence;
+  return fail(ESPIPE);
+}
+int
+_unlink(const char *path)
+{
+  (void)path;
+  return fail(ENOSYS);
+}
+int
+_getpid(void)
+{
+  return 1;
+}
+int
+_kill(int pid, int signal)
+{
+  (void)pid;
+  board_stop(128 + signal);
+}
+void
+_exit(int status)
+{
+  board_stop(status);
+}
+void
+_fini(void)
+{
+}

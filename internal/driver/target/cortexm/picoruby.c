@@ -10,8 +10,8 @@
 #include "board.h"
 
 #define SYSTICK_CONTROL BOARD_REGISTER(0xe000e010)
-#define SYSTICK_RELOAD  BOARD_REGISTER(0xe000e014)
-#define SYSTICK_VALUE   BOARD_REGISTER(0xe000e018)
+#define SYSTICK_RELOAD BOARD_REGISTER(0xe000e014)
+#define SYSTICK_VALUE BOARD_REGISTER(0xe000e018)
 
 enum { SYSTICK_INTERRUPTS_FROM_PROCESSOR_CLOCK = 7, CONSOLE_ENDED = -2 };
 
@@ -76,7 +76,8 @@ wait_for(uint64_t microseconds)
 {
   uint64_t end = board_microseconds() + microseconds;
 
-  while (board_microseconds() < end) {}
+  while (board_microseconds() < end) {
+  }
 }
 
 int
@@ -93,18 +94,66 @@ picorb_hal_getchar(void)
   return byte == EOF ? CONSOLE_ENDED : byte;
 }
 
-int mrb_hal_flush(int fd) { return fflush(fd == 2 ? stderr : stdout); }
-void mrb_hal_task_sleep_us(mrb_state *mrb, mrb_int microseconds) { (void)mrb; wait_for((uint64_t)microseconds); }
-void Machine_delay_ms(uint32_t milliseconds) { wait_for(milliseconds * 1000ull); }
-void Machine_busy_wait_ms(uint32_t milliseconds) { wait_for(milliseconds * 1000ull); }
-void Machine_busy_wait_us(uint32_t microseconds) { wait_for(microseconds); }
-uint64_t Machine_uptime_us(void) { return board_microseconds(); }
-void Machine_exit(int status) { exit(status); }
-void Machine_tud_task(void) {}
-void Platform_name(char *name, size_t size) { snprintf(name, size, "RP2350"); }
-long ENV_get_timezone_offset(void) { return 0; }
-int ENV_setenv(const char *name, const char *value, int replace) { return setenv(name, value, replace); }
-int ENV_unsetenv(const char *name) { return unsetenv(name); }
+int
+mrb_hal_flush(int fd)
+{
+  return fflush(fd == 2 ? stderr : stdout);
+}
+void
+mrb_hal_task_sleep_us(mrb_state *mrb, mrb_int microseconds)
+{
+  (void)mrb;
+  wait_for((uint64_t)microseconds);
+}
+void
+Machine_delay_ms(uint32_t milliseconds)
+{
+  wait_for(milliseconds * 1000ull);
+}
+void
+Machine_busy_wait_ms(uint32_t milliseconds)
+{
+  wait_for(milliseconds * 1000ull);
+}
+void
+Machine_busy_wait_us(uint32_t microseconds)
+{
+  wait_for(microseconds);
+}
+uint64_t
+Machine_uptime_us(void)
+{
+  return board_microseconds();
+}
+void
+Machine_exit(int status)
+{
+  exit(status);
+}
+void
+Machine_tud_task(void)
+{
+}
+void
+Platform_name(char *name, size_t size)
+{
+  snprintf(name, size, "RP2350");
+}
+long
+ENV_get_timezone_offset(void)
+{
+  return 0;
+}
+int
+ENV_setenv(const char *name, const char *value, int replace)
+{
+  return setenv(name, value, replace);
+}
+int
+ENV_unsetenv(const char *name)
+{
+  return unsetenv(name);
+}
 
 /* ENV starts empty. */
 void

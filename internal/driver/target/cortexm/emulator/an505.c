@@ -4,13 +4,13 @@
 #include "board.h"
 
 #define TIMER_CONTROL BOARD_REGISTER(0x50000000)
-#define TIMER_VALUE   BOARD_REGISTER(0x50000004)
-#define TIMER_RELOAD  BOARD_REGISTER(0x50000008)
-#define CLOCK_100HZ   BOARD_REGISTER(0x50302014)
-#define MPU_CTRL      BOARD_REGISTER(0xe000ed94)
-#define MPU_RNR       BOARD_REGISTER(0xe000ed98)
-#define MPU_RBAR      BOARD_REGISTER(0xe000ed9c)
-#define MPU_RLAR      BOARD_REGISTER(0xe000eda0)
+#define TIMER_VALUE BOARD_REGISTER(0x50000004)
+#define TIMER_RELOAD BOARD_REGISTER(0x50000008)
+#define CLOCK_100HZ BOARD_REGISTER(0x50302014)
+#define MPU_CTRL BOARD_REGISTER(0xe000ed94)
+#define MPU_RNR BOARD_REGISTER(0xe000ed98)
+#define MPU_RBAR BOARD_REGISTER(0xe000ed9c)
+#define MPU_RLAR BOARD_REGISTER(0xe000eda0)
 
 enum { MPU_ENABLE = 1, MPU_READ_ONLY = 2 << 1, MPU_NOT_CODE = 1, MPU_GRANULE = 32 };
 enum { SYS_OPEN = 0x01, SYS_WRITE = 0x05, SYS_READ = 0x06, SYS_GET_CMDLINE = 0x15, SYS_EXIT_EXTENDED = 0x20 };
@@ -103,11 +103,13 @@ board_settings(void)
   for (const char *in = line; *in; in++) {
     if (*in == '/') {
       *next++ = NULL;
-    } else if (*in == '.') {
+    }
+    else if (*in == '.') {
       *out++ = '\0';
       *next++ = word;
       word = out;
-    } else {
+    }
+    else {
       *out++ = (char)(hex_digit(in[0]) << 4 | hex_digit(in[1]));
       in++;
     }
