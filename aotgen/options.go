@@ -2,42 +2,67 @@
 package aotgen
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/aotgen/passes"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/options"
 	"github.com/mrbaot/mrbaot/oracle"
 )
 
 // Variant says how much of a gem is compiled.
-type Variant string
+type Variant = options.Variant
 
 // The variants.
 const (
-	Bytecode Variant = "bytecode"
-	AOT      Variant = "aot"
-	Widened  Variant = "widened"
+	Bytecode = options.Bytecode
+	AOT      = options.AOT
+	Widened  = options.Widened
 )
 
 // Options is the input of Generate.
 type Options struct {
+	// Build holds the user's choices, merged with the gem's own settings.
+	options.Build
+
 	Program *program.Program // every library of the build
 	Library *program.Library // the one to compile
-	Types   *oracle.Table
+	Types   *oracle.Table    // inferred, or read from Build.Types or Build.Spinel
 	VM      guards.VM
-	Variant Variant
-	Exclude []string // method names, as A#b and A.b
-	Strict  bool
 
 	// Entry names the C function that the output defines. It calls the function named
 	// Loader, which loads the library's bytecode, and then installs the native methods.
 	Entry, Loader string
+}
 
-	// OverBudget names methods that stay bytecode to save flash.
-	OverBudget []string
-	// SkipPasses names optimisation passes to leave out, for bisecting a miscompile.
-	SkipPasses []string
-	// KeepSSA fills Output.SSA.
-	KeepSSA bool
+// Skippable lists the names that SkipPasses may hold.
+func Skippable() []string {
+	var names []string
+	for _, pass := range passes.Table {
+		if !pass.Required {
+			names = append(names, pass.Name)
+		}
+	}
+	return names
+}
+
+// CheckSkipped reports a name that is not Skippable.
+func CheckSkipped(names []string) error {
+	for _, name := range names {
+		if !slices.Contains(Skippable(), name) {
+			return &diag.Error{
+				ID:    "unknown_pass",
+				Cause: fmt.Sprintf("%q is not a pass that can be skipped", name),
+				Fix:   "use one of " + strings.Join(Skippable(), ", "),
+			}
+		}
+	}
+	return nil
 }
 
 // Output is a compiled gem.

@@ -31,16 +31,16 @@ var rp2350 = chip{
 
 // Board is a machine that an image can be built for.
 type Board struct {
-	Name, Title string
-	Flash       Size
+	Name  string
+	Flash Size
 
 	chip chip
 }
 
 // Boards lists every Board. The first is the default.
 var Boards = []Board{
-	{Name: "pico2_w", Title: "Raspberry Pi Pico 2 W", Flash: 4 << 20, chip: rp2350},
-	{Name: "pico2", Title: "Raspberry Pi Pico 2", Flash: 4 << 20, chip: rp2350},
+	{Name: "pico2_w", Flash: 4 << 20, chip: rp2350},
+	{Name: "pico2", Flash: 4 << 20, chip: rp2350},
 }
 
 // LookupBoard finds a Board. The empty name is the default one.

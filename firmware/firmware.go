@@ -6,8 +6,8 @@
 package firmware
 
 import (
+	"cmp"
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,35 +18,23 @@ import (
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/target"
 	"github.com/mrbaot/mrbaot/internal/front/gem"
+	"github.com/mrbaot/mrbaot/options"
 )
 
 // Options configures Build. Only Gems and Main must be set.
 type Options struct {
 	Gems  []string // directories, .rb files or globs; each is compiled
 	Main  string   // the script that runs after reset
-	Board string   // the name of one of Boards
+	Board string   // the name of one of Boards; if it is empty, Target names the board
 
-	Tree    string   // an mruby or PicoRuby source tree; empty for the distribution's
-	Config  string   // its build config, which has to be a cross build for the board
-	Defines []string // C macros for the VM
-
-	Variant    aotgen.Variant
-	Core       bool     // also compile mruby's own Ruby library
-	Strict     bool     // raise TypeError for an argument that contradicts its RBS
-	Types      string   // a file of per-node types, for the last gem
-	Spinel     string   // an executable to ask for its types
-	Exclude    []string // methods that stay bytecode, as A#b and A.b
-	SkipPasses []string
-	CFlags     []string // for generated C
-	Pedantic   bool     // a warning in generated C is an error
+	// Build chooses the VM and what is compiled. A Config has to be a cross build for the board.
+	// Types and Spinel are for the last gem.
+	options.Build
 
 	// FlashBudget is the most that compiling may add to the image, runtime included. Nil means no limit.
 	FlashBudget *Size
 	// Stats names files that --stats wrote. The budget then goes to the methods that ran most.
 	Stats []string
-
-	// Messages receives a line before each slow step. It may be nil.
-	Messages io.Writer
 }
 
 // Image is a built firmware.
@@ -57,7 +45,7 @@ type Image struct {
 
 // Build makes an image, and compares it with the same program as bytecode.
 func Build(ctx context.Context, options Options) (*Image, error) {
-	board, err := LookupBoard(options.Board)
+	board, err := LookupBoard(cmp.Or(options.Board, options.Target))
 	if err != nil {
 		return nil, err
 	}
@@ -69,6 +57,7 @@ func Build(ctx context.Context, options Options) (*Image, error) {
 	if err := b.open(ctx); err != nil {
 		return nil, err
 	}
+	defer b.session.Close()
 	bytecode, err := b.link(ctx, &pipeline.Built{})
 	if err != nil {
 		return nil, err
@@ -135,19 +124,15 @@ func (b *builder) open(ctx context.Context) error {
 	if _, err := gem.ReadText(b.Main); err != nil {
 		return err
 	}
-	b.session, err = pipeline.OpenAll(ctx, paths, target.Options{
-		Tree: b.Tree, Config: b.Config, Target: b.board.chip.target, Defines: b.Defines, Pedantic: b.Pedantic, Messages: b.Messages,
-	}, false)
+	b.Target = b.board.chip.target
+	b.session, err = pipeline.OpenAll(ctx, paths, b.Build, false)
 	if err != nil {
 		return err
 	}
 	for _, g := range b.session.Named {
 		g.Settings.AOT, g.Settings.Strict = true, g.Settings.Strict || b.Strict
 	}
-	b.options = pipeline.BuildOptions{
-		Options: pipeline.Options{Variant: b.Variant, Types: b.Types, Spinel: b.Spinel, SkipPasses: b.SkipPasses},
-		Core:    b.Core, CFlags: b.CFlags,
-	}
+	b.options = pipeline.BuildOptions{Options: b.Build}
 	if err := b.shareOutExcluded(ctx); err != nil {
 		return err
 	}

@@ -16,11 +16,12 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 )
 
 func counter() Options {
-	return Options{Gems: []string{"testdata/counter"}, Main: "testdata/main.rb", Pedantic: true}
+	return Options{Gems: []string{"testdata/counter"}, Main: "testdata/main.rb", Build: pipeline.Options{Pedantic: true}}
 }
 
 func build(t *testing.T, options Options) *Image {

@@ -6,16 +6,13 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
-	"github.com/mrbaot/mrbaot/internal/driver/target"
+	"github.com/mrbaot/mrbaot/options"
 	"github.com/mrbaot/mrbaot/oracle"
 )
 
-// VM says which VM to load a gem for. The zero value is the host, with the distribution's mruby.
-type VM struct {
-	Tree   string // an mruby or PicoRuby source tree
-	Config string // its build config
-	Target string // as --target names it
-}
+// VM says which VM to load a gem for, and what to add to its settings.
+// The zero value is the host, with the distribution's mruby.
+type VM = options.Build
 
 // Gem is a gem's bytecode, among that of the other libraries of its build.
 type Gem struct {
@@ -27,11 +24,12 @@ type Gem struct {
 
 // Load reads a gem's directory, or one .rb file. It builds the VM first if the cache lacks it.
 func Load(ctx context.Context, path string, vm VM) (*Gem, error) {
-	session, err := pipeline.Open(ctx, path, target.Options{Tree: vm.Tree, Config: vm.Config, Target: vm.Target}, false)
+	session, err := pipeline.Open(ctx, path, vm, false)
 	if err != nil {
 		return nil, err
 	}
-	inputs, options, err := session.Compiler.Inputs(ctx, session.Gem)
+	defer session.Close()
+	inputs, options, err := session.Compiler.Inputs(ctx, session.Gem, vm)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func Firmware(ctx context.Context) error {
 	if err := install(toBuild, toEmulate); err != nil {
 		return err
 	}
-	image, err := firmware.Build(ctx, firmware.Options{Gems: []string{example}, Main: example + "/main.rb", Messages: os.Stderr})
+	image, err := firmware.Build(ctx, firmware.Options{Gems: []string{example}, Main: example + "/main.rb", Build: verbose()})
 	if err != nil {
 		return err
 	}

@@ -26,9 +26,8 @@ import (
 
 // BenchOptions configures Bench.
 type BenchOptions struct {
+	// Build's Variant is the one that is compared with bytecode.
 	Build
-	// Variant is compared with bytecode. Empty means the one that the gem asks for.
-	Variant aotgen.Variant
 	// Arguments go to the script.
 	Arguments []string
 	// Baseline, if it is set, are arguments with which the script only sets itself up. That run is subtracted.
@@ -58,11 +57,11 @@ type Measurement struct {
 
 // Bench runs a script as bytecode and compiled, checks that both print the same, and measures them.
 func Bench(ctx context.Context, gemPath, script string, options BenchOptions) (*Comparison, error) {
-	session, release, err := options.open(ctx, gemPath, false)
+	session, err := pipeline.Open(ctx, gemPath, options.Build, false)
 	if err != nil {
 		return nil, err
 	}
-	defer release()
+	defer session.Close()
 	b := &bench{BenchOptions: options, session: session}
 	b.Paddings = cmp.Or(b.Paddings, DefaultPaddings)
 	if b.script, err = session.Script(ctx, script); err != nil {
@@ -117,7 +116,7 @@ type contender struct {
 }
 
 func (b *bench) link(ctx context.Context, variant aotgen.Variant) (contender, error) {
-	built, err := b.session.Make(ctx, b.variant(variant))
+	built, err := b.session.Make(ctx, variantOf(b.Build, variant))
 	if err != nil {
 		return contender{}, err
 	}

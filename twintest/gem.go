@@ -33,9 +33,9 @@ type gemTest struct {
 // testGem tests the gem at path or, if that is empty, mruby's own library.
 func (g *gate) testGem(ctx context.Context, path string) GemReport {
 	result := GemReport{Name: filepath.Base(cmp.Or(path, gem.CoreName)), Problems: []Problem{}, Suites: []SuiteReport{}, Coverage: []Coverage{}}
-	session, release, err := g.open(ctx, path, g.Script == "")
+	session, err := pipeline.Open(ctx, path, g.Build, g.Script == "")
 	if err == nil {
-		defer release()
+		defer session.Close()
 		if session.Gem != nil {
 			result.Name = session.Gem.Name
 		}
@@ -81,7 +81,7 @@ func (t *gemTest) run(ctx context.Context, result *GemReport) error {
 func (t *gemTest) buildVariants(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	start := func(made **build, variant aotgen.Variant, forceExits bool) {
-		options := t.variant(variant)
+		options := variantOf(t.Build, variant)
 		options.Stats, options.ForceExits, options.Rewrite = true, forceExits, t.rewrite
 		group.Go(func() (err error) {
 			*made, err = t.make(ctx, options)

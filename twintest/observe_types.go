@@ -36,12 +36,12 @@ type ObservedTypes struct {
 // ObserveTypes runs a gem's tests, or a script, as bytecode on a VM that records the class of each value.
 func ObserveTypes(ctx context.Context, gemPath string, options ObserveOptions) (*ObservedTypes, error) {
 	options.Defines = append(slices.Clip(options.Defines), probes.Define)
-	session, release, err := options.open(ctx, gemPath, options.Script == "")
+	session, err := pipeline.Open(ctx, gemPath, options.Build, options.Script == "")
 	if err != nil {
 		return nil, err
 	}
-	defer release()
-	table, err := session.Compiler.Types(ctx, session.Gem, options.variant("").Options)
+	defer session.Close()
+	table, err := session.Compiler.Types(ctx, session.Gem, variantOf(options.Build, "").Options)
 	if err != nil {
 		return nil, err
 	}

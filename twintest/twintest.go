@@ -7,8 +7,6 @@ package twintest
 import (
 	"cmp"
 	"context"
-	"io"
-	"os"
 	"runtime"
 	"sync"
 	"time"
@@ -17,35 +15,14 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/mrbaot/mrbaot/aotgen"
-	"github.com/mrbaot/mrbaot/internal/base/cache"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
-	"github.com/mrbaot/mrbaot/internal/driver/target"
 	"github.com/mrbaot/mrbaot/internal/front/gem"
+	"github.com/mrbaot/mrbaot/options"
 )
 
 // Build says what to build, and on which VM. The zero value is the host, with the distribution's mruby.
-type Build struct {
-	Tree    string   // an mruby or PicoRuby source tree
-	Config  string   // its build config
-	Target  string   // "host", "host32", "pico2_w" or "wasm32"
-	Defines []string // C macros for the VM, such as MRB_UTF8_STRING
-
-	GCStress bool // collect at every allocation, with the VM's assertions on
-	Sanitize bool // ASan, UBSan and leak detection
-	Pedantic bool // a warning in generated C is an error
-
-	Core       bool     // also compile mruby's own Ruby library
-	Types      string   // a file of per-node types
-	Spinel     string   // an executable to ask for types
-	Exclude    []string // methods that stay bytecode, as A#b and A.b
-	SkipPasses []string
-	CFlags     []string // for generated C
-
-	// Uncached keeps what is built for the gem out of the user's cache. It suits generated programs.
-	Uncached bool
-	// Messages receives a line before each slow step. It may be nil.
-	Messages io.Writer
-}
+// Run builds every variant, and neither it nor Bench is ever strict.
+type Build = options.Build
 
 // Options configures Run.
 type Options struct {
@@ -88,9 +65,11 @@ func Run(ctx context.Context, gems []string, options Options) (*Report, error) {
 		}
 	}
 	// A tree or config that does not build is no fault of any one gem.
-	if _, err := pipeline.Open(ctx, "", options.vm(), false); err != nil {
+	session, err := pipeline.Open(ctx, "", options.Build, false)
+	if err != nil {
 		return nil, err
 	}
+	session.Close()
 	if len(gems) == 0 {
 		paths = []string{""}
 	} else {
@@ -150,30 +129,8 @@ func shard[T any](all []T, options Options) []T {
 	return share
 }
 
-func (b Build) vm() target.Options {
-	return target.Options{
-		Tree: b.Tree, Config: b.Config, Target: b.Target, Defines: b.Defines,
-		GCStress: b.GCStress, Sanitize: b.Sanitize, Pedantic: b.Pedantic, Messages: b.Messages,
-	}
-}
-
-func (b Build) variant(variant aotgen.Variant) pipeline.BuildOptions {
-	return pipeline.BuildOptions{
-		Options: pipeline.Options{Variant: variant, Types: b.Types, Spinel: b.Spinel, NotStrict: true, Exclude: b.Exclude, SkipPasses: b.SkipPasses},
-		Core:    b.Core,
-		CFlags:  b.CFlags,
-	}
-}
-
-// open returns a session, and what to call when it is no longer needed.
-func (b Build) open(ctx context.Context, path string, withTests bool) (*pipeline.Session, func(), error) {
-	session, err := pipeline.Open(ctx, path, b.vm(), withTests)
-	if err != nil || !b.Uncached {
-		return session, func() {}, err
-	}
-	dir, err := os.MkdirTemp("", "mrbaot")
-	if err == nil {
-		session.Scratch, err = cache.Open(dir)
-	}
-	return session, func() { _ = os.RemoveAll(dir) }, err
+// variantOf is never strict: a TypeError that bytecode does not raise would be a difference.
+func variantOf(b Build, variant aotgen.Variant) pipeline.BuildOptions {
+	b.Variant, b.NotStrict = variant, true
+	return pipeline.BuildOptions{Options: b}
 }

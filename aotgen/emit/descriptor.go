@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/internal/base/ctext"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
@@ -61,7 +62,7 @@ func (out *file) descriptor() (string, error) {
 	}
 	text.WriteString("\nstatic const char symbols[] =")
 	for _, name := range out.symbols.items {
-		fmt.Fprintf(&text, "\n  \"\\%o\\%o\" %s", len(name)&255, len(name)>>8, quote(name+"\x00"))
+		fmt.Fprintf(&text, "\n  \"\\%o\\%o\" %s", len(name)&255, len(name)>>8, ctext.Quote(name+"\x00"))
 	}
 	text.WriteString(";\n\n")
 	array(&text, "aot_class classes", classes)
@@ -100,7 +101,7 @@ static const aot_gem gem = {
   AOT_STATE_LAYOUT(gem_state), %s, %s,
 };
 
-`, quote("__mrbaot_"+out.Name), len(out.symbols.items), kinds+len(classes), len(deps), len(methods), len(resumes), len(declared), block, strings.Join(flags, " | "))
+`, ctext.Quote("__mrbaot_"+out.Name), len(out.symbols.items), kinds+len(classes), len(deps), len(methods), len(resumes), len(declared), block, strings.Join(flags, " | "))
 	return text.String(), nil
 }
 
@@ -197,7 +198,7 @@ func (out *file) declaredRows() (rows []string) {
 			}
 			if len(classes) == len(param.Classes) {
 				message := fmt.Sprintf("%s: parameter %s is declared %s at %s", f.Method.FullName(), param.Name, param.RBS, param.At)
-				rows = append(rows, fmt.Sprintf("{%d, %d, %d, %d, %s},", out.link(classes...), i, param.Register, len(classes), quote(message)))
+				rows = append(rows, fmt.Sprintf("{%d, %d, %d, %d, %s},", out.link(classes...), i, param.Register, len(classes), ctext.Quote(message)))
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/base/ctext"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle"
 )
@@ -101,18 +102,18 @@ func jsonText(text string) string {
 
 func (out *file) probes() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "#ifdef MRBAOT_STATS\n#define AOT_GEM_NAME %s\n#define AOT_METHOD_NAMES", quote(jsonText(out.Name)))
+	fmt.Fprintf(&text, "#ifdef MRBAOT_STATS\n#define AOT_GEM_NAME %s\n#define AOT_METHOD_NAMES", ctext.Quote(jsonText(out.Name)))
 	for _, m := range out.counters.items {
-		fmt.Fprintf(&text, " \\\n  %s,", quote(jsonText(m.FullName())))
+		fmt.Fprintf(&text, " \\\n  %s,", ctext.Quote(jsonText(m.FullName())))
 	}
 	text.WriteString("\n#define AOT_SITE_NAMES")
 	for _, s := range out.sites {
 		fields := fmt.Sprintf(`"method":%s,"file":%s,"line":%d,"reason":"%s","detail":%s`, jsonText(s.Method.FullName()), jsonText(s.File), s.Line, s.Reason, jsonText(s.Detail))
-		fmt.Fprintf(&text, " \\\n  %s,", quote(fields))
+		fmt.Fprintf(&text, " \\\n  %s,", ctext.Quote(fields))
 	}
 	text.WriteString("\n#define AOT_DEP_NAMES")
 	for _, dep := range out.deps.items {
-		fmt.Fprintf(&text, " \\\n  %s,", quote(jsonText(dep.String())))
+		fmt.Fprintf(&text, " \\\n  %s,", ctext.Quote(jsonText(dep.String())))
 	}
 	return text.String() + "\n#endif\n#include \"mrbaot_probes.h\"\n\n"
 }

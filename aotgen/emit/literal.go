@@ -8,26 +8,8 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/base/ctext"
 )
-
-// quote gives a C string literal. Question marks are escaped against trigraphs, and dollars against Op's placeholders.
-func quote(text string) string {
-	var out strings.Builder
-	out.WriteByte('"')
-	for _, b := range []byte(text) {
-		switch {
-		case b == '"' || b == '\\' || b == '?':
-			out.WriteString(`\` + string(b))
-		case b == '\n':
-			out.WriteString(`\n`)
-		case b < ' ' || b > '~':
-			fmt.Fprintf(&out, `\%03o`, b)
-		default:
-			out.WriteByte(b)
-		}
-	}
-	return out.String() + `"`
-}
 
 var commentBreakers = strings.NewReplacer("*/", "* /", "/*", "/ *", "??", "? ?")
 
@@ -96,7 +78,7 @@ func (t *tables) constant(v *ssa.Value, pass passer) string {
 	case ssa.Symbol:
 		return boxedAs("mrb_symbol_value(%s)", pass("mrb_sym", fmt.Sprintf("G->symbols[%d] %s", t.symbols.add(c.Text), comment(c.Text))))
 	case ssa.Literal:
-		return fmt.Sprintf("aot_literal(%s, %s)", pass("const char *", quote(c.Text)), pass("int", strconv.Itoa(len(c.Text))))
+		return fmt.Sprintf("aot_literal(%s, %s)", pass("const char *", ctext.Quote(c.Text)), pass("int", strconv.Itoa(len(c.Text))))
 	case ssa.Class:
 		return boxedAs("aot_class_value(S, %s)", index(t.class(c.Class), c.Class.String()))
 	case ssa.Looked:

@@ -26,21 +26,17 @@ The target is pico2_w unless --target names another board. Here --stats names co
   mrbaot firmware my-gem --main main.rb -o out --flash-budget 25KB --stats stats.json
   mrbaot firmware my-gem --main main.rb -o out --max-flash 600KB --max-ram 128KB`,
 		Args: func(command *cobra.Command, given []string) error {
-			if _, err := firmware.LookupBoard(shared.vm.Target); err != nil {
+			if _, err := firmware.LookupBoard(shared.build.Target); err != nil {
 				return err
 			}
-			if shared.vm.GCStress || shared.vm.Sanitize {
+			if shared.build.GCStress || shared.build.Sanitize {
 				return errors.New("an image cannot have --gc-stress or --sanitize")
 			}
 			return arguments(true, "GEM")(command, given)
 		},
 		RunE: work(func(ctx context.Context, given []string) error {
-			vm, build := shared.vm, shared.build
 			image, err := firmware.Build(ctx, firmware.Options{
-				Gems: given, Main: script, Board: vm.Target, FlashBudget: budget, Stats: statsFiles(shared.stats),
-				Tree: vm.Tree, Config: vm.Config, Defines: vm.Defines, Pedantic: vm.Pedantic, Messages: vm.Messages,
-				Variant: build.Variant, Core: build.Core, Strict: build.Strict, Types: build.Types, Spinel: build.Spinel,
-				Exclude: build.Exclude, SkipPasses: build.SkipPasses, CFlags: build.CFlags,
+				Build: shared.build.Options, Gems: given, Main: script, FlashBudget: budget, Stats: statsFiles(shared.stats),
 			})
 			if err != nil {
 				return err

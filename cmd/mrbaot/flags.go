@@ -10,20 +10,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mrbaot/mrbaot/aotgen"
-	"github.com/mrbaot/mrbaot/aotgen/passes"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/target"
 )
 
 // sharedFlags are accepted by every command.
 type sharedFlags struct {
-	vm    target.Options
 	build pipeline.BuildOptions
 	stats string
 }
 
 func addSharedFlags(root *cobra.Command) *sharedFlags {
-	s := &sharedFlags{vm: target.Options{Messages: os.Stderr}}
+	s := &sharedFlags{}
+	s.build.Messages = os.Stderr
 	flags := root.PersistentFlags()
 	choose := func(value *string, name string, choices []string, usage string) {
 		flags.Var(choice{value, choices}, name, usage)
@@ -31,36 +30,51 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 	}
 	choose((*string)(&s.build.Variant), "variant", []string{string(aotgen.Bytecode), string(aotgen.AOT), string(aotgen.Widened)},
 		"how much to compile (default aot, or what the gem asks for)")
-	choose(&s.vm.Target, "target", target.Names(), "the machine to build for (default host)")
+	choose(&s.build.Target, "target", target.Names(), "the machine to build for (default host)")
 	flags.StringVar(&s.build.Types, "types", "", "take per-node types from a JSON `FILE`")
 	flags.StringVar(&s.build.Spinel, "spinel", "", "ask the Spinel executable at `PATH` for types")
 	flags.BoolVar(&s.build.Strict, "strict", false, "raise TypeError for an argument that contradicts its RBS")
 	flags.StringVar(&s.stats, "stats", "", "the JSON `FILE` of entries, native completions and exits: run, build and twin write it; explain and firmware read it")
-	flags.StringVar(&s.vm.Tree, "mruby", "", "the mruby or PicoRuby source `DIR` (default $"+target.TreeVariable+", or the distribution's)")
-	flags.StringVar(&s.vm.Config, "config", "", "the tree's build config `FILE`")
-	flags.StringArrayVarP(&s.vm.Defines, "define", "D", nil, "build the VM with a C `MACRO`, such as MRB_UTF8_STRING")
+	flags.StringVar(&s.build.Tree, "mruby", "", "the mruby or PicoRuby source `DIR` (default $"+target.TreeVariable+", or the distribution's)")
+	flags.StringVar(&s.build.Config, "config", "", "the tree's build config `FILE`")
+	flags.StringArrayVarP(&s.build.Defines, "define", "D", nil, "build the VM with a C `MACRO`, such as MRB_UTF8_STRING")
 	flags.BoolVar(&s.build.Core, "core", false, "also compile mruby's own Ruby library")
-	flags.BoolVar(&s.vm.GCStress, "gc-stress", false, "use a VM that collects at every allocation")
-	flags.BoolVar(&s.vm.Sanitize, "sanitize", false, "build everything with ASan and UBSan")
+	flags.BoolVar(&s.build.GCStress, "gc-stress", false, "use a VM that collects at every allocation")
+	flags.BoolVar(&s.build.Sanitize, "sanitize", false, "build everything with ASan and UBSan")
 	flags.StringArrayVar(&s.build.Exclude, "exclude", nil, "keep a `METHOD` (A#b, A.b) as bytecode")
-	flags.StringSliceVar(&s.build.SkipPasses, "skip-pass", nil, "leave out an optimisation `PASS`")
+	flags.StringSliceVar(&s.build.SkipPasses, "skip-pass", nil, "leave out an optimisation `PASS`: "+strings.Join(aotgen.Skippable(), ", "))
 	flags.StringArrayVar(&s.build.CFlags, "cflag", nil, "compile the generated C with a `FLAG`")
-	flags.BoolVar(&s.vm.Pedantic, "werror", false, "treat warnings in the generated C and the runtime as errors")
-	var passNames []string
-	for _, pass := range passes.Table {
-		if !pass.Required {
-			passNames = append(passNames, pass.Name)
-		}
-	}
-	_ = root.RegisterFlagCompletionFunc("skip-pass", cobra.FixedCompletions(passNames, cobra.ShellCompDirectiveNoFileComp))
+	flags.BoolVar(&s.build.Pedantic, "werror", false, "treat warnings in the generated C and the runtime as errors")
+	_ = root.RegisterFlagCompletionFunc("skip-pass", cobra.FixedCompletions(aotgen.Skippable(), cobra.ShellCompDirectiveNoFileComp))
 	_ = root.MarkPersistentFlagDirname("mruby")
 	_ = root.MarkPersistentFlagFilename("config", "rb")
 	_ = root.MarkPersistentFlagFilename("types", "json")
+	root.PersistentPreRunE = s.check
 	return s
 }
 
+// unusedFlags lists the shared flags that mean nothing to a command.
+var unusedFlags = map[string][]string{
+	"compile": {"stats", "core", "cflag", "werror"},
+	"explain": {"core", "cflag", "werror"},
+	"types":   {"stats", "variant", "strict"},
+	"twin":    {"variant", "strict"},
+	"bench":   {"stats", "strict"},
+}
+
+// check runs before any command's work, so its error is misuse. A flag that has no effect is only
+// named, since scripts give several commands the same flags.
+func (s *sharedFlags) check(command *cobra.Command, _ []string) error {
+	for _, name := range unusedFlags[command.Name()] {
+		if command.Flags().Changed(name) {
+			fmt.Fprintf(os.Stderr, "mrbaot: --%s has no effect on %s\n", name, command.Name())
+		}
+	}
+	return aotgen.CheckSkipped(s.build.SkipPasses)
+}
+
 func (s *sharedFlags) open(ctx context.Context, gemPath string) (*pipeline.Session, error) {
-	return pipeline.Open(ctx, gemPath, s.vm, false)
+	return pipeline.Open(ctx, gemPath, s.build.Options, false)
 }
 
 // choice is a flag with a fixed set of values.

@@ -18,14 +18,6 @@ import (
 	"github.com/mrbaot/mrbaot/twintest"
 )
 
-func (s *sharedFlags) twinBuild() twintest.Build {
-	return twintest.Build{
-		Tree: s.vm.Tree, Config: s.vm.Config, Target: s.vm.Target, Defines: s.vm.Defines,
-		GCStress: s.vm.GCStress, Sanitize: s.vm.Sanitize, Pedantic: s.vm.Pedantic, Messages: s.vm.Messages,
-		Core: s.build.Core, Types: s.build.Types, Spinel: s.build.Spinel, Exclude: s.build.Exclude, SkipPasses: s.build.SkipPasses, CFlags: s.build.CFlags,
-	}
-}
-
 func twinCommand(shared *sharedFlags) *cobra.Command {
 	var options twintest.Options
 	var junit string
@@ -47,7 +39,7 @@ func twinCommand(shared *sharedFlags) *cobra.Command {
 			return arguments(true, "GEM")(command, given)
 		},
 		RunE: work(func(ctx context.Context, given []string) error {
-			options.Build = shared.twinBuild()
+			options.Build = shared.build.Options
 			report, err := runWithProgress(ctx, given, options)
 			if err != nil {
 				return err
@@ -147,7 +139,7 @@ func benchCommand(shared *sharedFlags) *cobra.Command {
 			return arguments(true, "GEM", "SCRIPT")(command, given)
 		},
 		RunE: work(func(ctx context.Context, given []string) error {
-			options.Build, options.Variant, options.Arguments = shared.twinBuild(), shared.build.Variant, given[2:]
+			options.Build, options.Arguments = shared.build.Options, given[2:]
 			comparison, err := twintest.Bench(ctx, given[0], given[1], options)
 			if err != nil {
 				return err

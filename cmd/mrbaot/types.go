@@ -67,7 +67,7 @@ func (f typesFlags) table(ctx context.Context, shared *sharedFlags, given []stri
 		}
 		return session.Compiler.Types(ctx, session.Gem, shared.build.Options)
 	}
-	options := twintest.ObserveOptions{Build: shared.twinBuild(), Script: f.script, Arguments: given[1:]}
+	options := twintest.ObserveOptions{Build: shared.build.Options, Script: f.script, Arguments: given[1:]}
 	if f.script == "" && len(given) > 1 {
 		options.Script, options.Arguments = given[1], given[2:]
 	}

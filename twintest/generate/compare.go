@@ -149,7 +149,7 @@ func (s Setup) build(ctx context.Context, session *pipeline.Session, variant aot
 	}
 	isWidened := variant == aotgen.Widened
 	built, err := session.Make(ctx, pipeline.BuildOptions{
-		Options: pipeline.Options{Variant: variant}, Stats: isWidened, ForceExits: isWidened, CFlags: s.CFlags, Rewrite: s.rewrite,
+		Options: pipeline.Options{Variant: variant, CFlags: s.CFlags}, Stats: isWidened, ForceExits: isWidened, Rewrite: s.rewrite,
 	})
 	if err != nil {
 		return nil, err

@@ -19,21 +19,12 @@ import (
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/driver/target"
 	"github.com/mrbaot/mrbaot/internal/front/gem"
+	"github.com/mrbaot/mrbaot/options"
 	"github.com/mrbaot/mrbaot/oracle"
 )
 
 // Options override or add to a gem's own settings.
-type Options struct {
-	Variant    aotgen.Variant // empty for the one that the gem asks for
-	Types      string         // a file of per-node types
-	Spinel     string         // an executable to ask for types
-	Strict     bool
-	NotStrict  bool // even if the gem asks for it
-	Exclude    []string
-	OverBudget []string // methods that stay bytecode to save flash
-	SkipPasses []string
-	KeepSSA    bool
-}
+type Options = options.Build
 
 // Compiler compiles the libraries of one build. It is safe for concurrent use.
 type Compiler struct {
@@ -85,7 +76,7 @@ func (c *Compiler) load(ctx context.Context) (*target.Model, error) {
 }
 
 // Inputs gives what the oracle and the generator need to know of g, apart from its types.
-func (c *Compiler) Inputs(ctx context.Context, g *gem.Gem) (oracle.Inputs, aotgen.Options, error) {
+func (c *Compiler) Inputs(ctx context.Context, g *gem.Gem, options Options) (oracle.Inputs, aotgen.Options, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	model, err := c.load(ctx)
@@ -93,7 +84,7 @@ func (c *Compiler) Inputs(ctx context.Context, g *gem.Gem) (oracle.Inputs, aotge
 		return oracle.Inputs{}, aotgen.Options{}, err
 	}
 	inputs, err := c.oracleInputs(g)
-	return inputs, c.generatorOptions(model, g, Options{}), err
+	return inputs, c.generatorOptions(model, g, options), err
 }
 
 // Types asks the oracle about g.
@@ -177,6 +168,9 @@ func (c *Compiler) Generate(ctx context.Context, g *gem.Gem, options Options) (o
 			}
 		}
 	}()
+	if err := aotgen.CheckSkipped(options.SkipPasses); err != nil {
+		return nil, err
+	}
 	model, err := c.load(ctx)
 	if err != nil {
 		return nil, err
@@ -195,27 +189,28 @@ func (c *Compiler) Generate(ctx context.Context, g *gem.Gem, options Options) (o
 }
 
 func (c *Compiler) generatorOptions(model *target.Model, g *gem.Gem, options Options) aotgen.Options {
-	settings := gemSettings(g, options)
-	settings.Program, settings.Library, settings.VM = model.Program, model.Libraries[g.Name], c.VM
-	return settings
+	return aotgen.Options{
+		Build:   withGemSettings(g, options),
+		Program: model.Program,
+		Library: model.Libraries[g.Name],
+		VM:      c.VM,
+		Entry:   target.Entry(g),
+		Loader:  target.Loader(g),
+	}
 }
 
-// gemSettings merges g's settings with options.
-func gemSettings(g *gem.Gem, options Options) aotgen.Options {
-	own := aotgen.AOT
+// withGemSettings merges g's own settings into options.
+func withGemSettings(g *gem.Gem, options Options) Options {
+	asked := aotgen.AOT
 	if g.Settings.Widened {
-		own = aotgen.Widened
+		asked = aotgen.Widened
 	}
-	return aotgen.Options{
-		Variant:    cmp.Or(options.Variant, own),
-		Exclude:    slices.Concat(g.Settings.Exclude, options.Exclude),
-		OverBudget: options.OverBudget,
-		Strict:     (g.Settings.Strict || options.Strict) && !options.NotStrict,
-		Entry:      target.Entry(g),
-		Loader:     target.Loader(g),
-		SkipPasses: options.SkipPasses,
-		KeepSSA:    options.KeepSSA,
-	}
+	options.Variant = cmp.Or(options.Variant, asked)
+	options.Types = typesFile(g, options)
+	options.Exclude = slices.Concat(g.Settings.Exclude, options.Exclude)
+	options.Strict = (g.Settings.Strict || options.Strict) && !options.NotStrict
+	options.NotStrict = false
+	return options
 }
 
 // locate turns the gem-relative file name in a message into a path.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mrbaot/mrbaot/internal/base/cache"
+	"github.com/mrbaot/mrbaot/internal/base/ctext"
 	"github.com/mrbaot/mrbaot/internal/driver/target"
 )
 
@@ -111,7 +112,7 @@ func (s *Session) WriteExecutable(ctx context.Context, options BuildOptions, scr
 	program := built.Program
 	program.Script = &script
 	if options.Stats {
-		source := fmt.Appendf(nil, defaultStatsFile, target.CString(StatsVariable), target.CString(statsFile))
+		source := fmt.Appendf(nil, defaultStatsFile, ctext.Quote(StatsVariable), ctext.Quote(statsFile))
 		object, err := s.CompileText(ctx, "stats_file.c", source)
 		if err != nil {
 			return err

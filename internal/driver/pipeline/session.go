@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -21,6 +20,8 @@ import (
 type Session struct {
 	*target.VM
 	Compiler *Compiler
+
+	temporary string // the directory of an uncached session
 }
 
 // Open builds the VM for the gem at path. With an empty path, there is only the config's own build.
@@ -57,23 +58,29 @@ func OpenAll(ctx context.Context, paths []string, options target.Options, withTe
 	if warning := compiler.Warning(); warning != "" {
 		tree.Sayf("%s", warning)
 	}
-	return &Session{vm, compiler}, nil
+	session := &Session{VM: vm, Compiler: compiler}
+	if options.Uncached {
+		if session.temporary, err = os.MkdirTemp("", "mrbaot"); err != nil {
+			return nil, err
+		}
+		session.Scratch, err = cache.Open(session.temporary)
+	}
+	return session, err
 }
+
+// Close removes what an uncached session has built.
+func (s *Session) Close() { _ = os.RemoveAll(s.temporary) }
 
 // BuildOptions says what to make of a Session.
 type BuildOptions struct {
-	// Options are for the session's gem. Its Variant and SkipPasses also hold for every other library.
 	Options
-	// Core also compiles mruby's own Ruby library, as conf.aot core: true does.
-	Core bool
 	// ExcludeIn keeps more methods as bytecode, by the name of their library.
 	ExcludeIn map[string][]string
 	// OverBudgetIn does the same for methods that do not fit a flash budget.
 	OverBudgetIn map[string][]string
 
-	Stats      bool     // count entries and exits, into the file that StatsVariable names
-	ForceExits bool     // fail the guards that ForceExitsVariable names
-	CFlags     []string // for generated C only
+	Stats      bool // count entries and exits, into the file that StatsVariable names
+	ForceExits bool // fail the guards that ForceExitsVariable names
 
 	// Rewrite changes generated C before it is compiled. Tests plant faults with it.
 	Rewrite func(c []byte) []byte
@@ -149,7 +156,7 @@ func (s *Session) Make(ctx context.Context, options BuildOptions) (*Built, error
 func (o BuildOptions) of(g *gem.Gem, named bool) Options {
 	options := o.Options
 	if !named {
-		options = Options{Variant: o.Variant, NotStrict: o.NotStrict, SkipPasses: o.SkipPasses}
+		options = options.ForOtherGems()
 	}
 	options.Exclude = slices.Concat(options.Exclude, o.ExcludeIn[g.Name])
 	options.OverBudget = slices.Concat(options.OverBudget, o.OverBudgetIn[g.Name])
@@ -191,9 +198,11 @@ func (s *Session) generatedKey(g *gem.Gem, options Options) (cache.Key, error) {
 	if err != nil {
 		return "", err
 	}
-	settings := gemSettings(g, options)
-	key = key.With(string(s.ID), g.Name, s.Compiler.spinelKey(g, options), string(settings.Variant), fmt.Sprint(settings.Strict)).
-		With(settings.Exclude...).With(settings.OverBudget...).With(settings.SkipPasses...)
+	chosen, err := JSON(withGemSettings(g, options))
+	if err != nil {
+		return "", err
+	}
+	key = key.With(string(s.ID), g.Name, s.Compiler.spinelKey(g, options), string(chosen))
 	own, dependencies, err := s.Compiler.signatureFiles(g)
 	if err != nil {
 		return "", err
@@ -203,7 +212,12 @@ func (s *Session) generatedKey(g *gem.Gem, options Options) (cache.Key, error) {
 		inputs = append(inputs, path)
 	}
 	for _, library := range s.Libraries {
-		key = key.With(library.Name)
+		// Another gem's settings say what of it may be inlined here.
+		settings, err := JSON(library.Settings)
+		if err != nil {
+			return "", err
+		}
+		key = key.With(library.Name, string(settings))
 		inputs = append(inputs, library.RubyFiles...)
 	}
 	for _, path := range inputs {

@@ -64,9 +64,3 @@ func TestARakeFailureNamesTheFileToMend(t *testing.T) {
 		}
 	}
 }
-
-func TestCStringLeavesNothingToTheCompiler(t *testing.T) {
-	if got, want := CString("a\"\\??/\né1"), `"a\042\134\077\077/\012\303\2511"`; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mrbaot/mrbaot/internal/base/ctext"
 	"github.com/mrbaot/mrbaot/internal/front/gem"
 )
 
@@ -29,7 +30,7 @@ func (vm *VM) compileTable(ctx context.Context, p Program, launcherDir string) (
 		}
 		feature, load, unload := "NULL", Loader(g), "NULL"
 		if vm.added[g.Name] {
-			feature = CString(cmp.Or(g.Feature, g.Name))
+			feature = ctext.Quote(cmp.Or(g.Feature, g.Name))
 		}
 		if _, compiled := p.Native[g.Name]; compiled {
 			load = declareStep(&c, nativeEntry(g))
@@ -37,7 +38,7 @@ func (vm *VM) compileTable(ctx context.Context, p Program, launcherDir string) (
 		if vm.inArchive[g.Name] {
 			unload = declareStep(&c, strings.TrimSuffix(Entry(g), "_init")+"_final")
 		}
-		fmt.Fprintf(&rows, "  {%s, %s, %s, %s},\n", CString(g.Name), feature, load, unload)
+		fmt.Fprintf(&rows, "  {%s, %s, %s, %s},\n", ctext.Quote(g.Name), feature, load, unload)
 	}
 	fmt.Fprintf(&c, "const struct launcher_gem launcher_gems[] = {\n%s  {NULL, NULL, NULL, NULL}\n};\n", &rows)
 
@@ -46,7 +47,7 @@ func (vm *VM) compileTable(ctx context.Context, p Program, launcherDir string) (
 		if err := writeBytes(&c, "script", p.Script.Bytecode); err != nil {
 			return "", err
 		}
-		script = CString(p.Script.Name) + ", script, sizeof script"
+		script = ctext.Quote(p.Script.Name) + ", script, sizeof script"
 	}
 	before, after := declareStep(&c, p.Before), declareStep(&c, p.After)
 	fmt.Fprintf(&c, "const struct launcher_script launcher_script = {%s};\n", script)
@@ -103,17 +104,4 @@ func writeBytes(c *bytes.Buffer, name, path string) error {
 	}
 	c.WriteString("};\n")
 	return nil
-}
-
-// CString is a C literal for text.
-func CString(text string) string {
-	literal := []byte{'"'}
-	for _, b := range []byte(text) {
-		if b < ' ' || b > '~' || b == '"' || b == '\\' || b == '?' {
-			literal = fmt.Appendf(literal, `\%03o`, b)
-		} else {
-			literal = append(literal, b)
-		}
-	}
-	return string(append(literal, '"'))
 }

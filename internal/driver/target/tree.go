@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -12,26 +11,14 @@ import (
 	"github.com/mrbaot/mrbaot/internal/base/cache"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/front/gem"
+	"github.com/mrbaot/mrbaot/options"
 )
 
 // TreeVariable names the environment variable that stands in for Options.Tree.
 const TreeVariable = "MRBAOT_MRUBY"
 
-// Options chooses a VM. The zero value is the host, built from the distribution's source package.
-type Options struct {
-	Tree   string // an mruby or PicoRuby source tree
-	Config string // its build config
-	Target string
-
-	GCStress bool     // collect at every allocation, with the VM's assertions on
-	Sanitize bool     // build everything with ASan and UBSan
-	Defines  []string // for the VM and its mrbc, such as MRB_UTF8_STRING
-
-	// Pedantic makes every warning in the runtime or in generated C an error.
-	Pedantic bool
-	// Messages receives a line before each slow step, and warnings. It may be nil.
-	Messages io.Writer
-}
+// Options chooses a VM. This package reads only the fields that are about it.
+type Options = options.Build
 
 // Tree is a source tree with the settings to build it.
 type Tree struct {

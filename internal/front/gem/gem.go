@@ -44,6 +44,7 @@ type Gem struct {
 // Settings are the spec.aot attributes.
 type Settings struct {
 	AOT       bool          `json:"aot"`
+	KeptOut   bool          `json:"kept_out"` // spec.aot = false, which is more than leaving it unset
 	Widened   bool          `json:"widened"`
 	Strict    bool          `json:"strict"`
 	Exclude   []string      `json:"exclude"`

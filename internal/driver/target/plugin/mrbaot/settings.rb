@@ -45,6 +45,7 @@ module Mrbaot
       def mrbaot_settings
         {
           aot: !!aot,
+          kept_out: aot == false,
           widened: !!aot_include_widened,
           strict: !!aot_strict,
           exclude: (@mrbaot_exclude || []).map(&:to_s),

@@ -1,0 +1,27 @@
+// Package ctext puts users' text into C source, where it has to stay text.
+package ctext
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Quote gives a C string literal. Question marks are escaped against trigraphs.
+// Other bytes get all three octal digits, so that a digit after them stays a digit.
+func Quote(text string) string {
+	var out strings.Builder
+	out.WriteByte('"')
+	for _, b := range []byte(text) {
+		switch {
+		case b == '"' || b == '\\' || b == '?':
+			out.WriteString(`\` + string(b))
+		case b == '\n':
+			out.WriteString(`\n`)
+		case b < ' ' || b > '~':
+			fmt.Fprintf(&out, `\%03o`, b)
+		default:
+			out.WriteByte(b)
+		}
+	}
+	return out.String() + `"`
+}
