@@ -33,6 +33,8 @@ type VM struct {
 	Unrecognised string
 	// Handwritten holds the core methods that the source spells out as opcodes, by name.
 	Handwritten map[string]*rite.Irep
+	// Off lists the rules that this VM breaks, or that could not be checked.
+	Off []Rule
 	Traits
 	defines []string
 }
