@@ -2,74 +2,140 @@ package guards
 
 import (
 	"embed"
+	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 )
 
+// The files in helpers/ are not included but quoted: generated C gets the helpers that it uses, and no others.
+//
 //go:embed helpers
 var helperFiles embed.FS
 
-// A helper is one paragraph of a file in helpers/: a definition with its comment and its #if lines.
+// marker is the line that starts a helper. It goes on with the names that the helper defines.
+// The helper's comment, definition and #if lines follow, up to the next marker.
+const marker = "\n// helper: "
+
+// prefix starts the name of every helper.
+const prefix = "aot_"
+
 type helper struct {
+	file string
 	text string
-	uses []string
+	uses []string // names that may be those of other helpers
 }
 
-var definition = regexp.MustCompile(`(?m)^(?:\} |typedef .* |#define )?(aot_\w+)[(;]`)
+// A helperLibrary holds each helper under all the names that it defines.
+type helperLibrary map[string]*helper
 
-// mentioned lists the names in some C that could be helpers. A regexp takes a tenth of all the time on a large gem.
-func mentioned(code string) (names []string) {
-	const prefix = "aot_"
-	isOutside := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	for start := strings.Index(code, prefix); start >= 0; start = strings.Index(code, prefix) {
-		end := start + strings.IndexFunc(code[start:], isOutside)
-		names, code = append(names, code[start:end]), code[end:]
+var library = sync.OnceValue(func() helperLibrary {
+	helpers, err := readHelpers(helperFiles)
+	if err != nil {
+		panic(err) // the files are part of this program
 	}
-	return names
-}
-
-// The files are in the order of their names, and a helper stands after those that it uses.
-var helpers = sync.OnceValues(func() (order []*helper, named map[string]*helper) {
-	named = map[string]*helper{}
-	paths, _ := fs.Glob(helperFiles, "helpers/*.h")
-	for _, path := range paths {
-		text, _ := helperFiles.ReadFile(path)
-		for paragraph := range strings.SplitSeq(string(text), "\n\n") {
-			h := &helper{strings.TrimSpace(paragraph), mentioned(paragraph + "\n")}
-			for _, m := range definition.FindAllStringSubmatch(paragraph, -1) {
-				named[m[1]] = h
-			}
-			order = append(order, h)
-		}
-	}
-	return order, named
+	return helpers
 })
 
-// Helpers gives the C of the helpers that whole lines of code use.
-func Helpers(code ...string) string {
-	order, named := helpers()
-	used := map[*helper]bool{}
-	var use func(names []string)
-	use = func(names []string) {
-		for _, name := range names {
-			if h := named[name]; h != nil && !used[h] {
-				used[h] = true
-				use(h.uses)
+func readHelpers(files fs.FS) (helperLibrary, error) {
+	paths, err := fs.Glob(files, "helpers/*.h")
+	if err != nil {
+		return nil, err
+	}
+	helpers := helperLibrary{}
+	for _, path := range paths {
+		text, err := fs.ReadFile(files, path)
+		if err != nil {
+			return nil, err
+		}
+		sections := strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), marker)
+		for _, section := range sections[1:] { // the first says what the file is for
+			if err := helpers.add(path, section); err != nil {
+				return nil, err
 			}
 		}
 	}
-	for _, lines := range code {
-		use(mentioned(lines))
-	}
-	var text strings.Builder
-	for _, h := range order {
-		if used[h] {
-			text.WriteString(h.text + "\n\n")
+	return helpers, nil
+}
+
+func (helpers helperLibrary) add(path, section string) error {
+	names, text, _ := strings.Cut(section, "\n")
+	h := &helper{file: path, text: strings.TrimSpace(text), uses: mentioned(withoutComments(text))}
+	for _, name := range strings.Fields(names) {
+		if other := helpers[name]; other != nil {
+			return fmt.Errorf("%s: the helper %s is also defined in %s", path, name, other.file)
 		}
+		if !slices.Contains(h.uses, name) {
+			return fmt.Errorf("%s: the C under the marker of %s does not define it", path, name)
+		}
+		helpers[name] = h
+	}
+	return nil
+}
+
+func withoutComments(code string) string {
+	var kept strings.Builder
+	for code != "" {
+		before, comment, _ := strings.Cut(code, "/*")
+		kept.WriteString(before + " ")
+		_, code, _ = strings.Cut(comment, "*/")
+	}
+	return kept.String()
+}
+
+// mentioned lists the words of some C that start with the prefix. A regexp takes a tenth of all the time on a large gem.
+func mentioned(code string) (names []string) {
+	isInWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	for {
+		start := strings.Index(code, prefix)
+		if start < 0 {
+			return names
+		}
+		rest := strings.TrimLeftFunc(code[start:], isInWord)
+		if start == 0 || !isInWord(rune(code[start-1])) {
+			names = append(names, code[start:len(code)-len(rest)])
+		}
+		code = rest
+	}
+}
+
+// usedBy lists the helpers that some C needs, each after those that it needs itself.
+func (helpers helperLibrary) usedBy(code ...string) (ordered []*helper) {
+	seen := map[*helper]bool{}
+	var visit func(names []string)
+	visit = func(names []string) {
+		for _, name := range names {
+			h := helpers[name]
+			if h == nil || seen[h] {
+				continue
+			}
+			seen[h] = true
+			visit(h.uses)
+			ordered = append(ordered, h)
+		}
+	}
+	for _, piece := range code {
+		visit(mentioned(piece))
+	}
+	return ordered
+}
+
+// FloatCheck is the helper that says at start-up whether an operation that MimicsFloats agrees with the VM.
+const FloatCheck = "aot_floats_hold"
+
+// mimicsFloats reports whether some C needs a helper that FloatCheck is there to check.
+func (helpers helperLibrary) mimicsFloats(code string) bool {
+	used := helpers.usedBy(code)
+	return slices.Contains(used, helpers["aot_round"]) || slices.Contains(used, helpers["aot_inlines_floats"])
+}
+
+// Helpers gives the definitions of the helpers that some C uses.
+func Helpers(code ...string) string {
+	var text strings.Builder
+	for _, h := range library().usedBy(code...) {
+		text.WriteString(h.text + "\n\n")
 	}
 	return text.String()
 }

@@ -1,5 +1,10 @@
 package guards
 
+import (
+	"regexp"
+	"strings"
+)
+
 // Rep is how a value is held in C.
 type Rep uint8
 
@@ -32,7 +37,7 @@ func (r Rep) CType() string { return repTypes[r] }
 func (r Rep) Word() string { return repWords[r] }
 
 // Effect is a set of things that an Op does besides giving its result.
-type Effect uint8
+type Effect uint16
 
 // The effects.
 const (
@@ -44,10 +49,15 @@ const (
 	Borrows                      // its result points into its first argument
 	Immediate                    // its boxed result is never on the heap
 	Peeks                        // it keeps no reference to a String argument, nor to its bytes
+
+	// These two follow from an operation's C, and define adds them.
+	UsesState    // it needs the gem's state, S
+	MimicsFloats // it repeats the way the VM boxes or rounds a Float, which start-up must check
 )
 
 // Op is an SSA operation and its C. In the C, $0, $1... are the arguments, $* is all of them from
 // the first one that Args leaves out, $r is the result, and S is the gem's state.
+// The C may call the helpers in helpers/ and whatever the runtime's headers declare.
 type Op struct {
 	Name   string
 	Args   []Rep
@@ -68,52 +78,26 @@ type Op struct {
 // Has reports whether the operation has any of the effects.
 func (op *Op) Has(effects Effect) bool { return op.Effects&effects != 0 }
 
-var reps = map[rune]Rep{'-': None, 'v': Boxed, 'i': Int, 'f': Float, 'b': Bool, 'c': Char, 't': Text, 's': Slot, 'o': Object, 'k': Token}
-
-// op makes an Op from a signature such as "vi:b": the letters of the arguments, then of the result.
-func op(name, signature, code string) *Op {
-	o := &Op{Name: name, Code: code, Cost: 2}
-	for _, letter := range signature[:len(signature)-2] {
-		if letter == '*' {
-			o.Variadic = true
-			continue
-		}
-		o.Args = append(o.Args, reps[letter])
-	}
-	o.Result = reps[rune(signature[len(signature)-1])]
-	return o
-}
-
-func (op *Op) unless(condition string) *Op {
-	op.Unless = condition
-	op.Cost += 2
-	return op
-}
-
-func (op *Op) spare(condition string) *Op {
-	op.Spare = condition
-	return op
-}
-
-func (op *Op) does(effects Effect) *Op {
-	op.Effects |= effects
-	return op
-}
-
-func (op *Op) upTo(most int64) *Op {
-	op.Most = most
-	return op
-}
+// reps lists the representations of an Op's arguments.
+type reps = []Rep
 
 // anySize bounds the size of a String, an Array or a Hash.
 const anySize = 1 << 48
 
-func (op *Op) costs(instructions int) *Op {
-	op.Cost = instructions
-	return op
-}
-
 // allocation is what making and collecting one object costs.
 const allocation = 250
 
-func (op *Op) makes() *Op { return op.does(Allocates | Makes).costs(op.Cost + allocation) }
+// G is S, seen as the state of this gem.
+var stateName = regexp.MustCompile(`\b[SG]\b`)
+
+// define completes an Op with the effects that follow from its C.
+func define(op Op) *Op {
+	code := strings.Join([]string{op.Unless, op.Spare, op.Code}, "\n")
+	if op.Has(Makes) || stateName.MatchString(code) {
+		op.Effects |= UsesState
+	}
+	if library().mimicsFloats(code) {
+		op.Effects |= MimicsFloats
+	}
+	return &op
+}

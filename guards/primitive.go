@@ -1,7 +1,7 @@
 package guards
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
@@ -44,18 +44,22 @@ const (
 const Plain = types.Nil | types.Bool | types.Symbol | types.Integer | types.Float | types.String
 
 // Primitives is the table, in order of preference.
-var Primitives = join(integerRows, floatRows, operatorRows, mathRows, kernelRows, stringRows, rare(editRows), symbolRows, constantRows, arrayRows, searchRows, hashRows, rare(rangeRows))
+var Primitives = slices.Concat(
+	table(integerRows), table(floatRows), table(operatorRows), table(mathRows), table(kernelRows),
+	table(stringRows), rare(table(editRows)), table(symbolRows), table(constantRows),
+	table(arrayRows), table(searchRows), table(hashRows), rare(table(rangeRows)),
+)
 
-func join(parts ...[]*Primitive) (all []*Primitive) {
-	for _, part := range parts {
-		all = append(all, part...)
+func table(entries []entry) (rows []*Primitive) {
+	for _, e := range entries {
+		rows = append(rows, e.primitive())
 	}
-	return all
+	return rows
 }
 
 func rare(rows []*Primitive) []*Primitive {
 	for _, p := range rows {
-		p.with(Rare)
+		p.Flags |= Rare
 	}
 	return rows
 }
@@ -72,65 +76,6 @@ var byName = func() map[string][]*Primitive {
 
 // Named lists the rows for a method name.
 func Named(name string) []*Primitive { return byName[name] }
-
-func row(receiver types.Kind, names string, result types.Kind, op *Op, args ...types.Kind) *Primitive {
-	p := &Primitive{Receiver: receiver, Names: strings.Fields(names), Args: args, Result: result, Op: op}
-	if op != nil && op.Name == "" {
-		op.Name = strings.ToLower(receiver.String()) + "." + p.Names[0]
-	}
-	return p
-}
-
-// inline is the Op of a row that is spelled out in C.
-func inline(signature, code string) *Op { return op("", signature, code) }
-
-// shared is a row that calls the VM's function, with arguments for which it cannot raise unless the condition holds.
-func shared(receiver types.Kind, names string, result types.Kind, unless string, args ...types.Kind) *Primitive {
-	n := len(args)
-	values := "NULL"
-	if n > 0 {
-		values = "AOT_LIST(" + strings.Join([]string{"$1", "$2", "$3"}[:n], ", ") + ")"
-	}
-	digits := "01234"
-	o := inline(strings.Repeat("v", n+1)+"k:v", "aot_builtin(S, $"+digits[n+1:n+2]+", $0, "+digits[n:n+1]+", "+values+")").does(Reads).makes()
-	o.Unless = unless
-	o.Cost += 100
-	return row(receiver, names, result, o, args...).with(Shared)
-}
-
-// changes marks a shared row that changes its receiver.
-func (p *Primitive) changes() *Primitive {
-	p.Op.does(Writes)
-	p.Op.Unless = strings.TrimSuffix("mrb_frozen_p(mrb_basic_ptr($0)) || "+p.Op.Unless, " || ")
-	if p.Receiver == str {
-		p.Op.Code = "(aot_drop_cursor(S), " + p.Op.Code + ")"
-	}
-	return p.with(Keeps | Aliases)
-}
-
-// partial turns the guard into a way to the VM and back, for arguments that are nothing unusual. It comes before changes.
-func (p *Primitive) partial() *Primitive {
-	p.Op.Code, p.Op.Unless = "("+p.Op.Unless+" ? mrb_undef_value() : "+p.Op.Code+")", ""
-	return p.with(Partial)
-}
-
-// function is a row for a module function.
-func function(module, names string, result types.Kind, op *Op, args ...types.Kind) *Primitive {
-	op.Name = strings.ToLower(module) + "." + strings.Fields(names)[0]
-	p := row(0, names, result, op, args...)
-	p.Module = module
-	return p
-}
-
-func (p *Primitive) with(flags Flag) *Primitive {
-	p.Flags |= flags
-	return p
-}
-
-func (p *Primitive) needs(name string) *Primitive {
-	p.Needs = name
-	return p
-}
 
 // Has reports whether the row has the flag.
 func (p *Primitive) Has(flag Flag) bool { return p.Flags&flag != 0 }

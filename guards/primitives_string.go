@@ -11,84 +11,259 @@ const (
 	oddSets   = oddSet + " || !aot_is_character_set($2)"
 )
 
-var stringRows = []*Primitive{
-	row(str, "to_s to_str", str, nil),
-	row(str, "bytesize", integer, inline("t:i", "$0.len").upTo(anySize)),
-	row(str, "size length", integer, inline("v:i", "").unless("!aot_string_size(S, $0, &$r)").upTo(anySize).does(Reads|Peeks).costs(10)),
-	row(str, "empty?", boolean, inline("t:b", "$0.len == 0")),
-	row(str, "getbyte", integer|null, inline("ti:i", "aot_byte_at($0, $1)").upTo(255).does(Reads).costs(5), integer),
-	row(str, "setbyte", integer, inline("vii:i", "aot_set_byte(S, $0, $1, $2)").spare("aot_str_owns_buffer(mrb_str_ptr($0))").unless(frozen+" || !aot_is_index($1, RSTRING_LEN($0)) || $2 < 0 || $2 > 255").does(Writes|Allocates).costs(20), integer, integer),
-	row(str, "ord", integer, inline("t:i", "(uint8_t)$0.ptr[0]").unless("$0.len == 0 || (uint8_t)$0.ptr[0] >= 0x80").does(Reads)),
-	row(str, "==", boolean, TextEq, str),
-	row(str, "eql?", boolean, TextEq, str),
-	row(str, "<=>", integer, TextCmp, str),
-	row(str, "start_with?", boolean, inline("tt:b", "aot_starts_with($0, $1)").unless("!aot_ends_character($1)").does(Reads).costs(15), str),
-	row(str, "end_with?", boolean, inline("tt:b", "aot_ends_with($0, $1)").unless("!aot_starts_character($1)").does(Reads).costs(15), str),
-	row(str, "include?", boolean, inline("tt:b", "aot_search($0, $1, 0) >= 0").unless("!aot_is_searchable($0, $1)").does(Reads).costs(50), str),
-	row(str, "index", integer|null, inline("vt:i", "").unless("!aot_string_index($0, $1, 0, &$r)").does(Reads).costs(60), str),
-	row(str, "index", integer|null, inline("vti:i", "").unless("!aot_string_index($0, $1, $2, &$r)").does(Reads).costs(60), str, integer),
-	row(str, "dup", str, inline("v:v", "mrb_str_dup(S->mrb, $0)").does(Reads).makes()).with(Fresh).needs("initialize_copy"),
-	row(str, "to_sym intern", symbol, Intern),
-	shared(str, "to_i", integer, "!aot_has_few_digits($0, 10)"),
-	shared(str, "to_i", integer, "!aot_is_between($1, 2, 16) || !aot_has_few_digits($0, 16)", integer),
-	shared(str, "to_f", float, "memchr(RSTRING_PTR($0), 0, (size_t)RSTRING_LEN($0))"),
-	shared(str, "capitalize", str, "!aot_is_ascii($0)").with(Fresh),
-	shared(str, "chop reverse", str, "!aot_is_sliceable($0)").with(Fresh),
-	shared(str, "*", str, "!aot_is_between($1, 0, 0xffff) || RSTRING_LEN($0) > 15", integer).with(Fresh),
-	shared(str, "bytes", array, "RSTRING_LEN($0) > 0xffff"),
-	row(str, "split", array, inline("v:v", `aot_split(S, $0, aot_literal(" ", 1), 0)`).unless(manyParts+broken).does(Reads).makes()),
-	row(str, "split", array, inline("vt:v", "aot_split(S, $0, $1, 0)").unless(manyParts+"!aot_is_splittable($0, $1)").does(Reads).makes(), str),
-	row(str, "split", array, inline("vti:v", "aot_split(S, $0, $1, $2)").unless(manyParts+"$2 == 1 || !aot_is_splittable($0, $1)").does(Reads).makes(), str, integer),
-	shared(str, "rindex", integer|null, "!aot_is_ascii($0) || !aot_is_ascii($1)", str),
-	shared(str, "rindex", integer|null, "!aot_is_ascii($0) || !aot_is_ascii($1) || !aot_is_modest($2)", str, integer),
-	shared(str, "byteindex", integer|null, "", str),
-	shared(str, "byteindex", integer|null, "!aot_is_boundary($0, $2)", str, integer),
-	shared(str, "[] slice", str|null, broken+" || !aot_is_sliceable($1)", str).with(Claimed),
-	shared(str, "[] slice", str|null, broken+" || !aot_is_integer_range($1)", span).with(Claimed),
-	shared(str, "byteslice", str|null, "!aot_is_modest($1)", integer),
-	shared(str, "byteslice", str|null, "!aot_is_integer_range($1)", span).with(Claimed),
-	shared(str, "__sub_replace", str, "!aot_is_between($3, 0, RSTRING_LEN($0))", str, str, integer),
-	shared(str, "tr tr_s", str, oddSets, str, str).with(Fresh),
-	shared(str, "delete squeeze", str, oddSet, str).with(Fresh),
-	shared(str, "count", integer, oddSet, str).with(Rare),
-	shared(str, "ljust rjust center", str, broken+" || !aot_is_between($1, -0xffff, 0xffff)", integer).with(Fresh),
-	shared(str, "ljust rjust center", str, broken+" || !aot_is_between($1, -0xffff, 0xffff) || RSTRING_LEN($2) == 0 || !aot_is_sliceable($2)", integer, str).with(Fresh),
-	shared(str, "chomp delete_prefix delete_suffix", str, "", str).with(Fresh),
-	shared(str, "partition rpartition", array, "", str),
-	shared(str, "swapcase chr succ next inspect", str, broken).with(Fresh | Rare),
-	shared(str, "squeeze dump b", str, "").with(Fresh | Rare),
-	shared(str, "+@ -@", str, "").with(Aliases | Rare),
-	shared(str, "casecmp", integer, "", str),
-	shared(str, "casecmp?", boolean, broken+" || !aot_is_sliceable($1)", str),
-	shared(str, "ascii_only? valid_encoding?", boolean, ""),
-	shared(str, "hex oct", integer, "!aot_has_few_digits($0, 16)"),
-	shared(str, "hash", integer, "").with(Rare),
-	shared(str, "__lines", array, "RSTRING_LEN($0) > 0xffff"),
-	shared(str, "__chars __codepoints", array, "RSTRING_LEN($0) > 0xffff || (AOT_UTF8 && aot_count_chars(aot_text_of($0)) < 0)"),
+var stringRows = []entry{
+	row{receiver: str, names: "to_s to_str", result: str},
+	row{
+		receiver: str, names: "bytesize", result: integer,
+		op: define(Op{Args: reps{Text}, Result: Int, Most: anySize, Cost: 2, Code: "$0.len"}),
+	},
+	row{
+		receiver: str, names: "size length", result: integer,
+		op: define(Op{
+			Args: reps{Boxed}, Result: Int, Most: anySize, Effects: Reads | Peeks, Cost: 10,
+			Unless: "!aot_string_size(S, $0, &$r)",
+		}),
+	},
+	row{
+		receiver: str, names: "empty?", result: boolean,
+		op: define(Op{Args: reps{Text}, Result: Bool, Cost: 2, Code: "$0.len == 0"}),
+	},
+	row{
+		receiver: str, names: "getbyte", args: kinds{integer}, result: integer | null,
+		op: define(Op{
+			Args: reps{Text, Int}, Result: Int, Most: 255, Effects: Reads, Cost: 5,
+			Code: "aot_byte_at($0, $1)",
+		}),
+	},
+	row{
+		receiver: str, names: "setbyte", args: kinds{integer, integer}, result: integer,
+		op: define(Op{
+			Args: reps{Boxed, Int, Int}, Result: Int, Effects: Writes | Allocates, Cost: 20,
+			Unless: frozen + " || !aot_is_index($1, RSTRING_LEN($0)) || $2 < 0 || $2 > 255",
+			Spare:  "aot_str_owns_buffer(mrb_str_ptr($0))",
+			Code:   "aot_set_byte(S, $0, $1, $2)",
+		}),
+	},
+	row{
+		receiver: str, names: "ord", result: integer,
+		op: define(Op{
+			Args: reps{Text}, Result: Int, Effects: Reads, Cost: 4,
+			Unless: "$0.len == 0 || (uint8_t)$0.ptr[0] >= 0x80",
+			Code:   "(uint8_t)$0.ptr[0]",
+		}),
+	},
+	row{receiver: str, names: "==", args: kinds{str}, result: boolean, op: TextEq},
+	row{receiver: str, names: "eql?", args: kinds{str}, result: boolean, op: TextEq},
+	row{receiver: str, names: "<=>", args: kinds{str}, result: integer, op: TextCmp},
+	row{
+		receiver: str, names: "start_with?", args: kinds{str}, result: boolean,
+		op: define(Op{
+			Args: reps{Text, Text}, Result: Bool, Effects: Reads, Cost: 15,
+			Unless: "!aot_ends_character($1)",
+			Code:   "aot_starts_with($0, $1)",
+		}),
+	},
+	row{
+		receiver: str, names: "end_with?", args: kinds{str}, result: boolean,
+		op: define(Op{
+			Args: reps{Text, Text}, Result: Bool, Effects: Reads, Cost: 15,
+			Unless: "!aot_starts_character($1)",
+			Code:   "aot_ends_with($0, $1)",
+		}),
+	},
+	row{
+		receiver: str, names: "include?", args: kinds{str}, result: boolean,
+		op: define(Op{
+			Args: reps{Text, Text}, Result: Bool, Effects: Reads, Cost: 50,
+			Unless: "!aot_is_searchable($0, $1)",
+			Code:   "aot_search($0, $1, 0) >= 0",
+		}),
+	},
+	row{
+		receiver: str, names: "index", args: kinds{str}, result: integer | null,
+		op: define(Op{
+			Args: reps{Boxed, Text}, Result: Int, Effects: Reads, Cost: 60,
+			Unless: "!aot_string_index($0, $1, 0, &$r)",
+		}),
+	},
+	row{
+		receiver: str, names: "index", args: kinds{str, integer}, result: integer | null,
+		op: define(Op{
+			Args: reps{Boxed, Text, Int}, Result: Int, Effects: Reads, Cost: 60,
+			Unless: "!aot_string_index($0, $1, $2, &$r)",
+		}),
+	},
+	row{
+		receiver: str, names: "dup", result: str, flags: Fresh, needs: "initialize_copy",
+		op: define(Op{
+			Args: reps{Boxed}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 2,
+			Code: "mrb_str_dup(S->mrb, $0)",
+		}),
+	},
+	row{receiver: str, names: "to_sym intern", result: symbol, op: Intern},
+	vmCall{receiver: str, names: "to_i", result: integer, unless: "!aot_has_few_digits($0, 10)"},
+	vmCall{
+		receiver: str, names: "to_i", args: kinds{integer}, result: integer,
+		unless: "!aot_is_between($1, 2, 16) || !aot_has_few_digits($0, 16)",
+	},
+	vmCall{receiver: str, names: "to_f", result: float, unless: "memchr(RSTRING_PTR($0), 0, (size_t)RSTRING_LEN($0))"},
+	vmCall{receiver: str, names: "capitalize", result: str, flags: Fresh, unless: "!aot_is_ascii($0)"},
+	vmCall{receiver: str, names: "chop reverse", result: str, flags: Fresh, unless: "!aot_is_sliceable($0)"},
+	vmCall{
+		receiver: str, names: "*", args: kinds{integer}, result: str, flags: Fresh,
+		unless: "!aot_is_between($1, 0, 0xffff) || RSTRING_LEN($0) > 15",
+	},
+	vmCall{receiver: str, names: "bytes", result: array, unless: "RSTRING_LEN($0) > 0xffff"},
+	row{
+		receiver: str, names: "split", result: array,
+		op: define(Op{
+			Args: reps{Boxed}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 4,
+			Unless: manyParts + broken,
+			Code:   `aot_split(S, $0, aot_literal(" ", 1), 0)`,
+		}),
+	},
+	row{
+		receiver: str, names: "split", args: kinds{str}, result: array,
+		op: define(Op{
+			Args: reps{Boxed, Text}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 4,
+			Unless: manyParts + "!aot_is_splittable($0, $1)",
+			Code:   "aot_split(S, $0, $1, 0)",
+		}),
+	},
+	row{
+		receiver: str, names: "split", args: kinds{str, integer}, result: array,
+		op: define(Op{
+			Args: reps{Boxed, Text, Int}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 4,
+			Unless: manyParts + "$2 == 1 || !aot_is_splittable($0, $1)",
+			Code:   "aot_split(S, $0, $1, $2)",
+		}),
+	},
+	vmCall{
+		receiver: str, names: "rindex", args: kinds{str}, result: integer | null,
+		unless: "!aot_is_ascii($0) || !aot_is_ascii($1)",
+	},
+	vmCall{
+		receiver: str, names: "rindex", args: kinds{str, integer}, result: integer | null,
+		unless: "!aot_is_ascii($0) || !aot_is_ascii($1) || !aot_is_modest($2)",
+	},
+	vmCall{receiver: str, names: "byteindex", args: kinds{str}, result: integer | null},
+	vmCall{
+		receiver: str, names: "byteindex", args: kinds{str, integer}, result: integer | null,
+		unless: "!aot_is_boundary($0, $2)",
+	},
+	vmCall{
+		receiver: str, names: "[] slice", args: kinds{str}, result: str | null, flags: Claimed,
+		unless: broken + " || !aot_is_sliceable($1)",
+	},
+	vmCall{
+		receiver: str, names: "[] slice", args: kinds{span}, result: str | null, flags: Claimed,
+		unless: broken + " || !aot_is_integer_range($1)",
+	},
+	vmCall{receiver: str, names: "byteslice", args: kinds{integer}, result: str | null, unless: "!aot_is_modest($1)"},
+	vmCall{
+		receiver: str, names: "byteslice", args: kinds{span}, result: str | null, flags: Claimed,
+		unless: "!aot_is_integer_range($1)",
+	},
+	vmCall{
+		receiver: str, names: "__sub_replace", args: kinds{str, str, integer}, result: str,
+		unless: "!aot_is_between($3, 0, RSTRING_LEN($0))",
+	},
+	vmCall{receiver: str, names: "tr tr_s", args: kinds{str, str}, result: str, flags: Fresh, unless: oddSets},
+	vmCall{receiver: str, names: "delete squeeze", args: kinds{str}, result: str, flags: Fresh, unless: oddSet},
+	vmCall{receiver: str, names: "count", args: kinds{str}, result: integer, flags: Rare, unless: oddSet},
+	vmCall{
+		receiver: str, names: "ljust rjust center", args: kinds{integer}, result: str, flags: Fresh,
+		unless: broken + " || !aot_is_between($1, -0xffff, 0xffff)",
+	},
+	vmCall{
+		receiver: str, names: "ljust rjust center", args: kinds{integer, str}, result: str, flags: Fresh,
+		unless: broken +
+			" || !aot_is_between($1, -0xffff, 0xffff) || RSTRING_LEN($2) == 0 || !aot_is_sliceable($2)",
+	},
+	vmCall{receiver: str, names: "chomp delete_prefix delete_suffix", args: kinds{str}, result: str, flags: Fresh},
+	vmCall{receiver: str, names: "partition rpartition", args: kinds{str}, result: array},
+	vmCall{receiver: str, names: "swapcase chr succ next inspect", result: str, flags: Fresh | Rare, unless: broken},
+	vmCall{receiver: str, names: "squeeze dump b", result: str, flags: Fresh | Rare},
+	vmCall{receiver: str, names: "+@ -@", result: str, flags: Aliases | Rare},
+	vmCall{receiver: str, names: "casecmp", args: kinds{str}, result: integer},
+	vmCall{
+		receiver: str, names: "casecmp?", args: kinds{str}, result: boolean,
+		unless: broken + " || !aot_is_sliceable($1)",
+	},
+	vmCall{receiver: str, names: "ascii_only? valid_encoding?", result: boolean},
+	vmCall{receiver: str, names: "hex oct", result: integer, unless: "!aot_has_few_digits($0, 16)"},
+	vmCall{receiver: str, names: "hash", result: integer, flags: Rare},
+	vmCall{receiver: str, names: "__lines", result: array, unless: "RSTRING_LEN($0) > 0xffff"},
+	vmCall{
+		receiver: str, names: "__chars __codepoints", result: array,
+		unless: "RSTRING_LEN($0) > 0xffff || (AOT_UTF8 && aot_count_chars(aot_text_of($0)) < 0)",
+	},
 }
 
 // editRows change a String other than by appending.
-var editRows = []*Primitive{
-	shared(str, "[]=", str, "!aot_has_position(S, $0, $1)", integer, str).changes(),
-	shared(str, "[]=", str, "!aot_has_position(S, $0, $1) || !aot_is_between($2, 0, 0xfffffff)", integer, integer, str).changes(),
-	shared(str, "[]=", str, "!aot_is_modest_range($1) || !aot_has_position(S, $0, RANGE_BEG(mrb_range_raw_ptr($1)))", span, str).changes().with(Claimed),
-	shared(str, "insert", str, "!aot_is_between($1, -RSTRING_LEN($0) - 1, RSTRING_LEN($0))", integer, str).changes().with(GivesReceiver),
-	shared(str, "replace prepend", str, "", str).changes().with(GivesReceiver),
-	shared(str, "clear", str, "").changes().with(GivesReceiver),
-	shared(str, "slice!", str|null, broken+" || !aot_is_modest($1)", integer).changes(),
-	shared(str, "slice!", str|null, broken+" || !aot_is_modest($1) || !aot_is_modest($2)", integer, integer).changes(),
-	shared(str, "slice!", str|null, broken+" || !aot_is_modest_range($1)", span).changes().with(Claimed),
-	shared(str, "upcase! downcase! capitalize! swapcase! chop! reverse! succ! next!", str|null, broken).changes(),
-	shared(str, "strip! lstrip! rstrip! chomp! squeeze!", str|null, "").changes(),
-	shared(str, "chomp! delete_prefix! delete_suffix!", str|null, "", str).changes(),
-	shared(str, "tr! tr_s!", str|null, oddSets, str, str).changes(),
-	shared(str, "delete! squeeze!", str|null, oddSet, str).changes(),
+var editRows = []entry{
+	vmCall{
+		receiver: str, names: "[]=", args: kinds{integer, str}, result: str, changes: true,
+		unless: "!aot_has_position(S, $0, $1)",
+	},
+	vmCall{
+		receiver: str, names: "[]=", args: kinds{integer, integer, str}, result: str, changes: true,
+		unless: "!aot_has_position(S, $0, $1) || !aot_is_between($2, 0, 0xfffffff)",
+	},
+	vmCall{
+		receiver: str, names: "[]=", args: kinds{span, str}, result: str, changes: true, flags: Claimed,
+		unless: "!aot_is_modest_range($1) || !aot_has_position(S, $0, RANGE_BEG(mrb_range_raw_ptr($1)))",
+	},
+	vmCall{
+		receiver: str, names: "insert", args: kinds{integer, str}, result: str, changes: true, flags: GivesReceiver,
+		unless: "!aot_is_between($1, -RSTRING_LEN($0) - 1, RSTRING_LEN($0))",
+	},
+	vmCall{
+		receiver: str, names: "replace prepend", args: kinds{str}, result: str, changes: true, flags: GivesReceiver,
+	},
+	vmCall{receiver: str, names: "clear", result: str, changes: true, flags: GivesReceiver},
+	vmCall{
+		receiver: str, names: "slice!", args: kinds{integer}, result: str | null, changes: true,
+		unless: broken + " || !aot_is_modest($1)",
+	},
+	vmCall{
+		receiver: str, names: "slice!", args: kinds{integer, integer}, result: str | null, changes: true,
+		unless: broken + " || !aot_is_modest($1) || !aot_is_modest($2)",
+	},
+	vmCall{
+		receiver: str, names: "slice!", args: kinds{span}, result: str | null, changes: true, flags: Claimed,
+		unless: broken + " || !aot_is_modest_range($1)",
+	},
+	vmCall{
+		receiver: str, names: "upcase! downcase! capitalize! swapcase! chop! reverse! succ! next!",
+		result: str | null, changes: true,
+		unless: broken,
+	},
+	vmCall{receiver: str, names: "strip! lstrip! rstrip! chomp! squeeze!", result: str | null, changes: true},
+	vmCall{
+		receiver: str, names: "chomp! delete_prefix! delete_suffix!",
+		args: kinds{str}, result: str | null, changes: true,
+	},
+	vmCall{
+		receiver: str, names: "tr! tr_s!", args: kinds{str, str}, result: str | null, changes: true,
+		unless: oddSets,
+	},
+	vmCall{
+		receiver: str, names: "delete! squeeze!", args: kinds{str}, result: str | null, changes: true,
+		unless: oddSet,
+	},
 }
 
-var symbolRows = []*Primitive{
-	row(symbol, "to_sym", symbol, nil),
-	row(symbol, "to_s", str, inline("v:v", "mrb_sym_str(S->mrb, mrb_symbol($0))").makes()).with(Fresh),
-	shared(symbol, "name inspect", str, "").with(Rare),
-	shared(symbol, "size length", integer, "").with(Rare),
-	shared(symbol, "<=>", integer, "", symbol).with(Claimed | Rare),
+var symbolRows = []entry{
+	row{receiver: symbol, names: "to_sym", result: symbol},
+	row{
+		receiver: symbol, names: "to_s", result: str, flags: Fresh,
+		op: define(Op{
+			Args: reps{Boxed}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation + 2,
+			Code: "mrb_sym_str(S->mrb, mrb_symbol($0))",
+		}),
+	},
+	vmCall{receiver: symbol, names: "name inspect", result: str, flags: Rare},
+	vmCall{receiver: symbol, names: "size length", result: integer, flags: Rare},
+	vmCall{receiver: symbol, names: "<=>", args: kinds{symbol}, result: integer, flags: Claimed | Rare},
 }

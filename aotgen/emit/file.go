@@ -66,14 +66,28 @@ func File(gem Gem) (c []byte, sites int, err error) {
 		return nil, 0, err
 	}
 	text.WriteString(gem.VM.Preamble())
-	helpers, install := guards.Helpers(code...), "mrbaot_install(mrb, &gem);"
-	if strings.Contains(helpers, "aot_inlines_floats") || strings.Contains(helpers, "aot_round") {
-		helpers, install = guards.Helpers(append(code, "aot_floats_hold\n")...), "if (aot_floats_hold(mrb)) "+install
+	install := "mrbaot_install(mrb, &gem);"
+	if out.has(guards.MimicsFloats) {
+		install = "if (" + guards.FloatCheck + "(mrb)) " + install
 	}
+	helpers := guards.Helpers(append(slices.Clip(code), install)...)
 	fmt.Fprintf(&text, "#define AOT_GLOBAL(name) %s_##name\n", gem.Loader)
 	entry := fmt.Sprintf("void\n%s(mrb_state *mrb)\n{\n  %s(mrb);\n  aot_start_stats();\n  %s\n}\n", gem.Entry, gem.Loader, install)
 	pieces := slices.Concat([]string{text.String(), out.probes(), out.state(), helpers}, code, []string{"#if MRBAOT_PART == 0\n", data, entry, "#endif\n"})
 	return []byte(strings.Join(pieces, "")), len(out.sites), nil
+}
+
+// has reports whether any operation in the file has the effect.
+func (out *file) has(effect guards.Effect) bool {
+	hasEffect := func(in *ssa.Instr) bool { return in.Op != nil && in.Op.Has(effect) }
+	for _, f := range out.Funcs {
+		for _, b := range f.Blocks {
+			if slices.ContainsFunc(b.Instrs, hasEffect) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // functionsText gives each function its position in the whole, by which a file that is compiled in parts shares them out.

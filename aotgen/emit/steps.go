@@ -3,7 +3,6 @@ package emit
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -106,7 +105,7 @@ func (w *function) outlined(in *ssa.Instr) {
 		lines = append(lines, "*"+needs.pass(guards.Slot.CType(), w.address(result))+" = r;")
 	}
 	body := strings.TrimSpace(strings.Join(append(lines, last), "\n  "))
-	if namesState.MatchString(body) {
+	if w.needsState(in) {
 		needs.declarations, needs.values = slices.Insert(needs.declarations, 0, "aot_state *S"), slices.Insert(needs.values, 0, "S")
 	}
 	name := w.step(in.Op, fmt.Sprintf("AOT_STEP %s\n@(%s)\n{\n  %s\n}\n\n", returned, strings.Join(needs.declarations, ", "), body))
@@ -125,4 +124,23 @@ func (w *function) outlined(in *ssa.Instr) {
 	}
 }
 
-var namesState = regexp.MustCompile(`\b[SG]\b`)
+// needsState reports whether an operation that is written in a function of its own must be passed S.
+func (w *function) needsState(in *ssa.Instr) bool {
+	result := in.Result()
+	failsThroughState := in.Op.Unless != "" && result != nil && w.address(result) == ""
+	return failsThroughState || w.usesState(in)
+}
+
+// usesState reports whether an operation, or an operand that is spelled out inside it, names S.
+func (w *function) usesState(in *ssa.Instr) bool {
+	return in.Op.Has(guards.UsesState) || slices.ContainsFunc(in.Args, func(v *ssa.Value) bool {
+		switch {
+		case w.address(v) != "":
+			return false
+		case v.Const != nil:
+			return v.Const.Kind == ssa.Class && v.Rep == guards.Boxed
+		default:
+			return v.IsAlias && w.usesState(v.Def)
+		}
+	})
+}

@@ -1,5 +1,6 @@
 /* Instance, class and global variables, each found again through the place where it last was. */
 
+// helper: aot_find_in
 AOT_INLINE mrb_value *
 aot_find_in(const aot_table *table, mrb_sym name, aot_place *place)
 {
@@ -8,12 +9,14 @@ aot_find_in(const aot_table *table, mrb_sym name, aot_place *place)
   return mrbaot_find_in_table(table, name, place);
 }
 
+// helper: aot_find_static
 AOT_INLINE mrb_value *
 aot_find_static(const aot_table *table, mrb_sym name, aot_place *place)
 {
   return aot_find_in(table, name, place);
 }
 
+// helper: aot_find_ivar
 AOT_INLINE mrb_value *
 aot_find_ivar(struct RObject *o, mrb_sym name, aot_place *place)
 {
@@ -26,6 +29,7 @@ aot_find_ivar(struct RObject *o, mrb_sym name, aot_place *place)
   return mrbaot_find_ivar(mrb_obj_value(o), name, place);
 }
 
+// helper: aot_store
 /* The holder is marked again, not the value: that would make old each object that a variable holds for a moment. */
 AOT_INLINE void
 aot_store(aot_state *S, mrb_value holder, mrb_value *slot, mrb_value v)
@@ -34,6 +38,7 @@ aot_store(aot_state *S, mrb_value holder, mrb_value *slot, mrb_value v)
   if (aot_is_heap(v)) mrb_write_barrier(S->mrb, mrb_basic_ptr(holder));
 }
 
+// helper: aot_takes_ivars
 AOT_INLINE int
 aot_takes_ivars(const void *object)
 {
@@ -42,6 +47,7 @@ aot_takes_ivars(const void *object)
                               o->tt == MRB_TT_DATA || o->tt == MRB_TT_EXCEPTION || o->tt == MRB_TT_HASH);
 }
 
+// helper: aot_store_or_add
 AOT_INLINE void
 aot_store_or_add(aot_state *S, void *holder, mrb_value *slot, mrb_sym name, mrb_value v)
 {
@@ -51,6 +57,7 @@ aot_store_or_add(aot_state *S, void *holder, mrb_value *slot, mrb_sym name, mrb_
     aot_store(S, mrb_obj_value(holder), slot, v);
 }
 
+// helper: aot_store_global
 AOT_INLINE void
 aot_store_global(aot_state *S, mrb_value *slot, mrb_sym name, mrb_value v)
 {
@@ -60,6 +67,7 @@ aot_store_global(aot_state *S, mrb_value *slot, mrb_sym name, mrb_value v)
     *slot = v;
 }
 
+// helper: aot_new_object
 /* `ivars` is names and values in turn. The VM lays out the first object that a site makes. `layout` remembers
    where each variable went, and then the size of the table, so that later ones take one allocation. */
 AOT_CALLED mrb_value

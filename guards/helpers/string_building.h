@@ -1,5 +1,6 @@
 /* Making and changing strings. `ascii` says that the text is known to be ASCII. */
 
+// helper: aot_new_literal
 AOT_CALLED mrb_value
 aot_new_literal(aot_state *S, aot_text text, int ascii)
 {
@@ -9,6 +10,7 @@ aot_new_literal(aot_state *S, aot_text text, int ascii)
   return string;
 }
 
+// helper: aot_has_room
 AOT_INLINE int
 aot_has_room(mrb_value string, mrb_int more)
 {
@@ -17,6 +19,7 @@ aot_has_room(mrb_value string, mrb_int more)
                          : aot_str_owns_buffer(s) && s->as.heap.len + more <= s->as.heap.aux.capa;
 }
 
+// helper: aot_takes_string
 AOT_INLINE int
 aot_takes_string(mrb_value string, mrb_value other)
 {
@@ -24,6 +27,7 @@ aot_takes_string(mrb_value string, mrb_value other)
          aot_has_room(string, RSTRING_LEN(other));
 }
 
+// helper: aot_append
 AOT_CALLED void
 aot_append(aot_state *S, mrb_value string, aot_text text, int ascii)
 {
@@ -48,6 +52,7 @@ aot_append(aot_state *S, mrb_value string, aot_text text, int ascii)
     aot_str_forget_scan(s);
 }
 
+// helper: aot_reuse
 /* `last` is NULL, or a String that nothing else refers to. */
 AOT_INLINE mrb_value
 aot_reuse(aot_state *S, void *last, aot_text text, int ascii)
@@ -64,6 +69,7 @@ aot_reuse(aot_state *S, void *last, aot_text text, int ascii)
   return mrb_obj_value(s);
 }
 
+// helper: aot_append_string
 AOT_CALLED void
 aot_append_string(aot_state *S, mrb_value string, mrb_value other)
 {
@@ -74,6 +80,7 @@ aot_append_string(aot_state *S, mrb_value string, mrb_value other)
     aot_append(S, string, aot_text_of(other), aot_str_is_ascii(s));
 }
 
+// helper: aot_append_char
 AOT_INLINE void
 aot_append_char(aot_state *S, void *string, int32_t c)
 {
@@ -99,6 +106,7 @@ aot_append_char(aot_state *S, void *string, int32_t c)
   aot_append(S, mrb_obj_value(s), aot_char_text(c, bytes), (uint32_t)c < 0x80);
 }
 
+// helper: aot_integer_text
 /* `digits` has room for 20. */
 AOT_CALLED aot_text
 aot_integer_text(int64_t i, char *digits)
@@ -113,6 +121,7 @@ aot_integer_text(int64_t i, char *digits)
   return aot_literal(first, (mrb_int)(digits + 20 - first));
 }
 
+// helper: aot_append_integer
 AOT_CALLED void
 aot_append_integer(aot_state *S, mrb_value string, int64_t i)
 {
@@ -131,6 +140,7 @@ aot_append_integer(aot_state *S, mrb_value string, int64_t i)
   RSTR_SET_LEN(s, length);
 }
 
+// helper: aot_integer_string
 AOT_CALLED mrb_value
 aot_integer_string(aot_state *S, int64_t i)
 {
@@ -141,6 +151,7 @@ aot_integer_string(aot_state *S, int64_t i)
   return string;
 }
 
+// helper: aot_append_symbol
 AOT_CALLED void
 aot_append_symbol(aot_state *S, mrb_value string, mrb_value symbol)
 {
@@ -148,6 +159,7 @@ aot_append_symbol(aot_state *S, mrb_value string, mrb_value symbol)
   aot_append(S, string, name, aot_ascii_run(name) == name.len);
 }
 
+// helper: aot_may_grow
 /* True if `+` may append in place. That doubles the capacity, which some VMs limit to a megabyte. */
 AOT_INLINE int
 aot_may_grow(const struct RString *s, mrb_int more)
@@ -160,6 +172,7 @@ aot_may_grow(const struct RString *s, mrb_int more)
   return (void)more, AOT_LIKELY(!aot_str_is_binary(s));
 }
 
+// helper: aot_join
 /* A new string with room for both texts. */
 AOT_CALLED mrb_value
 aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
@@ -176,6 +189,7 @@ aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
   return aot_settled(S, joined);
 }
 
+// helper: aot_plus_text
 AOT_INLINE mrb_value
 aot_plus_text(aot_state *S, mrb_value string, int reusable, aot_text text, int ascii)
 {
@@ -184,6 +198,7 @@ aot_plus_text(aot_state *S, mrb_value string, int reusable, aot_text text, int a
   return string;
 }
 
+// helper: aot_plus_string
 AOT_CALLED mrb_value
 aot_plus_string(aot_state *S, mrb_value string, int reusable, mrb_value other)
 {
@@ -192,6 +207,7 @@ aot_plus_string(aot_state *S, mrb_value string, int reusable, mrb_value other)
   return aot_plus_text(S, string, reusable, aot_text_of(other), aot_str_is_ascii(s));
 }
 
+// helper: aot_join_char
 AOT_CALLED mrb_value
 aot_join_char(aot_state *S, mrb_value string, int32_t c)
 {
@@ -199,6 +215,7 @@ aot_join_char(aot_state *S, mrb_value string, int32_t c)
   return aot_join(S, string, aot_char_text(c, bytes), (uint32_t)c < 0x80);
 }
 
+// helper: aot_plus_char
 AOT_INLINE void *
 aot_plus_char(aot_state *S, void *string, int reusable, int32_t c)
 {
@@ -208,6 +225,7 @@ aot_plus_char(aot_state *S, void *string, int reusable, int32_t c)
   return string;
 }
 
+// helper: aot_set_byte
 AOT_INLINE int64_t
 aot_set_byte(aot_state *S, mrb_value string, int64_t i, int64_t byte)
 {
@@ -221,6 +239,7 @@ aot_set_byte(aot_state *S, mrb_value string, int64_t i, int64_t byte)
   return byte;
 }
 
+// helper: aot_pack_integer
 AOT_CALLED void
 aot_pack_integer(aot_state *S, mrb_value string, int64_t i, int size)
 {
@@ -230,6 +249,7 @@ aot_pack_integer(aot_state *S, mrb_value string, int64_t i, int size)
   aot_append(S, string, aot_literal(bytes, count), 0);
 }
 
+// helper: aot_pack_bytes
 AOT_CALLED mrb_value
 aot_pack_bytes(aot_state *S, mrb_value array)
 {

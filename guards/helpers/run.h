@@ -1,11 +1,13 @@
 /* What every native function needs. */
 
+// helper: aot_pointer
 AOT_INLINE void *
 aot_pointer(mrb_value v)
 {
   return mrb_ptr(v);
 }
 
+// helper: aot_settle
 /* Drops an allocation from the arena. If it must outlive the next one, the window holds it. */
 AOT_INLINE void
 aot_settle(aot_state *S)
@@ -13,6 +15,7 @@ aot_settle(aot_state *S)
   mrb_gc_arena_restore(S->mrb, S->arena);
 }
 
+// helper: aot_settled
 AOT_INLINE mrb_value
 aot_settled(aot_state *S, mrb_value made)
 {
@@ -20,6 +23,7 @@ aot_settled(aot_state *S, mrb_value made)
   return made;
 }
 
+// helper: aot_weigh
 /* The GC goes by counts of objects. Without bytecode's temporaries among them, those that own memory would pile higher.
  */
 AOT_INLINE void
@@ -34,6 +38,7 @@ aot_weigh(mrb_state *mrb)
   (void)mrb;
 }
 
+// helper: aot_must_switch
 AOT_INLINE int
 aot_must_switch(aot_state *S)
 {
@@ -45,6 +50,7 @@ aot_must_switch(aot_state *S)
 #endif
 }
 
+// helper: aot_is_too_deep
 /* True if a recursive call, whose window would end at `end`, must go through the VM. */
 AOT_INLINE int
 aot_is_too_deep(aot_state *S, const mrb_value *end)
@@ -53,6 +59,7 @@ aot_is_too_deep(aot_state *S, const mrb_value *end)
   return end > S->limit || (uintptr_t)&here < S->stack_floor || aot_must_switch(S);
 }
 
+// helper: aot_builtin
 /* Calls a core method's own function, in the frame that lies above the window. */
 AOT_CALLED mrb_value
 aot_builtin(aot_state *S, mrb_func_t function, mrb_value self, int argc, const mrb_value *argv)

@@ -1,5 +1,6 @@
 /* Searches by ==. `identity` is the fact that Object's == is identity. Undef or -1 says that the VM must compare. */
 
+// helper: aot_others_equal
 AOT_CALLED int
 aot_others_equal(aot_state *S, mrb_value a, mrb_value b, int identity)
 {
@@ -15,18 +16,21 @@ aot_others_equal(aot_state *S, mrb_value a, mrb_value b, int identity)
   return aot_is_heap(a) && !mrb_integer_p(a) && mrbaot_holds_for(S, a, identity) ? aot_identical(S, a, b) : -1;
 }
 
+// helper: aot_equal
 AOT_INLINE int
 aot_equal(aot_state *S, mrb_value a, mrb_value b, int identity)
 {
   return mrb_fixnum_p(a) && mrb_fixnum_p(b) ? mrb_fixnum(a) == mrb_fixnum(b) : aot_others_equal(S, a, b, identity);
 }
 
+// helper: aot_verdict
 AOT_INLINE mrb_value
 aot_verdict(int equal)
 {
   return equal < 0 ? mrb_undef_value() : mrb_bool_value(equal != 0);
 }
 
+// helper: aot_array_index
 /* `step` is 1, or -1 to search from the end. */
 AOT_CALLED mrb_value
 aot_array_index(aot_state *S, mrb_value array, mrb_value wanted, int step, int identity)
@@ -40,6 +44,7 @@ aot_array_index(aot_state *S, mrb_value array, mrb_value wanted, int step, int i
   return mrb_nil_value();
 }
 
+// helper: aot_arrays_equal
 AOT_CALLED int
 aot_arrays_equal(aot_state *S, mrb_value a, mrb_value b, int depth, int identity)
 {
@@ -54,6 +59,7 @@ aot_arrays_equal(aot_state *S, mrb_value a, mrb_value b, int depth, int identity
   return 1;
 }
 
+// helper: aot_array_delete
 /* Gives the last element that it took out. It decides about all of them before it moves any. */
 AOT_CALLED mrb_value
 aot_array_delete(aot_state *S, mrb_value array, mrb_value wanted, int identity)
@@ -75,6 +81,7 @@ aot_array_delete(aot_state *S, mrb_value array, mrb_value wanted, int identity)
   return taken;
 }
 
+// helper: aot_is_element
 /* Unlike index, this asks `wanted` about each element. */
 AOT_CALLED int
 aot_is_element(aot_state *S, mrb_value wanted, mrb_value array, int identity)
@@ -85,6 +92,7 @@ aot_is_element(aot_state *S, mrb_value wanted, mrb_value array, int identity)
   return equal;
 }
 
+// helper: aot_sift
 /* The elements that `other` lacks or, if `common`, one of each that it has. Nil has them all. For a long one the VM
  * uses eql?. */
 AOT_CALLED mrb_value
@@ -102,6 +110,7 @@ aot_sift(aot_state *S, mrb_value array, mrb_value other, int common, int identit
   return kept;
 }
 
+// helper: aot_hash_has_value
 AOT_CALLED mrb_value
 aot_hash_has_value(aot_state *S, mrb_value hash, mrb_value wanted, int identity)
 {
@@ -116,6 +125,7 @@ aot_hash_has_value(aot_state *S, mrb_value hash, mrb_value wanted, int identity)
   return aot_verdict(equal);
 }
 
+// helper: aot_hash_key
 AOT_CALLED mrb_value
 aot_hash_key(aot_state *S, mrb_value hash, mrb_value wanted, int identity)
 {

@@ -1,5 +1,6 @@
 /* Tests for operands with which the VM's own functions cannot raise, and small functions of numbers. */
 
+// helper: aot_is_modest
 /* True for an Integer that no sum of indexes overflows with. */
 AOT_INLINE int
 aot_is_modest(mrb_value v)
@@ -7,6 +8,7 @@ aot_is_modest(mrb_value v)
   return aot_is_between(v, -0xfffffff, 0xfffffff);
 }
 
+// helper: aot_is_modest_range
 AOT_INLINE int
 aot_is_modest_range(mrb_value v)
 {
@@ -15,6 +17,7 @@ aot_is_modest_range(mrb_value v)
          (mrb_nil_p(RANGE_END(range)) || aot_is_modest(RANGE_END(range)));
 }
 
+// helper: aot_is_listable_range
 AOT_INLINE int
 aot_is_listable_range(mrb_value v)
 {
@@ -24,6 +27,7 @@ aot_is_listable_range(mrb_value v)
   return aot_is_between(RANGE_END(range), first, first + aot_longest_array() - 1);
 }
 
+// helper: aot_is_small_modulus
 /* True if the product of two remainders fits an mrb_int. */
 AOT_INLINE int
 aot_is_small_modulus(mrb_value v)
@@ -31,6 +35,7 @@ aot_is_small_modulus(mrb_value v)
   return aot_is_between(v, 1, MRB_INT_BIT > 32 ? INT32_MAX : 46340);
 }
 
+// helper: aot_gcd
 AOT_CALLED int64_t
 aot_gcd(int64_t a, int64_t b)
 {
@@ -44,6 +49,7 @@ aot_gcd(int64_t a, int64_t b)
   return x | y;
 }
 
+// helper: aot_bit_length
 AOT_INLINE int64_t
 aot_bit_length(int64_t i)
 {
@@ -51,6 +57,7 @@ aot_bit_length(int64_t i)
   return bits ? 64 - __builtin_clzll(bits) : 0;
 }
 
+// helper: aot_integer_sqrt
 AOT_CALLED int64_t
 aot_integer_sqrt(int64_t i)
 {
@@ -61,6 +68,7 @@ aot_integer_sqrt(int64_t i)
   return root;
 }
 
+// helper: aot_plain_integer
 /* The value of plain digits, or undef. A leading zero would choose a radix. */
 AOT_CALLED mrb_value
 aot_plain_integer(aot_text text)
@@ -70,6 +78,7 @@ aot_plain_integer(aot_text text)
   return mrb_fixnum_value((mrb_int)n);
 }
 
+// helper: aot_is_decimal
 /* True for a short run of digits, perhaps with a minus and with a point inside. */
 AOT_CALLED int
 aot_is_decimal(aot_text text)
@@ -86,6 +95,7 @@ aot_is_decimal(aot_text text)
   return digits && text.len < 30;
 }
 
+// helper: aot_own_constant
 AOT_INLINE mrb_value
 aot_own_constant(aot_state *S, mrb_value owner, const char *name)
 {
@@ -93,6 +103,7 @@ aot_own_constant(aot_state *S, mrb_value owner, const char *name)
   return id && mrb_class_p(owner) ? mrb_iv_get(S->mrb, owner, id) : mrb_nil_value();
 }
 
+// helper: aot_has_generator
 /* Most VMs hide the generator from Ruby. One finds it through constants, which a program may have replaced. */
 AOT_CALLED int
 aot_has_generator(aot_state *S)
@@ -104,6 +115,7 @@ aot_has_generator(aot_state *S)
          aot_has_class(generator, mrb_class_ptr(random));
 }
 
+// helper: aot_drop_cursor
 AOT_INLINE void
 aot_drop_cursor(aot_state *S)
 {
@@ -113,6 +125,7 @@ aot_drop_cursor(aot_state *S)
 #endif
 }
 
+// helper: aot_has_position
 /* True for the index of a character, or of the end. */
 AOT_CALLED int
 aot_has_position(aot_state *S, mrb_value string, mrb_value index)
@@ -122,6 +135,7 @@ aot_has_position(aot_state *S, mrb_value string, mrb_value index)
          aot_is_between(index, (mrb_int)-size, (mrb_int)size);
 }
 
+// helper: aot_is_boundary
 AOT_INLINE int
 aot_is_boundary(mrb_value string, mrb_value offset)
 {
@@ -130,6 +144,7 @@ aot_is_boundary(mrb_value string, mrb_value offset)
          (RSTRING_PTR(string)[mrb_fixnum(offset)] & 0xc0) != 0x80;
 }
 
+// helper: aot_is_character_set
 /* True for an argument of tr that is ASCII and has no range that runs backwards. */
 AOT_CALLED int
 aot_is_character_set(mrb_value string)
@@ -141,6 +156,7 @@ aot_is_character_set(mrb_value string)
   return set.len < 0xffff && aot_ascii_run(set) == set.len;
 }
 
+// helper: aot_takes_splice
 AOT_CALLED int
 aot_takes_splice(mrb_value array, mrb_value first, mrb_value part)
 {
@@ -149,6 +165,7 @@ aot_takes_splice(mrb_value array, mrb_value first, mrb_value part)
          !(mrb_array_p(part) && mrb_ptr(part) == mrb_ptr(array));
 }
 
+// helper: aot_flat_size
 /* How many elements flatten visits, or -1 if they are too many or lie too deep. */
 AOT_CALLED mrb_int
 aot_flat_size(mrb_value array, int depth)
@@ -163,6 +180,7 @@ aot_flat_size(mrb_value array, int depth)
   return size <= aot_longest_array() ? size : -1;
 }
 
+// helper: aot_are_ordered
 /* True if all elements are numbers, or all are Strings: the VM orders those without a send. */
 AOT_CALLED int
 aot_are_ordered(aot_state *S, mrb_value a, mrb_value b)
@@ -171,6 +189,7 @@ aot_are_ordered(aot_state *S, mrb_value a, mrb_value b)
   return aot_all_of(S, a, kinds) && (mrb_ptr(a) == mrb_ptr(b) || aot_all_of(S, b, kinds));
 }
 
+// helper: aot_starts_with_plain_key
 AOT_CALLED int
 aot_starts_with_plain_key(mrb_value hash)
 {
@@ -181,6 +200,7 @@ aot_starts_with_plain_key(mrb_value hash)
   return aot_is_plain_key(entry->key);
 }
 
+// helper: aot_copy_hash
 AOT_CALLED mrb_value
 aot_copy_hash(aot_state *S, mrb_value hash)
 {

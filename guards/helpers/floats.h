@@ -1,5 +1,6 @@
 /* Floats. Each result is rounded as the VM's boxing would round it. */
 
+// helper: aot_opaque
 AOT_INLINE aot_float
 aot_opaque(aot_float x)
 {
@@ -7,6 +8,7 @@ aot_opaque(aot_float x)
   return x;
 }
 
+// helper: aot_round
 AOT_INLINE aot_float
 aot_round(aot_float x)
 {
@@ -26,6 +28,7 @@ aot_round(aot_float x)
 #endif
 }
 
+// helper: aot_inlines_floats
 /* The inline form of word boxing, where it rotates: exponents from 768 up are kept, the rest is on the heap. */
 #if defined(MRB_WORD_BOXING) && defined(MRB_64BIT) && !defined(MRB_USE_FLOAT32) && \
     !defined(MRB_WORDBOX_NO_FLOAT_TRUNCATE) && !defined(MRB_WORDBOX_NO_INLINE_FLOAT)
@@ -37,6 +40,7 @@ enum { AOT_LAST_SPECIAL_FLOAT = 0x12 };
 #define aot_inlines_floats(x) 0
 #endif
 
+// helper: aot_number
 AOT_INLINE aot_float
 aot_number(mrb_value v)
 {
@@ -59,6 +63,7 @@ aot_number(mrb_value v)
 #endif
 }
 
+// helper: aot_box_number
 AOT_INLINE mrb_value
 aot_box_number(aot_state *S, aot_float x)
 {
@@ -85,6 +90,7 @@ aot_box_number(aot_state *S, aot_float x)
 #endif
 }
 
+// helper: aot_floats_hold
 /* Whether the three helpers above agree with this VM. */
 static int
 aot_floats_hold(mrb_state *mrb)
@@ -103,10 +109,12 @@ aot_floats_hold(mrb_state *mrb)
   return ok;
 }
 
+// helper: aot_is_inline_number
 /* True if boxing is sure to need no object. */
 AOT_INLINE int
 aot_is_inline_number(aot_float x)
 {
+  (void)aot_inlines_floats(x);
 #if !defined(MRB_WORD_BOXING) || (defined(AOT_INLINE_FLOATS) && defined(AOT_TRUNCATES_FLOATS))
   return (void)x, 1;
 #elif defined(AOT_INLINE_FLOATS)
@@ -116,6 +124,7 @@ aot_is_inline_number(aot_float x)
 #endif
 }
 
+// helper: aot_quotient
 /* The VM's own answer for a zero divisor. */
 AOT_INLINE aot_float
 aot_quotient(aot_float x, aot_float y)
@@ -124,6 +133,7 @@ aot_quotient(aot_float x, aot_float y)
   return x == 0 ? (aot_float)NAN : x * (signbit(y) ? -1 : 1) * (aot_float)INFINITY;
 }
 
+// helper: aot_is_whole_enough
 /* True if every VM makes an inline Integer of it. */
 AOT_INLINE int
 aot_is_whole_enough(aot_float x)
@@ -132,6 +142,7 @@ aot_is_whole_enough(aot_float x)
   return x > -limit && x < limit;
 }
 
+// helper: aot_floor
 AOT_INLINE int64_t
 aot_floor(aot_float x)
 {

@@ -1,23 +1,27 @@
 /* Tests of a value's class. */
 
+// helper: aot_class_value
 AOT_INLINE mrb_value
 aot_class_value(aot_state *S, int index)
 {
   return mrb_obj_value(G->classes[index]);
 }
 
+// helper: aot_has_class
 AOT_INLINE int
 aot_has_class(mrb_value v, const struct RClass *c)
 {
   return aot_is_heap(v) && mrb_basic_ptr(v)->c == c;
 }
 
+// helper: aot_is_core
 #ifdef MRB_NO_BOXING
 #define aot_is_core(S, v, type, kind) (mrb_type(v) == (type) && mrb_basic_ptr(v)->c == G->classes[kind])
 #else
 #define aot_is_core(S, v, type, kind) aot_has_class(v, G->classes[kind])
 #endif
 
+// helper: aot_is_number
 /* A NaN on the heap equals itself and no other, so it has to stay the object that it is. */
 #if defined(MRB_WORD_BOXING) && \
     (!defined(MRB_64BIT) || defined(MRB_WORDBOX_NO_FLOAT_TRUNCATE) || defined(MRB_WORDBOX_NO_INLINE_FLOAT))
@@ -26,6 +30,7 @@ aot_has_class(mrb_value v, const struct RClass *c)
 #define aot_is_number(v) mrb_float_p(v)
 #endif
 
+// helper: aot_is_one_of
 AOT_INLINE int
 aot_is_one_of(aot_state *S, mrb_value v, unsigned kinds)
 {
@@ -46,12 +51,14 @@ aot_is_one_of(aot_state *S, mrb_value v, unsigned kinds)
          (AOT_WANTS(AOT_PROC) && aot_is_core(S, v, MRB_TT_PROC, AOT_PROC));
 }
 
+// helper: aot_is_among
 AOT_CALLED int
 aot_is_among(aot_state *S, mrb_value v, unsigned kinds)
 {
   return aot_is_one_of(S, v, kinds);
 }
 
+// helper: aot_is
 /* `kinds` is a constant, so this folds to the few tests that it needs. AOT_OBJECT is whatever the others are not. */
 AOT_INLINE int
 aot_is(aot_state *S, mrb_value v, unsigned kinds)
@@ -60,6 +67,7 @@ aot_is(aot_state *S, mrb_value v, unsigned kinds)
   return (int)negated != (__builtin_popcount(tested) > 4 ? aot_is_among(S, v, tested) : aot_is_one_of(S, v, tested));
 }
 
+// helper: aot_is_like
 AOT_INLINE int
 aot_is_like(aot_state *S, struct RClass *c, int index)
 {
@@ -67,6 +75,7 @@ aot_is_like(aot_state *S, struct RClass *c, int index)
          mrbaot_conforms(S, c, index);
 }
 
+// helper: aot_is_instance
 /* True for an instance of the class, or of one that finds all that native code expects of it. */
 AOT_INLINE int
 aot_is_instance(aot_state *S, mrb_value v, int index)
@@ -74,12 +83,14 @@ aot_is_instance(aot_state *S, mrb_value v, int index)
   return AOT_LIKELY(aot_is_heap(v)) && aot_is_like(S, mrb_basic_ptr(v)->c, index);
 }
 
+// helper: aot_is_kind_of
 AOT_CALLED int
 aot_is_kind_of(aot_state *S, mrb_value v, int index)
 {
   return mrb_obj_is_kind_of(S->mrb, v, G->classes[index]);
 }
 
+// helper: aot_responds_to
 /* VMs disagree about a method that is not public. */
 AOT_CALLED int
 aot_responds_to(aot_state *S, mrb_value v, mrb_sym name, mrb_sym hook, int builtin, int *responds)
@@ -90,6 +101,7 @@ aot_responds_to(aot_state *S, mrb_value v, mrb_sym name, mrb_sym hook, int built
   return builtin < 0 ? !mrb_respond_to(S->mrb, v, hook) : mrbaot_holds_for(S, v, builtin);
 }
 
+// helper: aot_identical
 AOT_INLINE int
 aot_identical(aot_state *S, mrb_value a, mrb_value b)
 {
@@ -105,6 +117,7 @@ aot_identical(aot_state *S, mrb_value a, mrb_value b)
 #endif
 }
 
+// helper: aot_all_of
 AOT_CALLED int
 aot_all_of(aot_state *S, mrb_value array, unsigned kinds)
 {
@@ -117,6 +130,7 @@ aot_all_of(aot_state *S, mrb_value array, unsigned kinds)
   return 1;
 }
 
+// helper: aot_is_set_range
 /* Range#initialize sets this flag, which range.c keeps to itself. */
 AOT_INLINE int
 aot_is_set_range(mrb_value v)
@@ -124,6 +138,7 @@ aot_is_set_range(mrb_value v)
   return mrb_range_raw_ptr(v)->flags & 1;
 }
 
+// helper: aot_is_integer_range
 AOT_INLINE int
 aot_is_integer_range(mrb_value v)
 {
@@ -132,6 +147,7 @@ aot_is_integer_range(mrb_value v)
          (mrb_fixnum_p(RANGE_END(range)) || mrb_nil_p(RANGE_END(range)));
 }
 
+// helper: aot_range_covers
 AOT_INLINE int
 aot_range_covers(mrb_value v, int64_t i)
 {

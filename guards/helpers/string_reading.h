@@ -1,10 +1,12 @@
 /* Reading strings. */
 
+// helper: aot_text
 typedef struct {
   const char *ptr;
   mrb_ssize len;
 } aot_text;
 
+// helper: aot_literal
 AOT_INLINE aot_text
 aot_literal(const char *ptr, mrb_int len)
 {
@@ -12,6 +14,7 @@ aot_literal(const char *ptr, mrb_int len)
   return text;
 }
 
+// helper: aot_text_of
 AOT_INLINE aot_text
 aot_text_of(mrb_value string)
 {
@@ -20,6 +23,7 @@ aot_text_of(mrb_value string)
                          : aot_literal(s->as.heap.ptr, s->as.heap.len);
 }
 
+// helper: aot_symbol_text
 AOT_INLINE aot_text
 aot_symbol_text(aot_state *S, mrb_value symbol)
 {
@@ -28,6 +32,7 @@ aot_symbol_text(aot_state *S, mrb_value symbol)
   return aot_literal(name, length);
 }
 
+// helper: aot_char_text
 /* `bytes` has room for four. */
 AOT_INLINE aot_text
 aot_char_text(int32_t c, char *bytes)
@@ -38,6 +43,7 @@ aot_char_text(int32_t c, char *bytes)
   return aot_literal(bytes + first, 4 - first);
 }
 
+// helper: aot_decode_char
 AOT_CALLED int64_t
 aot_decode_char(int32_t c)
 {
@@ -48,6 +54,7 @@ aot_decode_char(int32_t c)
   return (bytes & 0x3f) | (bytes >> 2 & 0xfc0) | (bytes >> 4 & 0x3f000) | (bytes >> 6 & 0x1c0000);
 }
 
+// helper: aot_text_equal
 AOT_INLINE int
 aot_text_equal(aot_text a, aot_text b)
 {
@@ -55,6 +62,7 @@ aot_text_equal(aot_text a, aot_text b)
          (a.len == 0 || (a.ptr[0] == b.ptr[0] && (a.len == 1 || memcmp(a.ptr, b.ptr, (size_t)a.len) == 0)));
 }
 
+// helper: aot_text_compare
 AOT_CALLED int64_t
 aot_text_compare(aot_text a, aot_text b)
 {
@@ -62,6 +70,7 @@ aot_text_compare(aot_text a, aot_text b)
   return order ? (order > 0) - (order < 0) : (a.len > b.len) - (a.len < b.len);
 }
 
+// helper: aot_byte_at
 AOT_INLINE int64_t
 aot_byte_at(aot_text text, int64_t i)
 {
@@ -69,6 +78,7 @@ aot_byte_at(aot_text text, int64_t i)
   return (uint8_t)text.ptr[(size_t)i];
 }
 
+// helper: aot_ascii_run
 /* The length of the run of ASCII that the text starts with. */
 AOT_CALLED mrb_int
 aot_ascii_run(aot_text text)
@@ -82,6 +92,7 @@ aot_ascii_run(aot_text text)
   return (mrb_int)i;
 }
 
+// helper: aot_char_size
 /* The length of the valid UTF-8 character at p, or 0. VMs disagree about anything else. */
 AOT_INLINE int
 aot_char_size(const uint8_t *p, const uint8_t *end)
@@ -102,6 +113,7 @@ aot_char_size(const uint8_t *p, const uint8_t *end)
   return size;
 }
 
+// helper: aot_count_chars
 /* The number of characters, or -1 if the text is not valid. */
 AOT_CALLED mrb_int
 aot_count_chars(aot_text text)
@@ -114,6 +126,7 @@ aot_count_chars(aot_text text)
   return count;
 }
 
+// helper: aot_is_ascii
 /* Where strings are UTF-8, this marks an ASCII one as the VM would. */
 AOT_CALLED int
 aot_is_ascii(mrb_value string)
@@ -124,6 +137,7 @@ aot_is_ascii(mrb_value string)
   return 1;
 }
 
+// helper: aot_is_narrow
 /* True if a character index is a byte index. */
 AOT_INLINE int
 aot_is_narrow(mrb_value string)
@@ -131,6 +145,7 @@ aot_is_narrow(mrb_value string)
   return AOT_LIKELY(aot_str_is_narrow(mrb_str_ptr(string))) || aot_is_ascii(string);
 }
 
+// helper: aot_is_sliceable
 /* True if every VM's character functions take the string without complaint. */
 AOT_INLINE int
 aot_is_sliceable(mrb_value string)
@@ -138,6 +153,7 @@ aot_is_sliceable(mrb_value string)
   return aot_is_narrow(string) || aot_count_chars(aot_text_of(string)) >= 0;
 }
 
+// helper: aot_aim_cursor
 #ifdef MRB_UTF8_STRING
 /* Points the cursor at a string that is not ASCII. Gives 0 if it is ASCII after all. */
 AOT_CALLED int
@@ -153,6 +169,7 @@ aot_aim_cursor(aot_state *S, mrb_value string)
 }
 #endif
 
+// helper: aot_wide_size
 /* The size of a string that is not marked ASCII, or -1. Appending is the only change that keeps the cursor. */
 AOT_CALLED int64_t
 aot_wide_size(aot_state *S, mrb_value string)
@@ -174,18 +191,21 @@ aot_wide_size(aot_state *S, mrb_value string)
 #endif
 }
 
+// helper: aot_size_or_unknown
 AOT_INLINE int64_t
 aot_size_or_unknown(aot_state *S, struct RString *s)
 {
   return AOT_LIKELY(aot_str_is_narrow(s)) ? RSTR_LEN(s) : aot_wide_size(S, mrb_obj_value(s));
 }
 
+// helper: aot_string_size
 AOT_INLINE int
 aot_string_size(aot_state *S, mrb_value string, int64_t *size)
 {
   return (*size = aot_size_or_unknown(S, mrb_str_ptr(string))) >= 0;
 }
 
+// helper: aot_wide_char_at
 /* The character at an index, AOT_NO_CHAR, or -2 where the VM must look. */
 AOT_CALLED int32_t
 aot_wide_char_at(aot_state *S, mrb_value string, int64_t i)
@@ -223,6 +243,7 @@ aot_wide_char_at(aot_state *S, mrb_value string, int64_t i)
   return byte == AOT_NO_INTEGER ? AOT_NO_CHAR : (int32_t)byte;
 }
 
+// helper: aot_char_or_unknown
 AOT_INLINE int32_t
 aot_char_or_unknown(aot_state *S, struct RString *s, int64_t i)
 {
@@ -232,12 +253,14 @@ aot_char_or_unknown(aot_state *S, struct RString *s, int64_t i)
   return aot_wide_char_at(S, string, i);
 }
 
+// helper: aot_is_char
 #ifdef MRB_UTF8_STRING
 #define aot_is_char(c) ((uint32_t)(c) != (uint32_t)-2 && ((uint32_t)(c)-0x80 >= 0x80))
 #else
 #define aot_is_char(c) ((c) != -2)
 #endif
 
+// helper: aot_char_at
 AOT_INLINE int
 aot_char_at(aot_state *S, mrb_value string, int64_t i, int32_t *c)
 {
@@ -245,6 +268,7 @@ aot_char_at(aot_state *S, mrb_value string, int64_t i, int32_t *c)
   return AOT_LIKELY((uint32_t)*c < 0x80) || aot_is_char(*c);
 }
 
+// helper: aot_ends_character
 /* Some VMs match only whole characters. Where neither end of a pattern can be inside one, all agree. */
 AOT_INLINE int
 aot_ends_character(aot_text pattern)
@@ -252,24 +276,28 @@ aot_ends_character(aot_text pattern)
   return !AOT_UTF8 || pattern.len == 0 || (uint8_t)pattern.ptr[pattern.len - 1] < 0x80 || aot_count_chars(pattern) >= 0;
 }
 
+// helper: aot_starts_character
 AOT_INLINE int
 aot_starts_character(aot_text pattern)
 {
   return !AOT_UTF8 || pattern.len == 0 || ((uint8_t)pattern.ptr[0] < 0x80 && aot_count_chars(pattern) >= 0);
 }
 
+// helper: aot_starts_with
 AOT_INLINE int
 aot_starts_with(aot_text text, aot_text start)
 {
   return text.len >= start.len && aot_text_equal(aot_literal(text.ptr, start.len), start);
 }
 
+// helper: aot_ends_with
 AOT_INLINE int
 aot_ends_with(aot_text text, aot_text end)
 {
   return text.len >= end.len && aot_text_equal(aot_literal(text.ptr + text.len - end.len, end.len), end);
 }
 
+// helper: aot_is_searchable
 AOT_INLINE int
 aot_is_searchable(aot_text text, aot_text pattern)
 {
@@ -277,6 +305,7 @@ aot_is_searchable(aot_text text, aot_text pattern)
   return aot_ascii_run(pattern) == pattern.len || (aot_count_chars(pattern) >= 0 && aot_count_chars(text) >= 0);
 }
 
+// helper: aot_search
 AOT_CALLED mrb_int
 aot_search(aot_text text, aot_text pattern, mrb_int from)
 {
@@ -290,6 +319,7 @@ aot_search(aot_text text, aot_text pattern, mrb_int from)
   return -1;
 }
 
+// helper: aot_string_index
 AOT_CALLED int
 aot_string_index(mrb_value string, aot_text pattern, int64_t from, int64_t *index)
 {
@@ -302,6 +332,7 @@ aot_string_index(mrb_value string, aot_text pattern, int64_t from, int64_t *inde
   return 1;
 }
 
+// helper: aot_has_few_digits
 /* True if reading it as an Integer cannot overflow or meet a NUL. */
 AOT_INLINE int
 aot_has_few_digits(mrb_value string, int radix)
@@ -310,6 +341,7 @@ aot_has_few_digits(mrb_value string, int radix)
   return text.len < (MRB_INT_BIT - 2) * 3 / (radix > 10 ? 12 : 10) + 1 && !memchr(text.ptr, 0, (size_t)text.len);
 }
 
+// helper: aot_can_intern
 AOT_INLINE int
 aot_can_intern(aot_state *S, aot_text text)
 {
@@ -321,6 +353,7 @@ aot_can_intern(aot_state *S, aot_text text)
   return text.len < 0xffff && (!AOT_UTF8 || aot_count_chars(text) >= 0);
 }
 
+// helper: aot_plain_equal
 /* `==` where the receiver's is a builtin that is not Float's. Gives 0 if the VM must compare numbers. */
 AOT_CALLED int
 aot_plain_equal(aot_state *S, mrb_value a, mrb_value b, int *equal)

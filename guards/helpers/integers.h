@@ -1,5 +1,6 @@
 /* Integers. A checked operation gives true where the VM must do it instead. */
 
+// helper: aot_fits
 /* True if native code may hold the Integer. */
 AOT_INLINE int
 aot_fits(int64_t i)
@@ -13,6 +14,7 @@ aot_fits(int64_t i)
 #endif
 }
 
+// helper: aot_is_small
 /* True if the VM would not hold it in a Bignum. */
 AOT_INLINE int
 aot_is_small(int64_t i)
@@ -25,6 +27,7 @@ aot_is_small(int64_t i)
 #endif
 }
 
+// helper: aot_is_odd_pair
 /* VMs disagree about the bits and the division of negative Bignums. */
 AOT_INLINE int
 aot_is_odd_pair(int64_t a, int64_t b)
@@ -32,6 +35,7 @@ aot_is_odd_pair(int64_t a, int64_t b)
   return !(aot_is_small(a) && aot_is_small(b)) && (a < 0 || b < 0);
 }
 
+// helper: aot_is_wide
 #if defined(AOT_WIDE_INTEGERS) && !defined(AOT_FIXNUMS_ONLY)
 AOT_CALLED int
 aot_is_wide(mrb_state *mrb, mrb_value bignum)
@@ -42,6 +46,7 @@ aot_is_wide(mrb_state *mrb, mrb_value bignum)
 }
 #endif
 
+// helper: aot_is_integer
 AOT_INLINE int
 aot_is_integer(aot_state *S, mrb_value v)
 {
@@ -55,6 +60,7 @@ aot_is_integer(aot_state *S, mrb_value v)
 #endif
 }
 
+// helper: aot_integer
 AOT_INLINE int64_t
 aot_integer(aot_state *S, mrb_value v)
 {
@@ -70,12 +76,14 @@ aot_integer(aot_state *S, mrb_value v)
 #endif
 }
 
+// helper: aot_is_inline_integer
 #if defined(AOT_FIXNUMS_ONLY) || (defined(MRB_NO_BOXING) && defined(MRB_INT64))
 #define aot_is_inline_integer(i) 1
 #else
 #define aot_is_inline_integer(i) (MRB_FIXNUM_MIN <= (i) && (i) <= MRB_FIXNUM_MAX)
 #endif
 
+// helper: aot_box_integer
 AOT_INLINE mrb_value
 aot_box_integer(aot_state *S, int64_t i)
 {
@@ -83,6 +91,7 @@ aot_box_integer(aot_state *S, int64_t i)
   return mrb_fixnum_value((mrb_int)i);
 }
 
+// helper: aot_overflows
 /* gcc spends four more instructions on the flag of a 64-bit overflow. */
 #if defined(__thumb2__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
 #define aot_overflows(builtin, low, high, a, b, r) \
@@ -103,6 +112,7 @@ aot_box_integer(aot_state *S, int64_t i)
 #define aot_overflows(builtin, low, high, a, b, r) builtin(a, b, r)
 #endif
 
+// helper: aot_add
 AOT_INLINE int
 aot_add(int64_t a, int64_t b, int64_t *r)
 {
@@ -113,6 +123,7 @@ aot_add(int64_t a, int64_t b, int64_t *r)
 #endif
 }
 
+// helper: aot_sub
 AOT_INLINE int
 aot_sub(int64_t a, int64_t b, int64_t *r)
 {
@@ -123,6 +134,7 @@ aot_sub(int64_t a, int64_t b, int64_t *r)
 #endif
 }
 
+// helper: aot_long_mul
 #if UINTPTR_MAX == UINT32_MAX
 AOT_CALLED int
 aot_long_mul(int64_t a, int64_t b, int64_t *r)
@@ -131,6 +143,7 @@ aot_long_mul(int64_t a, int64_t b, int64_t *r)
 }
 #endif
 
+// helper: aot_mul
 AOT_INLINE int
 aot_mul(int64_t a, int64_t b, int64_t *r)
 {
@@ -147,6 +160,7 @@ aot_mul(int64_t a, int64_t b, int64_t *r)
 #endif
 }
 
+// helper: aot_divides_short
 /* A 32-bit processor divides 32 bits itself, and calls a library for 64. */
 AOT_INLINE int
 aot_divides_short(int64_t a, int64_t b)
@@ -154,6 +168,7 @@ aot_divides_short(int64_t a, int64_t b)
   return sizeof(void *) == 4 && AOT_LIKELY(((uint64_t)a | (uint64_t)b) >> 32 == 0);
 }
 
+// helper: aot_div
 AOT_INLINE int
 aot_div(int64_t a, int64_t b, int64_t *r)
 {
@@ -167,6 +182,7 @@ aot_div(int64_t a, int64_t b, int64_t *r)
   return 0;
 }
 
+// helper: aot_mod
 AOT_INLINE int
 aot_mod(int64_t a, int64_t b, int64_t *r)
 {
@@ -180,6 +196,7 @@ aot_mod(int64_t a, int64_t b, int64_t *r)
   return 0;
 }
 
+// helper: aot_shift_left
 AOT_INLINE int
 aot_shift_left(int64_t a, int64_t by, int64_t *r)
 {
@@ -188,6 +205,7 @@ aot_shift_left(int64_t a, int64_t by, int64_t *r)
   return *r >> by != a || !aot_fits(*r) || (a < 0 && !aot_is_small(*r));
 }
 
+// helper: aot_shift_right
 /* VMs differ from the last bit of an mrb_int on. */
 AOT_INLINE int
 aot_shift_right(int64_t a, int64_t by, int64_t *r)
@@ -197,6 +215,7 @@ aot_shift_right(int64_t a, int64_t by, int64_t *r)
   return 0;
 }
 
+// helper: aot_power
 AOT_CALLED int
 aot_power(int64_t base, int64_t exponent, int64_t *r)
 {
@@ -208,12 +227,14 @@ aot_power(int64_t base, int64_t exponent, int64_t *r)
   }
 }
 
+// helper: aot_order
 AOT_INLINE int
 aot_order(int64_t a, int64_t b)
 {
   return (a > b) - (a < b);
 }
 
+// helper: aot_is_exact_float
 /* Some VMs compare Integers as Floats, of which boxing may drop two bits. */
 AOT_INLINE int
 aot_is_exact_float(int64_t i)
@@ -222,18 +243,21 @@ aot_is_exact_float(int64_t i)
   return i >= -limit && i <= limit;
 }
 
+// helper: aot_is_between
 AOT_INLINE int
 aot_is_between(mrb_value v, mrb_int low, mrb_int high)
 {
   return mrb_fixnum_p(v) && mrb_fixnum(v) >= low && mrb_fixnum(v) <= high;
 }
 
+// helper: aot_is_radix
 AOT_INLINE int
 aot_is_radix(mrb_value n, mrb_value radix)
 {
   return mrb_fixnum_p(n) && aot_is_between(radix, 2, 36);
 }
 
+// helper: aot_is_index
 AOT_INLINE int
 aot_is_index(int64_t i, mrb_int size)
 {

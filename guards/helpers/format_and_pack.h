@@ -1,5 +1,6 @@
 /* format, pack and unpack. */
 
+// helper: aot_builtin_of_many
 /* The frame has room for only a few arguments. More go in one Array, as the VM passes a splat. */
 AOT_CALLED mrb_value
 aot_builtin_of_many(aot_state *S, mrb_func_t function, mrb_value self, int argc, const mrb_value *argv)
@@ -15,6 +16,7 @@ aot_builtin_of_many(aot_state *S, mrb_func_t function, mrb_value self, int argc,
   return function(S->mrb, self);
 }
 
+// helper: aot_format_padded
 AOT_CALLED void
 aot_format_padded(aot_state *S, mrb_value string, aot_text text, int ascii, int width, char pad)
 {
@@ -24,6 +26,7 @@ aot_format_padded(aot_state *S, mrb_value string, aot_text text, int ascii, int 
   if (width >= 0) aot_append(S, string, text, ascii);
 }
 
+// helper: aot_format_integer
 AOT_CALLED void
 aot_format_integer(aot_state *S, mrb_value string, int64_t i, int radix, int width, char pad)
 {
@@ -44,6 +47,7 @@ aot_format_integer(aot_state *S, mrb_value string, int64_t i, int radix, int wid
   aot_format_padded(S, string, text, 1, width, pad);
 }
 
+// helper: aot_is_formattable
 /* VMs differ on how a binary String marks the result. */
 AOT_INLINE int
 aot_is_formattable(mrb_value v)
@@ -51,6 +55,7 @@ aot_is_formattable(mrb_value v)
   return mrb_string_p(v) ? !aot_str_is_binary(mrb_str_ptr(v)) : mrb_fixnum_p(v) || mrb_symbol_p(v);
 }
 
+// helper: aot_format_value
 /* The width counts bytes. */
 AOT_CALLED void
 aot_format_value(aot_state *S, mrb_value string, mrb_value v, int width)
@@ -66,6 +71,7 @@ aot_format_value(aot_state *S, mrb_value string, mrb_value v, int width)
   aot_format_padded(S, string, text, aot_ascii_run(text) == text.len, width, ' ');
 }
 
+// helper: aot_fits_layout
 AOT_CALLED int
 aot_fits_layout(aot_state *S, mrb_value array, aot_text layout)
 {
@@ -91,6 +97,7 @@ aot_fits_layout(aot_state *S, mrb_value array, aot_text layout)
   return 1;
 }
 
+// helper: aot_unpack_integer
 AOT_INLINE int64_t
 aot_unpack_integer(aot_text text, int offset, int size, int order, int is_signed)
 {

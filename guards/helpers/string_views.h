@@ -1,7 +1,9 @@
 /* Parts of strings. A span has its first byte in the high half and its length in the low, or is AOT_NO_INTEGER. */
 
+// helper: aot_span
 #define aot_span(first, count) ((int64_t)(first) << 32 | (int64_t)(count))
 
+// helper: aot_view_text
 AOT_INLINE aot_text
 aot_view_text(mrb_value string, int64_t first, int64_t count)
 {
@@ -9,6 +11,7 @@ aot_view_text(mrb_value string, int64_t first, int64_t count)
                                  : aot_literal(RSTRING_PTR(string) + (size_t)first, (mrb_int)count);
 }
 
+// helper: aot_wide_measure
 AOT_CALLED int64_t
 aot_wide_measure(aot_state *S, mrb_value string, aot_text text)
 {
@@ -16,6 +19,7 @@ aot_wide_measure(aot_state *S, mrb_value string, aot_text text)
   return text.len == RSTRING_LEN(string) ? aot_wide_size(S, string) : aot_count_chars(text);
 }
 
+// helper: aot_measure
 /* The size of some of a string's text, or -1 where the VM must look. */
 AOT_INLINE int64_t
 aot_measure(aot_state *S, mrb_value string, aot_text text, int by_chars)
@@ -24,6 +28,7 @@ aot_measure(aot_state *S, mrb_value string, aot_text text, int by_chars)
   return !by_chars || AOT_LIKELY(aot_str_is_narrow(mrb_str_ptr(string))) ? text.len : aot_wide_measure(S, string, text);
 }
 
+// helper: aot_wide_span
 /* For characters that the text is known to have. */
 AOT_CALLED int64_t
 aot_wide_span(aot_state *S, mrb_value string, aot_text text, mrb_int first, mrb_int count)
@@ -40,6 +45,7 @@ aot_wide_span(aot_state *S, mrb_value string, aot_text text, mrb_int first, mrb_
   return aot_span(from - start, p - from);
 }
 
+// helper: aot_cut
 AOT_INLINE int64_t
 aot_cut(aot_state *S, mrb_value string, aot_text text, int64_t size, int64_t first, int64_t count)
 {
@@ -50,6 +56,7 @@ aot_cut(aot_state *S, mrb_value string, aot_text text, int64_t size, int64_t fir
                                       : aot_wide_span(S, string, text, (mrb_int)first, (mrb_int)count);
 }
 
+// helper: aot_span_of_slice
 AOT_INLINE int
 aot_span_of_slice(aot_state *S, mrb_value string, aot_text text, int64_t first, int64_t count, int by_chars,
                   int64_t *span)
@@ -58,6 +65,7 @@ aot_span_of_slice(aot_state *S, mrb_value string, aot_text text, int64_t first, 
   return AOT_LIKELY(size >= 0) && (*span = aot_cut(S, string, text, size, first, count), 1);
 }
 
+// helper: aot_span_of_range
 AOT_INLINE int
 aot_span_of_range(aot_state *S, mrb_value string, aot_text text, int64_t first, int64_t last, int by_chars,
                   int excludes_end, int64_t *span)
@@ -71,12 +79,14 @@ aot_span_of_range(aot_state *S, mrb_value string, aot_text text, int64_t first, 
   return *span = aot_cut(S, string, text, size, first, last > first ? last - first : 0), 1;
 }
 
+// helper: aot_string_of_view
 AOT_INLINE mrb_value
 aot_string_of_view(aot_state *S, mrb_value string, aot_text text)
 {
   return mrbaot_slice(S->mrb, string, text.ptr - RSTRING_PTR(string), text.len, AOT_AS_IS);
 }
 
+// helper: aot_is_ascii_view
 AOT_INLINE int
 aot_is_ascii_view(mrb_value string, aot_text text)
 {
@@ -84,6 +94,7 @@ aot_is_ascii_view(mrb_value string, aot_text text)
          (text.len == RSTRING_LEN(string) ? aot_is_ascii(string) : aot_ascii_run(text) == text.len);
 }
 
+// helper: aot_unless_ascii
 /* The string itself if the text is ASCII, or else what a core method makes of the text. */
 AOT_INLINE mrb_value
 aot_unless_ascii(aot_state *S, mrb_value string, aot_text text, mrb_func_t function)
@@ -92,8 +103,10 @@ aot_unless_ascii(aot_state *S, mrb_value string, aot_text text, mrb_func_t funct
                                          : aot_builtin(S, function, aot_string_of_view(S, string, text), 0, NULL);
 }
 
+// helper: aot_is_space
 #define aot_is_space(c) ((c) == ' ' || (uint8_t)((c) - '\t') < 5)
 
+// helper: aot_span_of_trim
 /* `offset` is where the text lies in the string. If the VM has made a result, the span is all of that. */
 AOT_INLINE int64_t
 aot_span_of_trim(mrb_value result, mrb_value string, aot_text text, int64_t offset, int ends)
@@ -108,6 +121,7 @@ aot_span_of_trim(mrb_value result, mrb_value string, aot_text text, int64_t offs
   return aot_span(offset + (first - text.ptr), end - first);
 }
 
+// helper: aot_equals_folded
 AOT_INLINE int
 aot_equals_folded(aot_text text, aot_text unfolded, int fold)
 {
@@ -118,9 +132,11 @@ aot_equals_folded(aot_text text, aot_text unfolded, int fold)
   return 1;
 }
 
+// helper: aot_needs_string
 /* True if appending the text needs a String that says how it is read, or that outlives a move of the bytes. */
 #define aot_needs_string(to, from) AOT_RARE(aot_str_is_binary(mrb_str_ptr(from)) || mrb_ptr(to) == mrb_ptr(from))
 
+// helper: aot_append_view
 AOT_INLINE void
 aot_append_view(aot_state *S, mrb_value string, mrb_value other, aot_text text)
 {
@@ -130,6 +146,7 @@ aot_append_view(aot_state *S, mrb_value string, mrb_value other, aot_text text)
     aot_append(S, string, text, aot_str_is_ascii(mrb_str_ptr(other)));
 }
 
+// helper: aot_plus_view
 AOT_CALLED mrb_value
 aot_plus_view(aot_state *S, mrb_value string, int reusable, mrb_value other, aot_text text)
 {
@@ -138,6 +155,7 @@ aot_plus_view(aot_state *S, mrb_value string, int reusable, mrb_value other, aot
   return aot_plus_text(S, string, reusable, text, aot_str_is_ascii(mrb_str_ptr(other)));
 }
 
+// helper: aot_parse_digits
 /* The value of up to nine digits with an optional minus, or AOT_NO_INTEGER for any other text. */
 AOT_CALLED int64_t
 aot_parse_digits(aot_text text)
@@ -152,6 +170,7 @@ aot_parse_digits(aot_text text)
   return text.ptr[0] == '-' ? -n : n;
 }
 
+// helper: aot_end_of_piece
 /* Where the piece that starts at `from` ends, and where the next starts; or -1 if it is the last. */
 AOT_INLINE mrb_int
 aot_end_of_piece(aot_text text, aot_text separator, mrb_int from, mrb_int *next)
@@ -171,6 +190,7 @@ aot_end_of_piece(aot_text text, aot_text separator, mrb_int from, mrb_int *next)
   return from;
 }
 
+// helper: aot_split
 /* As String#split. Making a piece may move the string's bytes, and the separator may be among them. */
 AOT_CALLED mrb_value
 aot_split(aot_state *S, mrb_value string, aot_text separator, int64_t limit)
@@ -195,6 +215,7 @@ aot_split(aot_state *S, mrb_value string, aot_text separator, int64_t limit)
   return pieces;
 }
 
+// helper: aot_is_splittable
 AOT_CALLED int
 aot_is_splittable(mrb_value string, aot_text separator)
 {

@@ -1,0 +1,117 @@
+/* Arrays, and Structs, which are laid out alike. */
+
+// helper: aot_longest_array
+/* The size that every VM lets an Array have. */
+#if defined(MRB_ARY_LENGTH_MAX) && MRB_ARY_LENGTH_MAX > 0
+#define aot_longest_array() ((mrb_int)MRB_ARY_LENGTH_MAX - 1)
+#else
+#define aot_longest_array() ((mrb_int)0x1ffff)
+#endif
+
+// helper: aot_is_too_long
+/* True if this VM may refuse an Array of that size. */
+#ifdef AOT_LIMITS_ARRAYS
+#define aot_is_too_long(size) ((int64_t)(size) > aot_longest_array())
+#else
+#define aot_is_too_long(size) 0
+#endif
+
+// helper: aot_array_at
+AOT_INLINE mrb_value
+aot_array_at(mrb_value array, int64_t i)
+{
+  const struct RArray *a = mrb_ary_ptr(array);
+  mrb_int size = ARY_LEN(a);
+  if (AOT_RARE((uint64_t)i >= (uint64_t)size) && (i >= 0 || (i += size) < 0)) return mrb_nil_value();
+  return ARY_PTR(a)[(size_t)i];
+}
+
+// helper: aot_new_filled
+AOT_CALLED mrb_value
+aot_new_filled(aot_state *S, mrb_int size, mrb_value v)
+{
+  mrb_value list = mrb_ary_new_capa(S->mrb, size);
+  struct RArray *a = mrb_ary_ptr(list);
+  for (mrb_value *next = ARY_PTR(a), *end = next + size; next < end;) *next++ = v;
+  ARY_SET_LEN(a, size);
+  mrb_write_barrier(S->mrb, (struct RBasic *)a);
+  return list;
+}
+
+// helper: aot_as_struct
+AOT_INLINE mrb_value
+aot_as_struct(mrb_value array, struct RClass *c)
+{
+  mrb_basic_ptr(array)->tt = MRB_TT_STRUCT;
+  mrb_basic_ptr(array)->c = c;
+  return mrb_obj_value(mrb_ptr(array));
+}
+
+// helper: aot_is_storable
+/* A store far past the end is the VM's, which may find the Array too large. */
+AOT_INLINE int
+aot_is_storable(int64_t i, mrb_int size)
+{
+  return AOT_LIKELY((uint64_t)i < (uint64_t)size) || (i >= -(int64_t)size && i < aot_longest_array());
+}
+
+// helper: aot_store_element
+AOT_INLINE void
+aot_store_element(aot_state *S, mrb_value array, mrb_value *slot, mrb_value v)
+{
+  *slot = v;
+  if (aot_is_heap(v)) mrb_field_write_barrier(S->mrb, mrb_basic_ptr(array), mrb_basic_ptr(v));
+}
+
+// helper: aot_array_has_slot
+AOT_INLINE int
+aot_array_has_slot(mrb_value array, int64_t i)
+{
+  const struct RArray *a = mrb_ary_ptr(array);
+  return (uint64_t)i < (uint64_t)ARY_LEN(a) && !ARY_SHARED_P(a);
+}
+
+// helper: aot_array_set
+AOT_INLINE void
+aot_array_set(aot_state *S, mrb_value array, int64_t i, mrb_value v)
+{
+  if (AOT_RARE(!aot_array_has_slot(array, i)))
+    mrb_ary_set(S->mrb, array, (mrb_int)i, v);
+  else
+    aot_store_element(S, array, RARRAY_PTR(array) + (size_t)i, v);
+}
+
+// helper: aot_array_has_room
+AOT_INLINE int
+aot_array_has_room(mrb_value array)
+{
+  const struct RArray *a = mrb_ary_ptr(array);
+  return !ARY_EMBED_P(a) && AOT_LIKELY(!ARY_SHARED_P(a) && a->as.heap.len != a->as.heap.aux.capa);
+}
+
+// helper: aot_push_to_short
+AOT_CALLED void
+aot_push_to_short(aot_state *S, mrb_value array, mrb_value v)
+{
+#ifndef MRB_ARY_NO_EMBED
+  struct RArray *a = mrb_ary_ptr(array);
+  if (ARY_EMBED_P(a) && ARY_EMBED_LEN(a) < MRB_ARY_EMBED_LEN_MAX) {
+    mrb_int size = ARY_EMBED_LEN(a);
+    ARY_SET_EMBED_LEN(a, size + 1);
+    aot_store_element(S, array, ARY_EMBED_PTR(a) + size, v);
+    return;
+  }
+#endif
+  mrb_ary_push(S->mrb, array, v);
+}
+
+// helper: aot_array_push
+AOT_INLINE void
+aot_array_push(aot_state *S, mrb_value array, mrb_value v)
+{
+  struct RArray *a = mrb_ary_ptr(array);
+  if (!aot_array_has_room(array))
+    aot_push_to_short(S, array, v);
+  else
+    aot_store_element(S, array, a->as.heap.ptr + a->as.heap.len++, v);
+}

@@ -1,0 +1,162 @@
+package guards
+
+// Variables. The tokens are a symbol and a place.
+var (
+	FindIvar = define(Op{
+		Name: "find_ivar", Args: reps{Boxed, Token, Token}, Result: Slot, Effects: Reads, Cost: 10,
+		Code: "aot_find_ivar((struct RObject *)aot_pointer($0), $1, $2)",
+	})
+
+	FindClassVar = define(Op{
+		Name: "find_class_var", Args: reps{Boxed, Token, Token}, Result: Slot, Effects: Reads, Cost: 10,
+		Code: "aot_find_static((const aot_table *)mrb_obj_ptr($0)->iv, $1, $2)",
+	})
+
+	FindGlobal = define(Op{
+		Name: "find_global", Args: reps{Token, Token}, Result: Slot, Effects: Reads, Cost: 10,
+		Code: "aot_find_static((const aot_table *)S->mrb->globals, $0, $1)",
+	})
+
+	Load       = define(Op{Name: "load", Args: reps{Slot}, Result: Boxed, Effects: Reads, Cost: 2, Code: "*$0"})
+	NilIfUnset = define(Op{
+		Name: "nil_if_unset", Args: reps{Boxed}, Result: Boxed, Cost: 2,
+		Code: "mrb_undef_p($0) ? mrb_nil_value() : $0",
+	})
+
+	Store = define(Op{
+		Name: "store", Args: reps{Boxed, Slot, Boxed}, Effects: Writes, Cost: 8,
+		Unless: "mrb_frozen_p(mrb_basic_ptr($0))",
+		Code:   "aot_store(S, $0, $1, $2)",
+	})
+
+	StoreOrAdd = define(Op{
+		Name: "store_or_add", Args: reps{Boxed, Slot, Token, Boxed}, Effects: Writes | Allocates, Cost: 14,
+		Unless: "!aot_takes_ivars(aot_pointer($0))",
+		Spare:  "$1 != &mrbaot_unset",
+		Code:   "aot_store_or_add(S, aot_pointer($0), $1, $2, $3)",
+	})
+
+	StoreGlobal = define(Op{
+		Name: "store_global", Args: reps{Slot, Token, Boxed}, Effects: Writes | Allocates, Cost: 6,
+		Spare: "$0 != &mrbaot_unset",
+		Code:  "aot_store_global(S, $0, $1, $2)",
+	})
+
+	FrameRegister = define(Op{
+		Name: "frame_register", Args: reps{Token, Token}, Result: Boxed, Effects: Reads, Cost: 2,
+		Code: "S->root[$0].stack[$1]",
+	})
+
+	FrameProc = define(Op{
+		Name: "frame_proc", Args: reps{Token}, Result: Boxed, Effects: Reads, Cost: 2,
+		Code: "mrb_obj_value((void *)S->root[$0].proc)",
+	})
+
+	// IsClosure takes the body and the frame that made it.
+	IsClosure = define(Op{
+		Name: "is_closure", Args: reps{Boxed, Token, Token}, Result: Bool, Effects: Reads, Cost: 20,
+		Code: "mrbaot_is_closure(S, $0, $1, $2)",
+	})
+
+	// IsSymbolProc takes the body of the lambda in Symbol#to_proc, and the symbol.
+	IsSymbolProc = define(Op{
+		Name: "is_symbol_proc", Args: reps{Boxed, Token, Boxed}, Result: Bool, Effects: Reads, Cost: 20,
+		Code: "mrbaot_is_symbol_proc(S, $0, $1, $2)",
+	})
+
+	Argument = define(Op{Name: "argument", Args: reps{Token}, Result: Boxed, Cost: 2, Code: "arguments[$0]"})
+	Given    = define(Op{Name: "given", Result: Int, Cost: 2, Code: "S->given"})
+)
+
+// Making objects.
+var (
+	// The token of an operation on a literal says whether it is ASCII.
+	NewString = define(Op{
+		Name: "new_string", Args: reps{Text, Token}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation + 2,
+		Code: "aot_new_literal(S, $0, $1)",
+	})
+
+	// ReuseString empties and refills the String that it made on the last round of a loop.
+	ReuseString = define(Op{
+		Name: "reuse_string", Args: reps{Text, Token}, Result: Boxed,
+		Effects: Allocates | Makes, Cost: allocation + 2,
+		Code: "aot_reuse(S, $r, $0, $1)",
+	})
+
+	NewChar = define(Op{
+		Name: "new_char", Args: reps{Char}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation + 2,
+		Code: "mrbaot_box_char(S->mrb, $0)",
+	})
+
+	NewArray = define(Op{
+		Name: "new_array", Args: reps{Token}, Variadic: true, Result: Boxed,
+		Effects: Allocates | Makes, Cost: allocation + 2,
+		Code: "mrb_ary_new_from_values(S->mrb, $0, AOT_LIST($*))",
+	})
+
+	NewEmpty = define(Op{
+		Name: "new_empty_array", Result: Boxed, Effects: Allocates | Makes, Cost: allocation + 2,
+		Code: "mrb_ary_new(S->mrb)",
+	})
+
+	NewFilled = define(Op{
+		Name: "new_filled_array", Args: reps{Int, Boxed}, Result: Boxed,
+		Effects: Allocates | Makes, Cost: allocation + 4,
+		Unless: "(uint64_t)$0 > 0xffffff || aot_is_too_long($0)",
+		Code:   "aot_new_filled(S, (mrb_int)$0, $1)",
+	})
+
+	NewHash = define(Op{
+		Name: "new_hash", Args: reps{Token}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation + 2,
+		Code: "(aot_weigh(S->mrb), mrb_hash_new_capa(S->mrb, $0))",
+	})
+
+	NewRange = define(Op{
+		Name: "new_range", Args: reps{Boxed, Boxed, Token}, Result: Boxed,
+		Effects: Allocates | Makes, Cost: allocation + 2,
+		Code: "mrb_range_new(S->mrb, $0, $1, $2)",
+	})
+
+	// NewObject takes the class, a count, a layout, and each instance variable's name and value.
+	NewObject = define(Op{
+		Name: "new_object", Args: reps{Token, Token, Token}, Variadic: true, Result: Boxed,
+		Effects: Allocates | Makes, Cost: 2 * allocation,
+		Code: "aot_new_object(S, $0, $1, $2, AOT_LIST($*))",
+	})
+
+	NewPlain = define(Op{
+		Name: "new_plain_object", Args: reps{Token}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation + 2,
+		Code: "mrb_obj_value(mrb_obj_alloc(S->mrb, MRB_TT_OBJECT, G->classes[$0]))",
+	})
+
+	FillArray = define(Op{
+		Name: "fill_array", Args: reps{Boxed, Boxed}, Effects: Builds | Allocates, Cost: 30,
+		Spare: "aot_array_has_room($0)",
+		Code:  "aot_array_push(S, $0, $1)",
+	})
+
+	FillHash = define(Op{
+		Name: "fill_hash", Args: reps{Boxed, Boxed, Boxed}, Effects: Builds | Allocates | Makes, Cost: 150,
+		Unless: "!aot_is_plain_key($1)",
+		Code:   "mrb_hash_set(S->mrb, $0, $1, $2)",
+	})
+
+	CopyArray = define(Op{
+		Name: "copy_array", Args: reps{Boxed}, Result: Boxed,
+		Effects: Reads | Allocates | Makes, Cost: allocation + 2,
+		Code: "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0), RARRAY_PTR($0))",
+	})
+
+	Subarray = define(Op{
+		Name: "subarray", Args: reps{Boxed, Token, Token}, Result: Boxed,
+		Effects: Reads | Allocates | Makes, Cost: allocation + 4,
+		Unless: "RARRAY_LEN($0) < $1 + $2",
+		Code:   "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0) - $1 - $2, RARRAY_PTR($0) + $1)",
+	})
+
+	Intern = define(Op{
+		Name: "intern", Args: reps{Text}, Result: Boxed, Effects: Allocates | Immediate, Cost: 200,
+		Unless: "!aot_can_intern(S, $0)",
+		Code:   "mrb_symbol_value(mrb_intern(S->mrb, $0.ptr, (size_t)$0.len))",
+	})
+)
