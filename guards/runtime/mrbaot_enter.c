@@ -198,14 +198,14 @@ leave(aot_state *S, const aot_method *method, mrb_value *frame, mrb_value *log, 
     *log = mrb_nil_value();
     ci->stack = frame;
     ci->n = (uint8_t)argc & 15;
-    ci->nk = (uint8_t)(argc >> 4) & 15;
+    aot_set_keywords(ci, argc >> 4);
     return decline(S, method, AOT_DEBT_EXIT / 2);
   }
   const struct RProc *native = ci->proc;
   ptrdiff_t root = ci - mrb->c->cibase;
   ci->stack = frame;
   ci->n = (uint8_t)positional_count(method->params) & 15;
-  ci->nk = flags_keywords ? AOT_PACKED : 0;
+  aot_set_keywords(ci, flags_keywords);
   ci->proc = NULL;
   aot_take_original_name(S, ci, method->name);
   charge(S, method, native, mrbaot_exit_cost(S, log));

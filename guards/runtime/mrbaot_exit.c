@@ -176,7 +176,7 @@ open_frame(builder *b)
   ci->stack = ci[-1].stack + aot_next_number(&b->at);
   int arguments = next(&b->at);
   ci->n = (arguments >> 1) & 15;
-  ci->nk = arguments & 1 ? AOT_PACKED : 0;
+  aot_set_keywords(ci, arguments & 1);
   return ci;
 }
 

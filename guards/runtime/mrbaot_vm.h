@@ -7,6 +7,10 @@
 #include <stddef.h>
 #include <string.h>
 
+/* A frame says that it has keywords in the four bits of `nk` or, on later VMs, in the one bit of `kw`.
+   Here the field goes by the first name on all. Test it for zero, and set it with aot_set_keywords. */
+#define kw nk
+
 #include "mrbaot_hooks.h"
 #include <mruby/error.h>
 #include <mruby/hash.h>
@@ -51,6 +55,14 @@ enum { AOT_PACKED = 15 };                    /* an argument count that means "in
 #else
 #define AOT_CERTAIN_FRAMES 126
 #endif
+
+/* Sets all of the field's bits or none, however many it has. */
+AOT_INLINE void
+aot_set_keywords(mrb_callinfo *ci, int has_keywords)
+{
+  ci->nk = 0;
+  ci->nk -= has_keywords != 0;
+}
 
 AOT_INLINE int
 aot_block_register(const mrb_callinfo *ci)
