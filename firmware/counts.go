@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 
-	"github.com/goccy/go-json"
-
+	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/front/gem"
@@ -23,8 +24,8 @@ func readCounts(paths []string) (*pipeline.Stats, error) {
 		if err != nil {
 			return nil, err
 		}
-		var stats pipeline.Stats
-		if err := json.Unmarshal(text, &stats); err != nil || len(stats.Methods) == 0 {
+		stats, err := pipeline.ParseStats(text)
+		if err != nil || len(stats.Methods) == 0 {
 			return nil, &diag.Error{
 				ID: "bad_stats", At: diag.Position{File: path},
 				Cause: fmt.Sprintf("this file holds no counts: %v", cmp.Or(err, errors.New("it lists no methods"))),
@@ -34,4 +35,18 @@ func readCounts(paths []string) (*pipeline.Stats, error) {
 		sum.Add(stats)
 	}
 	return &sum, nil
+}
+
+// reportUncounted names each compiled gem that the counts lack, since a budget starves it. messages may be nil.
+func reportUncounted(messages io.Writer, counts *pipeline.Stats, manifests []report.Manifest) {
+	if counts == nil || messages == nil {
+		return
+	}
+	for _, manifest := range manifests {
+		isCounted := slices.ContainsFunc(counts.Methods, func(m pipeline.MethodStats) bool { return m.Gem == manifest.Gem })
+		if !isCounted && countNative(manifest) > 0 {
+			fmt.Fprintf(messages, "mrbaot: the statistics have no counts for %s, so the budget takes it never to run; "+
+				"record them with every compiled gem\n", manifest.Gem)
+		}
+	}
 }

@@ -58,6 +58,9 @@ func Build(ctx context.Context, options Options) (*Image, error) {
 		return nil, err
 	}
 	defer b.session.Close()
+	if counts, err = b.adoptConfiguredBudget(counts); err != nil {
+		return nil, err
+	}
 	bytecode, err := b.link(ctx, &pipeline.Built{})
 	if err != nil {
 		return nil, err
@@ -140,6 +143,25 @@ func (b *builder) open(ctx context.Context) error {
 	return err
 }
 
+// adoptConfiguredBudget fills in what the options leave open from the config's conf.aot, and gives the counts to go by.
+func (b *builder) adoptConfiguredBudget(counts *pipeline.Stats) (*pipeline.Stats, error) {
+	configured := b.session.Options
+	if b.FlashBudget == nil && configured.FlashBudget != "" {
+		budget, err := configuredBudget(configured)
+		if err != nil {
+			return nil, err
+		}
+		b.FlashBudget = &budget
+	}
+	switch {
+	case b.FlashBudget == nil && counts != nil:
+		b.session.Tree.Sayf("--stats has no effect on an image without --flash-budget")
+	case b.FlashBudget != nil && counts == nil:
+		return readCounts(configured.Stats)
+	}
+	return counts, nil
+}
+
 // shareOutExcluded gives each excluded method to the gems that define it. The last gem gets any
 // that is left, and reports it.
 func (b *builder) shareOutExcluded(ctx context.Context) error {
@@ -191,6 +213,7 @@ func (b *builder) withinBudget(ctx context.Context, bytecode, whole *variant, co
 	if added(whole) > *b.FlashBudget {
 		b.session.Tree.Sayf("all methods would add %v bytes of flash; choosing those that fit in %v", added(whole), *b.FlashBudget)
 	}
+	reportUncounted(b.Messages, counts, whole.Manifests)
 	omissions, err := fit(*b.FlashBudget, added(whole), whole.Manifests, counts, func(omissions Omissions) (Size, error) {
 		tried, err := b.compile(ctx, omissions)
 		if err != nil {

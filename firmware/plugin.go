@@ -9,6 +9,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
 )
 
 // hookAllowance covers what the redefinition hooks add to the VM's own files, and any
@@ -24,12 +25,9 @@ func PlanBudget(ctx context.Context, description string, gems, runtime []string)
 		return nil, err
 	}
 	settings := compiler.Build.Options
-	budget, err := ParseSize(settings.FlashBudget)
+	budget, err := configuredBudget(settings)
 	if err != nil {
-		return nil, &diag.Error{
-			ID: "bad_flash_budget", At: settings.At,
-			Cause: fmt.Sprintf("flash_budget: %q is not a size", settings.FlashBudget), Fix: err.Error(),
-		}
+		return nil, err
 	}
 	counts, err := readCounts(settings.Stats)
 	if err != nil {
@@ -59,5 +57,17 @@ func PlanBudget(ctx context.Context, description string, gems, runtime []string)
 	if err != nil {
 		return nil, err
 	}
+	reportUncounted(os.Stderr, counts, manifests)
 	return fit(budget, whole, slices.Clone(manifests), counts, try)
+}
+
+func configuredBudget(settings target.AOTOptions) (Size, error) {
+	budget, err := ParseSize(settings.FlashBudget)
+	if err != nil {
+		return 0, &diag.Error{
+			ID: "bad_flash_budget", At: settings.At,
+			Cause: fmt.Sprintf("flash_budget: %q is not a size", settings.FlashBudget), Fix: err.Error(),
+		}
+	}
+	return budget, nil
 }

@@ -172,7 +172,7 @@ func neededGems(g *gem.Gem, all []*gem.Gem) []string {
 }
 
 func (s *suite) compileTestDriver(ctx context.Context, session *pipeline.Session) error {
-	var err error
+	headers, err := s.gem.TestHeaders()
 	add := func(object string, compileErr error) {
 		if s.objects = append(s.objects, object); err == nil {
 			err = compileErr
@@ -183,7 +183,7 @@ func (s *suite) compileTestDriver(ctx context.Context, session *pipeline.Session
 	}
 	var flags []string
 	for _, source := range s.gem.Tests.CFiles {
-		add(session.CompileWith(ctx, s.gem.Tests.CC, source))
+		add(session.CompileWith(ctx, s.gem.Tests.CC, source, headers...))
 		flags = []string{"-DTWIN_GEM_TEST=mrb_" + s.gem.Identifier() + "_gem_test"}
 	}
 	add(session.CompileText(ctx, "mrbtest.c", harnessFile("mrbtest.c"), flags...))

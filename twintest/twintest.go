@@ -65,7 +65,9 @@ func Run(ctx context.Context, gems []string, options Options) (*Report, error) {
 		}
 	}
 	// A tree or config that does not build is no fault of any one gem.
-	session, err := pipeline.Open(ctx, "", options.Build, false)
+	checked := options.ForOtherGems()
+	checked.CFlags = nil // each gem's session reports on them
+	session, err := pipeline.Open(ctx, "", checked, false)
 	if err != nil {
 		return nil, err
 	}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mrbaot/mrbaot/firmware"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/front/gem"
 )
 
 func firmwareCommand(shared *sharedFlags) *cobra.Command {
@@ -68,7 +68,10 @@ The target is pico2_w unless --target names another board. Here --stats names co
 
 // statsFiles expands a glob, so that the counts of several scripts can be added up.
 func statsFiles(pattern string) []string {
-	if paths, _ := filepath.Glob(pattern); paths != nil || pattern == "" {
+	if pattern == "" {
+		return nil
+	}
+	if paths, _ := gem.Glob(pattern); len(paths) > 0 {
 		return paths
 	}
 	return []string{pattern}

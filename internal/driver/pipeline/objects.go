@@ -53,7 +53,7 @@ func (c *Compiler) Objects(ctx context.Context, names []string, overBudget map[s
 			if cache.StampOf(objects[i]).Content != "" {
 				return nil
 			}
-			return c.Build.CompileTo(ctx, objects[i], slices.Concat(c.Build.CC, []string{"-I" + runtime}), source)
+			return c.Build.CompileTo(ctx, objects[i], target.WithOwnFlags(slices.Concat(c.Build.CC, []string{"-I" + runtime})), source)
 		})
 	}
 	return manifests, objects, group.Wait()

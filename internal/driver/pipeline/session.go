@@ -29,7 +29,11 @@ func Open(ctx context.Context, path string, options target.Options, withTests bo
 	if path == "" {
 		return OpenAll(ctx, nil, options, withTests)
 	}
-	return OpenAll(ctx, []string{path}, options, withTests)
+	session, err := OpenAll(ctx, []string{path}, options, withTests)
+	if err == nil && session.Options.FlashBudget != "" {
+		session.Tree.Sayf("%v: flash_budget: has no effect here; rake and mrbaot firmware keep to it", session.Options.At)
+	}
+	return session, err
 }
 
 // OpenAll is Open for several gems in one program. The last is the session's gem.
@@ -59,6 +63,7 @@ func OpenAll(ctx context.Context, paths []string, options target.Options, withTe
 		tree.Sayf("%s", warning)
 	}
 	session := &Session{VM: vm, Compiler: compiler}
+	session.reportUnused(options)
 	if options.Uncached {
 		if session.temporary, err = os.MkdirTemp("", "mrbaot"); err != nil {
 			return nil, err
@@ -102,7 +107,9 @@ type Built struct {
 func (s *Session) Compiled(core bool) []*gem.Gem {
 	core = core || s.Options.Core
 	return slices.DeleteFunc(slices.Clone(s.Libraries), func(g *gem.Gem) bool {
-		return len(g.RubyFiles) == 0 || !(g == s.Gem || g.Settings.AOT || core && g.Bundled)
+		isCore := core && g.Bundled && !g.Settings.KeptOut
+		isWanted := g == s.Gem || g.Settings.AOT || isCore
+		return len(g.RubyFiles) == 0 || !isWanted
 	})
 }
 
@@ -113,7 +120,7 @@ func (s *Session) Make(ctx context.Context, options BuildOptions) (*Built, error
 	if options.Variant == aotgen.Bytecode || len(libraries) == 0 {
 		return built, nil
 	}
-	flags := slices.Clone(options.CFlags)
+	flags := slices.DeleteFunc(slices.Clone(options.CFlags), target.ChoosesFloatUnit)
 	if options.Stats {
 		flags = append(flags, "-DMRBAOT_STATS")
 	}

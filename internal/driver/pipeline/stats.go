@@ -3,13 +3,12 @@ package pipeline
 import (
 	"bytes"
 	"cmp"
+	"encoding/json" // its Decoder says exactly where a document ends
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
-
-	"github.com/goccy/go-json"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 )
@@ -58,22 +57,23 @@ func ReadStats(path string) (Stats, error) {
 	return ParseStats(text)
 }
 
-// ParseStats is ReadStats for lines that are at hand.
+// ParseStats adds up the JSON documents of a text. Each is a program's line for one gem, or what --stats wrote.
 func ParseStats(text []byte) (Stats, error) {
 	stats := Stats{Methods: []MethodStats{}, Exits: []ExitStats{}}
-	for line := range bytes.Lines(text) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
 		var counted struct {
 			Gem string `json:"gem"`
 			Stats
 		}
-		if err := json.Unmarshal(line, &counted); err != nil {
-			return stats, fmt.Errorf("the program wrote statistics that are not JSON: %w", err)
+		if err := decoder.Decode(&counted); err != nil {
+			return stats, fmt.Errorf("the statistics are not whole JSON: %w", err)
 		}
 		for i := range counted.Methods {
-			counted.Methods[i].Gem = counted.Gem
+			counted.Methods[i].Gem = cmp.Or(counted.Methods[i].Gem, counted.Gem)
 		}
 		for i := range counted.Exits {
-			counted.Exits[i].Gem = counted.Gem
+			counted.Exits[i].Gem = cmp.Or(counted.Exits[i].Gem, counted.Gem)
 		}
 		stats.Add(counted.Stats)
 	}

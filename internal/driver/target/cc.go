@@ -29,13 +29,13 @@ func (vm *VM) Compile(ctx context.Context, source string, flags ...string) (stri
 	return vm.CompileWith(ctx, slices.Concat(vm.CC, flags), source)
 }
 
-// CompileWith is Compile for a file that has a command of its own.
-func (vm *VM) CompileWith(ctx context.Context, command []string, source string) (string, error) {
-	return vm.compile(ctx, vm.Tree.store, command, source)
+// CompileWith is Compile for a file that has a command of its own, and perhaps headers.
+func (vm *VM) CompileWith(ctx context.Context, command []string, source string, headers ...string) (string, error) {
+	return vm.compile(ctx, vm.Tree.store, command, source, headers...)
 }
 
-func (vm *VM) compile(ctx context.Context, store cache.Store, command []string, source string) (string, error) {
-	key, err := vm.ID.With(command...).WithFiles(source)
+func (vm *VM) compile(ctx context.Context, store cache.Store, command []string, source string, headers ...string) (string, error) {
+	key, err := vm.ID.With(command...).WithFiles(append([]string{source}, headers...)...)
 	if err != nil {
 		return "", gem.Unreadable(source, err)
 	}
@@ -98,7 +98,7 @@ func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, c []byte, runtime f
 	for i := range objects {
 		part := []string{fmt.Sprint("-DMRBAOT_PARTS=", len(objects)), fmt.Sprint("-DMRBAOT_PART=", i)}
 		group.Go(func() (err error) {
-			objects[i], err = vm.compile(ctx, vm.Scratch, slices.Concat(vm.ownCC(), flags, part), source)
+			objects[i], err = vm.compile(ctx, vm.Scratch, WithOwnFlags(slices.Concat(vm.ownCC(), flags, part)), source)
 			return err
 		})
 	}
@@ -151,7 +151,7 @@ func (vm *VM) CompileDir(ctx context.Context, files fs.FS) ([]string, error) {
 	objects := make([]string, len(names))
 	for i, name := range names {
 		group.Go(func() (err error) {
-			objects[i], err = vm.CompileWith(ctx, vm.ownCC(), filepath.Join(dir, name))
+			objects[i], err = vm.CompileWith(ctx, WithOwnFlags(vm.ownCC()), filepath.Join(dir, name))
 			return err
 		})
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mrbaot/mrbaot/internal/base/cache"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/front/gem"
 )
 
 // distributionTree gets the mruby source package of Debian or a relative into the cache.
@@ -61,7 +62,7 @@ func fetchSourcePackage(ctx context.Context, dir, codename string) error {
 		}
 		return noTree("apt-get could not fetch the source package:\n" + lastLines(updated+output, 6))
 	}
-	packages, _ := filepath.Glob(filepath.Join(work, "*.dsc"))
+	packages, _ := gem.Glob(filepath.Join(work, "*.dsc"))
 	if len(packages) != 1 {
 		return noTree(fmt.Sprintf("apt-get fetched %d source packages", len(packages)))
 	}

@@ -42,8 +42,7 @@ func (t *Tree) describe(ctx context.Context, r request) (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	inputs := slices.DeleteFunc(globbedDirs(a.Build), func(path string) bool { return within(path, dir) })
-	return a.Build, newRecord(a, started, inputs).write(recordPath)
+	return a.Build, newRecord(a, started, globbedDirs(a.Build), dir).write(recordPath)
 }
 
 // globbedDirs lists the directories in which a new file may change a description.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,6 +71,10 @@ func (vm *VM) launcherObjects(ctx context.Context, p Program) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
+	traits, err := vm.launcherTraits()
+	if err != nil {
+		return nil, err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	var table, gems, main, core string
 	var support []string
@@ -80,7 +85,9 @@ func (vm *VM) launcherObjects(ctx context.Context, p Program) ([]string, error) 
 		})
 	}
 	start(&table, func() (string, error) { return vm.compileTable(ctx, p, launcher) })
-	start(&gems, func() (string, error) { return vm.CompileWith(ctx, vm.ownCC(), filepath.Join(launcher, "gems.c")) })
+	start(&gems, func() (string, error) {
+		return vm.CompileWith(ctx, slices.Concat(vm.ownCC(), traits), filepath.Join(launcher, "gems.c"))
+	})
 	if !p.OwnMain {
 		start(&main, func() (string, error) { return vm.CompileWith(ctx, vm.ownCC(), filepath.Join(launcher, "main.c")) })
 	}
@@ -98,6 +105,27 @@ func (vm *VM) launcherObjects(ctx context.Context, p Program) ([]string, error) 
 		return nil, err
 	}
 	return slices.DeleteFunc(append(support, table, gems, main, core), func(object string) bool { return object == "" }), nil
+}
+
+// launcherMacros are for launcher/gems.c, each with the declaration in proc.h that calls for it.
+var launcherMacros = []struct {
+	name        string
+	declaration *regexp.Regexp
+}{
+	{"LAUNCHER_HAS_ENV_CLEAR", regexp.MustCompile(`\bvoid\s+mrb_vm_ci_env_clear\s*\(`)},
+	{"LAUNCHER_UNSHARE_TAKES_FLAG", regexp.MustCompile(`\bmrb_env_unshare\s*\([^,)]*,[^,)]*,`)},
+}
+
+// launcherTraits tells VMs apart by what their header declares. A version number says nothing of a tree between releases.
+func (vm *VM) launcherTraits() ([]string, error) {
+	header, err := gem.ReadText(filepath.Join(vm.SourceRoot, "include", "mruby", "proc.h"))
+	var flags []string
+	for _, macro := range launcherMacros {
+		if macro.declaration.Match(header) {
+			flags = append(flags, "-D"+macro.name)
+		}
+	}
+	return flags, err
 }
 
 func (vm *VM) withSupportDir(ctx context.Context, words []string) ([]string, error) {

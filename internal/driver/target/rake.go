@@ -35,9 +35,18 @@ func newRequest() request {
 
 // answer is what plugin/drive.rb found.
 type answer struct {
-	Build     *Build   `json:"build"` // nil for FemtoRuby
-	Inputs    []string `json:"inputs"`
-	Variables []string `json:"variables"` // of the environment, that were read
+	Build  *Build   `json:"build"` // nil for FemtoRuby
+	Inputs []string `json:"inputs"`
+	Globs  []glob   `json:"globs"`
+	// HeaderDirs has the directories in which compilers look for headers, each with the build directories that depend on it.
+	HeaderDirs map[string][]string `json:"header_dirs"`
+	Variables  []string            `json:"variables"` // of the environment, that were read
+}
+
+// glob is a pattern that a config or a gem had Ruby match.
+type glob struct {
+	Dir     string `json:"dir"`
+	Pattern string `json:"pattern"`
 }
 
 // rakeLock is the path, less its suffix, of the lock that a rake working in dir holds.
@@ -67,6 +76,9 @@ func (t *Tree) rake(ctx context.Context, dir, task string, r request) (*answer, 
 	if err := os.WriteFile(requestPath, text, 0o666); err != nil {
 		return nil, err
 	}
+	if err := os.RemoveAll(r.Answer); err != nil {
+		return nil, err
+	}
 	log, err := os.Create(logPath)
 	if err != nil {
 		return nil, err
@@ -77,6 +89,7 @@ func (t *Tree) rake(ctx context.Context, dir, task string, r request) (*answer, 
 		"--multitask", "--jobs", strconv.Itoa(runtime.GOMAXPROCS(0)), task)
 	process.Dir, process.Stdout, process.Stderr = t.Root, log, log
 	process.Env = append(os.Environ(),
+		"RAKEOPT=", // the user's own options could keep the task from running
 		"MRBAOT_REQUEST="+requestPath,
 		"MRUBY_CONFIG="+filepath.ToSlash(t.Config),
 		"MRUBY_BUILD_DIR="+filepath.ToSlash(dir),
@@ -117,12 +130,16 @@ func (t *Tree) readAnswer(path string) (*answer, error) {
 var (
 	compilerError = regexp.MustCompile(`(?m)^(.+?):(\d+):(?:(\d+):)? (?:fatal )?(?:error: )(.*)$`)
 	rubyError     = regexp.MustCompile(`(?m)^(?:SyntaxError: )?(.+?):(\d+):(?:(\d+):)? (syntax error.*|the build config .*)$`)
+	pluginError   = regexp.MustCompile(`(?m)^(.+?):(\d+): (.*) \[(\w+)\]\n  fix: (.*)$`)
 	missingGem    = regexp.MustCompile(`(?m)^Can't find (.+)/mrbgem\.rake$`)
 	rubyFrame     = regexp.MustCompile(`(?m)^(.+?):(\d+):in `)
 )
 
 // rakeFailure picks from rake's output the first message about a file that the user can mend.
 func (t *Tree) rakeFailure(output, logPath string, exit error) error {
+	if match := pluginError.FindStringSubmatch(output); match != nil {
+		return &diag.Error{ID: match[4], At: position(match[1], match[2], ""), Cause: match[3], Fix: match[5]}
+	}
 	problem := &diag.Error{ID: "build_failed", At: diag.Position{File: t.Config}, Fix: "see rake's output in " + logPath}
 	if t.Target.Install != "" {
 		problem.Fix += "; the target " + t.Target.Name + " needs " + t.Target.Install

@@ -18,10 +18,12 @@ type record struct {
 	Started     int64             `json:"started"` // Unix nanoseconds
 	Stamps      []cache.Stamp     `json:"stamps"`
 	Environment map[string]string `json:"environment"`
+	// HeaderUsers has, for each stamped directory of headers, the build directories that depend on it.
+	HeaderUsers map[string][]string `json:"header_users,omitempty"`
 }
 
 // The variables that Tree.rake sets itself.
-var ownVariables = []string{"MRBAOT_REQUEST", "MRUBY_CONFIG", "MRUBY_BUILD_DIR", "INSTALL_DIR"}
+var ownVariables = []string{"RAKEOPT", "MRBAOT_REQUEST", "MRUBY_CONFIG", "MRUBY_BUILD_DIR", "INSTALL_DIR"}
 
 var pluginKey = sync.OnceValue(func() cache.Key {
 	key, err := cache.KeyOfFS(embeddedDir("plugin"))
@@ -31,7 +33,8 @@ var pluginKey = sync.OnceValue(func() cache.Key {
 	return key
 })
 
-func newRecord(a *answer, started time.Time, inputs []string) *record {
+// newRecord stamps the inputs, and those that rake names. What is in dir, rake has made itself.
+func newRecord(a *answer, started time.Time, inputs []string, dir string) *record {
 	r := &record{Build: a.Build, Plugin: pluginKey(), Started: started.UnixNano(), Environment: map[string]string{}}
 	inputs = append(inputs, a.Inputs...)
 	for _, library := range a.Build.Libraries {
@@ -41,7 +44,14 @@ func newRecord(a *answer, started time.Time, inputs []string) *record {
 	}
 	slices.Sort(inputs)
 	for _, path := range slices.Compact(inputs) {
-		r.Stamps = append(r.Stamps, cache.StampOf(path))
+		if !within(path, dir) {
+			r.Stamps = append(r.Stamps, cache.StampOf(path))
+		}
+	}
+	for _, glob := range a.Globs {
+		if !within(glob.Dir, dir) {
+			r.Stamps = append(r.Stamps, cache.StampOfMatches(glob.Dir, glob.Pattern))
+		}
 	}
 	for _, name := range a.Variables {
 		if !slices.Contains(ownVariables, name) {

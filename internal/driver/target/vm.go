@@ -127,7 +127,7 @@ func (t *Tree) plan(configured, wanted *Build) (plan, error) {
 		return plan{}, err
 	}
 	generated := func(g *gem.Gem) bool {
-		return slices.ContainsFunc(g.RubyFiles, func(path string) bool {
+		return g.GeneratesRuby || slices.ContainsFunc(g.RubyFiles, func(path string) bool {
 			return within(path, filepath.Dir(filepath.Dir(wanted.Archive))) || cache.StampOf(path).Content == ""
 		})
 	}
@@ -153,7 +153,8 @@ func (t *Tree) plan(configured, wanted *Build) (plan, error) {
 		r.Gems = append(r.Gems, g.Dir)
 		key = key.With(g.Name, g.Dir).With(g.CFiles...)
 		if generated(g) {
-			key = key.With(g.RubyFiles...)
+			// Only the plugin that ran the gem's tasks has seen what they read.
+			key = key.With(g.RubyFiles...).With(string(pluginKey()))
 		} else {
 			r.WithoutRuby = append(r.WithoutRuby, g.Name)
 		}

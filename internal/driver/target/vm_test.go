@@ -47,14 +47,25 @@ func newWorkshop(t *testing.T) workshop {
 		"native/mrbgem.rake": `MRuby::Gem::Specification.new("native") do |spec|
   spec.license = spec.author = "test"
   build.gem File.expand_path("../helper", dir)
+  build.gem File.expand_path("../table", dir)
   spec.add_dependency "helper"
+  spec.add_dependency "table"
   spec.rbfiles = ["#{dir}/lib/second.rb", "#{dir}/lib/first.rb"]
 end`,
-		"native/src/native.c":  answerInC,
-		"native/src/answer.h":  "#define ANSWER 40\n",
-		"native/lib/second.rb": "STEP = HELPED\n",
-		"native/lib/first.rb":  "RESULT = answer + STEP\n",
-		"helper/mrbgem.rake":   `MRuby::Gem::Specification.new("helper") { |spec| spec.license = spec.author = "test" }`,
+		"native/src/native.c":     answerInC,
+		"native/include/answer.h": "#define ANSWER 40\n",
+		"native/lib/second.rb":    "STEP = HELPED\n",
+		"native/lib/first.rb":     "RESULT = answer + STEP\n",
+		"helper/mrbgem.rake":      `MRuby::Gem::Specification.new("helper") { |spec| spec.license = spec.author = "test" }`,
+		"table/mrbgem.rake": `MRuby::Gem::Specification.new("table") do |spec|
+  spec.license = spec.author = "test"
+  spec.rbfiles = ["#{build_dir}/table.rb"]
+  file spec.rbfiles.first => "#{dir}/size.txt" do |task|
+    mkdir_p build_dir
+    sh "sed 's/^/SIZE = /' '#{task.source}' > '#{task.name}'"
+  end
+end`,
+		"table/size.txt":       "0\n",
 		"helper/mrblib/a/b.rb": "HELPED = 2\n",
 		"main.rb":              "show RESULT\n",
 	})
@@ -62,6 +73,9 @@ end`,
 }
 
 func (w workshop) edit(name, text string) {
+	if err := os.MkdirAll(filepath.Dir(filepath.Join(w.dir, name)), 0o777); err != nil {
+		w.Fatal(err)
+	}
 	if err := os.WriteFile(filepath.Join(w.dir, name), []byte(text), 0o666); err != nil {
 		w.Fatal(err)
 	}
@@ -164,8 +178,35 @@ func TestTheLifeOfAVM(t *testing.T) {
 		t.Fatalf("broken C gave %v", err)
 	}
 	w.edit("native/src/native.c", answerInC)
-	w.edit("native/src/answer.h", "#define ANSWER 50\n")
+	w.edit("native/include/answer.h", "#define ANSWER 50\n")
 	w.expect("mended C, edited header", "153.", "updating the VM")
+
+	w.edit("native/src/answer.h", "#define ANSWER 60\n")
+	w.expect("a new header that shadows another", "163.", "updating the VM")
+
+	w.edit("table/size.txt", "1000\n")
+	w.edit("main.rb", "show RESULT + SIZE\n")
+	w.expect("a new input of generated Ruby", "1163.", "updating the VM")
+}
+
+// The gem has no C, so only rake's description is at stake.
+func TestWhatAGemReadsIsWatched(t *testing.T) {
+	dir := testvm.WriteFiles(t, map[string]string{
+		"mrbgem.rake": `MRuby::Gem::Specification.new("listed") do |spec|
+  spec.license = spec.author = "test"
+  spec.rbfiles = File.readlines("#{dir}/list.txt", chomp: true).map { |name| "#{dir}/#{name}" }
+  spec.rbfiles += FileList["#{dir}/lib/**/*.rb"].to_a
+  spec.rbfiles << "#{dir}/local.rb" if File.exist?("#{dir}/local.rb")
+end`,
+		"list.txt": "", "a.rb": "",
+	})
+	w := workshop{T: t, dir: dir}
+	for count, change := range [][2]string{{"notes.txt", ""}, {"list.txt", "a.rb\n"}, {"lib/new/b.rb", ""}, {"lib/new/deep/c.rb", ""}, {"local.rb", ""}} {
+		w.edit(change[0], change[1])
+		if got := testvm.Default.VM(t, dir).Gem.RubyFiles; len(got) != count {
+			t.Fatalf("after writing %s, the gem has %q", change[0], got)
+		}
+	}
 }
 
 func TestAFileThatRefusesTheHooksIsBuiltWithoutThem(t *testing.T) {

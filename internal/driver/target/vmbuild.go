@@ -107,7 +107,9 @@ func (t *Tree) update(ctx context.Context, dir vmDir, r request) (*record, error
 	if err != nil {
 		return nil, err
 	}
-	made := newRecord(a, started, vmInputs(a.Build, string(dir)))
+	inputs := vmInputs(a.Build, string(dir))
+	made := newRecord(a, started, inputs, string(dir))
+	made.watchHeaders(a.HeaderDirs, inputs, string(dir))
 	return made, made.write(dir.record())
 }
 
@@ -122,7 +124,13 @@ func (t *Tree) prepare(ctx context.Context, dir string, known *record) error {
 	if known != nil && known.sameEnvironment() && !slices.ContainsFunc(known.Stamps, known.escapesRake) {
 		t.Sayf("updating the VM")
 		// ar would keep members that are no longer part of it.
-		return os.RemoveAll(known.Build.Archive)
+		outdated := append(known.shadowed(dir), known.Build.Archive)
+		for _, path := range outdated {
+			if err := os.RemoveAll(path); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	t.Sayf("building the VM for %s from %s; this is done once", t.Target.Name, t.Root)
 	return os.RemoveAll(dir)
@@ -131,13 +139,16 @@ func (t *Tree) prepare(ctx context.Context, dir string, known *record) error {
 // escapesRake reports a change that rake would miss: it goes by times, and its lists of
 // headers cannot hold a path with a space.
 func (r *record) escapesRake(stamp cache.Stamp) bool {
-	if stamp.Holds() {
+	if stamp.Holds() || stamp.Pattern == headerPattern {
 		return false
+	}
+	if stamp.Pattern != "" {
+		return true // a task may have lost a prerequisite, or gained an old one
 	}
 	return cache.StampOf(stamp.Path).Modified <= r.Started || strings.Contains(stamp.Path+r.Build.Archive, " ")
 }
 
-// vmInputs lists the files outside dir that went into a build.
+// vmInputs lists the files that went into the build in dir.
 func vmInputs(build *Build, dir string) []string {
 	var inputs []string
 	for _, library := range build.Libraries {
@@ -156,7 +167,8 @@ func vmInputs(build *Build, dir string) []string {
 		}
 		inputs[i] = filepath.Clean(path)
 	}
-	return slices.DeleteFunc(inputs, func(path string) bool { return within(path, dir) })
+	slices.Sort(inputs)
+	return slices.Compact(inputs)
 }
 
 var makeEscapes = strings.NewReplacer("\\\r\n", " ", "\\\n", " ", `\ `, "\x00", `\#`, "#", "$$", "$")

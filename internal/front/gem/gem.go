@@ -24,18 +24,19 @@ const specName = "mrbgem.rake"
 
 // Gem is a gem, or mruby's core, as the build sees it. The Rake plugin writes the same fields.
 type Gem struct {
-	Name         string   `json:"name"`
-	Dir          string   `json:"dir"`
-	Spec         string   `json:"spec"`    // its mrbgem.rake; empty if it has none
-	Bundled      bool     `json:"bundled"` // the core, or from mruby's own mrbgems folder
-	RubyFiles    []string `json:"ruby_files"`
-	CFiles       []string `json:"c_files"`
-	HasObjects   bool     `json:"has_objects"` // it adds native objects to the build
-	HasLoader    bool     `json:"has_loader"`  // rake generates a C function that loads it
-	Dependencies []string `json:"dependencies"`
-	Feature      string   `json:"feature"` // what PicoRuby's require calls it
-	Settings     Settings `json:"settings"`
-	Tests        Tests    `json:"tests"`
+	Name          string   `json:"name"`
+	Dir           string   `json:"dir"`
+	Spec          string   `json:"spec"`    // its mrbgem.rake; empty if it has none
+	Bundled       bool     `json:"bundled"` // the core, or from mruby's own mrbgems folder
+	RubyFiles     []string `json:"ruby_files"`
+	GeneratesRuby bool     `json:"generates_ruby"` // a Rake task makes one of RubyFiles
+	CFiles        []string `json:"c_files"`
+	HasObjects    bool     `json:"has_objects"` // it adds native objects to the build
+	HasLoader     bool     `json:"has_loader"`  // rake generates a C function that loads it
+	Dependencies  []string `json:"dependencies"`
+	Feature       string   `json:"feature"` // what PicoRuby's require calls it
+	Settings      Settings `json:"settings"`
+	Tests         Tests    `json:"tests"`
 
 	// Script is set for a gem that is one Ruby file.
 	Script string `json:"-"`
@@ -112,8 +113,9 @@ func Expand(arguments []string) ([]string, error) {
 	var paths []string
 	for _, argument := range arguments {
 		matches := []string{argument}
-		if _, err := os.Stat(argument); err != nil && strings.ContainsAny(argument, "*?[{") {
-			if matches, err = doublestar.FilepathGlob(argument); err != nil {
+		if !exists(argument) && strings.ContainsAny(argument, "*?[{") {
+			var err error
+			if matches, err = Glob(argument); err != nil {
 				return nil, notAGem(argument, err.Error())
 			}
 			matches = slices.DeleteFunc(matches, func(match string) bool {
@@ -123,7 +125,6 @@ func Expand(arguments []string) ([]string, error) {
 			if len(matches) == 0 {
 				return nil, notAGem(argument, "the pattern matches no gem")
 			}
-			slices.Sort(matches)
 		}
 		for _, match := range matches {
 			if match = filepath.Clean(match); !slices.Contains(paths, match) {
@@ -132,6 +133,30 @@ func Expand(arguments []string) ([]string, error) {
 		}
 	}
 	return paths, nil
+}
+
+// Glob lists the paths that match a pattern, in order. As much of its start as names a file
+// or a directory is taken as it stands, so "proj [old]/*" looks in "proj [old]".
+func Glob(pattern string) ([]string, error) {
+	start := filepath.Clean(pattern)
+	for !exists(start) && start != filepath.Dir(start) {
+		start = filepath.Dir(start)
+	}
+	rest, err := filepath.Rel(start, pattern)
+	if err != nil || rest == "." {
+		return []string{pattern}, err
+	}
+	names, err := doublestar.Glob(os.DirFS(start), filepath.ToSlash(rest))
+	slices.Sort(names)
+	for i, name := range names {
+		names[i] = filepath.Join(start, name)
+	}
+	return names, err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // find lists the files under dir that match pattern, in the order in which rake would.

@@ -22,6 +22,9 @@ func (g *Gem) SignatureFiles() ([]string, error) {
 	return nil, nil
 }
 
+// TestHeaders lists the headers beside the C of the gem's tests.
+func (g *Gem) TestHeaders() ([]string, error) { return find(g.Dir, "test/**/*.h") }
+
 // WithDependencies lists g and everything that it depends on, in the order of all.
 func (g *Gem) WithDependencies(all []*Gem) []*Gem {
 	byName := make(map[string]*Gem, len(all))

@@ -29,13 +29,13 @@ wanted(const struct launcher_gem *gem)
 static void
 close_top_level(mrb_state *mrb)
 {
-#if MRUBY_RELEASE_NO >= 30300
+#ifdef LAUNCHER_HAS_ENV_CLEAR
   mrb_vm_ci_env_clear(mrb, mrb->c->cibase);
 #else
   struct REnv *env = mrb_vm_ci_env(mrb->c->cibase);
 
   mrb_vm_ci_env_set(mrb->c->cibase, NULL);
-#if MRUBY_RELEASE_NO >= 30200
+#ifdef LAUNCHER_UNSHARE_TAKES_FLAG
   mrb_env_unshare(mrb, env, FALSE);
 #else
   mrb_env_unshare(mrb, env);

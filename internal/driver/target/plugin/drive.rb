@@ -5,6 +5,7 @@
 # Go's target.request describes the request, and target.answer the file that this writes.
 
 require "json"
+require_relative "mrbaot/watcher"
 
 Encoding.default_external = Encoding::UTF_8
 
@@ -43,7 +44,10 @@ module Mrbaot
 
       # mrbaot links this gem's Ruby in later, so that editing it does not rebuild the VM.
       def setup_compilers
-        self.rbfiles = [] if REQUEST[:without_ruby].include?(name)
+        if REQUEST[:without_ruby].include?(name)
+          Watcher.forget([*rbfiles].flatten.map { |path| File.expand_path(path) })
+          self.rbfiles = []
+        end
         generate_parser_outside_the_tree if name == "mruby-compiler"
         super
       end
@@ -85,15 +89,35 @@ module Mrbaot
 
       def answer
         description = Description.new(build)
-        inputs = [*LOADED, *$LOADED_FEATURES.select { |path| own?(path) }, *Dir.glob("#{MRUBY_ROOT}/mrbgems/*.gembox")]
+        loaded = [*LOADED, *$LOADED_FEATURES.select { |path| own?(path) }, *Dir.glob("#{MRUBY_ROOT}/mrbgems/*.gembox")]
         File.write(REQUEST[:answer], Mrbaot.json(
           build: description.femtoruby? ? nil : description.to_h,
-          inputs: inputs.map { |path| File.expand_path(path) },
+          inputs: [*loaded, *Watcher::READ, *Watcher.prerequisites].map { |path| File.expand_path(path) },
+          globs: Watcher::GLOBS.keys.map { |dir, pattern| { dir: dir, pattern: pattern } },
+          header_dirs: header_dirs,
           variables: VARIABLES.keys
         ))
       end
 
       private
+
+      # Each directory in which a compiler looks for headers, with the build directories that depend on it.
+      def header_dirs
+        dirs = include_dirs(build).to_h { |dir| [dir, [build.build_dir]] }
+        for_all = dirs.keys
+        build.gems.each do |spec|
+          source_dirs = Dir.glob("src/**/", base: spec.dir).map { |name| File.expand_path(name, spec.dir) }
+          ((include_dirs(spec) | source_dirs) - for_all).each { |dir| (dirs[dir] ||= []) << spec.build_dir }
+        end
+        dirs
+      end
+
+      def include_dirs(owner)
+        [owner.cc, owner.cxx].flat_map do |compiler|
+          from_flags = [compiler.flags].flatten.join(" ").scan(/(?:\A| )-(?:I|iquote|isystem) *(?:"([^"]+)"|(\S+))/)
+          [compiler.include_paths, from_flags].flatten.compact.map { |dir| File.expand_path(dir) }
+        end.uniq
+      end
 
       # Two gems of one name would fail the build with a message about neither.
       def add_gem(dir)
@@ -109,8 +133,7 @@ module Mrbaot
 
       # Not one of Ruby's libraries, and not the plugin.
       def own?(path)
-        libraries = [__dir__, *Gem.path, *RbConfig::CONFIG.values_at("rubylibprefix", "rubyarchdir", "vendordir", "vendorarchdir").compact]
-        File.file?(path) && !path.start_with?(*libraries)
+        File.file?(path) && !path.start_with?(*Watcher::LIBRARIES)
       end
     end
   end

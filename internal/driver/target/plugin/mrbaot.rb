@@ -8,6 +8,8 @@ return if defined?(Mrbaot::Settings)
 require "json"
 require_relative "mrbaot/settings"
 require_relative "mrbaot/description"
+require_relative "mrbaot/selection"
+require_relative "mrbaot/unused_settings"
 require_relative "mrbaot/alterations"
 require_relative "mrbaot/summary"
 require_relative "mrbaot/tasks"
@@ -22,9 +24,13 @@ module Mrbaot
 
     # Called when a build's gems are set up and in load order, before its library has a task.
     def attach(build)
-      return if driven || build.internal? || !build.libmruby_enabled?
+      return if build.internal?
 
-      Tasks.new(build).define
+      selection = Selection.new(build)
+      return if driven
+
+      UnusedSettings.new(selection).report
+      Tasks.new(selection).define if build.libmruby_enabled?
     end
   end
 
@@ -43,5 +49,5 @@ end
 
 MRuby::Build.prepend(Mrbaot::Settings::Build, Mrbaot::WithoutGems, Mrbaot::Summary::Build)
 MRuby::Gem::Specification.prepend(Mrbaot::Settings::Specification)
-MRuby::Gem::List.prepend(Mrbaot::AfterGemCheck)
+MRuby::Gem::List.prepend(Mrbaot::AfterGemCheck, Mrbaot::Selection::List)
 MRuby::Command::Compiler.prepend(Mrbaot::Alterations::Compiler)

@@ -13,7 +13,8 @@
 #define MPU_RLAR BOARD_REGISTER(0xe000eda0)
 
 enum { MPU_ENABLE = 1, MPU_READ_ONLY = 2 << 1, MPU_NOT_CODE = 1, MPU_GRANULE = 32 };
-enum { SYS_OPEN = 0x01, SYS_WRITE = 0x05, SYS_READ = 0x06, SYS_GET_CMDLINE = 0x15, SYS_EXIT_EXTENDED = 0x20 };
+enum { SYS_OPEN = 0x01, SYS_WRITE = 0x05, SYS_READ = 0x06, SYS_SEEK = 0x0a, SYS_FLEN = 0x0c };
+enum { SYS_GET_CMDLINE = 0x15, SYS_EXIT_EXTENDED = 0x20 };
 enum { MODE_READ = 0, MODE_WRITE = 4, MODE_APPEND = 8, APPLICATION_EXIT = 0x20026, CONSOLE_FILES = 3 };
 
 /* The timers run at 20 MHz, and run.rb has QEMU charge 128 ns for each instruction. */
@@ -122,7 +123,11 @@ board_append_to(const char *path)
 {
   int handle = open_on_host(path, MODE_APPEND);
 
-  return handle < 0 ? -1 : CONSOLE_FILES + handle;
+  if (handle < 0) return -1;
+  /* Some versions of QEMU write from the start of a file, even in this mode. */
+  int length = semihost(SYS_FLEN, (uintptr_t[]){(uintptr_t)handle});
+  if (length < 0 || semihost(SYS_SEEK, (uintptr_t[]){(uintptr_t)handle, (uintptr_t)length}) != 0) return -1;
+  return CONSOLE_FILES + handle;
 }
 
 void

@@ -119,6 +119,7 @@ module Mrbaot
         ruby_files: paths(spec.rbfiles),
         # PicoRuby's gems keep a second binding, for mruby/c, beside the one for mruby.
         c_files: files(spec.dir, "{src,ports}/**/*.{c,cc,cpp,cxx}").grep_v(%r{/src/mrubyc/}),
+        generates_ruby: [*spec.rbfiles].flatten.any? { |path| generated?(path) },
         has_objects: objects?(spec),
         has_loader: !!spec.generate_functions,
         dependencies: spec.dependencies.map { |dependency| dependency[:gem] },
@@ -126,6 +127,11 @@ module Mrbaot
         settings: spec.mrbaot_settings,
         tests: tests(spec),
       }
+    end
+
+    def generated?(path)
+      task = Rake.application.lookup(path.to_s) || Rake.application.enhance_with_matching_rule(path.to_s)
+      !!task && task.actions.any?
     end
 
     def objects?(spec)
@@ -167,9 +173,17 @@ module Mrbaot
     def macros
       preprocess = [*command(build.cc).grep_v(/\A-M/), "-E", "-dM", "-include", "stdint.h", "#{source_root}/include/mrbconf.h"]
       text = IO.popen(preprocess, chdir: MRUBY_ROOT, err: File::NULL, &:read).b
-      text.scan(/^#define (MRB_\w+) ?([ -~]*)/).map { |name, value| value.empty? ? name : "#{name}=#{value}" }.sort
+      settings = text.scan(/^#define (MRB_\w+) ?([ -~]*)/).map { |name, value| value.empty? ? name : "#{name}=#{value}" }.sort
+      loose_floats?(text) ? [*settings, "MRBAOT_LOOSE_FLOATS"] : settings
     rescue SystemCallError
       [] # the build itself says that the compiler is missing
+    end
+
+    # Whether the VM's own C is compiled as if NaN, infinities or -0.0 did not exist, or may be regrouped.
+    # Clang has no macro for some of that.
+    def loose_floats?(macro_text)
+      macro_text.match?(/^#define __(FAST_MATH|FINITE_MATH_ONLY|ASSOCIATIVE_MATH|RECIPROCAL_MATH|NO_SIGNED_ZEROS)__ 1/) ||
+        command(vm_compiler).grep(/\A-f(no-honor-|no-signed-zeros|reciprocal-math|unsafe-math|single-precision-constant)/).any?
     end
 
     def files(dir, pattern)

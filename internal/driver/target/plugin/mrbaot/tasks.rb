@@ -24,9 +24,13 @@ module Mrbaot
     RUBY_BYTES_IN_A_PART = 24_000
     MOST_PARTS = 16
 
-    def initialize(build)
-      @build = build
-      @description = Description.new(build)
+    # Go's target.WithOwnFlags reads the same file.
+    OWN_FLAGS = JSON.parse(File.read("#{__dir__}/own_flags.json")).freeze
+
+    def initialize(selection)
+      @selection = selection
+      @build = build = selection.build
+      @description = selection.description
       @dir = "#{build.build_dir}/mrbaot"
       @alterations = Alterations.new(build, "#{@dir}/alterations.json")
       @summary = Summary.new(budget)
@@ -46,13 +50,7 @@ module Mrbaot
     private
 
     def units
-      options = @build.mrbaot_options
-      return [] if !options || @description.femtoruby?
-
-      @units ||= begin
-        specs = @build.gems.select { |spec| spec.aot || (options[:core] && @description.bundled?(spec)) }
-        [*([core_unit] if options[:core]), *specs.map { |spec| gem_unit(spec) }.reject { |unit| unit.ruby_files.empty? }]
-      end
+      @units ||= [*([core_unit] if @selection.core?), *@selection.gems.map { |spec| gem_unit(spec) }]
     end
 
     def core_unit
@@ -177,10 +175,16 @@ module Mrbaot
       object = @build.objfile("#{stem}.mrbaot")
       headers = @build.cc.send(:get_dependencies, object).select { |path| File.exist?(path) }
       product object => [source, description_path, *runtime_files, *headers] do
-        @build.cc.run(object, source, defines)
+        @build.cc.run(object, source, defines, [], own_flags)
       end
       @build.libmruby_objs << object
       object
+    end
+
+    def own_flags
+      return OWN_FLAGS["visualcpp"] if @build.toolchains.include?("visualcpp")
+
+      OWN_FLAGS["always"] + OWN_FLAGS["undoing"].slice(*@description.command(@build.cc)).values
     end
   end
 end
