@@ -155,6 +155,9 @@ func (b *bench) probedCollector(ctx context.Context) (object string, flags []str
 	if bytes.Contains(text, []byte("\nmrb_obj_alloc_core(")) {
 		flags = append(flags, "-DTWIN_OBJ_ALLOC_CORE")
 	}
+	if bytes.Contains(text, []byte("mrb_basic_alloc_func(")) {
+		flags = append(flags, "-DTWIN_BASIC_ALLOC_FUNC")
+	}
 	object, err = b.session.CompileWith(ctx, slices.Concat(b.session.VMCC, []string{
 		"-Dmrb_gc_init=twin_vm_gc_init", "-Dmrb_basic_alloc_func=twin_allocate",
 		"-Dmrb_obj_alloc=twin_vm_obj_alloc", "-Dmrb_obj_alloc_core=twin_vm_obj_alloc_core",

@@ -41,6 +41,8 @@ func (t *gemTest) buildOf(p Problem) *build {
 		return t.aot
 	case p.Variant == t.widened.name():
 		return t.widened
+	case p.Variant == shippedName:
+		return t.shipped
 	}
 	return nil
 }

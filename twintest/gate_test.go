@@ -68,6 +68,27 @@ func TestPlantedFaultsAreCaughtAndNamed(t *testing.T) {
 	}
 }
 
+func TestAFaultThatOnlyTheShippedCodeHasIsCaught(t *testing.T) {
+	t.Parallel()
+	options := planting("PLANTED")
+	plant := options.rewrite
+	options.rewrite = func(c []byte) []byte {
+		const definition = "#ifdef MRBAOT_STATS\n#define PLANTED 1234567\n#else\n#define PLANTED 1\n#endif\n"
+		return append([]byte(definition), plant(c)...)
+	}
+	dir := testvm.WriteFiles(t, map[string]string{
+		"mrblib/scaler.rb": scaler, "test/scaler.rb": scalerTests,
+		"mrbgem.rake": `MRuby::Gem::Specification.new("scaler") { |spec| spec.license = spec.author = "test"; spec.aot_include_widened = true }`,
+	})
+	result := runOne(t, dir, options)
+	if len(result.Problems) != 1 {
+		t.Fatalf("got %+v", result.Problems)
+	}
+	if got := result.Problems[0]; got.Variant != "shipped" || got.Test != "scale" || got.Culprit != "Scaler#scale" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestTwoTestsThatSwapOutcomesAreCaught(t *testing.T) {
 	t.Parallel()
 	options := planting("1234568")
@@ -279,5 +300,39 @@ func TestJUnitKeepsAnyTextWellFormed(t *testing.T) {
 	}
 	if cases := parsed.Suites[0].Cases; !strings.HasSuffix(cases[0].Failure.Text, "]]>\n") || cases[1].Failure != nil {
 		t.Errorf("got\n%s", &text)
+	}
+}
+
+func TestJUnitFailsASkippedTestThatDiffers(t *testing.T) {
+	tests := []Test{{Name: "differs", Outcome: Skip, Seconds: 2e-7}, {Name: "alike", Outcome: Skip, Seconds: 1.5}}
+	report := Report{Gems: []GemReport{{
+		Name:     "g",
+		Suites:   []SuiteReport{{File: "test/a.b.rb", Tests: tests}},
+		Problems: []Problem{{Kind: Difference, File: "test/a.b.rb", Test: "differs"}},
+	}}}
+	var text bytes.Buffer
+	if err := report.WriteJUnit(&text); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		`tests="2" failures="1" skipped="1"`,
+		`<testcase classname="g.test/a_b" name="differs" file="test/a.b.rb" time="0.000">\s*<failure[^<]*</failure>\s*</testcase>`,
+		`name="alike" file="test/a.b.rb" time="1.500">\s*<skipped>`,
+	} {
+		if !regexp.MustCompile(want).Match(text.Bytes()) {
+			t.Errorf("%s is not in\n%s", want, &text)
+		}
+	}
+}
+
+func TestATestIsTimedByItsMarkers(t *testing.T) {
+	const first, second = "\x1e<a\x1f", "\x1e>pass\x1f\x1e<b\x1f\x1e>pass\x1f"
+	start := time.Unix(100, 0)
+	o := observe(ending{
+		stdout:   []byte(first + second),
+		arrivals: []arrival{{len(first), start}, {len(first + second), start.Add(2 * time.Second)}},
+	}, true)
+	if o.tests[0].Seconds != 2 || o.tests[1].Seconds != 0 {
+		t.Errorf("got %+v", o.tests)
 	}
 }

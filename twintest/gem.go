@@ -20,13 +20,17 @@ type build struct {
 	options pipeline.BuildOptions
 }
 
-func (b *build) name() string { return string(b.options.Variant) }
+// shippedName stands for the build that has no counters, in which each gem is the variant that it asks for.
+const shippedName = "shipped"
+
+func (b *build) name() string { return cmp.Or(string(b.options.Variant), shippedName) }
 
 // gemTest is the gate at work on one gem.
 type gemTest struct {
 	*gate
 	session                *pipeline.Session
 	bytecode, aot, widened *build
+	shipped                *build // nil on a VM that is only for finding faults
 	forced                 *build // nil unless exits are forced
 }
 
@@ -63,7 +67,7 @@ func (t *gemTest) run(ctx context.Context, result *GemReport) error {
 	runs := make([]*suiteTest, len(suites))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(t.Jobs)
-	t.count(0, len(suites)*(3+len(t.forcings())))
+	t.count(0, len(suites)*(1+compiledRuns+len(t.forcings())))
 	for i, s := range suites {
 		runs[i] = &suiteTest{gemTest: t, suite: s}
 		group.Go(func() error { return runs[i].run(groupCtx) })
@@ -80,21 +84,44 @@ func (t *gemTest) run(ctx context.Context, result *GemReport) error {
 
 func (t *gemTest) buildVariants(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	start := func(made **build, variant aotgen.Variant, forceExits bool) {
-		options := variantOf(t.Build, variant)
-		options.Stats, options.ForceExits, options.Rewrite = true, forceExits, t.rewrite
+	start := func(made **build, options pipeline.BuildOptions) {
+		options.Rewrite = t.rewrite
 		group.Go(func() (err error) {
 			*made, err = t.make(ctx, options)
 			return err
 		})
 	}
-	start(&t.bytecode, aotgen.Bytecode, false)
-	start(&t.aot, aotgen.AOT, false)
-	start(&t.widened, aotgen.Widened, false)
+	start(&t.bytecode, t.counted(aotgen.Bytecode))
+	start(&t.aot, t.counted(aotgen.AOT))
+	start(&t.widened, t.counted(aotgen.Widened))
+	if t.runsShipped() {
+		start(&t.shipped, variantOf(t.Build, ""))
+	}
 	if t.ForceExits != 0 {
-		start(&t.forced, aotgen.Widened, true)
+		forced := variantOf(t.Build, aotgen.Widened)
+		forced.Stats, forced.ForceExits = true, true
+		start(&t.forced, forced)
 	}
 	return group.Wait()
+}
+
+// runsShipped reports whether the code without counters runs too. Counters change what the C compiler
+// makes of the code, so only that run tests what users link. Nobody ships a VM that is built to show faults.
+func (t *gemTest) runsShipped() bool { return !t.Sanitize && !t.GCStress }
+
+// counted gives a variant its counters. The one that also runs as it ships is only there for its counts,
+// so it is spared most of the optimiser's time. A board lacks the stack for that.
+func (t *gemTest) counted(variant aotgen.Variant) pipeline.BuildOptions {
+	options := variantOf(t.Build, variant)
+	options.Stats = true
+	shipped := aotgen.AOT
+	if tested := t.session.Gem; tested != nil && tested.Settings.Widened {
+		shipped = aotgen.Widened
+	}
+	if variant == shipped && t.runsShipped() && t.session.Tree.Target.Board == nil {
+		options.CFlags = slices.Concat(options.CFlags, []string{"-O0"})
+	}
+	return options
 }
 
 func (t *gemTest) make(ctx context.Context, options pipeline.BuildOptions) (*build, error) {

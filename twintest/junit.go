@@ -1,9 +1,12 @@
 package twintest
 
 import (
+	"cmp"
 	"encoding/xml"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 type junitSuites struct {
@@ -18,16 +21,26 @@ type junitSuite struct {
 	Tests    int         `xml:"tests,attr"`
 	Failures int         `xml:"failures,attr"`
 	Skipped  int         `xml:"skipped,attr"`
-	Seconds  float64     `xml:"time,attr"`
+	Errors   int         `xml:"errors,attr"` // always 0, but some readers require it
+	Seconds  seconds     `xml:"time,attr"`
 	Cases    []junitCase `xml:"testcase"`
 }
 
 type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	Name    string        `xml:"name,attr"`
+	File    string        `xml:"file,attr,omitempty"`
+	Seconds seconds       `xml:"time,attr"`
 	Failure *junitFailure `xml:"failure"`
 	Skipped *struct{}     `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
+}
+
+// seconds is written as a plain decimal: JUnit's readers take no exponent.
+type seconds float64
+
+func (s seconds) MarshalXMLAttr(name xml.Name) (xml.Attr, error) {
+	return xml.Attr{Name: name, Value: strconv.FormatFloat(float64(s), 'f', 3, 64)}, nil
 }
 
 type junitFailure struct {
@@ -56,35 +69,49 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 func (g GemReport) junit() junitSuite {
 	suite := junitSuite{Name: g.Name}
 	for _, s := range g.Suites {
-		suite.Seconds += s.Seconds
+		suite.Seconds += seconds(s.Seconds)
 		for _, test := range s.Tests {
-			one := junitCase{Class: s.File, Name: test.Name, Output: test.Output}
+			one := g.junitCase(s.File, test.Name)
+			one.Seconds, one.Output = seconds(test.Seconds), test.Output
 			if test.Outcome == Skip {
 				one.Skipped = &struct{}{}
-				suite.Skipped++
 			}
 			suite.Cases = append(suite.Cases, one)
 		}
 	}
 	for _, problem := range g.Problems {
 		// A problem outside any test belongs to the file, or else to the gem.
-		class, name := problem.File, problem.Test
-		if class == "" {
-			class = g.Name
-		}
-		if name == "" {
-			name = class
-		}
-		i := slices.IndexFunc(suite.Cases, func(c junitCase) bool { return c.Class == class && c.Name == name })
-		if i < 0 {
-			i, suite.Cases = len(suite.Cases), append(suite.Cases, junitCase{Class: class, Name: name})
-		}
-		if suite.Cases[i].Failure == nil {
-			suite.Cases[i].Failure = &junitFailure{Type: problem.Kind, Message: problem.heading()}
-			suite.Failures++
-		}
-		suite.Cases[i].Failure.Text += problem.String() + "\n"
+		suite.fail(g.junitCase(problem.File, cmp.Or(problem.Test, problem.File, g.Name)), problem)
 	}
 	suite.Tests = len(suite.Cases)
+	for _, one := range suite.Cases {
+		if one.Failure != nil {
+			suite.Failures++
+		}
+		if one.Skipped != nil {
+			suite.Skipped++
+		}
+	}
 	return suite
+}
+
+// junitCase names a class GEM.FILE. Readers part that at its last dot, so it may have no other.
+func (g GemReport) junitCase(file, name string) junitCase {
+	undotted := strings.NewReplacer(".rb", "", ".", "_")
+	class := undotted.Replace(g.Name) + "." + undotted.Replace(cmp.Or(file, g.Name))
+	return junitCase{Class: class, Name: name, File: file}
+}
+
+// fail adds a problem to a case, and the case to the suite if it is new.
+func (s *junitSuite) fail(named junitCase, problem Problem) {
+	i := slices.IndexFunc(s.Cases, func(c junitCase) bool { return c.File == named.File && c.Name == named.Name })
+	if i < 0 {
+		i, s.Cases = len(s.Cases), append(s.Cases, named)
+	}
+	failed := &s.Cases[i]
+	failed.Skipped = nil // a reader would count a case that is both as skipped
+	if failed.Failure == nil {
+		failed.Failure = &junitFailure{Type: problem.Kind, Message: problem.heading()}
+	}
+	failed.Failure.Text += problem.String() + "\n"
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 )
@@ -23,6 +24,8 @@ type observation struct {
 
 // The harnesses print these around a test: the start and its name, then the end and its outcome.
 var marker = regexp.MustCompile("\x1e([<>])([^\x1e\x1f]*)\x1f")
+
+const markerStart = '\x1e'
 
 var (
 	objectAddress   = regexp.MustCompile(`(#<[^\n]*?:)0x[0-9a-f]+`)
@@ -48,8 +51,23 @@ func observe(e ending, marked bool) *observation {
 	o.outside = withoutAddresses(string(e.stdout))
 	if marked {
 		o.tests, o.outside = splitTests(o.outside)
+		o.timeTests()
 	}
 	return o
+}
+
+// timeTests goes by when each test's two markers were printed.
+func (o *observation) timeTests() {
+	current := -1
+	var started time.Time
+	for _, match := range marker.FindAllSubmatchIndex(o.stdout, -1) {
+		at := o.printedAt(match[0])
+		if o.stdout[match[2]] == '<' {
+			current, started = current+1, at
+		} else if current >= 0 && current < len(o.tests) {
+			o.tests[current].Seconds = at.Sub(started).Seconds()
+		}
+	}
 }
 
 func splitTests(output string) (tests []Test, outside string) {

@@ -27,6 +27,7 @@ type ending struct {
 	signal         syscall.Signal
 	timedOut       bool
 	elapsed        time.Duration
+	arrivals       []arrival // of stdout
 }
 
 func (p process) run(ctx context.Context) (ending, error) {
@@ -49,7 +50,7 @@ func (p process) run(ctx context.Context) (ending, error) {
 	if child.ProcessState == nil && bounded.Err() == nil {
 		return ending{}, err
 	}
-	e := ending{stdout: stdout.kept, stderr: stderr.kept, elapsed: time.Since(started), timedOut: err != nil && bounded.Err() != nil}
+	e := ending{stdout: stdout.kept, stderr: stderr.kept, arrivals: stdout.arrivals, elapsed: time.Since(started), timedOut: err != nil && bounded.Err() != nil}
 	if !e.timedOut {
 		e.status, e.signal = pipeline.ExitStatus(child.ProcessState)
 	}
@@ -59,10 +60,31 @@ func (p process) run(ctx context.Context) (ending, error) {
 // outputLimit keeps a loop that prints for ever from using up the memory.
 const outputLimit = 256 << 20
 
-type capture struct{ kept []byte }
+type capture struct {
+	kept     []byte
+	arrivals []arrival
+}
+
+// arrival says when the output had reached a length.
+type arrival struct {
+	length int
+	at     time.Time
+}
+
+// printedAt is when the marker at an offset of stdout came.
+func (e ending) printedAt(offset int) time.Time {
+	i, _ := slices.BinarySearchFunc(e.arrivals, offset+1, func(a arrival, length int) int { return a.length - length })
+	if i == len(e.arrivals) {
+		return time.Time{}
+	}
+	return e.arrivals[i].at
+}
 
 func (c *capture) Write(text []byte) (int, error) {
 	c.kept = append(c.kept, text[:min(len(text), outputLimit-len(c.kept))]...)
+	if bytes.IndexByte(text, markerStart) >= 0 {
+		c.arrivals = append(c.arrivals, arrival{len(c.kept), time.Now()})
+	}
 	return len(text), nil
 }
 

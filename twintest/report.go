@@ -32,6 +32,7 @@ type SuiteReport struct {
 type Test struct {
 	Name    string  `json:"name"`
 	Outcome Outcome `json:"outcome"`
+	Seconds float64 `json:"seconds"`
 	Output  string  `json:"output,omitempty"` // of a test that did not pass
 	// Unstable is set if two runs on bytecode printed different things, so only outcomes were compared.
 	Unstable bool `json:"unstable,omitempty"`
@@ -62,7 +63,7 @@ type Coverage struct {
 // Problem is one reason why the gate fails.
 type Problem struct {
 	Kind    Kind   `json:"kind"`
-	Variant string `json:"variant,omitempty"`
+	Variant string `json:"variant,omitempty"` // bytecode, aot, widened, or shipped for the code without counters
 	// Forced is the value of MRBAOT_FORCE_EXITS under which the problem shows.
 	Forced string `json:"forced,omitempty"`
 	File   string `json:"file,omitempty"`

@@ -27,6 +27,9 @@ type suiteTest struct {
 	aotStats, widenedStats pipeline.Stats
 }
 
+// compiledRuns counts aot, widened and the code that ships.
+const compiledRuns = 3
+
 // run runs the variants one after another, since tests may share ports and files.
 func (t *suiteTest) run(ctx context.Context) (err error) {
 	started := time.Now()
@@ -46,7 +49,13 @@ func (t *suiteTest) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	t.count(2, 0)
+	// A fault that shows with counters too has been reported.
+	if t.shipped != nil && len(t.problems) == 0 {
+		if _, err := t.check(ctx, t.shipped); err != nil {
+			return err
+		}
+	}
+	t.count(compiledRuns, 0)
 	if err := t.forceExits(ctx); err != nil {
 		return err
 	}
@@ -80,7 +89,7 @@ func (t *suiteTest) check(ctx context.Context, b *build) (pipeline.Stats, error)
 func (t *suiteTest) tests() []Test {
 	tests := append([]Test{}, t.reference.tests...)
 	if t.suite.framework == plainScript {
-		tests = []Test{{Name: t.suite.name, Outcome: Pass}}
+		tests = []Test{{Name: t.suite.name, Outcome: Pass, Seconds: t.reference.elapsed.Seconds()}}
 		if judgeReference(t.reference) != nil {
 			tests[0].Outcome = Unfinished
 		}

@@ -81,7 +81,7 @@ account(void *old, void *address, size_t size)
 
 void twin_vm_gc_init(mrb_state *mrb, mrb_gc *gc);
 
-#if MRUBY_RELEASE_MAJOR >= 4
+#ifdef TWIN_BASIC_ALLOC_FUNC
 void *
 twin_allocate(void *old, size_t size)
 {
