@@ -1,5 +1,9 @@
 package emit
 
+// The calling convention. A function returns its first result as C does, and leaves the others in the state's result
+// cells. Compact code passes boxed values by address, and returns them in a cell too. A callee that has exited sets
+// S->exiting, and each caller then takes its own Unwind exit.
+
 import (
 	"cmp"
 	"fmt"
@@ -17,7 +21,7 @@ func (w *function) signature() string {
 		params = append(params, "mrb_value *arguments")
 	}
 	for _, p := range f.Params {
-		params = append(params, declaration(w.cType(p.Storage()), w.variable(p)))
+		params = append(params, declaration(w.parameterType(p.Storage()), w.variable(p)))
 	}
 	if f.Point != nil {
 		params = append(params, "int point")
@@ -25,9 +29,21 @@ func (w *function) signature() string {
 	return fmt.Sprintf("AOT_FUNCTION %s\n%s(%s)", w.returned(f).CType(), f.Name, strings.Join(params, ", "))
 }
 
-// returned gives what the C function returns. The other results go through the state.
+func (out *file) goesByAddress(rep guards.Rep) bool { return out.isCompact() && rep == guards.Boxed }
+
+func (out *file) parameterType(rep guards.Rep) string {
+	if out.goesByAddress(rep) {
+		return guards.Slot.CType()
+	}
+	return rep.CType()
+}
+
+// returned gives what the C function returns. The runtime, which calls a start, takes an mrb_value on every target.
 func (out *file) returned(f *ssa.Func) guards.Rep {
-	if len(f.Results) == 0 || out.isCompact() && f.Results[0] == guards.Boxed && !f.IsStart {
+	if len(f.Results) == 0 {
+		return guards.None
+	}
+	if out.goesByAddress(f.Results[0]) && !f.IsStart {
 		return guards.None
 	}
 	return f.Results[0]
@@ -37,39 +53,58 @@ func resultCell(i int, rep guards.Rep) string { return fmt.Sprintf("G->results[%
 
 func (w *function) call(in *ssa.Instr) {
 	callee := in.Callee
-	args, format := []string{"S", fmt.Sprintf("&AOT_ROOT(%d)", w.f.Advance)}, "%s"
-	for i, arg := range in.Args {
-		switch rep := callee.Params[i].Storage(); {
-		case !w.isCompact() || rep != guards.Boxed:
-			args = append(args, w.stored(arg, rep))
-		case w.address(arg) != "":
-			args = append(args, w.address(arg))
-		default:
-			args, format = append(args, "(mrb_value *)AOT_LIST("+w.name(arg)+")"), "{ %s }" // so that calls share the stack for these
-		}
-	}
-	if callee.Point != nil {
-		args = append(args, w.name(cmp.Or(in.Point, ssa.Token(0))))
-	}
+	args, hasTemporaries := w.callArguments(in)
 	if in.Exit != nil {
 		site := in.Site
 		site.Reason = report.Depth
 		w.guard(fmt.Sprintf("aot_is_too_deep(S, &AOT_ROOT(%d))", w.f.Advance+callee.Window), in.Exit, site)
 	}
 	if w.f.IsStart {
-		w.printf("AOT_COUNT(%s, %d);", map[bool]string{true: "entries", false: "resumes"}[in.Point == nil], w.counters.add(w.f.Method))
+		counter := "entries"
+		if in.Point != nil {
+			counter = "resumes"
+		}
+		w.printf("AOT_COUNT(%s, %d);", counter, w.counters.add(w.f.Method))
 	}
-	call, first := fmt.Sprintf("%s(%s);", callee.Name, strings.Join(args, ", ")), 0
+
+	statement := fmt.Sprintf("%s(%s);", callee.Name, strings.Join(args, ", "))
+	firstInCell := 0
 	if len(in.Results) > 0 && w.returned(callee) != guards.None {
-		call, first = w.variable(in.Results[0])+" = "+call, 1
+		statement = w.variable(in.Results[0]) + " = " + statement
+		firstInCell = 1
 	}
-	w.printf(format, call)
+	if hasTemporaries {
+		statement = "{ " + statement + " }" // so that calls share the C stack that those take
+	}
+	w.printf("%s", statement)
 	w.printf("if (AOT_RARE(S->exiting)) goto %s;", w.exitLabel(in.Unwind))
-	for i := first; i < len(in.Results); i++ {
-		if w.results = max(w.results, i+1); !in.Results[i].IsAlias {
-			w.printf("%s = %s;", w.place(in.Results[i]), resultCell(i, in.Results[i].Storage()))
+
+	for i := firstInCell; i < len(in.Results); i++ {
+		w.resultCells = max(w.resultCells, i+1)
+		if result := in.Results[i]; !result.IsAlias {
+			w.printf("%s = %s;", w.place(result), resultCell(i, result.Storage()))
 		}
 	}
+}
+
+func (w *function) callArguments(in *ssa.Instr) (args []string, hasTemporaries bool) {
+	args = []string{"S", fmt.Sprintf("&AOT_ROOT(%d)", w.f.Advance)}
+	for i, arg := range in.Args {
+		rep := in.Callee.Params[i].Storage()
+		switch {
+		case !w.goesByAddress(rep):
+			args = append(args, w.stored(arg, rep))
+		case w.address(arg) != "":
+			args = append(args, w.address(arg))
+		default:
+			args = append(args, "(mrb_value *)AOT_LIST("+w.name(arg)+")")
+			hasTemporaries = true
+		}
+	}
+	if in.Callee.Point != nil {
+		args = append(args, w.name(cmp.Or(in.Point, ssa.Token(0))))
+	}
+	return args, hasTemporaries
 }
 
 func (w *function) returns(values []*ssa.Value) {
@@ -77,21 +112,23 @@ func (w *function) returns(values []*ssa.Value) {
 		w.printf("AOT_COUNT(completions, %d);", w.counters.add(w.f.Method))
 	}
 	rep := w.returned(w.f)
-	var moves []move
+	var toCells []move
 	for i, v := range values {
 		if i > 0 || rep == guards.None {
-			w.results, moves = max(w.results, i+1), append(moves, move{resultCell(i, w.f.Results[i]), w.f.Results[i], v})
+			w.resultCells = max(w.resultCells, i+1)
+			toCells = append(toCells, move{to: resultCell(i, w.f.Results[i]), rep: w.f.Results[i], from: v})
 		}
 	}
 	switch {
 	case rep == guards.None:
-		w.moveAll(moves)
+		w.moveAll(toCells)
 		w.printf("return;")
-	case len(moves) == 0:
+	case len(toCells) == 0:
 		w.printf("return %s;", w.stored(values[0], rep))
 	default:
+		// The first result may lie in a cell that the others overwrite.
 		w.printf("{\n    %s = %s;", declaration(rep.CType(), "first"), w.stored(values[0], rep))
-		w.moveAll(moves)
+		w.moveAll(toCells)
 		w.printf("  return first;\n  }")
 	}
 }

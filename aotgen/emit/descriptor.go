@@ -1,9 +1,11 @@
 package emit
 
+// The descriptor is the constant data that the runtime reads: an aot_gem, and the tables that it points to.
+// mrbaot.h declares and explains each kind of row.
+
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,17 +14,6 @@ import (
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
-)
-
-// The flags of mrbaot.h.
-const (
-	depPublic = 1 << iota
-	depProtected
-	depSuper
-	depCalled
-	depScoped
-	depIsClass
-	depIsInteger
 )
 
 // array writes a constant C array. C has no empty ones.
@@ -49,11 +40,15 @@ func numbers[T byte | int | int64](values []T) (rows []string) {
 func (out *file) descriptor() (string, error) {
 	var text strings.Builder
 	groups, groupOf := out.groupRows()
-	methods, resumes, declared := out.methodRows(groupOf), out.resumeRows(), out.declaredRows()
+	methods := out.methodRows(groupOf)
+	resumes := out.resumeRows()
+	declared := out.declaredRows()
 	deps := out.depRows()
 	bodies, hooks := out.bodyRows()
 	classes := out.classRows()
-	if most := max(len(out.symbols.items), len(deps), len(bodies), len(groups), len(resumes)); most >= none || len(hooks) >= 1<<15 {
+	const hookLimit = 1 << 15 // a shadow loads a hook's number as a signed operand
+	most := max(len(out.symbols.items), len(deps), len(bodies), len(groups), len(resumes))
+	if most >= none || len(hooks) >= hookLimit {
 		return "", &diag.Error{ID: "gem_too_large", Cause: fmt.Sprintf("the gem %s needs a table of %d rows, past the limit of 65,534", out.Name, most), Fix: "split the gem"}
 	}
 
@@ -80,16 +75,6 @@ func (out *file) descriptor() (string, error) {
 		fmt.Fprintf(&text, "AOT_ENTRY(%d)\n", i)
 	}
 
-	flags := []string{"0"}
-	for flag, isSet := range map[string]bool{
-		"AOT_MAY_DEMOTE": out.Demotes, "AOT_COPIES_KEYWORDS": out.VM.CopiesKeywords, "AOT_FLAGS_KEYWORDS": out.VM.FlagsKeywords,
-		"AOT_OVERLOOKS_KEYWORDS": out.VM.OverlooksKeywords,
-	} {
-		if isSet {
-			flags = append(flags, flag)
-		}
-	}
-	slices.Sort(flags)
 	block := "0"
 	if out.VM.FramesHoldBlocks {
 		block = "offsetof(mrb_callinfo, blk)"
@@ -101,71 +86,51 @@ static const aot_gem gem = {
   AOT_STATE_LAYOUT(gem_state), %s, %s,
 };
 
-`, ctext.Quote("__mrbaot_"+out.Name), len(out.symbols.items), kinds+len(classes), len(deps), len(methods), len(resumes), len(declared), block, strings.Join(flags, " | "))
+`, ctext.Quote("__mrbaot_"+out.Name), len(out.symbols.items), kindCount+len(classes), len(deps), len(methods), len(resumes), len(declared), block, out.gemFlags())
 	return text.String(), nil
 }
 
-type group struct {
-	deps    table[*ssa.Dep]
-	callees table[int]
-}
-
-// groupRows lists each group's facts. A start that calls into one group shares that group.
-func (out *file) groupRows() (rows []string, groupOf map[*ssa.Func]int) {
-	var numbered table[int]
-	groupOf = map[*ssa.Func]int{}
-	groups := map[int]*group{}
-	for _, f := range out.Funcs {
-		own := f.Group
-		if callees := f.Callees(); f.IsStart && len(callees) > 0 && !slices.ContainsFunc(callees, func(c *ssa.Func) bool { return c.Group != callees[0].Group }) {
-			own = callees[0].Group
-		}
-		groupOf[f] = numbered.add(own)
-		groups[groupOf[f]] = cmp.Or(groups[groupOf[f]], &group{})
-	}
-	for _, f := range out.Funcs {
-		g := groups[groupOf[f]]
-		for _, dep := range f.Deps {
-			g.deps.add(dep)
-		}
-		for _, callee := range f.Callees() {
-			if groupOf[callee] != groupOf[f] {
-				g.callees.add(groupOf[callee])
-			}
+func (out *file) gemFlags() string {
+	flags := []string{"0"}
+	for flag, isSet := range map[string]bool{
+		"AOT_MAY_DEMOTE":         out.Demotes,
+		"AOT_COPIES_KEYWORDS":    out.VM.CopiesKeywords,
+		"AOT_FLAGS_KEYWORDS":     out.VM.FlagsKeywords,
+		"AOT_OVERLOOKS_KEYWORDS": out.VM.OverlooksKeywords,
+	} {
+		if isSet {
+			flags = append(flags, flag)
 		}
 	}
-	for _, i := range slices.Sorted(maps.Keys(groups)) {
-		// Methods come first: constants are looked up from the bodies that they find.
-		deps := slices.SortedStableFunc(slices.Values(groups[i].deps.items), func(a, b *ssa.Dep) int { return int(a.Kind) - int(b.Kind) })
-		first := len(out.links)
-		for _, dep := range deps {
-			out.link(out.deps.add(dep))
-		}
-		out.link(groups[i].callees.items...)
-		rows = append(rows, fmt.Sprintf("{%d, %d, %d},", first, len(deps), len(groups[i].callees.items)))
-	}
-	out.groups = len(rows)
-	return rows, groupOf
+	slices.Sort(flags)
+	return strings.Join(flags, " | ")
 }
 
 func (out *file) methodRows(groupOf map[*ssa.Func]int) (rows []string) {
 	for i, f := range out.Starts {
-		m, aspec, flags := f.Method, 0, 0
+		m := f.Method
+		aspec := 0
 		if first := m.Body.Insns[0]; first.Op == rite.Enter {
 			aspec = first.A
 		}
-		m.Body.Walk(func(r *rite.Irep) {
-			flags |= number(slices.ContainsFunc(r.Insns, func(in rite.Insn) bool { return in.Op == rite.Super }))
-		})
-		flags |= number(len(out.Declared[m]) > 0) << 1
-		// The window also holds the cursor's string and the bound arguments.
-		window := 1 + m.Body.Params().Positional() + 3 + f.Window
+		flags := flagIf(callsSuper(m.Body), methodCallsSuper) | flagIf(len(out.Declared[m]) > 0, methodIsStrict)
+		const cursorWords = 1
+		boundWords := m.Body.Params().Positional() + 3 // with self, the keywords and the block
+		window := cursorWords + boundWords + f.Window
 		rows = append(rows, fmt.Sprintf("{%s, enter_%d, %#x, %d, %d, %d, %d, %d, %d, %d, %d},", f.Name, i, aspec,
 			out.class(m.Owner), out.symbols.add(m.Name), out.bodies.add(m.Body), groupOf[f], window, f.Frames, f.Stride, flags))
 	}
 	return rows
 }
 
+func callsSuper(body *rite.Irep) (calls bool) {
+	body.Walk(func(r *rite.Irep) {
+		calls = calls || slices.ContainsFunc(r.Insns, func(in rite.Insn) bool { return in.Op == rite.Super })
+	})
+	return calls
+}
+
+// resumeRows sorts the ways back in as the runtime searches them: by hook, and then from the deepest.
 func (out *file) resumeRows() (rows []string) {
 	type resume struct{ chain, hook, method, point, depth int }
 	var all []resume
@@ -176,7 +141,8 @@ func (out *file) resumeRows() (rows []string) {
 				out.link(out.bodies.add(pause.Body), pause.PC)
 			}
 			for _, hook := range r.Hooks {
-				all = append(all, resume{chain, out.firstHook(out.bodies.add(hook.Body)) + slices.Index(out.hooks[hook.Body], hook.Insn), method, r.Point, len(r.Paused)})
+				number := out.firstHook(out.bodies.add(hook.Body)) + slices.Index(out.hooks[hook.Body], hook.Insn)
+				all = append(all, resume{chain: chain, hook: number, method: method, point: r.Point, depth: len(r.Paused)})
 			}
 		}
 	}
@@ -187,6 +153,7 @@ func (out *file) resumeRows() (rows []string) {
 	return rows
 }
 
+// declaredRows leaves out a parameter that may be of a class which the build does not define.
 func (out *file) declaredRows() (rows []string) {
 	for i, f := range out.Starts {
 		for _, param := range out.Declared[f.Method] {
@@ -205,75 +172,39 @@ func (out *file) declaredRows() (rows []string) {
 	return rows
 }
 
-func (out *file) depRows() (rows []string) {
-	for _, dep := range out.deps.items {
-		flags, a, b := depPublic*number(dep.Public)|depProtected*number(dep.Protected), 0, 0
-		switch dep.Kind {
-		case ssa.FindsBytecode:
-			a = out.bodies.add(dep.Body)
-		case ssa.FindsReader, ssa.FindsWriter, ssa.FindsMember:
-			a, b = out.symbols.add(dep.Ivar), int(dep.Int)
-		case ssa.FindsBuiltin, ssa.FindsIn:
-			if a = out.class(dep.Owner); dep.Called {
-				flags, b = flags|depCalled, out.functions.add(dep)
-			}
-		case ssa.IsKindOf, ssa.FindsStructNew:
-			a, b = out.class(dep.Owner), int(dep.Int)
-		case ssa.HasClassVariable:
-			a, b = out.bodies.add(dep.Body), out.class(dep.Owner)
-		case ssa.HasConstant:
-			flags, a, b = out.constantFields(dep)
-		}
-		if dep.After != nil {
-			flags, b = flags|depSuper, out.class(dep.After)
-		}
-		name := 0
-		if dep.Name != "" {
-			name = out.symbols.add(dep.Name)
-		}
-		rows = append(rows, fmt.Sprintf("{%d, %d, %d, %d, %d, %d}, %s", dep.Kind, flags, out.class(dep.Receiver), name, a, b, comment(dep.String())))
-	}
-	return rows
-}
-
-func (out *file) constantFields(dep *ssa.Dep) (flags, a, b int) {
-	if dep.Owner != nil {
-		flags, a = depScoped, out.class(dep.Owner)
-	} else {
-		a = out.bodies.add(dep.Body)
-	}
-	switch {
-	case dep.IsClass != nil:
-		return flags | depIsClass, a, out.class(dep.IsClass)
-	case dep.IsInteger:
-		return flags | depIsInteger, a, out.integers.add(dep.Int)
-	}
-	return flags, a, out.constants.add(dep)
-}
-
 func (out *file) bodyRows() (rows, hooks []string) {
-	for i := 0; i < len(out.bodies.items); i++ {
+	for i := 0; i < len(out.bodies.items); i++ { // a block's row adds its parent
 		body := out.bodies.items[i]
-		fingerprint, parent, child, label := uint32(0), none, 0, "handwritten"
-		if m := out.Program.MethodOf(body); m != nil && m.Body != body {
-			parent, child, label = out.bodies.add(body.Parent), slices.Index(body.Parent.Children, body), "block in "+m.FullName()
-		} else if fingerprint = out.VM.Fingerprint(body); m != nil {
-			label = m.FullName()
+		method := out.Program.MethodOf(body)
+		// A block is found through its parent, whose fingerprint covers it.
+		fingerprint, parent, child := uint32(0), none, 0
+		var label string
+		switch {
+		case method == nil:
+			fingerprint, label = out.VM.Fingerprint(body), "handwritten"
+		case method.Body == body:
+			fingerprint, label = out.VM.Fingerprint(body), method.FullName()
+		default:
+			parent, child = out.bodies.add(body.Parent), slices.Index(body.Parent.Children, body)
+			label = "block in " + method.FullName()
 		}
 		rows = append(rows, fmt.Sprintf("{%#x, %d, %d, %d, %d}, %s", fingerprint, parent, child, len(hooks), len(out.hooks[body]), comment(label)))
 		for _, in := range out.hooks[body] {
-			target := in.Next
-			if in.Op.Jumps() {
-				target = in.Target
-			}
-			hooks = append(hooks, fmt.Sprintf("{%d, %d, %d, %d},", in.PC, in.Next, target, number(in.Op.Jumps())))
+			hooks = append(hooks, hookRow(in))
 		}
 	}
 	return rows, hooks
 }
 
+func hookRow(in *rite.Insn) string {
+	if in.Op.Jumps() {
+		return fmt.Sprintf("{%d, %d, %d, 1},", in.PC, in.Next, in.Target)
+	}
+	return fmt.Sprintf("{%d, %d, %d, 0},", in.PC, in.Next, in.Next)
+}
+
 func (out *file) classRows() (rows []string) {
-	for i := 0; i < len(out.classes.items); i++ {
+	for i := 0; i < len(out.classes.items); i++ { // a row adds its outer class
 		c := out.classes.items[i]
 		outer, name := c.Attached, none
 		if outer == nil {

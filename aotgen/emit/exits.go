@@ -1,32 +1,50 @@
 package emit
 
+// An exit is a deoptimisation: native code stops, and the VM goes on from the frames that it would have had. The C of
+// an exit builds nothing. It leaves a record in its function's part of the window, sets S->exiting and returns:
+//
+//	word 0          the offset of its recipe (recipe.go)
+//	words 1..Roots  the function's roots, which are there already
+//	after those     the log: each other value that the recipe needs, unboxed
+//
+// Each caller adds a record of its own, and the runtime then follows the recipes, outermost first. The log holds raw
+// words, so nothing may allocate between the first store to it and the runtime's boxing of them.
+
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 )
 
-// logStep stores one word and goes on to the step for the words before it. Exits share these,
+// logLabel names a logStore: it is 1 + the store's index, or endOfLog.
+type logLabel int
+
+const endOfLog logLabel = 0
+
+// logStore stores one word of the log, and goes on to the store of the word before it. Exits share these chains,
 // and since words are in the order of their definitions, most share nearly all.
-type logStep struct {
-	word   *ssa.Value
-	before int // 0 for none, or else 1 + the index of a step
-	at     int
+type logStore struct {
+	value *ssa.Value
+	word  int
+	next  logLabel
 }
 
+// exitStub is where a guard jumps to. It chooses a recipe, and goes to the first store.
 type exitStub struct {
 	recipe int
-	log    int
+	first  logLabel
 }
 
+// exits collects the cold tail of a function while its blocks are written.
 type exits struct {
-	steps   table[logStep]
+	stores  table[logStore]
 	stubs   table[exitStub]
 	labels  map[*ssa.Exit]string
-	unwinds bool
+	unwinds bool // something jumps to the label that returns without a record
 }
 
 // exitLabel gives the label that takes an exit. Without one, the callee's record is the only one.
@@ -36,58 +54,75 @@ func (w *function) exitLabel(exit *ssa.Exit) string {
 		x.unwinds = true
 		return "unwind"
 	}
-	if x.labels[exit] == "" {
-		words := exit.Words()
-		slices.SortStableFunc(words, func(a, b *ssa.Value) int { return cmp.Compare(uint(a.ID-1), uint(b.ID-1)) }) // constants last
-		log := 0
-		for i, word := range words {
-			log = 1 + x.steps.add(logStep{word, log, 1 + w.f.Roots + i})
-		}
-		if x.labels == nil {
-			x.labels = map[*ssa.Exit]string{}
-		}
-		x.labels[exit] = fmt.Sprintf("exit_%d", x.stubs.add(exitStub{w.recipes.add(&w.tables, exit, words, w.f.Layout), log}))
+	if label, ok := x.labels[exit]; ok {
+		return label
 	}
+	words := exit.Words()
+	slices.SortStableFunc(words, func(a, b *ssa.Value) int { return cmp.Compare(logOrder(a), logOrder(b)) })
+	first := endOfLog
+	for i, value := range words {
+		first = logLabel(1 + x.stores.add(logStore{value: value, word: 1 + w.f.Roots + i, next: first}))
+	}
+	recipe := w.recipes.add(&w.tables, exit, words, w.f.Layout)
+	x.labels[exit] = fmt.Sprintf("exit_%d", x.stubs.add(exitStub{recipe: recipe, first: first}))
 	return x.labels[exit]
+}
+
+// logOrder puts values in the order of their definitions, and constants last.
+func logOrder(v *ssa.Value) int {
+	if v.ID == 0 {
+		return math.MaxInt
+	}
+	return v.ID
 }
 
 func (w *function) writeExits() {
 	x := &w.exits
-	// The last step is written first, and each may fall through to the one before it.
-	isLabelled := map[int]bool{}
-	jump := func(from, to int) {
-		if to != from-1 {
-			isLabelled[to] = true
-			w.printf("goto log_%d;", to)
-		}
+	isTarget := map[logLabel]bool{}
+	jump := func(to logLabel) {
+		isTarget[to] = true
+		w.printf("goto log_%d;", to)
 	}
 	for i, stub := range x.stubs.items {
 		fmt.Fprintf(&w.body, "exit_%d: AOT_COLD_LABEL;\n", i)
 		w.printf("recipe = %d;", stub.recipe)
-		jump(-1, stub.log)
+		jump(stub.first)
 	}
-	for i, step := range slices.Backward(x.steps.items) {
-		if isLabelled[i+1] {
-			fmt.Fprintf(&w.body, "log_%d:\n", i+1)
+	// The last store is written first, so that each may fall through to the one before it.
+	for i, store := range slices.Backward(x.stores.items) {
+		label := logLabel(i + 1)
+		if isTarget[label] {
+			fmt.Fprintf(&w.body, "log_%d:\n", label)
 		}
-		w.printf("AOT_LOG(%d).%s = %s;", step.at, step.word.Storage().Word(), w.stored(step.word, step.word.Storage()))
-		jump(i+1, step.before)
+		rep := store.value.Storage()
+		w.printf("AOT_LOG(%d).%s = %s;", store.word, rep.Word(), w.stored(store.value, rep))
+		if store.next != label-1 {
+			jump(store.next)
+		}
 	}
-	if isLabelled[0] {
-		w.body.WriteString("log_0:\n")
+	if isTarget[endOfLog] {
+		fmt.Fprintf(&w.body, "log_%d:\n", endOfLog)
 	}
-	if len(x.stubs.items) > 0 {
+
+	hasRecord := len(x.stubs.items) > 0
+	if hasRecord {
 		w.declared = append(w.declared, "int32_t recipe")
 		w.printf("AOT_LOG(0).small = recipe;\n  S->exiting = 1;")
 	}
 	if x.unwinds {
 		w.body.WriteString("unwind:\n")
 	}
-	switch rep := w.returned(w.f); {
-	case len(x.stubs.items) == 0 && !x.unwinds:
-	case rep == guards.None:
+	if hasRecord || x.unwinds {
+		w.returnAnything()
+	}
+}
+
+// returnAnything ends a function that has exited. Its caller does not look at the result.
+func (w *function) returnAnything() {
+	switch w.returned(w.f) {
+	case guards.None:
 		w.printf("return;")
-	case rep == guards.Boxed:
+	case guards.Boxed:
 		w.printf("return mrb_nil_value();")
 	default:
 		w.printf("return 0;")

@@ -1,4 +1,3 @@
-// Package emit writes SSA as C. It knows no bytecode beyond the places that exits name.
 package emit
 
 import (
@@ -30,16 +29,21 @@ type Gem struct {
 	Declared map[*program.Method][]oracle.DeclaredParam
 }
 
+// file is a Gem that is being written.
 type file struct {
 	Gem
 	tables
-	recipes recipes
-	steps   table[string] // the functions that hold one operation each
-	sites   []ssa.Site
-	results int
-	groups  int
+	recipes     recipes
+	thunks      table[string] // their definitions
+	sites       []ssa.Site    // where the code can exit
+	resultCells int
+	groups      int
 }
 
+// isCompact reports whether the code is for a target that is short of flash and C stack.
+func (out *file) isCompact() bool { return out.VM.Bits32 }
+
+// site numbers a place where the code can exit, for statistics and for tests that force exits.
 func (out *file) site(site ssa.Site) int {
 	out.sites = append(out.sites, site)
 	return len(out.sites) - 1
@@ -92,7 +96,7 @@ func (out *file) has(effect guards.Effect) bool {
 
 // functionsText gives each function its position in the whole, by which a file that is compiled in parts shares them out.
 func (out *file) functionsText() []string {
-	const whole = 1000
+	const whole = 1000 // AOT_IS_IN_PART takes thousandths
 	var names, prototypes strings.Builder
 	var definitions []string
 	total, before := 0, 0
@@ -106,7 +110,7 @@ func (out *file) functionsText() []string {
 		definitions = append(definitions, fmt.Sprintf("#if AOT_IS_IN_PART(%d)\n", before*whole/total), definition, "#endif\n\n")
 		before += f.Size()
 	}
-	return slices.Concat(out.steps.items, []string{"#if MRBAOT_PARTS > 1\n", names.String(), "#endif\n", prototypes.String(), "\n"}, definitions)
+	return slices.Concat(out.thunks.items, []string{"#if MRBAOT_PARTS > 1\n", names.String(), "#endif\n", prototypes.String(), "\n"}, definitions)
 }
 
 func jsonText(text string) string {
@@ -114,6 +118,7 @@ func jsonText(text string) string {
 	return string(encoded)
 }
 
+// probes names the methods, sites and facts that a build with statistics counts.
 func (out *file) probes() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "#ifdef MRBAOT_STATS\n#define AOT_GEM_NAME %s\n#define AOT_METHOD_NAMES", ctext.Quote(jsonText(out.Name)))
@@ -140,10 +145,10 @@ func (out *file) state() string {
 		declaration string
 		size        int
 	}{
-		{"struct RClass *classes", kinds + len(out.classes.items)},
-		{"struct RClass *alike", kinds + len(out.classes.items)},
+		{"struct RClass *classes", kindCount + len(out.classes.items)},
+		{"struct RClass *alike", kindCount + len(out.classes.items)},
 		{"aot_place places", len(out.places.items)},
-		{"aot_result results", out.results},
+		{"aot_result results", out.resultCells},
 		{"mrb_value constants", len(out.constants.items)},
 		{"mrb_func_t functions", len(out.functions.items)},
 		{"const struct RProc *bodies", len(out.bodies.items)},

@@ -15,11 +15,11 @@ type function struct {
 	*file
 	f        *ssa.Func
 	body     strings.Builder
-	declared []string
+	declared []string // its C variables, which all stand at the top because of the gotos
 	uses     map[*ssa.Value]int
-	labelled map[*ssa.Block]bool
+	labelled map[*ssa.Block]bool // something jumps to it
 	exits    exits
-	line     ssa.Site
+	line     ssa.Site // of the last comment that named one
 }
 
 func (w *function) printf(format string, args ...any) {
@@ -28,7 +28,9 @@ func (w *function) printf(format string, args ...any) {
 
 func (out *file) function(f *ssa.Func) (prototype, definition string) {
 	w := &function{file: out, f: f, uses: map[*ssa.Value]int{}, labelled: map[*ssa.Block]bool{}}
+	w.exits.labels = map[*ssa.Exit]string{}
 	f.Operands(func(v **ssa.Value) { w.uses[*v]++ })
+	// Labels and declarations are known only when all the blocks have been written.
 	var blocks []string
 	for i, b := range f.Blocks {
 		w.body.Reset()
@@ -43,27 +45,33 @@ func (out *file) function(f *ssa.Func) (prototype, definition string) {
 	for _, d := range w.declared {
 		fmt.Fprintf(&text, "  %s;\n", d)
 	}
-	unused := []string{"(void)S", "(void)sp"}
-	if f.IsStart {
-		unused = append(unused, "(void)arguments")
-	}
-	for _, p := range append(slices.Clone(f.Params), f.Point) {
-		if p != nil && w.uses[p] == 0 {
-			unused = append(unused, "(void)"+w.variable(p))
-		}
-	}
-	fmt.Fprintf(&text, "  %s;\n", strings.Join(unused, ", "))
+	fmt.Fprintf(&text, "  %s;\n", w.mentionParameters())
 	for i, b := range f.Blocks {
 		if w.labelled[b] {
 			fmt.Fprintf(&text, "%s:\n", b)
 		}
 		text.WriteString(blocks[i])
 	}
-	return strings.ReplaceAll(w.signature(), "\n", " ") + ";\n", text.String() + w.body.String() + "}\n"
+	prototype = strings.ReplaceAll(w.signature(), "\n", " ") + ";\n"
+	return prototype, text.String() + w.body.String() + "}\n"
+}
+
+// mentionParameters keeps the C compiler from warning about those that may be unused.
+func (w *function) mentionParameters() string {
+	mentions := []string{"(void)S", "(void)sp"}
+	if w.f.IsStart {
+		mentions = append(mentions, "(void)arguments")
+	}
+	for _, p := range append(slices.Clone(w.f.Params), w.f.Point) {
+		if p != nil && w.uses[p] == 0 {
+			mentions = append(mentions, "(void)"+w.variable(p))
+		}
+	}
+	return strings.Join(mentions, ", ")
 }
 
 func (w *function) block(b, following *ssa.Block) {
-	const leastCounted = 50
+	const leastCounted = 50 // statistics leave out the blocks that save less
 	for _, p := range b.Params {
 		w.defined(p, "")
 	}
@@ -71,10 +79,7 @@ func (w *function) block(b, following *ssa.Block) {
 		w.printf("AOT_COUNT_SAVED(%d, %.0f);", w.counters.add(w.f.Method), b.Saved)
 	}
 	for _, in := range b.Instrs {
-		if in.Op != guards.Mark && (in.Site.Line != w.line.Line || in.Site.File != w.line.File) && in.Site.Line > 0 && !w.f.IsStart {
-			w.line = in.Site
-			w.printf("%s", comment(fmt.Sprintf("%s:%d", filepath.Base(in.Site.File), in.Site.Line)))
-		}
+		w.noteLine(in)
 		if in.Callee != nil {
 			w.call(in)
 		} else {
@@ -85,6 +90,16 @@ func (w *function) block(b, following *ssa.Block) {
 		}
 	}
 	w.end(&b.End, following)
+}
+
+// noteLine writes a comment where the Ruby line changes.
+func (w *function) noteLine(in *ssa.Instr) {
+	hasLine := in.Site.Line > 0 && in.Op != guards.Mark && !w.f.IsStart
+	isSame := in.Site.Line == w.line.Line && in.Site.File == w.line.File
+	if hasLine && !isSame {
+		w.line = in.Site
+		w.printf("%s", comment(fmt.Sprintf("%s:%d", filepath.Base(in.Site.File), in.Site.Line)))
+	}
 }
 
 // defined declares the variable of a value that has just been set, if it has one, and shows it to the GC.
@@ -100,7 +115,8 @@ func (w *function) defined(v *ssa.Value, initializer string) {
 	}
 }
 
-// A result that a test sets through a pointer starts with a value, for the C compiler's peace.
+// initializer gives a result's first value, if it needs one: a reused String has not been made yet, and the C compiler
+// cannot tell that a guard which passes has set its result.
 func initializer(in *ssa.Instr, r *ssa.Value) string {
 	if in.Op == guards.ReuseString {
 		return " = NULL"
@@ -116,25 +132,21 @@ func (w *function) jump(to *ssa.Block) string {
 	return fmt.Sprintf("goto %s;", to)
 }
 
+// end writes a terminator. It falls through where it goes on to the following block.
 func (w *function) end(end *ssa.End, following *ssa.Block) {
-	last := len(end.Edges) - 1
+	var otherwise *ssa.Block
 	switch end.Kind {
 	case ssa.Jump:
+		otherwise = end.Edges[0]
 		moves := make([]move, len(end.Args))
-		for i, param := range end.Edges[0].Params {
-			moves[i] = move{w.place(param), param.Storage(), end.Args[i]}
+		for i, param := range otherwise.Params {
+			moves[i] = move{to: w.place(param), rep: param.Storage(), from: end.Args[i]}
 		}
 		w.moveAll(moves)
 	case ssa.Branch:
-		condition, taken := w.name(end.Value), 0
-		if end.Edges[0] == following {
-			condition, taken, last = "!"+condition, 1, 0
-		}
-		if chance := []float64{end.Chance, 1 - end.Chance}[taken]; chance < 0.1 {
-			condition = "AOT_RARE(" + condition + ")"
-		}
-		w.printf("if (%s) %s", condition, w.jump(end.Edges[taken]))
+		otherwise = w.branch(end, following)
 	case ssa.Switch:
+		otherwise = end.Edges[len(end.Cases)]
 		w.printf("switch (%s) {", w.name(end.Value))
 		for i, n := range end.Cases {
 			w.printf("case %s: %s", integer(n), w.jump(end.Edges[i]))
@@ -143,13 +155,33 @@ func (w *function) end(end *ssa.End, following *ssa.Block) {
 	case ssa.Return:
 		w.returns(end.Args)
 	case ssa.Leave:
-		w.printf("AOT_COUNT_EXIT(%d);\n  goto %s; %s", w.site(end.Site), w.exitLabel(end.Exit), comment(strings.TrimSuffix(string(end.Site.Reason)+": "+end.Site.Detail, ": ")))
+		why := strings.TrimSuffix(string(end.Site.Reason)+": "+end.Site.Detail, ": ")
+		w.printf("AOT_COUNT_EXIT(%d);", w.site(end.Site))
+		w.printf("goto %s; %s", w.exitLabel(end.Exit), comment(why))
 	default:
 		w.printf("__builtin_unreachable();")
 	}
-	if last >= 0 && end.Edges[last] != following {
-		w.printf("%s", w.jump(end.Edges[last]))
-	} else if last >= 0 {
-		w.printf(";")
+	switch otherwise {
+	case nil:
+	case following:
+		w.printf(";") // a label needs a statement
+	default:
+		w.printf("%s", w.jump(otherwise))
 	}
+}
+
+// branch writes the jump to one edge, and gives the other.
+func (w *function) branch(end *ssa.End, following *ssa.Block) *ssa.Block {
+	const rare = 0.1
+	condition, chance := w.name(end.Value), end.Chance
+	taken, otherwise := end.Edges[0], end.Edges[1]
+	if taken == following {
+		condition, chance = "!"+condition, 1-chance
+		taken, otherwise = otherwise, taken
+	}
+	if chance < rare {
+		condition = "AOT_RARE(" + condition + ")"
+	}
+	w.printf("if (%s) %s", condition, w.jump(taken))
+	return otherwise
 }

@@ -1,24 +1,25 @@
 package emit
 
 import (
+	"strings"
+
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 )
 
+// operation writes an instruction that is not a call: its guard, then its code.
 func (w *function) operation(in *ssa.Instr, b *ssa.Block) {
 	result := in.Result()
-	switch {
-	case result != nil && result.IsAlias:
-		w.operand(result, func(_, code string) string { // in case nothing else reads it
-			w.printf("(void)%s;", code)
-			return code
-		})
+	if result != nil && result.IsAlias {
+		w.mentionParts(result)
 		return
-	case w.isOutlined(in, b):
+	}
+	if w.isOutlined(in, b) {
 		w.outlined(in)
 		return
 	}
-	args, place := w.operands(in.Args, inPlace), ""
+	args := w.operands(in.Args, inPlace)
+	place := ""
 	if result != nil {
 		place = w.place(result)
 	}
@@ -29,11 +30,18 @@ func (w *function) operation(in *ssa.Instr, b *ssa.Block) {
 	case in.Op.Code == "":
 	case !in.Protected:
 		w.printf("%s", w.statement(in, args, place))
-	case in.Op.Spare != "":
-		w.printf("if (AOT_LIKELY(%s)) %s\n  else", w.expand(in, in.Op.Spare, args, place), w.statement(in, args, place))
-		fallthrough
-	default:
+	case in.Op.Spare == "":
 		w.protected(in, place)
+	default:
+		w.printf("if (AOT_LIKELY(%s)) %s\n  else", w.expand(in, in.Op.Spare, args, place), w.statement(in, args, place))
+		w.protected(in, place)
+	}
+}
+
+// mentionParts keeps the C compiler from warning about the variables behind an alias that nothing reads.
+func (w *function) mentionParts(alias *ssa.Value) {
+	for _, part := range w.partsOf(alias) {
+		w.printf("(void)%s;", part)
 	}
 }
 
@@ -49,6 +57,30 @@ func (w *function) statement(in *ssa.Instr, args []string, place string) string 
 	return code + ";"
 }
 
+// guard takes the exit if the condition is true.
 func (w *function) guard(condition string, exit *ssa.Exit, site ssa.Site) {
 	w.printf("if (AOT_FAILS(%d, %s)) goto %s;", w.site(site), condition, w.exitLabel(exit))
+}
+
+// expand fills in the placeholders of a piece of an operation's C. guards.Op describes them.
+func (w *function) expand(in *ssa.Instr, code string, args []string, result string) string {
+	pieces := strings.Split(code, "$")
+	var text strings.Builder
+	text.WriteString(pieces[0])
+	for _, piece := range pieces[1:] {
+		placeholder, rest := piece[0], piece[1:]
+		switch placeholder {
+		case 'r':
+			text.WriteString(result)
+			if strings.HasPrefix(rest, "_bytes") { // a buffer for one character, which lasts as long as the result
+				w.declared = append(w.declared, "char "+result+"_bytes[4]")
+			}
+		case '*':
+			text.WriteString(strings.Join(args[len(in.Op.Args):], ", "))
+		default:
+			text.WriteString(args[placeholder-'0'])
+		}
+		text.WriteString(rest)
+	}
+	return text.String()
 }

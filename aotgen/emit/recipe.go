@@ -1,157 +1,142 @@
 package emit
 
+// A recipe tells the runtime how to turn an exit's record into VM frames. Other compilers call it a snapshot, or
+// deoptimisation metadata. It is a string of unsigned LEB128 numbers, which mrbaot_exit.c reads:
+//
+//	head      flags and sizes
+//	kinds     how to box each logged word, two to a byte
+//	commands  open a frame, give it a body and a pc, set a register, or make an object that native code never
+//	          made (materialisation); then doEnd
+//
+// An object is made once, however many registers hold it, and before the first command that uses it.
+
 import (
 	"encoding/binary"
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
-	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
-// The codes of mrbaot.h.
-const (
-	wordBoxed = iota
-	wordInteger
-	wordFloat
-	wordBool
-	wordChar
-	wordIntegerOrNil
-	wordObject
-)
-
-const (
-	isWord = iota
-	isMade
-	isSpecial
-	isSmall
-	isSymbol
-	isClass
-	operandKinds
-)
-
-const (
-	doEnd = iota
-	doMethod
-	doBlock
-	doBody
-	doHookedBody
-	doHook
-	doGiveBlock
-	doString
-	doArray
-	doHash
-	doRange
-	doObject
-	doClosure
-	doSymbolProc
-	doChar
-	doSlice
-	doAlias
-	doSet // plus the register
-)
-
-const (
-	isUnplanned = 1 << iota
-	hasCallee
-	hasFrames
-	hasMade
-	wordsUnit
-)
-
-var wordKinds = map[guards.Rep]byte{guards.Boxed: wordBoxed, guards.Int: wordInteger, guards.Float: wordFloat, guards.Bool: wordBool, guards.Char: wordChar, guards.Object: wordObject}
-
-// recipes is the byte code that rebuilds frames. Offset 0 is the one that declines.
+// recipes holds a gem's recipes end to end. Equal ones are shared.
 type recipes struct {
 	bytes   []byte
 	offsets map[string]int
 }
 
+// recipe is one that is being written.
 type recipe struct {
 	*tables
-	words []*ssa.Value
-	roots int
-	kinds []byte
-	made  []*ssa.Object
-	steps []byte
+	words    []*ssa.Value // in the order of the log
+	kinds    []int        // of the words
+	roots    int
+	made     []*ssa.Object
+	commands []byte
 }
 
 // add encodes an exit whose values are logged in this order, and gives its offset.
 func (rs *recipes) add(t *tables, exit *ssa.Exit, words []*ssa.Value, layout ssa.Layout) int {
 	if len(exit.Frames) == 0 {
-		return 0
+		return declineRecipe
 	}
 	r := &recipe{tables: t, words: words, roots: layout.Roots}
 	for _, word := range words {
-		r.kinds = append(r.kinds, wordKinds[word.Storage()])
+		r.kinds = append(r.kinds, codeOf(wordKinds, word.Storage()))
 	}
-	const hookRegisters = 4
-	frames, base, extent := len(exit.Frames)-1, 0, 0
 	for _, frame := range exit.Frames {
 		if frame.Opening != nil {
 			r.open(frame.Opening)
-			base += frame.Opening.Offset
 		}
 		r.fill(frame)
-		extent = max(extent, base+frame.Body.Registers()+hookRegisters)
 	}
 	if exit.Callee != nil {
 		r.open(exit.Callee)
 	}
-	steps := append(r.steps, doEnd)
+	r.put(doEnd)
+	return rs.intern(string(slices.Concat(r.head(exit, layout), r.packedKinds(), r.commands)))
+}
 
-	r.steps = nil
-	r.put(isUnplanned*number(!exit.Planned)|hasCallee*number(exit.Callee != nil)|hasFrames*number(frames > 0)|hasMade*number(len(r.made) > 0)|wordsUnit*len(words), r.roots, extent)
-	if frames > 0 {
-		r.put(frames)
-	}
-	if exit.Callee != nil {
-		r.put(layout.Advance, base+exit.Callee.Offset)
-	}
-	if len(r.made) > 0 {
-		r.put(len(r.made))
-	}
-	for pair := range slices.Chunk(r.kinds, 2) {
-		r.steps = append(r.steps, pair[0]|pair[len(pair)-1]<<4)
-	}
-	encoded := string(slices.Concat(r.steps, steps))
+func (rs *recipes) intern(encoded string) int {
 	if rs.offsets == nil {
-		rs.bytes, rs.offsets = []byte{doEnd}, map[string]int{}
+		rs.bytes = []byte{byte(doEnd)} // takes up the offset of declineRecipe
+		rs.offsets = map[string]int{}
 	}
-	if rs.offsets[encoded] == 0 {
+	if _, ok := rs.offsets[encoded]; !ok {
 		rs.offsets[encoded] = len(rs.bytes)
 		rs.bytes = append(rs.bytes, encoded...)
 	}
 	return rs.offsets[encoded]
 }
 
-func number(flag bool) int {
-	if flag {
-		return 1
+// head is written after the commands, which count the objects that are made.
+func (r *recipe) head(exit *ssa.Exit, layout ssa.Layout) []byte {
+	const hookRegisters = 4 // what a shadow's frame has beyond its body's
+	lastBase, extent := 0, 0
+	for _, frame := range exit.Frames {
+		if frame.Opening != nil {
+			lastBase += frame.Opening.Offset
+		}
+		extent = max(extent, lastBase+frame.Body.Registers()+hookRegisters)
 	}
-	return 0
+
+	flags := flagIf(!exit.Planned, recipeIsUnplanned) | recipeWordsUnit*len(r.words)
+	var optional []int
+	if inlined := len(exit.Frames) - 1; inlined > 0 {
+		flags |= recipeHasFrames
+		optional = append(optional, inlined)
+	}
+	if exit.Callee != nil {
+		flags |= recipeHasCallee
+		optional = append(optional, layout.Advance, lastBase+exit.Callee.Offset)
+	}
+	if len(r.made) > 0 {
+		flags |= recipeHasMade
+		optional = append(optional, len(r.made))
+	}
+	return append(leb128(flags, r.roots, extent), leb128(optional...)...)
 }
 
-func (r *recipe) put(numbers ...int) {
+func (r *recipe) packedKinds() (packed []byte) {
+	for pair := range slices.Chunk(r.kinds, 2) {
+		packed = append(packed, byte(pair[0]|pair[len(pair)-1]<<4))
+	}
+	return packed
+}
+
+func leb128(numbers ...int) (encoded []byte) {
 	for _, n := range numbers {
-		r.steps = binary.AppendUvarint(r.steps, uint64(n))
+		encoded = binary.AppendUvarint(encoded, uint64(n))
 	}
+	return encoded
 }
 
+func (r *recipe) put(numbers ...int) { r.commands = append(r.commands, leb128(numbers...)...) }
+
+// open pushes a frame, as the call would have.
 func (r *recipe) open(o *ssa.Opening) {
-	receiver, arguments := r.operand(o.Receiver), o.Positional<<1|number(o.HasKeywords)
+	receiver := r.operand(o.Receiver)
+	arguments := o.Positional<<1 | flagIf(o.HasKeywords, 1)
 	if o.Dep == nil {
 		r.put(doBlock, o.Offset, arguments, receiver)
 		return
 	}
-	if r.put(doMethod, o.Offset, arguments, r.deps.add(o.Dep), receiver); o.Original != o.Dep.Name {
+	r.put(doMethod, o.Offset, arguments, r.deps.add(o.Dep), receiver)
+	if o.Original != o.Dep.Name {
 		r.put(doAlias, r.symbols.add(o.Original))
 	}
 }
 
+// fill gives the top frame its body, its pc and its registers.
 func (r *recipe) fill(frame ssa.Frame) {
-	r.put(doBody+number(frame.Hooked && r.hooks[frame.Body] != nil), r.bodies.add(frame.Body), frame.PC)
-	if frame.Hook != nil && slices.Contains(r.hooks[frame.Body], frame.Hook.Insn) {
-		r.put(doHook, r.bodies.add(frame.Body), slices.Index(r.hooks[frame.Body], frame.Hook.Insn), frame.PC-frame.Hook.Insn.PC)
+	hooks := r.hooks[frame.Body]
+	body := r.bodies.add(frame.Body)
+	if frame.Hooked && hooks != nil {
+		r.put(doHookedBody, body, frame.PC)
+	} else {
+		r.put(doBody, body, frame.PC)
+	}
+	if frame.Hook != nil && slices.Contains(hooks, frame.Hook.Insn) {
+		r.put(doHook, body, slices.Index(hooks, frame.Hook.Insn), frame.PC-frame.Hook.Insn.PC)
 	}
 	for _, register := range frame.Registers {
 		r.put(doSet+register.Index, r.operand(register.Operand))
@@ -161,68 +146,68 @@ func (r *recipe) fill(frame ssa.Frame) {
 	}
 }
 
-// operand gives an operand's code, after the steps that make it.
+func operandCode(kind, n int) int { return n*operandKinds + kind }
+
+// operand gives an operand's code. It first writes the commands that make it, if it needs any.
 func (r *recipe) operand(o ssa.Operand) int {
-	code := func(kind, n int) int { return n*operandKinds + kind }
-	if o.Object != nil {
+	switch {
+	case o.Object != nil:
 		if !slices.Contains(r.made, o.Object) {
 			r.make(o.Object)
 			r.made = append(r.made, o.Object)
 		}
-		return code(isMade, slices.Index(r.made, o.Object))
+		return operandCode(operandMade, slices.Index(r.made, o.Object))
+	case o.Value.Root > 0:
+		return operandCode(operandWord, o.Value.Root)
+	case o.Value.FitsRecipe():
+		return r.constantOperand(o.Value.Const)
 	}
-	if o.Value.Root > 0 {
-		return code(isWord, o.Value.Root)
+	i := slices.Index(r.words, o.Value)
+	if o.MayBeNil {
+		r.kinds[i] = wordIntegerOrNil
 	}
-	if !o.Value.FitsRecipe() {
-		i := slices.Index(r.words, o.Value)
-		if o.MayBeNil {
-			r.kinds[i] = wordIntegerOrNil
-		}
-		return code(isWord, 1+r.roots+i)
-	}
-	switch c := o.Value.Const; c.Kind {
-	case ssa.Nothing:
-		return code(isSpecial, 0)
-	case ssa.Truth:
-		return code(isSpecial, 1+int(c.Int))
-	case ssa.Symbol:
-		return code(isSymbol, r.symbols.add(c.Text))
-	case ssa.Class:
-		return code(isClass, r.class(c.Class))
-	default:
-		return code(isSmall, int(c.Int<<1^c.Int>>63))
-	}
+	return operandCode(operandWord, 1+r.roots+i)
 }
 
+func (r *recipe) constantOperand(c *ssa.Const) int {
+	switch c.Kind {
+	case ssa.Nothing:
+		return operandCode(operandSpecial, kindIndexes[types.Nil])
+	case ssa.Truth:
+		if c.Int == 0 {
+			return operandCode(operandSpecial, kindIndexes[types.False])
+		}
+		return operandCode(operandSpecial, kindIndexes[types.True])
+	case ssa.Symbol:
+		return operandCode(operandSymbol, r.symbols.add(c.Text))
+	case ssa.Class:
+		return operandCode(operandClass, r.class(c.Class))
+	}
+	zigzag := (c.Int << 1) ^ (c.Int >> 63)
+	return operandCode(operandSmall, int(zigzag))
+}
+
+// make writes the command that makes an object. It holds its own length, by which the runtime skips it once memory has run out.
 func (r *recipe) make(o *ssa.Object) {
 	parts := make([]int, len(o.Parts))
 	for i, part := range o.Parts {
 		parts[i] = r.operand(part)
 	}
-	first := len(r.steps)
+	var fields []byte
 	switch o.Kind {
 	case ssa.StringObject:
-		r.put(doString, len(o.Text))
-		r.steps = append(append(r.steps, o.Text...), 0)
+		fields = append(leb128(len(o.Text)), o.Text+"\x00"...)
 	case ssa.ArrayObject:
-		r.put(doArray, len(parts))
-	case ssa.HashObject:
-		r.put(doHash, len(parts)/2)
+		fields = leb128(len(parts))
+	case ssa.HashObject, ssa.InstanceObject:
+		fields = leb128(len(parts) / 2)
 	case ssa.RangeObject:
-		r.put(doRange, number(o.Flag))
-	case ssa.InstanceObject:
-		r.put(doObject, len(parts)/2)
+		fields = leb128(flagIf(o.Flag, 1))
 	case ssa.ClosureObject:
-		r.put(doClosure, o.Home, r.bodies.add(o.Body), number(o.Hooked && r.hooks[o.Body] != nil), number(o.Flag))
-	case ssa.SymbolProcObject:
-		r.put(doSymbolProc)
-	case ssa.CharObject:
-		r.put(doChar)
-	case ssa.SliceObject:
-		r.put(doSlice)
+		hasHooks := o.Hooked && r.hooks[o.Body] != nil
+		fields = leb128(o.Home, r.bodies.add(o.Body), flagIf(hasHooks, 1), flagIf(o.Flag, 1))
 	}
-	r.put(parts...)
-	// After the step comes the length of the rest, to skip it by.
-	r.steps = slices.Insert(r.steps, first+1, binary.AppendUvarint(nil, uint64(len(r.steps)-first-1))...)
+	fields = append(fields, leb128(parts...)...)
+	r.put(codeOf(doMake, o.Kind), len(fields))
+	r.commands = append(r.commands, fields...)
 }

@@ -27,10 +27,11 @@ func (t *table[T]) add(item T) int {
 	return len(t.items) - 1
 }
 
+// variablePlace is an inline cache: where a variable was last found. A new object's layout takes a run of them.
 type variablePlace struct {
-	class   *program.Class
-	name    string
-	nth, of int64
+	class     *program.Class
+	name      string
+	nth, last int64
 }
 
 // tables is everything that the C refers to by number.
@@ -49,19 +50,27 @@ type tables struct {
 	links     []int
 }
 
-const (
-	kinds = 12
-	none  = 0xffff
-)
-
 func (t *tables) class(c *program.Class) int {
 	if c == nil {
 		return none
 	}
-	if kind := types.KindOf(c.Name); c.Attached == nil && (kind != types.Object || c.Name == "Object") {
-		return slices.Index(types.Any.Each(), kind)
+	kind := types.KindOf(c.Name)
+	isKind := c.Attached == nil && kind.String() == c.Name
+	if isKind {
+		return codeOf(kindIndexes, kind)
 	}
-	return kinds + t.classes.add(c)
+	return kindCount + t.classes.add(c)
+}
+
+// firstPlace numbers the run of places that a constant names.
+func (t *tables) firstPlace(c *ssa.Const) int {
+	place := variablePlace{class: c.Class, name: c.Text, last: c.Int}
+	first := t.places.add(place)
+	for place.nth < place.last {
+		place.nth++
+		t.places.add(place)
+	}
+	return first
 }
 
 // addHooks numbers the bodies that have hooks. It comes before any other body is named.
@@ -70,7 +79,8 @@ func (t *tables) addHooks(starts []*ssa.Func) {
 	for _, f := range starts {
 		for _, resume := range f.Resumes {
 			for _, hook := range resume.Hooks {
-				if t.bodies.add(hook.Body); !slices.Contains(t.hooks[hook.Body], hook.Insn) {
+				t.bodies.add(hook.Body)
+				if !slices.Contains(t.hooks[hook.Body], hook.Insn) {
 					t.hooks[hook.Body] = append(t.hooks[hook.Body], hook.Insn)
 				}
 			}
@@ -86,6 +96,7 @@ func (t *tables) firstHook(body int) (n int) {
 	return n
 }
 
+// link appends to the links, and gives the index of the first of these.
 func (t *tables) link(values ...int) int {
 	t.links = append(t.links, values...)
 	return len(t.links) - len(values)

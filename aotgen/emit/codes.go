@@ -1,0 +1,143 @@
+package emit
+
+import (
+	"fmt"
+
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// The numbers in this file are the runtime's own, and its headers explain them.
+
+// none is the index of nothing.
+var none = guards.Enum("AOT_NONE")
+
+// Every gem's table of classes starts with the kinds.
+var (
+	kindCount   = guards.Enum("AOT_KINDS")
+	kindIndexes = map[types.Kind]int{
+		types.Nil:     guards.Enum("AOT_NIL"),
+		types.False:   guards.Enum("AOT_FALSE"),
+		types.True:    guards.Enum("AOT_TRUE"),
+		types.Integer: guards.Enum("AOT_INTEGER"),
+		types.Float:   guards.Enum("AOT_FLOAT"),
+		types.Symbol:  guards.Enum("AOT_SYMBOL"),
+		types.String:  guards.Enum("AOT_STRING"),
+		types.Array:   guards.Enum("AOT_ARRAY"),
+		types.Hash:    guards.Enum("AOT_HASH"),
+		types.Range:   guards.Enum("AOT_RANGE"),
+		types.Proc:    guards.Enum("AOT_PROC"),
+		types.Object:  guards.Enum("AOT_OBJECT"),
+	}
+)
+
+// The kinds of fact.
+var depKinds = map[ssa.DepKind]int{
+	ssa.FindsBytecode:    guards.Enum("AOT_DEP_BYTECODE"),
+	ssa.FindsBuiltin:     guards.Enum("AOT_DEP_BUILTIN"),
+	ssa.FindsReader:      guards.Enum("AOT_DEP_READER"),
+	ssa.FindsWriter:      guards.Enum("AOT_DEP_WRITER"),
+	ssa.FindsProcCall:    guards.Enum("AOT_DEP_PROC_CALL"),
+	ssa.FindsIn:          guards.Enum("AOT_DEP_FOUND_IN"),
+	ssa.FindsMember:      guards.Enum("AOT_DEP_MEMBER"),
+	ssa.FindsStructNew:   guards.Enum("AOT_DEP_STRUCT_NEW"),
+	ssa.HasConstant:      guards.Enum("AOT_DEP_CONSTANT"),
+	ssa.IsKindOf:         guards.Enum("AOT_DEP_KIND_OF"),
+	ssa.Allocates:        guards.Enum("AOT_DEP_ALLOCATES"),
+	ssa.HasClassVariable: guards.Enum("AOT_DEP_CLASS_VARIABLE"),
+}
+
+// The flags of a fact.
+var (
+	depPublic    = guards.Enum("AOT_DEP_PUBLIC")
+	depProtected = guards.Enum("AOT_DEP_PROTECTED")
+	depSuper     = guards.Enum("AOT_DEP_SUPER")
+	depCalled    = guards.Enum("AOT_DEP_CALLED")
+	depScoped    = guards.Enum("AOT_DEP_SCOPED")
+	depIsClass   = guards.Enum("AOT_DEP_IS_CLASS")
+	depIsInteger = guards.Enum("AOT_DEP_IS_INTEGER")
+)
+
+// The flags of a method.
+var (
+	methodCallsSuper = guards.Enum("AOT_CALLS_SUPER")
+	methodIsStrict   = guards.Enum("AOT_STRICT")
+)
+
+// How a word of an exit's log is boxed.
+var (
+	wordIntegerOrNil = guards.Enum("AOT_WORD_INTEGER_OR_NIL")
+	wordKinds        = map[guards.Rep]int{
+		guards.Boxed:  guards.Enum("AOT_WORD_BOXED"),
+		guards.Int:    guards.Enum("AOT_WORD_INTEGER"),
+		guards.Float:  guards.Enum("AOT_WORD_FLOAT"),
+		guards.Bool:   guards.Enum("AOT_WORD_BOOL"),
+		guards.Char:   guards.Enum("AOT_WORD_CHAR"),
+		guards.Object: guards.Enum("AOT_WORD_OBJECT"),
+	}
+)
+
+// The kinds of operand in a recipe.
+var (
+	operandWord    = guards.Enum("AOT_IS_WORD")
+	operandMade    = guards.Enum("AOT_IS_MADE")
+	operandSpecial = guards.Enum("AOT_IS_SPECIAL")
+	operandSmall   = guards.Enum("AOT_IS_SMALL")
+	operandSymbol  = guards.Enum("AOT_IS_SYMBOL")
+	operandClass   = guards.Enum("AOT_IS_CLASS")
+	operandKinds   = guards.Enum("AOT_OPERAND_KINDS")
+)
+
+// The commands of a recipe.
+var (
+	doEnd        = guards.Enum("AOT_DO_END")
+	doMethod     = guards.Enum("AOT_DO_METHOD")
+	doBlock      = guards.Enum("AOT_DO_BLOCK")
+	doBody       = guards.Enum("AOT_DO_BODY")
+	doHookedBody = guards.Enum("AOT_DO_HOOKED_BODY")
+	doHook       = guards.Enum("AOT_DO_HOOK")
+	doGiveBlock  = guards.Enum("AOT_DO_GIVE_BLOCK")
+	doAlias      = guards.Enum("AOT_DO_ALIAS")
+	doSet        = guards.Enum("AOT_DO_SET") // plus the register
+	doMake       = map[ssa.ObjectKind]int{
+		ssa.StringObject:     guards.Enum("AOT_DO_STRING"),
+		ssa.ArrayObject:      guards.Enum("AOT_DO_ARRAY"),
+		ssa.HashObject:       guards.Enum("AOT_DO_HASH"),
+		ssa.RangeObject:      guards.Enum("AOT_DO_RANGE"),
+		ssa.InstanceObject:   guards.Enum("AOT_DO_OBJECT"),
+		ssa.ClosureObject:    guards.Enum("AOT_DO_CLOSURE"),
+		ssa.SymbolProcObject: guards.Enum("AOT_DO_SYMBOL_PROC"),
+		ssa.CharObject:       guards.Enum("AOT_DO_CHAR"),
+		ssa.SliceObject:      guards.Enum("AOT_DO_SLICE"),
+	}
+)
+
+// The first number of a recipe: these flags, and how many words it has.
+var (
+	recipeIsUnplanned = guards.Enum("AOT_UNPLANNED")
+	recipeHasCallee   = guards.Enum("AOT_HAS_CALLEE")
+	recipeHasFrames   = guards.Enum("AOT_HAS_FRAMES")
+	recipeHasMade     = guards.Enum("AOT_HAS_MADE")
+	recipeWordsUnit   = guards.Enum("AOT_WORDS_UNIT")
+)
+
+// declineRecipe is the offset of the recipe that builds nothing.
+var declineRecipe = guards.Enum("AOT_DECLINE")
+
+// codeOf looks up the runtime's number for something. A row that is missing must not pass for 0.
+func codeOf[K comparable](codes map[K]int, key K) int {
+	code, ok := codes[key]
+	if !ok {
+		panic(fmt.Sprintf("emit/codes.go has no number for the %T %v", key, key))
+	}
+	return code
+}
+
+// flagIf gives the flag, or 0.
+func flagIf(isSet bool, flag int) int {
+	if isSet {
+		return flag
+	}
+	return 0
+}
