@@ -56,13 +56,3 @@ func evaluate(expression string) (value int, ok bool) {
 	}
 	return int(n), err == nil
 }
-
-func withoutComments(c string) string {
-	var code strings.Builder
-	for c != "" {
-		before, comment, _ := strings.Cut(c, "/*")
-		code.WriteString(before)
-		_, c, _ = strings.Cut(comment, "*/")
-	}
-	return code.String()
-}

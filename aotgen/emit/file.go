@@ -83,10 +83,9 @@ func File(gem Gem) (c []byte, sites int, err error) {
 
 // has reports whether any operation in the file has the effect.
 func (out *file) has(effect guards.Effect) bool {
-	hasEffect := func(in *ssa.Instr) bool { return in.Op != nil && in.Op.Has(effect) }
 	for _, f := range out.Funcs {
-		for _, b := range f.Blocks {
-			if slices.ContainsFunc(b.Instrs, hasEffect) {
+		for in := range f.Instrs() {
+			if in.Has(effect) {
 				return true
 			}
 		}

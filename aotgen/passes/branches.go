@@ -1,5 +1,9 @@
 package passes
 
+// The pass "branches" simplifies the control flow graph. A branch on a constant becomes a jump, a block that nothing
+// reaches goes, and a block that one jump alone reaches is merged into the block that jumps. It leaves the blocks in
+// reverse postorder, which is the order of the C.
+
 import (
 	"slices"
 
@@ -7,42 +11,64 @@ import (
 	"github.com/mrbaot/mrbaot/guards"
 )
 
-// simplifyBranches takes the branches that constants decide, drops unreachable blocks and joins straight runs.
 func simplifyBranches(f *ssa.Func) {
 	for _, b := range f.Blocks {
-		decide(&b.End)
+		dropNegations(&b.End)
+		if target := onlyTarget(&b.End); target != nil {
+			b.End = ssa.End{Kind: ssa.Jump, Edges: []*ssa.Block{target}}
+		}
 	}
 	f.Blocks = f.ReversePostorder()
+	mergeStraightRuns(f)
+}
 
+// dropNegations swaps the edges of a branch on "not".
+func dropNegations(end *ssa.End) {
+	for end.Kind == ssa.Branch && end.Value.IsResultOf(guards.Not) {
+		end.Value = end.Value.Def.Args[0]
+		end.Chance = 1 - end.Chance
+		end.Edges = []*ssa.Block{end.Edges[1], end.Edges[0]}
+	}
+}
+
+// onlyTarget gives the edge that a branch or a switch always takes, or nil.
+func onlyTarget(end *ssa.End) *ssa.Block {
+	if end.Value == nil {
+		return nil
+	}
+	otherwise := end.Edges[len(end.Edges)-1]
+	constant := end.Value.Const
+	switch {
+	case len(end.Edges) == 1:
+		return otherwise
+	case constant == nil:
+		return nil
+	case end.Kind == ssa.Branch && constant.Int != 0:
+		return end.Edges[0]
+	case constant.Kind == ssa.Integer && slices.Contains(end.Cases, constant.Int):
+		return end.Edges[slices.Index(end.Cases, constant.Int)]
+	}
+	return otherwise
+}
+
+func mergeStraightRuns(f *ssa.Func) {
 	preds := f.Predecessors()
-	with := map[*ssa.Value]*ssa.Value{}
+	ownsItsTarget := func(b *ssa.Block) bool {
+		return b.End.Kind == ssa.Jump && b.End.Edges[0] != b && len(preds[b.End.Edges[0].ID]) == 1
+	}
+	replaced := replacements{}
 	for _, b := range f.Blocks {
-		for b.End.Kind == ssa.Jump && len(preds[b.End.Edges[0].ID]) == 1 && b.End.Edges[0] != b {
+		for ownsItsTarget(b) {
 			next := b.End.Edges[0]
 			for i, param := range next.Params {
-				with[param] = b.End.Args[i]
+				replaced[param] = b.End.Args[i]
 			}
-			b.Instrs, b.End, b.Saved = append(b.Instrs, next.Instrs...), next.End, b.Saved+next.Saved
+			b.Instrs = append(b.Instrs, next.Instrs...)
+			b.End = next.End
+			b.Saved += next.Saved
 			*next = ssa.Block{ID: next.ID}
 		}
 	}
 	f.Blocks = f.ReversePostorder()
-	replace(f, with)
-}
-
-func decide(end *ssa.End) {
-	for end.Kind == ssa.Branch && end.Value.Def != nil && end.Value.Def.Op == guards.Not {
-		end.Value, end.Chance = end.Value.Def.Args[0], 1-end.Chance
-		end.Edges = []*ssa.Block{end.Edges[1], end.Edges[0]}
-	}
-	if end.Value == nil || end.Value.Const == nil && len(end.Edges) > 1 {
-		return
-	}
-	taken := len(end.Edges) - 1
-	if end.Kind == ssa.Branch && end.Value.Const.Int != 0 {
-		taken = 0
-	} else if end.Value.Is(ssa.Integer) && slices.Contains(end.Cases, end.Value.Const.Int) {
-		taken = slices.Index(end.Cases, end.Value.Const.Int)
-	}
-	*end = ssa.End{Kind: ssa.Jump, Edges: []*ssa.Block{end.Edges[taken]}}
+	replaced.apply(f)
 }

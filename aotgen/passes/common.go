@@ -1,5 +1,12 @@
 package passes
 
+// The pass "common" is common subexpression elimination (value numbering over the dominator tree), with constant folding.
+//
+// Two instructions are equal if they have the same operation and arguments. If the operation reads objects, they must
+// also see the same version of memory. A new version starts after whatever may change an object, and wherever paths
+// meet. An instruction that an equal one dominates is dropped. That goes for a guard too: it has passed once, so it
+// would pass again.
+
 import (
 	"slices"
 
@@ -11,96 +18,128 @@ import (
 type expression struct {
 	op     *guards.Op
 	args   [3]*ssa.Value
-	consts [3]int // numbered
-	memory int    // for one that reads objects: which stretch without changes it is in
+	consts [3]int // in place of the arguments that are constants, their numbers
+	memory int    // its version, for an operation that reads objects
 }
 
 type sharer struct {
-	known    map[expression]*ssa.Instr
-	consts   map[ssa.Const]int
-	with     map[*ssa.Value]*ssa.Value
-	children [][]*ssa.Block
-	preds    [][]*ssa.Block
-	memories int
+	available  map[expression]*ssa.Instr // in the block that is being visited
+	consts     map[ssa.Const]int         // numbered from 1
+	replaced   replacements
+	children   [][]*ssa.Block
+	preds      [][]*ssa.Block
+	lastMemory int
 }
 
-// shareCommon folds constants, and reuses an operation or a guard that dominates an equal one.
 func shareCommon(f *ssa.Func) {
-	s := sharer{map[expression]*ssa.Instr{}, map[ssa.Const]int{}, map[*ssa.Value]*ssa.Value{}, f.Dominators().Children(), f.Predecessors(), 0}
+	s := sharer{
+		available: map[expression]*ssa.Instr{},
+		consts:    map[ssa.Const]int{},
+		replaced:  replacements{},
+		children:  f.Dominators().Children(),
+		preds:     f.Predecessors(),
+	}
 	s.visit(f.Blocks[0], 0)
-	replace(f, s.with)
+	s.replaced.apply(f)
 }
 
+func (s *sharer) newMemory() int {
+	s.lastMemory++
+	return s.lastMemory
+}
+
+// visit rewrites a block and those that it dominates.
 func (s *sharer) visit(b *ssa.Block, memory int) {
-	change := func() {
-		s.memories++
-		memory = s.memories
-	}
 	if len(s.preds[b.ID]) != 1 {
-		change()
+		memory = s.newMemory()
 	}
 	var added []expression
-	b.Instrs = slices.DeleteFunc(b.Instrs, func(in *ssa.Instr) bool {
+	kept := b.Instrs[:0]
+	for _, in := range b.Instrs {
 		for i, arg := range in.Args {
-			in.Args[i] = follow(s.with, arg)
+			in.Args[i] = s.replaced.final(arg)
 		}
-		if in.Callee != nil || in.Op.Has(guards.Writes|guards.Allocates|guards.Builds) {
-			if changesObjects(in) {
-				change()
+		if changesObjects(in) {
+			memory = s.newMemory()
+		}
+		if s.fold(in) {
+			continue
+		}
+		if isShareable(in) {
+			key := s.expressionOf(in, memory)
+			if earlier := s.available[key]; earlier != nil {
+				s.reuse(in, earlier)
+				continue
 			}
-			return false
+			s.available[key] = in
+			added = append(added, key)
 		}
-		if folded := ssa.Fold(in.Op, in.Args); folded != nil {
-			s.with[in.Result()] = folded
-			return true
-		}
-		if in.Op == guards.Require && in.Args[0].Const != nil {
-			return in.Args[0].Const.Int != 0
-		}
-		key, ok := s.expressionOf(in, memory)
-		if earlier := s.known[key]; ok && earlier != nil {
-			if in.Result() != nil {
-				s.with[in.Result()] = earlier.Result()
-			}
-			return true
-		}
-		if ok {
-			s.known[key], added = in, append(added, key)
-		}
-		return false
-	})
+		kept = append(kept, in)
+	}
+	b.Instrs = kept
+
 	for _, child := range s.children[b.ID] {
 		s.visit(child, memory)
 	}
 	for _, key := range added {
-		delete(s.known, key)
+		delete(s.available, key)
 	}
+}
+
+// fold reports whether constants have made the instruction needless.
+func (s *sharer) fold(in *ssa.Instr) bool {
+	if hasEffects(in) {
+		return false
+	}
+	if folded := ssa.Fold(in.Op, in.Args); folded != nil {
+		s.replaced[in.Result()] = folded
+		return true
+	}
+	return in.Op == guards.Require && in.Args[0].Const != nil && in.Args[0].Const.Int != 0
+}
+
+func (s *sharer) reuse(in, earlier *ssa.Instr) {
+	if in.Result() != nil {
+		s.replaced[in.Result()] = earlier.Result()
+	}
+}
+
+func hasEffects(in *ssa.Instr) bool {
+	return in.Callee != nil || in.Has(guards.Writes|guards.Allocates|guards.Builds)
 }
 
 // changesObjects leaves variables out: they are the lifter's business, and no pass reads them.
 func changesObjects(in *ssa.Instr) bool {
-	return in.Callee != nil || in.Op.Has(guards.Writes|guards.Allocates|guards.Builds) && !slices.Contains(harmless, in.Op)
+	return hasEffects(in) && !slices.Contains(leaveObjectsAlone, in.Op)
 }
 
-var harmless = []*guards.Op{guards.Store, guards.StoreOrAdd, guards.StoreGlobal, guards.Lap, guards.Mark, guards.BoxInt, guards.BoxOptInt, guards.BoxFloat}
+var leaveObjectsAlone = []*guards.Op{
+	guards.Store, guards.StoreOrAdd, guards.StoreGlobal, guards.Lap, guards.Mark, guards.BoxInt, guards.BoxOptInt, guards.BoxFloat,
+}
 
-func (s *sharer) expressionOf(in *ssa.Instr, memory int) (key expression, ok bool) {
-	if len(in.Args) > len(key.args) || in.Op.Result == guards.Slot || in.Op == guards.Load {
-		return key, false
+func isShareable(in *ssa.Instr) bool {
+	if hasEffects(in) {
+		return false
 	}
-	key.op = in.Op
+	readsVariable := in.Op == guards.Load || in.Op.Result == guards.Slot
+	failsAlways := in.Op == guards.Require && in.Args[0].Const != nil
+	return !readsVariable && !failsAlways && len(in.Args) <= len(expression{}.args)
+}
+
+func (s *sharer) expressionOf(in *ssa.Instr, memory int) expression {
+	key := expression{op: in.Op}
 	for i, arg := range in.Args {
-		if arg.Const != nil {
-			if s.consts[*arg.Const] == 0 {
-				s.consts[*arg.Const] = len(s.consts) + 1
-			}
-			key.consts[i] = s.consts[*arg.Const]
-		} else {
+		if arg.Const == nil {
 			key.args[i] = arg
+			continue
 		}
+		if s.consts[*arg.Const] == 0 {
+			s.consts[*arg.Const] = len(s.consts) + 1
+		}
+		key.consts[i] = s.consts[*arg.Const]
 	}
-	if in.Op.Has(guards.Reads) {
+	if in.Has(guards.Reads) {
 		key.memory = memory
 	}
-	return key, true
+	return key
 }

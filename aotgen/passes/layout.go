@@ -1,67 +1,71 @@
 package passes
 
-import (
-	"slices"
+// The window is VM stack above the top frame, which native code uses for GC roots and for the records of exits.
+// Each C function has a part of it, which starts at its sp:
+//
+//	word 0          the recipe of an exit
+//	words 1..Roots  its roots
+//	after those     the log of an exit
+//	from Advance    the part of the function that it calls
+//
+// A callee that exits leaves its record where it is, so Advance lies past the longest record that the caller may write
+// after a call. Without recursion the whole need is known, and the entry checks it once, with the VM frames that an exit
+// would push. A recursive call checks one limit for both: it takes at least Stride words for each frame that it stands for.
 
+import (
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 )
 
-// components finds the groups of functions that call each other, callees first, by Tarjan's algorithm.
-// It prepares each function before it reads its calls.
-func components(starts []*ssa.Func, prepare func(*ssa.Func)) (groups [][]*ssa.Func) {
-	number, low, isDone := map[*ssa.Func]int{}, map[*ssa.Func]int{}, map[*ssa.Func]bool{}
-	var stack []*ssa.Func
-	var visit func(f *ssa.Func)
-	visit = func(f *ssa.Func) {
-		number[f] = len(number) + 1
-		low[f] = number[f]
-		first := len(stack)
-		stack = append(stack, f)
-		prepare(f)
-		for _, callee := range f.Callees() {
-			if number[callee] == 0 {
-				visit(callee)
-			}
-			if !isDone[callee] {
-				low[f] = min(low[f], low[callee])
-			}
-		}
-		if low[f] == number[f] {
-			groups = append(groups, slices.Clone(stack[first:]))
-			for _, member := range stack[first:] {
-				isDone[member] = true
-			}
-			stack = stack[:first]
+// layOut gives the functions of a group their roots and windows. Their other callees already have theirs.
+func layOut(group []*ssa.Func, number int, compact bool) {
+	anyAllocates := false
+	for _, f := range group {
+		f.Group = number
+		for in := range f.Instrs() {
+			anyAllocates = anyAllocates || allocates(in)
 		}
 	}
-	for _, f := range starts {
-		visit(f)
+	for _, f := range group {
+		f.Allocates = anyAllocates
 	}
-	return groups
-}
 
-func instrsOf(f *ssa.Func, visit func(*ssa.Instr)) {
-	for _, b := range f.Blocks {
-		for _, in := range b.Instrs {
-			visit(in)
+	frames, stride := 0, 0
+	for _, f := range group {
+		if compact {
+			markHot(f)
 		}
+		dropDepthChecks(f)
+		f.Roots = assignRoots(f, compact)
+		f.Advance = advanceOf(f)
+		f.Window = windowOf(f)
+		frames = max(frames, framesOf(f))
+		stride = narrower(stride, strideOf(f))
+	}
+	for _, f := range group {
+		f.Frames, f.Stride = frames, stride
 	}
 }
 
-func definitions(b *ssa.Block, visit func(*ssa.Value)) {
-	for _, param := range b.Params {
-		visit(param)
-	}
-	for _, in := range b.Instrs {
-		for _, result := range in.Results {
-			visit(result)
-		}
-	}
-}
-
+// allocates reports whether the GC may run during the instruction.
 func allocates(in *ssa.Instr) bool {
-	return in.Callee != nil && in.Callee.Allocates || in.Op != nil && in.Op.Has(guards.Allocates)
+	if in.Callee != nil {
+		return in.Callee.Allocates
+	}
+	return in.Has(guards.Allocates)
+}
+
+func recurses(f *ssa.Func, in *ssa.Instr) bool { return in.Callee != nil && in.Callee.Group == f.Group }
+
+func callsOutOfGroup(f *ssa.Func, in *ssa.Instr) bool { return in.Callee != nil && !recurses(f, in) }
+
+// dropDepthChecks leaves only recursion to check its depth.
+func dropDepthChecks(f *ssa.Func) {
+	for in := range f.Instrs() {
+		if callsOutOfGroup(f, in) {
+			in.Exit = nil
+		}
+	}
 }
 
 func recordSize(f *ssa.Func, e *ssa.Exit) int {
@@ -71,55 +75,57 @@ func recordSize(f *ssa.Func, e *ssa.Exit) int {
 	return 1 + f.Roots + len(e.Words())
 }
 
-// layOut gives the functions of a group their roots and windows. Their other callees already have theirs.
-func layOut(group []*ssa.Func, number int, compact bool) {
-	// The VM would also have had frames for a builtin, and for one that it calls.
-	const builtinFrames, widestStride = 3, 255
-	anyAllocates := false
-	for _, f := range group {
-		if f.Group = number; compact {
-			markHot(f)
-		}
-		instrsOf(f, func(in *ssa.Instr) { anyAllocates = anyAllocates || allocates(in) })
-	}
-	for _, f := range group {
-		f.Allocates = anyAllocates
-	}
-	frames, stride := 0, 0
-	tighten := func(n int) {
-		if n > 0 && (stride == 0 || n < stride) {
-			stride = min(n, widestStride)
+func advanceOf(f *ssa.Func) (words int) {
+	for in := range f.Instrs() {
+		if in.Unwind != nil {
+			words = max(words, recordSize(f, in.Unwind), len(in.Unwind.Frames)) // the last keeps the stride above 0
 		}
 	}
-	for _, f := range group {
-		instrsOf(f, func(in *ssa.Instr) {
-			if in.Callee != nil && in.Callee.Group != number {
-				in.Exit = nil // only recursion checks its depth
-			}
-		})
-		f.Roots = assignRoots(f, compact)
-		f.Window = 1 + f.Roots
-		instrsOf(f, func(in *ssa.Instr) {
-			if in.Unwind != nil {
-				f.Advance = max(f.Advance, recordSize(f, in.Unwind), len(in.Unwind.Frames))
-			}
-		})
-		frames = max(frames, f.Depth+builtinFrames)
-		for _, b := range f.Blocks {
-			f.Window = max(f.Window, f.Advance, recordSize(f, b.End.Exit))
+	return words
+}
+
+func windowOf(f *ssa.Func) int {
+	words := max(1+f.Roots, f.Advance)
+	for _, b := range f.Blocks {
+		words = max(words, recordSize(f, b.End.Exit))
+	}
+	for in := range f.Instrs() {
+		words = max(words, recordSize(f, in.Exit))
+		if callsOutOfGroup(f, in) {
+			words = max(words, f.Advance+in.Callee.Window)
 		}
-		instrsOf(f, func(in *ssa.Instr) {
-			f.Window = max(f.Window, recordSize(f, in.Exit))
-			if in.Callee != nil && in.Callee.Group == number {
-				tighten(f.Advance / len(in.Unwind.Frames))
-			} else if in.Callee != nil {
-				f.Window = max(f.Window, f.Advance+in.Callee.Window)
-				frames = max(frames, f.Depth+in.Callee.Frames)
-				tighten(in.Callee.Stride)
-			}
-		})
 	}
-	for _, f := range group {
-		f.Frames, f.Stride = frames, stride
+	return words
+}
+
+func framesOf(f *ssa.Func) int {
+	const builtinFrames = 3 // the VM would also have had frames for a builtin, and for those that it calls
+	above := builtinFrames
+	for in := range f.Instrs() {
+		if callsOutOfGroup(f, in) {
+			above = max(above, in.Callee.Frames)
+		}
 	}
+	return f.Depth + above
+}
+
+func strideOf(f *ssa.Func) (stride int) {
+	const widest = 255 // the runtime keeps it in a byte
+	for in := range f.Instrs() {
+		switch {
+		case recurses(f, in):
+			stride = narrower(stride, min(f.Advance/len(in.Unwind.Frames), widest))
+		case in.Callee != nil:
+			stride = narrower(stride, in.Callee.Stride)
+		}
+	}
+	return stride
+}
+
+// narrower gives the lesser of two strides, where 0 stands for no recursion.
+func narrower(a, b int) int {
+	if a == 0 || b == 0 {
+		return max(a, b)
+	}
+	return min(a, b)
 }

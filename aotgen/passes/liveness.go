@@ -9,33 +9,46 @@ import (
 
 type valueSet map[*ssa.Value]bool
 
-// liveness follows the values that a function has chosen to track.
+// liveness is the usual backward analysis, for some of a function's values.
 type liveness struct {
-	f       *ssa.Func
-	tracked func(*ssa.Value) *ssa.Value // what must stay for a value to be good, or nil
-	atStart []valueSet                  // of each block, without its parameters
+	tracked func(*ssa.Value) *ssa.Value // what a use of the value keeps live, or nil
+	atStart []valueSet                  // by block, without its parameters
 }
 
-// liveAcross finds the tracked values that an instruction of some kind needs, or that outlive one.
-func liveAcross(f *ssa.Func, tracked func(*ssa.Value) *ssa.Value, matters func(*ssa.Instr) bool) (valueSet, *liveness) {
-	l, found := &liveness{f, tracked, make([]valueSet, f.BlockLimit())}, valueSet{}
+func findLiveness(f *ssa.Func, tracked func(*ssa.Value) *ssa.Value) *liveness {
+	l := &liveness{tracked: tracked, atStart: make([]valueSet, f.BlockLimit())}
 	for changed := true; changed; {
 		changed = false
 		for _, b := range slices.Backward(f.Blocks) {
-			live := l.backward(b, func(*ssa.Value, valueSet) {}, func(in *ssa.Instr, live valueSet) {
-				if matters(in) {
-					maps.Copy(found, live)
-				}
-			})
-			changed = changed || len(live) != len(l.atStart[b.ID])
+			live := l.walk(b, liveVisitor{})
+			changed = changed || len(live) != len(l.atStart[b.ID]) // the sets only grow
 			l.atStart[b.ID] = live
 		}
 	}
-	return found, l
+	return l
 }
 
-// backward walks a block from its end. At each definition and each instruction it gives what is live then.
-func (l *liveness) backward(b *ssa.Block, defined func(*ssa.Value, valueSet), running func(*ssa.Instr, valueSet)) valueSet {
+// during gives the values that a matching instruction needs, or that outlive one.
+func (l *liveness) during(f *ssa.Func, matches func(*ssa.Instr) bool) valueSet {
+	found := valueSet{}
+	for _, b := range f.Blocks {
+		l.walk(b, liveVisitor{running: func(in *ssa.Instr, live valueSet) {
+			if matches(in) {
+				maps.Copy(found, live)
+			}
+		}})
+	}
+	return found
+}
+
+// liveVisitor is told what is live at each point of a block. It must not keep the set. Either function may be nil.
+type liveVisitor struct {
+	defined func(v *ssa.Value, live valueSet)  // as v is written
+	running func(in *ssa.Instr, live valueSet) // after its guard, and before its results are written
+}
+
+// walk goes through a block from its end, and gives what is live at its start.
+func (l *liveness) walk(b *ssa.Block, visitor liveVisitor) valueSet {
 	live := valueSet{}
 	use := func(v **ssa.Value) {
 		if held := l.tracked(*v); held != nil {
@@ -43,11 +56,13 @@ func (l *liveness) backward(b *ssa.Block, defined func(*ssa.Value, valueSet), ru
 		}
 	}
 	define := func(values []*ssa.Value) {
-		for _, v := range values {
-			live[v] = true // one that nothing reads is still written
-		}
-		for _, v := range values {
-			defined(v, live)
+		if visitor.defined != nil {
+			for _, v := range values {
+				live[v] = true // one that nothing reads is still written
+			}
+			for _, v := range values {
+				visitor.defined(v, live)
+			}
 		}
 		for _, v := range values {
 			delete(live, v)
@@ -59,14 +74,17 @@ func (l *liveness) backward(b *ssa.Block, defined func(*ssa.Value, valueSet), ru
 	b.End.Operands(use)
 	for _, in := range slices.Backward(b.Instrs) {
 		define(in.Results)
-		// An exit that is taken before the operation need not survive it.
 		for i := range in.Args {
 			use(&in.Args[i])
 		}
-		if in.Unwind.Operands(use); in.Protected {
+		in.Unwind.Operands(use)
+		// An exit is taken before the operation, so its values need not survive that, unless it is protected.
+		if in.Protected {
 			in.Exit.Operands(use)
 		}
-		running(in, live)
+		if visitor.running != nil {
+			visitor.running(in, live)
+		}
 		in.Exit.Operands(use)
 	}
 	define(b.Params)

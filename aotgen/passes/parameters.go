@@ -1,35 +1,39 @@
 package passes
 
+// The pass "parameters" removes trivial phis: a block's parameter that is only ever given one value, or itself, is
+// replaced by that value. It repeats until none is left, since each that goes may make another trivial.
+
 import (
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 )
 
-// dropSameParameters replaces a block's parameter that is only ever given one other value.
 func dropSameParameters(f *ssa.Func) {
 	preds := f.Predecessors()
-	with := map[*ssa.Value]*ssa.Value{}
+	replaced := replacements{}
 	for changed := true; changed; {
 		changed = false
 		for _, b := range f.Blocks {
 			for i, param := range b.Params {
-				if with[param] != nil {
+				if replaced[param] != nil {
 					continue
 				}
-				if only := onlyArgument(preds[b.ID], i, param, with); only != nil {
-					with[param], changed = only, true
+				if only := onlyArgument(preds[b.ID], i, param, replaced); only != nil {
+					replaced[param] = only
+					changed = true
 				}
 			}
 		}
 	}
-	removeParameters(f, func(param *ssa.Value) bool { return with[param] != nil })
-	replace(f, with)
+	removeParameters(f, func(param *ssa.Value) bool { return replaced[param] != nil })
+	replaced.apply(f)
 }
 
-func onlyArgument(preds []*ssa.Block, i int, param *ssa.Value, with map[*ssa.Value]*ssa.Value) (only *ssa.Value) {
-	for _, p := range preds {
-		switch arg := follow(with, p.End.Args[i]); {
+// onlyArgument gives the one value besides itself that parameter i is given, or nil.
+func onlyArgument(preds []*ssa.Block, i int, param *ssa.Value, replaced replacements) (only *ssa.Value) {
+	for _, pred := range preds {
+		switch arg := replaced.final(pred.End.Args[i]); {
 		case arg == param:
 		case only == nil:
 			only = arg
@@ -40,6 +44,7 @@ func onlyArgument(preds []*ssa.Block, i int, param *ssa.Value, with map[*ssa.Val
 	return only
 }
 
+// removeParameters removes some parameters of blocks, and the arguments that jumps give them.
 func removeParameters(f *ssa.Func, goes func(*ssa.Value) bool) {
 	for _, b := range f.Blocks {
 		if b.End.Kind == ssa.Jump {

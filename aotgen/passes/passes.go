@@ -1,4 +1,14 @@
 // Package passes tidies lifted functions and lays out their windows.
+//
+// The lifter has done all that needs to know Ruby: inlining, unboxing and leaving objects unmade. What is left are the
+// usual clean-ups of SSA, each in a file of its own, and what the C compiler cannot do for itself because it does not
+// know what guards and the GC mean. Every pass keeps these true, and ssa.Verify checks the first two:
+//
+//   - A definition dominates its uses, those in exits included.
+//   - Whatever can fail has an exit.
+//   - A guard is dropped only where it cannot fail. Guards and effects keep their order.
+//
+// After the passes, each group of functions gets its GC roots (roots.go) and its windows (layout.go).
 package passes
 
 import (
@@ -8,7 +18,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 )
 
-// Pass is one step over a function.
+// Pass is a rewriting of one function.
 type Pass struct {
 	Name string
 	Run  func(*ssa.Func)
@@ -18,32 +28,29 @@ type Pass struct {
 
 // Table lists the passes in order.
 var Table = []Pass{
-	{"branches", simplifyBranches, true}, // first, so that the others see only reachable blocks
-	{"entries", joinEntries, false},
-	{"parameters", dropSameParameters, false}, // the lifter gives a loop a parameter for every register
-	{"common", shareCommon, false},            // after parameters, which makes more values equal
-	{"ranges", narrowRanges, false},           // after common, so that a test and its use name one value
-	{"branches", simplifyBranches, true},      // ranges and folding decide some
-	{"dead", dropDead, true},                  // before switches, which need empty blocks
-	{"switches", buildSwitches, false},
-	{"dead", dropDead, true},
-	{"hoist", hoistReads, false},     // after ranges, which finds boxing that allocates nothing
-	{"scratch", reuseScratch, false}, // after dead, which drops uses
+	{Name: "branches", Run: simplifyBranches, Required: true}, // first, so that the others see only reachable blocks
+	{Name: "entries", Run: joinEntries},
+	{Name: "parameters", Run: dropSameParameters},             // the lifter gives a loop a parameter for every register
+	{Name: "common", Run: shareCommon},                        // after parameters, which makes more values equal
+	{Name: "ranges", Run: narrowRanges},                       // after common, so that a test and its use name one value
+	{Name: "branches", Run: simplifyBranches, Required: true}, // ranges and folding decide some
+	{Name: "dead", Run: dropDead, Required: true},             // before switches, which need empty blocks
+	{Name: "switches", Run: buildSwitches},
+	{Name: "dead", Run: dropDead, Required: true},
+	{Name: "hoist", Run: hoistReads},     // after ranges, which finds boxing that allocates nothing
+	{Name: "scratch", Run: reuseScratch}, // after dead, which drops uses
 }
+
+// VerifyEach checks a function after every pass, instead of only after those that drop dead code. Tests set it.
+var VerifyEach bool
 
 // Run runs the table over each function that the starts reach, lays out their windows, and lists them, callees first.
 // For compact code, the window also holds each boxed value.
 func Run(starts []*ssa.Func, skip []string, compact bool) ([]*ssa.Func, error) {
 	var err error
 	groups := components(starts, func(f *ssa.Func) {
-		for _, pass := range Table {
-			if err != nil || !pass.Required && slices.Contains(skip, pass.Name) {
-				continue
-			}
-			pass.Run(f)
-			if fault := verify(f, pass); fault != nil {
-				err = fmt.Errorf("internal error after the pass %q: %w", pass.Name, fault)
-			}
+		if err == nil {
+			err = optimise(f, skip)
 		}
 	})
 	if err != nil {
@@ -55,26 +62,36 @@ func Run(starts []*ssa.Func, skip []string, compact bool) ([]*ssa.Func, error) {
 	return slices.Concat(groups...), nil
 }
 
-// VerifyEach checks a function after every pass, instead of only after those that drop dead code. Tests set it.
-var VerifyEach bool
-
-func verify(f *ssa.Func, after Pass) error {
-	if VerifyEach || after.Name == "dead" {
-		return f.Verify()
+func optimise(f *ssa.Func, skip []string) error {
+	for _, pass := range Table {
+		if slices.Contains(skip, pass.Name) && !pass.Required {
+			continue
+		}
+		pass.Run(f)
+		if !VerifyEach && pass.Name != "dead" {
+			continue
+		}
+		if err := f.Verify(); err != nil {
+			return fmt.Errorf("internal error after the pass %q: %w", pass.Name, err)
+		}
 	}
 	return nil
 }
 
-// replace rewrites each use of a key, following chains.
-func replace(f *ssa.Func, with map[*ssa.Value]*ssa.Value) {
-	if len(with) > 0 {
-		f.Operands(func(v **ssa.Value) { *v = follow(with, *v) })
-	}
-}
+// replacements says which value takes the place of which. A replacement may have one of its own.
+type replacements map[*ssa.Value]*ssa.Value
 
-func follow(with map[*ssa.Value]*ssa.Value, v *ssa.Value) *ssa.Value {
-	for with[v] != nil {
-		v = with[v]
+// final gives what stands for v in the end.
+func (r replacements) final(v *ssa.Value) *ssa.Value {
+	for r[v] != nil {
+		v = r[v]
 	}
 	return v
+}
+
+// apply rewrites every use in the function.
+func (r replacements) apply(f *ssa.Func) {
+	if len(r) > 0 {
+		f.Operands(func(v **ssa.Value) { *v = r.final(*v) })
+	}
 }

@@ -1,35 +1,19 @@
 package passes
 
+// The pass "ranges" is value range analysis. It drops the overflow checks, 64-bit operations and allocating boxes that
+// intervals show to be needless on every VM.
+//
+// Each Integer has one interval, which holds wherever it is used. Inside a branch, the comparisons that lead there
+// narrow it further. A block's parameter starts empty and grows until nothing changes, with widening after two rounds.
+
 import (
 	"math"
-	"math/bits"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 )
 
-// interval holds an Integer. The nil of an optional one is left out: no arithmetic sees it.
-type interval struct{ low, high int64 }
-
-var (
-	whole = interval{math.MinInt64, math.MaxInt64}
-	empty = interval{1, 0}
-)
-
-// within reports whether the interval lies in -limit...limit.
-func (a interval) within(limit int64) bool { return a.low >= -limit && a.high < limit }
-
-func (a interval) union(b interval) interval {
-	switch {
-	case a == empty:
-		return b
-	case b == empty:
-		return a
-	}
-	return interval{min(a.low, b.low), max(a.high, b.high)}
-}
-
-// bound is what a branch has shown: low <= high, or low < high.
+// bound is what a branch has shown: low + gap <= high, where the gap is 0 or 1. The bounds of a block form a list.
 type bound struct {
 	low, high *ssa.Value
 	gap       int64
@@ -37,55 +21,66 @@ type bound struct {
 }
 
 type ranger struct {
-	of     []interval // by value
-	bounds []*bound   // by block
+	intervals []interval // by value
+	bounds    []*bound   // by block
 }
 
-// narrowRanges drops the overflow checks and 64-bit operations that intervals show to be needless on every VM.
 func narrowRanges(f *ssa.Func) {
-	d, preds := f.Dominators(), f.Predecessors()
-	r := ranger{make([]interval, f.ValueLimit()), make([]*bound, f.BlockLimit())}
-	for i := range r.of {
-		r.of[i] = whole
+	const exactRounds = 2
+	dominators := f.Dominators()
+	r := ranger{intervals: make([]interval, f.ValueLimit()), bounds: findBounds(f, dominators)}
+	for i := range r.intervals {
+		r.intervals[i] = whole
 	}
-	for _, b := range d.Order {
+	for _, b := range dominators.Order {
 		for _, param := range b.Params {
-			r.of[param.ID] = empty
-		}
-		if parent := d.Parent[b.ID]; b != parent {
-			r.bounds[b.ID] = r.bounds[parent.ID]
-			if len(preds[b.ID]) == 1 && parent.End.Kind == ssa.Branch {
-				r.bounds[b.ID] = shown(parent.End.Value, parent.End.Edges[0] == b, r.bounds[b.ID])
-			}
+			r.intervals[param.ID] = empty
 		}
 	}
 	for round, changed := 0, true; changed; round++ {
 		changed = false
-		for _, b := range d.Order {
-			changed = r.flow(b, round >= 2) || changed
+		for _, b := range dominators.Order {
+			hasGrown := r.flow(b, round >= exactRounds)
+			changed = changed || hasGrown
 		}
 	}
-	for _, b := range d.Order {
+	for _, b := range dominators.Order {
 		for _, in := range b.Instrs {
 			r.rewrite(in, b)
 		}
 	}
 }
 
+func findBounds(f *ssa.Func, dominators *ssa.Dominators) []*bound {
+	preds := f.Predecessors()
+	bounds := make([]*bound, f.BlockLimit())
+	for _, b := range dominators.Order[1:] {
+		parent := dominators.Parent[b.ID]
+		bounds[b.ID] = bounds[parent.ID]
+		if len(preds[b.ID]) == 1 && parent.End.Kind == ssa.Branch {
+			bounds[b.ID] = shown(parent.End.Value, parent.End.Edges[0] == b, bounds[b.ID])
+		}
+	}
+	return bounds
+}
+
+// shown adds what follows from a condition that holds, or that does not.
 func shown(condition *ssa.Value, holds bool, outer *bound) *bound {
-	in := condition.Def
+	if !condition.IsResultOf(guards.And, guards.IntLt, guards.IntLe) {
+		return outer
+	}
+	op, left, right := condition.Def.Op, condition.Def.Args[0], condition.Def.Args[1]
 	switch {
-	case in == nil:
-	case in.Op == guards.And && holds:
-		return shown(in.Args[0], true, shown(in.Args[1], true, outer))
-	case in.Op == guards.IntLt && holds:
-		return &bound{in.Args[0], in.Args[1], 1, outer}
-	case in.Op == guards.IntLe && holds:
-		return &bound{in.Args[0], in.Args[1], 0, outer}
-	case in.Op == guards.IntLt:
-		return &bound{in.Args[1], in.Args[0], 0, outer}
-	case in.Op == guards.IntLe:
-		return &bound{in.Args[1], in.Args[0], 1, outer}
+	case op == guards.And && holds:
+		return shown(left, true, shown(right, true, outer))
+	case op == guards.IntLt && holds:
+		return &bound{low: left, high: right, gap: 1, outer: outer}
+	case op == guards.IntLe && holds:
+		return &bound{low: left, high: right, gap: 0, outer: outer}
+	case op == guards.IntLt:
+		return &bound{low: right, high: left, gap: 0, outer: outer}
+	case op == guards.IntLe:
+		return &bound{low: right, high: left, gap: 1, outer: outer}
 	}
 	return outer
 }
@@ -93,39 +88,44 @@ func shown(condition *ssa.Value, holds bool, outer *bound) *bound {
 func (r *ranger) everywhere(v *ssa.Value) interval {
 	switch {
 	case v.Is(ssa.Integer):
-		return interval{v.Const.Int, v.Const.Int}
+		return exactly(v.Const.Int)
 	case v.Const != nil:
-		return interval{0, 0}
+		return exactly(0) // nil, which no arithmetic sees
 	}
-	return r.of[v.ID]
+	return r.intervals[v.ID]
 }
 
+// at gives a value's interval inside a block.
 func (r *ranger) at(v *ssa.Value, b *ssa.Block) interval {
-	const mostBounds = 24
+	const mostBounds = 24 // keeps the pass linear
 	a := r.everywhere(v)
-	for known, n := r.bounds[b.ID], 0; known != nil && a != empty && n < mostBounds; known, n = known.outer, n+1 {
-		if other := r.everywhere(known.high); known.low == v && other != empty && other.high > math.MinInt64 {
-			a.high = max(min(a.high, other.high-known.gap), a.low)
+	if a == empty {
+		return a
+	}
+	for known, n := r.bounds[b.ID], 0; known != nil && n < mostBounds; known, n = known.outer, n+1 {
+		above, below := r.everywhere(known.high), r.everywhere(known.low)
+		if known.low == v && above != empty && above.high > math.MinInt64 {
+			a.high = max(min(a.high, above.high-known.gap), a.low)
 		}
-		if other := r.everywhere(known.low); known.high == v && other != empty && other.low < math.MaxInt64 {
-			a.low = min(max(a.low, other.low+known.gap), a.high)
+		if known.high == v && below != empty && below.low < math.MaxInt64 {
+			a.low = min(max(a.low, below.low+known.gap), a.high)
 		}
 	}
 	return a
 }
 
-// flow updates a block's results and its target's parameters. Late growth of a parameter goes straight to the next limit.
-func (r *ranger) flow(b *ssa.Block, widens bool) (changed bool) {
+// flow updates a block's results and its target's parameters.
+func (r *ranger) flow(b *ssa.Block, widens bool) (hasGrown bool) {
 	for _, in := range b.Instrs {
 		if in.Op != nil && in.Op.Result == guards.Int {
-			r.of[in.Result().ID] = r.result(in, b)
+			r.intervals[in.Result().ID] = r.result(in, b)
 		}
 	}
 	if b.End.Kind != ssa.Jump {
 		return false
 	}
 	for i, param := range b.End.Edges[0].Params {
-		old := r.of[param.ID]
+		old := r.intervals[param.ID]
 		grown := old.union(r.at(b.End.Args[i], b))
 		if param.Rep != guards.Int || grown == old {
 			continue
@@ -133,79 +133,56 @@ func (r *ranger) flow(b *ssa.Block, widens bool) (changed bool) {
 		if widens && old != empty {
 			grown = widen(old, grown)
 		}
-		r.of[param.ID], changed = grown, true
+		r.intervals[param.ID] = grown
+		hasGrown = true
 	}
-	return changed
-}
-
-func widen(old, grown interval) interval {
-	next := func(n int64) int64 {
-		for _, limit := range []int64{1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1} {
-			if n <= limit {
-				return limit
-			}
-		}
-		return math.MaxInt64
-	}
-	if grown.high > old.high {
-		grown.high = next(grown.high)
-	}
-	if grown.low < old.low && grown.low < 0 {
-		grown.low = -next(-(grown.low + 1)) - 1
-	} else if grown.low < old.low {
-		grown.low = 0
-	}
-	return grown
+	return hasGrown
 }
 
 func (r *ranger) result(in *ssa.Instr, b *ssa.Block) interval {
 	if in.Op.Most > 0 {
-		return interval{0, in.Op.Most}
+		return upTo(in.Op.Most)
 	}
-	if len(in.Args) != 2 || in.Args[0].Rep != guards.Int || in.Args[1].Rep != guards.Int {
+	takesTwoIntegers := len(in.Args) == 2 && in.Args[0].Rep == guards.Int && in.Args[1].Rep == guards.Int
+	if !takesTwoIntegers {
 		return whole
 	}
-	x, y := r.at(in.Args[0], b), r.at(in.Args[1], b)
-	const half = 1 << 31
-	switch op := in.Op; {
-	case x == empty || y == empty:
-		return empty
-	case op == guards.IntAdd:
-		return interval{saturated(x.low, y.low), saturated(x.high, y.high)}
-	case op == guards.IntSub && y.low > math.MinInt64:
-		return interval{saturated(x.low, -y.high), saturated(x.high, -y.low)}
-	case op == guards.IntMul && x.within(half) && y.within(half):
-		return interval{min(x.low*y.low, x.low*y.high, x.high*y.low, x.high*y.high), max(x.low*y.low, x.low*y.high, x.high*y.low, x.high*y.high)}
-	case op == guards.IntAnd && x.low >= 0 && y.low >= 0:
-		return interval{0, min(x.high, y.high)}
-	case op == guards.IntAnd && y.low >= 0:
-		return interval{0, y.high}
-	case op == guards.IntAnd && x.low >= 0, (op == guards.IntShr || op == guards.IntDiv) && x.low >= 0 && y.low >= 0:
-		if op == guards.IntShr && y.low < 63 {
-			x.high >>= y.low
-		}
-		return interval{0, x.high}
-	case (op == guards.IntOr || op == guards.IntXor) && x.low >= 0 && y.low >= 0:
-		return interval{0, int64(uint64(1)<<bits.Len64(uint64(x.high|y.high)) - 1)}
-	case op == guards.IntShl && x.within(half) && y.low >= 0 && y.high < 32:
-		return interval{min(x.low<<y.high, x.low), max(x.high<<y.high, x.high)}
-	case op == guards.IntMod && y.low > 0:
-		return interval{0, y.high - 1}
-	case op == guards.IntMul && x.low >= 0 && y.low >= 0:
-		return interval{0, math.MaxInt64}
-	}
-	return whole
+	return arithmetic(in.Op, r.at(in.Args[0], b), r.at(in.Args[1], b))
 }
 
-func saturated(a, b int64) int64 {
-	switch sum := a + b; {
-	case a > 0 && b > 0 && sum < 0:
-		return math.MaxInt64
-	case a < 0 && b < 0 && sum >= 0:
-		return math.MinInt64
-	default:
-		return sum
+// uncheckedOps gives the form of an operation that has no guard.
+var uncheckedOps = map[*guards.Op]*guards.Op{
+	guards.IntAdd: guards.SmallAdd,
+	guards.IntSub: guards.SmallSub,
+	guards.IntMul: guards.SmallMul,
+	guards.IntShl: guards.SmallShl,
+	guards.IntDiv: guards.SmallDiv,
+	guards.IntMod: guards.SmallMod,
+}
+
+func (r *ranger) rewrite(in *ssa.Instr, b *ssa.Block) {
+	switch {
+	case in.Op == guards.BoxInt && r.at(in.Args[0], b).within(ssa.Fixnum):
+		in.Op, in.Exit, in.Protected = guards.BoxFixnum, nil, false
+	case uncheckedOps[in.Op] != nil && r.needsNoCheck(in, b):
+		in.Op, in.Exit = uncheckedOps[in.Op], nil
 	}
+}
+
+func (r *ranger) needsNoCheck(in *ssa.Instr, b *ssa.Block) bool {
+	x, y := r.at(in.Args[0], b), r.at(in.Args[1], b)
+	areFixnums := x.within(ssa.Fixnum) && y.within(ssa.Fixnum) && r.intervals[in.Result().ID].within(ssa.Fixnum)
+	switch in.Op {
+	case guards.IntAdd:
+		countsUp := y == exactly(1) && r.isBelowAnother(in.Args[0], b)
+		return areFixnums || countsUp
+	case guards.IntSub:
+		return areFixnums || (x.isNatural() && y.isNatural())
+	case guards.IntDiv, guards.IntMod:
+		fit32Bits := x.within(1<<32) && y.within(1<<32)
+		return fit32Bits && x.isNatural() && y.low > 0
+	}
+	return areFixnums
 }
 
 // isBelowAnother reports whether a branch has shown v to be less than some Integer, so that v + 1 is one too.
@@ -216,32 +193,4 @@ func (r *ranger) isBelowAnother(v *ssa.Value, b *ssa.Block) bool {
 		}
 	}
 	return false
-}
-
-var smallOps = map[*guards.Op]*guards.Op{
-	guards.IntAdd: guards.SmallAdd, guards.IntSub: guards.SmallSub, guards.IntMul: guards.SmallMul, guards.IntShl: guards.SmallShl,
-	guards.IntDiv: guards.SmallDiv, guards.IntMod: guards.SmallMod,
-}
-
-func (r *ranger) rewrite(in *ssa.Instr, b *ssa.Block) {
-	if in.Op == guards.BoxInt && r.at(in.Args[0], b).within(ssa.Fixnum) {
-		in.Op, in.Exit, in.Protected = guards.BoxFixnum, nil, false
-	}
-	small := smallOps[in.Op]
-	if small == nil {
-		return
-	}
-	x, y := r.at(in.Args[0], b), r.at(in.Args[1], b)
-	isSafe := x.within(ssa.Fixnum) && y.within(ssa.Fixnum) && r.of[in.Result().ID].within(ssa.Fixnum)
-	switch in.Op {
-	case guards.IntAdd:
-		isSafe = isSafe || y == interval{1, 1} && r.isBelowAnother(in.Args[0], b)
-	case guards.IntSub:
-		isSafe = isSafe || x.low >= 0 && y.low >= 0
-	case guards.IntDiv, guards.IntMod:
-		isSafe = x.low >= 0 && y.low > 0 && x.within(1<<32) && y.within(1<<32)
-	}
-	if isSafe {
-		in.Op, in.Exit = small, nil
-	}
 }

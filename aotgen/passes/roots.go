@@ -1,5 +1,12 @@
 package passes
 
+// The GC cannot see C variables, and native code keeps nothing in the arena. So an object that is live while something
+// may allocate needs a root: a word of the window, to which it is stored as it is defined. Words are shared out as
+// registers are, by colouring: values that are live at once get different ones.
+//
+// In compact code the window is also the home of each boxed value, whether or not the GC needs to see it. An mrb_value
+// may take four words, which C compilers copy through the stack each time that it is named.
+
 import (
 	"maps"
 	"slices"
@@ -8,109 +15,146 @@ import (
 	"github.com/mrbaot/mrbaot/guards"
 )
 
-func definedBy(v *ssa.Value, ops ...*guards.Op) bool {
-	return v.Def != nil && slices.Contains(ops, v.Def.Op)
-}
-
-// owner gives the boxed value that v is, or points into. It is nil for a constant and for an argument, which the caller keeps.
+// owner gives the boxed value that v is, or points into. It is nil if something else keeps that alive.
 func owner(f *ssa.Func, v *ssa.Value) *ssa.Value {
-	if v.Def != nil && v.Def.Op != nil && v.Def.Op.Has(guards.Borrows) {
+	switch {
+	case v.Def != nil && v.Def.Has(guards.Borrows):
 		return owner(f, v.Def.Args[0])
-	}
-	if v.Rep != guards.Boxed || v.Const != nil || slices.Contains(f.Params, v) || definedBy(v, guards.Argument, guards.FrameRegister) ||
-		definedBy(v, guards.UnboxObject) && owner(f, v.Def.Args[0]) == nil {
+	case v.Rep != guards.Boxed, v.Const != nil:
+		return nil
+	case slices.Contains(f.Params, v), v.IsResultOf(guards.Argument, guards.FrameRegister):
+		return nil // the caller keeps it
+	case v.IsResultOf(guards.UnboxObject) && owner(f, v.Def.Args[0]) == nil:
 		return nil
 	}
 	return v
 }
 
-// assignRoots gives a word of the window to each object that is live while something allocates,
-// and says how many words that took. The value is stored there when it is defined.
+// assignRoots sets the Root of each value that needs one, and says how many words that took.
 func assignRoots(f *ssa.Func, compact bool) (words int) {
 	if !f.Allocates && !compact {
 		return 0
 	}
-	var housed valueSet
+	housed := valueSet{}
 	if compact {
 		housed = house(f)
 	}
-	rooted, live := liveAcross(f, func(v *ssa.Value) *ssa.Value {
-		if v = owner(f, v); v == nil || v.IsAlias || !housed[v] && v.Def != nil && v.Def.Op != nil && v.Def.Op.Has(guards.Immediate) {
+	live := findLiveness(f, func(v *ssa.Value) *ssa.Value {
+		held := owner(f, v)
+		if held == nil || held.IsAlias {
 			return nil
 		}
-		return v
-	}, allocates)
+		isImmediate := held.Def != nil && held.Def.Has(guards.Immediate)
+		if isImmediate && !housed[held] {
+			return nil
+		}
+		return held
+	})
+	rooted := live.during(f, allocates)
 	maps.Copy(rooted, housed)
+	words = colour(rooted, interference(f, live, rooted), jumpPartners(f, housed))
 
-	clashes, kin := map[*ssa.Value][]*ssa.Value{}, map[*ssa.Value][]*ssa.Value{}
+	// A String that is reused stays alive between its uses.
+	for in := range f.Instrs() {
+		if in.Op == guards.ReuseString {
+			words++
+			in.Result().Root = words
+		}
+	}
+	return words
+}
+
+// neighbours is an undirected graph of values.
+type neighbours map[*ssa.Value][]*ssa.Value
+
+func (n neighbours) join(a, b *ssa.Value) {
+	n[a] = append(n[a], b)
+	n[b] = append(n[b], a)
+}
+
+// interference joins the values that cannot share a word.
+func interference(f *ssa.Func, l *liveness, rooted valueSet) neighbours {
+	clashes := neighbours{}
 	for _, b := range f.Blocks {
-		live.backward(b, func(v *ssa.Value, live valueSet) {
+		l.walk(b, liveVisitor{defined: func(v *ssa.Value, live valueSet) {
 			if !rooted[v] {
 				return
 			}
 			for other := range live {
 				if rooted[other] && other != v {
-					clashes[v], clashes[other] = append(clashes[v], other), append(clashes[other], v)
+					clashes.join(v, other)
 				}
 			}
-		}, func(*ssa.Instr, valueSet) {})
-		if b.End.Kind == ssa.Jump {
-			for i, param := range b.End.Edges[0].Params {
-				if arg := b.End.Args[i]; housed[arg] && housed[param] {
-					kin[arg], kin[param] = append(kin[arg], param), append(kin[param], arg)
-				}
+		}})
+	}
+	return clashes
+}
+
+// jumpPartners joins each argument of a jump to its parameter. The jump copies nothing if they share a word.
+func jumpPartners(f *ssa.Func, housed valueSet) neighbours {
+	partners := neighbours{}
+	for _, b := range f.Blocks {
+		if b.End.Kind != ssa.Jump {
+			continue
+		}
+		for i, param := range b.End.Edges[0].Params {
+			if arg := b.End.Args[i]; housed[arg] && housed[param] {
+				partners.join(arg, param)
 			}
 		}
 	}
-	for _, v := range slices.SortedFunc(maps.Keys(rooted), func(a, b *ssa.Value) int { return a.ID - b.ID }) {
+	return partners
+}
+
+// colour gives each value a partner's word if that is free, and otherwise the lowest that is.
+func colour(values valueSet, clashes, partners neighbours) (words int) {
+	for _, v := range slices.SortedFunc(maps.Keys(values), func(a, b *ssa.Value) int { return a.ID - b.ID }) {
 		isFree := func(root int) bool {
 			return root > 0 && !slices.ContainsFunc(clashes[v], func(other *ssa.Value) bool { return other.Root == root })
 		}
-		// A jump copies nothing where its argument and the parameter share a word.
-		if i := slices.IndexFunc(kin[v], func(other *ssa.Value) bool { return isFree(other.Root) }); i >= 0 {
-			v.Root = kin[v][i].Root
+		if i := slices.IndexFunc(partners[v], func(partner *ssa.Value) bool { return isFree(partner.Root) }); i >= 0 {
+			v.Root = partners[v][i].Root
 		}
 		for !isFree(v.Root) {
 			v.Root++
 		}
 		words = max(words, v.Root)
 	}
-	// A String that is reused stays alive between its uses.
-	instrsOf(f, func(in *ssa.Instr) {
-		if in.Op == guards.ReuseString {
-			words++
-			in.Result().Root = words
-		}
-	})
 	return words
 }
 
+// cheapToRepeat lists the operations whose result compact code works out again at each use.
+var cheapToRepeat = []*guards.Op{guards.Argument, guards.FrameRegister, guards.BoxFixnum, guards.BoxBool, guards.TextOfString}
+
 // house finds the boxed values that live in the window alone, and marks the aliases, which need not live anywhere.
-// An mrb_value may take four words, which C compilers copy through the stack each time that it is named.
 func house(f *ssa.Func) (housed valueSet) {
-	isInMemory := func(v *ssa.Value) bool { return definedBy(v, guards.Load, nil) && !v.IsObject }
-	outlasting, _ := liveAcross(f, func(v *ssa.Value) *ssa.Value {
-		if v = owner(f, v); v != nil && isInMemory(v) {
-			return v
+	// A variable's value is in its slot, and a call's result in its cell, until something may overwrite those.
+	isInMemory := func(v *ssa.Value) bool {
+		isFromCall := v.Def != nil && v.Def.Callee != nil
+		return (isFromCall || v.IsResultOf(guards.Load)) && !v.IsObject
+	}
+	mayOverwrite := func(in *ssa.Instr) bool { return in.Callee != nil || in.Has(guards.Allocates|guards.Writes) }
+	outlastsMemory := findLiveness(f, func(v *ssa.Value) *ssa.Value {
+		if held := owner(f, v); held != nil && isInMemory(held) {
+			return held
 		}
 		return nil
-	}, func(in *ssa.Instr) bool { return in.Callee != nil || in.Op.Has(guards.Allocates|guards.Writes) })
+	}).during(f, mayOverwrite)
 
 	housed = valueSet{}
-	place := func(v *ssa.Value) {
-		switch {
-		case v.IsObject:
-		case definedBy(v, guards.Argument, guards.FrameRegister, guards.BoxFixnum, guards.BoxBool, guards.TextOfString):
-			v.IsAlias = true
-		case v.Rep != guards.Boxed:
-		case isInMemory(v) && !outlasting[v]:
-			v.IsAlias = true
-		default:
-			housed[v] = true
-		}
-	}
 	for _, b := range f.Blocks {
-		definitions(b, place)
+		for v := range b.Definitions() {
+			switch {
+			case v.IsObject:
+			case v.IsResultOf(cheapToRepeat...):
+				v.IsAlias = true
+			case v.Rep != guards.Boxed:
+			case isInMemory(v) && !outlastsMemory[v]:
+				v.IsAlias = true
+			default:
+				housed[v] = true
+			}
+		}
 	}
 	return housed
 }

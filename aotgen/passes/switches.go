@@ -1,5 +1,8 @@
 package passes
 
+// The pass "switches" turns a chain of comparisons of one value with constants, as `case` and `elsif` leave them, into a
+// switch, for which the C compiler can make a jump table. Each block after the first must hold only its comparison.
+
 import (
 	"slices"
 
@@ -7,45 +10,54 @@ import (
 	"github.com/mrbaot/mrbaot/guards"
 )
 
-// buildSwitches turns a chain of comparisons of one value with constants into a switch.
 func buildSwitches(f *ssa.Func) {
 	const leastCases = 4
-	preds, uses := f.Predecessors(), map[*ssa.Value]int{}
+	preds := f.Predecessors()
+	uses := map[*ssa.Value]int{}
 	f.Operands(func(v **ssa.Value) { uses[*v]++ })
+	onlyCompares := func(b *ssa.Block) bool {
+		condition := b.End.Value
+		isOnlyInstr := len(b.Instrs) == 1 && b.Instrs[0] == condition.Def
+		return isOnlyInstr && uses[condition] == 1 && len(preds[b.ID]) == 1
+	}
+
 	for _, b := range f.Blocks {
-		subject, _ := comparison(b)
-		end := ssa.End{Kind: ssa.Switch, Value: subject}
-		at := b
-		for subject != nil {
-			v, n := comparison(at)
-			isBare := at == b || len(preds[at.ID]) == 1 && len(at.Instrs) == 1 && v != nil && at.Instrs[0] == at.End.Value.Def && uses[at.End.Value] == 1
-			if v != subject || !isBare {
+		subject, constant := comparison(b)
+		if subject == nil {
+			continue
+		}
+		end := ssa.End{Kind: ssa.Switch, Value: subject, Cases: []int64{constant}, Edges: []*ssa.Block{b.End.Edges[0]}}
+		rest := b.End.Edges[1]
+		for rest != b {
+			compared, constant := comparison(rest)
+			if compared != subject || !onlyCompares(rest) {
 				break
 			}
-			if !slices.Contains(end.Cases, n) {
-				end.Cases, end.Edges = append(end.Cases, n), append(end.Edges, at.End.Edges[0])
+			if !slices.Contains(end.Cases, constant) { // the first of two equal cases wins
+				end.Cases = append(end.Cases, constant)
+				end.Edges = append(end.Edges, rest.End.Edges[0])
 			}
-			at = at.End.Edges[1]
+			rest = rest.End.Edges[1]
 		}
 		if len(end.Cases) >= leastCases {
-			end.Edges = append(end.Edges, at)
+			end.Edges = append(end.Edges, rest)
 			b.End = end
 		}
 	}
 	f.Blocks = f.ReversePostorder()
 }
 
-// comparison gives the value and the constant that a block's branch compares.
-func comparison(b *ssa.Block) (*ssa.Value, int64) {
-	if b.End.Kind != ssa.Branch || b.End.Value.Def == nil {
+// comparison gives the value and the constant that a block's branch compares, or nil.
+func comparison(b *ssa.Block) (subject *ssa.Value, constant int64) {
+	if b.End.Kind != ssa.Branch || !b.End.Value.IsResultOf(guards.IntEq, guards.CharEq) {
 		return nil, 0
 	}
-	if in := b.End.Value.Def; in.Op == guards.IntEq || in.Op == guards.CharEq {
-		for i, arg := range in.Args {
-			if arg.Is(ssa.Integer) && in.Args[1-i].Const == nil {
-				return in.Args[1-i], arg.Const.Int
-			}
-		}
+	left, right := b.End.Value.Def.Args[0], b.End.Value.Def.Args[1]
+	switch {
+	case left.Is(ssa.Integer) && right.Const == nil:
+		return right, left.Const.Int
+	case right.Is(ssa.Integer) && left.Const == nil:
+		return left, right.Const.Int
 	}
 	return nil, 0
 }

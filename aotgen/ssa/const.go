@@ -74,10 +74,17 @@ func (v *Value) Is(kind ConstKind) bool { return v != nil && v.Const != nil && v
 
 // Same reports whether a and b are one value, or equal constants.
 func Same(a, b *Value) bool {
-	return a == b || a != nil && b != nil && a.Const != nil && b.Const != nil && a.Rep == b.Rep && *a.Const == *b.Const
+	if a == b {
+		return true
+	}
+	if a == nil || b == nil {
+		return false
+	}
+	areConstants := a.Const != nil && b.Const != nil
+	return areConstants && a.Rep == b.Rep && *a.Const == *b.Const
 }
 
-// DepKind is a kind of fact. The values are those of mrbaot.h.
+// DepKind is a kind of fact. A group's facts are checked in this order.
 type DepKind uint8
 
 // The kinds of fact.

@@ -2,7 +2,6 @@ package ssa
 
 import (
 	"github.com/mrbaot/mrbaot/guards"
-	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
@@ -93,7 +92,6 @@ type Resume struct {
 	Point  int
 	Hooks  []Hook
 	Paused []Pause // the frames below the one with the hook, outermost first
-	Method *program.Method
 }
 
 // Operands visits each use of a value. It accepts a nil Exit.
@@ -131,7 +129,8 @@ func (o *Operand) visit(visit func(**Value)) {
 func (e *Exit) Words() (words []*Value) {
 	seen := map[*Value]bool{}
 	e.Operands(func(v **Value) {
-		if !seen[*v] && (*v).Root == 0 && !(*v).FitsRecipe() {
+		needsLogging := (*v).Root == 0 && !(*v).FitsRecipe()
+		if needsLogging && !seen[*v] {
 			seen[*v] = true
 			words = append(words, *v)
 		}
@@ -148,7 +147,8 @@ func (v *Value) FitsRecipe() bool {
 	case Truth, Nothing, Symbol, Class:
 		return true
 	case Integer:
-		return v.Rep != guards.Char && -1<<24 < v.Const.Int && v.Const.Int < 1<<24
+		const limit = 1 << 24 // with its sign and its kind, an operand must fit 32 bits
+		return v.Rep != guards.Char && -limit < v.Const.Int && v.Const.Int < limit
 	}
 	return false
 }

@@ -2,7 +2,9 @@ package ssa
 
 import (
 	"cmp"
+	"math"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mrbaot/mrbaot/guards"
 )
@@ -10,6 +12,7 @@ import (
 // Fixnum bounds the Integers that every VM holds inline.
 const Fixnum = 1 << 30
 
+// intFolds take two fixnums, and say whether every VM gives this result.
 var intFolds = map[*guards.Op]func(a, b int64) (int64, bool){
 	guards.IntAdd:  func(a, b int64) (int64, bool) { return a + b, true },
 	guards.IntSub:  func(a, b int64) (int64, bool) { return a - b, true },
@@ -48,21 +51,33 @@ func Fold(op *guards.Op, args []*Value) *Value {
 }
 
 func foldUnary(op *guards.Op, a *Value) *Value {
-	switch {
-	case op == guards.Not && a.Const != nil:
-		return Bool(guards.Bool, a.Const.Int == 0)
-	case op == guards.Not && a.Def != nil && a.Def.Op == guards.Not:
+	if op == guards.Not && a.IsResultOf(guards.Not) {
 		return a.Def.Args[0]
-	case (op == guards.HasInt || op == guards.HasChar) && a.Const != nil:
-		return Bool(guards.Bool, !a.Is(Nothing) && a.Const.Int != -1<<63)
-	case op == guards.BoxBool && a.Const != nil:
-		return Bool(guards.Boxed, a.Const.Int != 0)
-	case (op == guards.BoxInt || op == guards.BoxFixnum || op == guards.BoxOptInt) && a.IsFixnum():
-		return Int(guards.Boxed, a.Const.Int)
-	case op == guards.IntToFloat && a.IsFixnum() && -1<<24 < a.Const.Int && a.Const.Int < 1<<24:
-		return Float(float64(a.Const.Int))
-	case op == guards.CharOrd && a.IsFixnum() && a.Const.Int >= 0 && a.Const.Int < 0x80:
-		return Int(guards.Int, a.Const.Int)
+	}
+	if a.Const == nil {
+		return nil
+	}
+	const exactInFloat32 = 1 << 24
+	n := a.Const.Int
+	switch op {
+	case guards.Not:
+		return Bool(guards.Bool, n == 0)
+	case guards.HasInt, guards.HasChar:
+		return Bool(guards.Bool, !a.Is(Nothing) && n != math.MinInt64) // which stands for nil
+	case guards.BoxBool:
+		return Bool(guards.Boxed, n != 0)
+	case guards.BoxInt, guards.BoxFixnum, guards.BoxOptInt:
+		if a.IsFixnum() {
+			return Int(guards.Boxed, n)
+		}
+	case guards.IntToFloat:
+		if a.Is(Integer) && -exactInFloat32 < n && n < exactInFloat32 {
+			return Float(float64(n))
+		}
+	case guards.CharOrd:
+		if a.Is(Integer) && 0 <= n && n < utf8.RuneSelf {
+			return Int(guards.Int, n)
+		}
 	}
 	return nil
 }
@@ -83,8 +98,10 @@ func foldBinary(op *guards.Op, a, b *Value) *Value {
 		return Bool(guards.Bool, true)
 	case a == b && op == guards.CharCmp:
 		return Int(guards.Int, 0)
+	case op == guards.And && a.Const != nil && a.Const.Int == 0:
+		return a
 	case op == guards.And && a.Const != nil:
-		return map[bool]*Value{true: b, false: a}[a.Const.Int != 0]
+		return b
 	case op == guards.And && b.Const != nil:
 		return foldBinary(op, b, a)
 	case op == guards.TextEq && a.Is(Literal) && b.Is(Literal):

@@ -3,6 +3,7 @@ package ssa
 import "slices"
 
 // ReversePostorder lists the reachable blocks, each before its successors except along loops.
+// A branch's likelier edge comes first, as does a switch's last, which is the ordinary way into a function.
 func (f *Func) ReversePostorder() []*Block {
 	seen := make([]bool, f.BlockLimit())
 	var order []*Block
@@ -10,8 +11,8 @@ func (f *Func) ReversePostorder() []*Block {
 	visit = func(b *Block) {
 		seen[b.ID] = true
 		edges := b.End.Edges
-		// The ordinary way in comes first, and then the likelier edge.
-		if b.End.Kind != Switch && (b.End.Kind != Branch || b.End.Chance >= 0.5) {
+		// The edge that is visited last gets the earliest place.
+		if b.End.Kind == Branch && b.End.Chance >= 0.5 {
 			edges = slices.Clone(edges)
 			slices.Reverse(edges)
 		}

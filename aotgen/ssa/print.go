@@ -1,7 +1,6 @@
 package ssa
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -11,8 +10,11 @@ import (
 
 func (v *Value) String() string {
 	c := v.Const
+	if c == nil && v.Name == "" {
+		return fmt.Sprintf("v%d", v.ID)
+	}
 	if c == nil {
-		return fmt.Sprintf("%s%d", strings.TrimPrefix(v.Name+".v", "."), v.ID)
+		return fmt.Sprintf("%s.v%d", v.Name, v.ID)
 	}
 	switch c.Kind {
 	case Number:
@@ -53,9 +55,12 @@ func (d *Dep) String() string {
 		return fmt.Sprintf("%s finds %s in %s", d.Receiver, d.Name, d.Owner)
 	case Allocates:
 		return d.Receiver.String() + " allocates plain objects"
+	case FindsBytecode:
+		return fmt.Sprintf("%s#%s is the Ruby that was compiled", d.Receiver, d.Name)
+	case FindsBuiltin, FindsProcCall, FindsStructNew:
+		return fmt.Sprintf("%s#%s is the builtin", d.Receiver, d.Name)
 	}
-	found := map[DepKind]string{FindsBytecode: "the Ruby that was compiled", FindsBuiltin: "the builtin", FindsProcCall: "the builtin", FindsStructNew: "the builtin"}[d.Kind]
-	return fmt.Sprintf("%s#%s is %s", d.Receiver, d.Name, cmp.Or(found, "an attribute"))
+	return fmt.Sprintf("%s#%s is an attribute", d.Receiver, d.Name)
 }
 
 func list[T any](items []T, format func(T) string) string {
@@ -146,7 +151,8 @@ func (f *Func) String() string {
 // Identifier keeps the letters, digits and underscores of a Ruby name.
 func Identifier(name string) string {
 	return strings.Map(func(r rune) rune {
-		if r == '_' || r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+		isAlphanumeric := r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+		if isAlphanumeric || r == '_' {
 			return r
 		}
 		return -1

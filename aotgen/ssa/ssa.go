@@ -1,8 +1,21 @@
-// Package ssa is the form between bytecode and C: typed values, blocks with parameters,
+// Package ssa is the form between bytecode and C: typed values, blocks with parameters in place of phis,
 // and exits that say which VM frames the values stand for.
+//
+// An instruction is a call or a guards.Op, which holds its own C and its effects. So this package and the passes know
+// few operations by name. A value has a representation (guards.Rep) but no class: the lifter has placed the guards,
+// and an operation trusts them.
+//
+// There are no slow paths. An operation that cannot do its work takes its Exit before it has changed anything. That
+// is deoptimisation, and an Exit is what other compilers call a frame state or a snapshot. The values that it names
+// are uses like any other, so they stay live. A Resume is the way back: on-stack replacement.
+//
+// Verify checks the invariants, String prints a function, and docs/explain.md has a key to that text.
 package ssa
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/program"
@@ -167,17 +180,54 @@ func (f *Func) Size() int {
 	return n
 }
 
+// Instrs yields the instructions of each block in turn.
+func (f *Func) Instrs() iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		for _, b := range f.Blocks {
+			for _, in := range b.Instrs {
+				if !yield(in) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Callees lists the functions that f calls, with repeats.
 func (f *Func) Callees() (callees []*Func) {
-	for _, b := range f.Blocks {
-		for _, in := range b.Instrs {
-			if in.Callee != nil {
-				callees = append(callees, in.Callee)
-			}
+	for in := range f.Instrs() {
+		if in.Callee != nil {
+			callees = append(callees, in.Callee)
 		}
 	}
 	return callees
 }
+
+// Definitions yields the block's parameters, and then the results of its instructions.
+func (b *Block) Definitions() iter.Seq[*Value] {
+	return func(yield func(*Value) bool) {
+		for _, param := range b.Params {
+			if !yield(param) {
+				return
+			}
+		}
+		for _, in := range b.Instrs {
+			for _, result := range in.Results {
+				if !yield(result) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// IsResultOf reports whether one of the operations defines the value.
+func (v *Value) IsResultOf(ops ...*guards.Op) bool {
+	return v.Def != nil && slices.Contains(ops, v.Def.Op)
+}
+
+// Has reports whether the instruction is an operation with any of the effects. It says nothing of a call.
+func (in *Instr) Has(effects guards.Effect) bool { return in.Op != nil && in.Op.Has(effects) }
 
 // IsLoopHeader reports whether each round of a loop starts with the block.
 func (b *Block) IsLoopHeader() bool { return len(b.Instrs) > 0 && b.Instrs[0].Op == guards.Lap }

@@ -1,6 +1,7 @@
 package ssa
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,33 +26,37 @@ func (f *Func) Verify() error {
 type verifier struct {
 	f          *Func
 	dominators *Dominators
-	home       map[*Value]*Block
+	home       map[*Value]*Block // of each definition so far, in reverse postorder
 }
 
+// block gives the first fault in a block, if there is one, and where it is.
 func (v *verifier) block(b *Block) (at fmt.Stringer, fault string) {
-	use := func(value **Value) {
-		if home := v.home[*value]; (*value).Const == nil && (home == nil || !v.dominators.Dominates(home, b)) {
-			fault = fmt.Sprintf("%s is not defined here", *value)
-		}
-	}
 	for _, p := range b.Params {
 		v.home[p] = b
 	}
 	for _, in := range b.Instrs {
-		if fault = instrFault(in); fault == "" {
-			in.Operands(use)
-		}
-		if fault != "" {
+		if fault := cmp.Or(instrFault(in), v.useFault(b, in.Operands)); fault != "" {
 			return in, fault
 		}
 		for _, r := range in.Results {
+			if v.home[r] != nil {
+				return in, fmt.Sprintf("%s is defined twice", r)
+			}
 			v.home[r] = b
 		}
 	}
-	if fault = v.endFault(&b.End); fault == "" {
-		b.End.Operands(use)
-	}
-	return &b.End, fault
+	return &b.End, cmp.Or(v.endFault(&b.End), v.useFault(b, b.End.Operands))
+}
+
+func (v *verifier) useFault(b *Block, operands func(visit func(**Value))) (fault string) {
+	operands(func(use **Value) {
+		home := v.home[*use]
+		isDefined := home != nil && v.dominators.Dominates(home, b)
+		if !isDefined && (*use).Const == nil {
+			fault = fmt.Sprintf("%s is not defined here", *use)
+		}
+	})
+	return fault
 }
 
 func repsOf(values []*Value) []guards.Rep {
@@ -71,9 +76,10 @@ func mismatch(what string, got []*Value, want []guards.Rep) string {
 
 func instrFault(in *Instr) string {
 	if in.Callee != nil {
-		return mismatch("arguments", in.Args, repsOf(in.Callee.Params)) + mismatch("results", in.Results, in.Callee.Results)
+		return cmp.Or(mismatch("arguments", in.Args, repsOf(in.Callee.Params)), mismatch("results", in.Results, in.Callee.Results))
 	}
-	if (in.Op.Unless != "" || in.Protected) && in.Exit == nil {
+	canFail := in.Op.Unless != "" || in.Protected
+	if canFail && in.Exit == nil {
 		return "it can fail and has no exit"
 	}
 	want := slices.Clone(in.Op.Args)
@@ -83,9 +89,20 @@ func instrFault(in *Instr) string {
 	return mismatch("arguments", in.Args, want)
 }
 
+func edgeCount(e *End) int {
+	switch e.Kind {
+	case Jump:
+		return 1
+	case Branch:
+		return 2
+	case Switch:
+		return len(e.Cases) + 1
+	}
+	return 0
+}
+
 func (v *verifier) endFault(e *End) string {
-	edges := map[EndKind]int{Jump: 1, Branch: 2, Switch: len(e.Cases) + 1}[e.Kind]
-	if len(e.Edges) != edges {
+	if len(e.Edges) != edgeCount(e) {
 		return "it has the wrong number of edges"
 	}
 	switch e.Kind {
