@@ -79,8 +79,14 @@ func TestLoopsAndRecursionGiveWayToTheScheduler(t *testing.T) {
 
 func TestTasks(t *testing.T) {
 	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
-		if tree.VM(t, "").Library("mruby-task") == nil {
-			return // the stand-in above covers a VM without tasks
+		// The VM itself says whether it has tasks, so a gem that changes its name cannot turn this test off.
+		gem := gemWith(t, busy, "", "Busy.count(100_000); p Object.const_defined?(:Task)")
+		hasTasks, counted := run(t, open(t, tree, gem), variant(aotgen.Widened), filepath.Join(filepath.Dir(gem), "main.rb"))
+		if hasTasks == "false\n" {
+			if !slices.ContainsFunc(counted.Methods, pipeline.MethodStats.Ran) || exits(counted, report.Preempted) > 0 {
+				t.Errorf("without a scheduler, want a native loop that never gives way, got %+v", counted)
+			}
+			return
 		}
 		if stats := twin(t, tree, testvm.Testdata("tasks", "gem.rb"), variant(aotgen.Widened)); exits(stats, report.Preempted) == 0 {
 			t.Error("no loop was preempted")

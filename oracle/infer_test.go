@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/driver/testvm"
+	"github.com/mrbaot/mrbaot/oracle/infer"
 	"github.com/mrbaot/mrbaot/oracle/rbs"
 )
 
@@ -71,27 +72,41 @@ func TestInferenceIsDeterministicAndPrintsValidRBS(t *testing.T) {
 	}
 }
 
-func TestLargeGemIsQuick(t *testing.T) {
+// largeGem has about 2,200 lines for each unit of size.
+func largeGem(t *testing.T, size int) string {
 	var ruby strings.Builder
-	for i := 0; strings.Count(ruby.String(), "\n") < 10_000; i++ {
+	ruby.WriteString("class Family0; end\n")
+	for i := 0; strings.Count(ruby.String(), "\n") < 1000*size; i++ {
 		for _, name := range []string{"json_reader", "particles", "sales_report", "base64_codec"} {
 			text := readFile(t, testvm.Testdata("benchmarks", name, "mrblib", name+".rb"))
 			fmt.Fprintf(&ruby, "module Copy%d\n%s\nend\n", i, text)
 		}
 	}
 	// A long chain of calls, and a large family whose members all have one method.
-	for i := range 3000 {
+	for i := range 300 * size {
 		fmt.Fprintf(&ruby, "class Family%d < Family0\n  def n(x) x.is_a?(Family0) ? x.n(self) : x.n(1) end\nend\n", i+1)
 		fmt.Fprintf(&ruby, "def pass%d(x) pass%d(x) end\n", i+1, i)
 	}
-	s := loadText(t, testvm.Default, "class Family0; end\n"+ruby.String(), "")
-	start := time.Now()
-	s.infer(t)
-	// The limit is for a busy machine and the race detector. It catches work that has become quadratic.
-	if elapsed := time.Since(start); elapsed > 10*time.Second {
-		t.Errorf("22,000 lines took %v", elapsed)
-	} else {
-		t.Log(elapsed)
+	return ruby.String()
+}
+
+// Work is counted and not timed, so a busy machine changes nothing.
+func TestWorkGrowsAsTheGemDoes(t *testing.T) {
+	work := func(size int) map[string]uint64 {
+		s := loadText(t, testvm.Default, largeGem(t, size), "")
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		table := s.infer(t)
+		runtime.ReadMemStats(&after)
+		steps := infer.Run(table.env, table.lib, infer.Hints{}).Steps
+		return map[string]uint64{"steps": uint64(steps), "bytes allocated": after.TotalAlloc - before.TotalAlloc}
+	}
+	small, large := work(2), work(8)
+	for measure := range small {
+		// Quadratic work would take sixteen times as much.
+		if small[measure] == 0 || large[measure] > 6*small[measure] {
+			t.Errorf("four times the code takes %d %s, against %d", large[measure], measure, small[measure])
+		}
 	}
 }
 

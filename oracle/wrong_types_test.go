@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -38,9 +39,10 @@ func TestWrongTypesNeverChangeTheOutput(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			statsFile := filepath.Join(t.TempDir(), "stats.json")
 			run := func(options pipeline.Options) string {
 				var output bytes.Buffer
-				status, err := session.Run(t.Context(), pipeline.BuildOptions{Options: options}, pipeline.Invocation{Script: script, Stdout: &output})
+				status, err := session.Run(t.Context(), pipeline.BuildOptions{Options: options}, pipeline.Invocation{Script: script, Stdout: &output, StatsFile: statsFile})
 				if err != nil || status != 0 {
 					t.Fatal(options.Variant, status, err)
 				}
@@ -49,6 +51,10 @@ func TestWrongTypesNeverChangeTheOutput(t *testing.T) {
 			want := run(pipeline.Options{Variant: aotgen.Bytecode})
 			if diff := cmp.Diff(want, run(pipeline.Options{Variant: aotgen.Widened, Types: writeWrongTypes(t, session)})); diff != "" {
 				t.Errorf("with -types-seed %d: %s", *seed, diff)
+			}
+			stats, err := pipeline.ReadStats(statsFile)
+			if err != nil || !slices.ContainsFunc(stats.Methods, pipeline.MethodStats.Ran) {
+				t.Errorf("with -types-seed %d, no native code ran (%v)", *seed, err)
 			}
 		})
 	}

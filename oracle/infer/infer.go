@@ -34,6 +34,8 @@ type Result struct {
 	Calls map[sites.Key][]Call
 	// Findings has the same knowledge by method, with the types of elements.
 	Findings sigs.Findings
+	// Steps measures the work: each run of a block, and each round over the holes and unfed cells.
+	Steps int
 }
 
 type analysis struct {
@@ -62,6 +64,7 @@ type analysis struct {
 	sent         map[string][]*scope // by name: the methods whose code sends it
 	usesFloats   bool
 	abandonments int
+	steps        int
 
 	kindClasses  map[types.Kind]*sigs.Class
 	targets      map[member]target
@@ -102,6 +105,7 @@ func Run(env *sigs.Env, lib *program.Library, hints Hints) *Result {
 func (a *analysis) solve() {
 	for {
 		a.propagate()
+		a.steps += len(a.holes) + len(a.unfed)
 		changed := a.digUnfed(unreachable) || a.fill(certain) || a.fill(likely) ||
 			a.digUnfed(unwritten) || a.fill(plausible) || a.fill(possible) ||
 			a.digUnfed(written) || a.admitTested() || a.abandonHoles()
@@ -116,6 +120,7 @@ func (a *analysis) propagate() {
 		a.current, a.queue = a.queue[0], a.queue[1:]
 		a.current.queued = false
 		clear(a.linked)
+		a.steps++
 		a.run(a.current)
 	}
 	a.current = nil
@@ -129,7 +134,7 @@ func (a *analysis) wake(b *block) {
 }
 
 func (a *analysis) result() *Result {
-	result := &Result{Facts: make(map[sites.Key]types.Fact, len(a.sites)), Calls: a.calls, Findings: findings{a}}
+	result := &Result{Facts: make(map[sites.Key]types.Fact, len(a.sites)), Calls: a.calls, Findings: findings{a}, Steps: a.steps}
 	for key, c := range a.sites {
 		fact := types.Fact{Claim: c.claim(), Source: a.sourceOf(c.value)}
 		if !isPrecise(fact.Claim) && !c.hint.Known() {

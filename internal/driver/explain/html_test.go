@@ -96,8 +96,8 @@ func TestMarkupStaysText(t *testing.T) {
 // The script runs only if the page's policy has its hash.
 func TestInBrowser(t *testing.T) {
 	browser, err := exec.LookPath("chromium")
-	if err != nil || testing.Short() {
-		t.Skip("needs chromium on the PATH, and is not short")
+	if err != nil {
+		t.Fatalf("%v; go tool mage test installs it", err)
 	}
 	dir := t.TempDir()
 	address := url.URL{Scheme: "file", Path: filepath.Join(dir, "page.html"), Fragment: "f1-4"}
