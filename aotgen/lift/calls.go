@@ -3,16 +3,20 @@ package lift
 import (
 	"slices"
 
+	"github.com/mrbaot/mrbaot/aotgen/build"
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
-// use has a unit lifted, unless that is under way or the calls go deep, and notes who relies on it.
+// use has a unit lifted, so that its caller knows what it returns, unless that is under way or the calls go deep.
+// It also notes who relies on it.
 func (l *lifter) use(u *unit) {
-	const deepest = 200
-	if u.isDirty && u.fn.Blocks == nil && l.depth < deepest {
+	const deepestNesting = 200
+	isNew := u.isDirty && u.fn.Blocks == nil
+	if isNew && l.nesting < deepestNesting {
 		l.lift(u)
 	}
 	if l.unit != nil && !slices.Contains(u.users, l.unit) {
@@ -20,47 +24,59 @@ func (l *lifter) use(u *unit) {
 	}
 }
 
+// calleeFor gives the unit that serves a call of m.
+func (l *lifter) calleeFor(m *program.Method, b binding) *unit {
+	args := make([]*value, len(b.regs))
+	for i, v := range b.regs {
+		args[i] = l.Current(v)
+	}
+	self := args[0].Proof
+	isInstance := self.Class != nil && self.Class.Attached == nil
+	if l.policy.SharesInherited() && isInstance && !m.Library.Bundled && !l.differsFrom(self.Class, m.Owner) {
+		self.Class = m.Owner
+	}
+	u := l.unitFor(unitKey{m, self, l.MustCatchNoMemory()}, l.paramProofs(m, args))
+	l.use(u)
+	return u
+}
+
 // callUnit calls a method's C function.
-func (l *lifter) callUnit(c *call, m *program.Method, dep *ssa.Dep, b binding) {
-	self := l.now(c.receiver).proof
-	if l.VM.Bits32 && self.class != nil && self.class.Attached == nil && !m.Library.Bundled && !l.differsFrom(self.class, m.Owner) {
-		self.class = m.Owner // one copy for all that inherit the method
+func (l *lifter) callUnit(c *call, m *program.Method, fact *ssa.Dep, b binding) {
+	u := l.calleeFor(m, b)
+	if u.isShunned {
+		l.endPathAtCall(c, ", which is better as bytecode")
 	}
-	u := l.unitFor(unitKey{m, self, l.mustCatchNoMemory()}, l.paramProofs(m, b.regs))
-	if l.use(u); u.shunned {
-		l.leave(report.CallsVM, l.describe(c)+", which is better as bytecode")
+	if u.stores.ChangesText {
+		l.MakeViews(nil)
 	}
-	if u.stores.changesText {
-		l.makeViews(nil)
-	}
-	c.opening.Dep = l.rely(*dep)
-	in := &ssa.Instr{Callee: u.fn, Args: l.argumentsFor(u, b.regs, intValue(int64(b.given)).ssa), Site: l.site(report.Callee, m.FullName())}
-	in.Exit, in.Unwind = l.checkpoint(), l.snapshot(c)
-	l.st.checkpoint, l.unit.calls = nil, true
-	l.forget(&u.stores)
-	if u.leaves {
-		l.noteLeaving()
+	c.opening.Dep = l.Rely(*fact)
+	in := &ssa.Instr{Callee: u.fn, Site: l.Site(report.Callee, m.FullName())}
+	in.Args = l.argumentsFor(u, b.regs, build.Integer(int64(b.given)))
+	in.Exit = l.Checkpoint()
+	in.Unwind = l.snapshotForCall(c)
+
+	l.st.checkpoint, l.unit.callsUnits = nil, true
+	l.Forget(&u.stores)
+	if u.needsVM {
+		l.noteNeedOfVM()
 		if l.mayResumeAfter(true) {
 			l.resumeAfter()
 		}
 	}
 	if result := l.resultOfCall(in, u); result != nil {
-		l.finish(c.dest, l.claimed(result))
+		l.finishClaimed(c.dest, result)
 	}
 }
 
-func (l *lifter) noteLeaving() {
-	l.unit.grew, l.unit.leaves = l.unit.grew || !l.unit.leaves, true
-}
-
+// argumentsFor guards the registers for what the unit expects, and gives them as its parameters are held.
 func (l *lifter) argumentsFor(u *unit, regs []*value, given *ssa.Value) (args []*ssa.Value) {
-	proofs := append([]proof{u.self}, u.params...)
+	proofs := u.registerProofs()
 	for i, p := range proofs {
-		l.prove(regs[i], p)
+		l.Prove(regs[i], p)
 	}
 	for i, p := range proofs {
-		if p.kinds != types.Nil {
-			args = append(args, l.held(l.escape(regs[i]), repOf(p), p.kinds))
+		if p.Kinds != types.Nil {
+			args = append(args, l.Held(l.Escape(regs[i]), p.BestRep(), p.Kinds))
 		}
 	}
 	if u.method.Body.Params().Optional > 0 {
@@ -71,16 +87,13 @@ func (l *lifter) argumentsFor(u *unit, regs []*value, given *ssa.Value) (args []
 
 // resultOfCall adds the call. It gives nil if the callee is not known to return.
 func (l *lifter) resultOfCall(in *ssa.Instr, u *unit) *value {
-	const callCost = 20
-	l.add(in, callCost)
+	l.Add(in, policy.CallCost)
 	if u.returns == nil {
 		return nil
 	}
-	for _, rep := range u.returns.reps() {
-		result := l.fn.NewValue(rep)
-		result.Def = in
-		in.Results = append(in.Results, result)
+	for _, rep := range u.returns.Reps() {
+		l.AddResult(in, rep)
 	}
-	filled, _ := u.returns.instantiate(in.Results)
-	return filled.slots[0]
+	filled, _ := u.returns.Instantiate(in.Results)
+	return filled.Slots[0]
 }

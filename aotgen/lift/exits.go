@@ -5,236 +5,116 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
-	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
-	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
-// checkpoint gives an exit from which the VM gets to the current instruction with the same effect.
-func (l *lifter) checkpoint() *ssa.Exit {
-	if l.st.checkpoint == nil {
-		l.st.checkpoint = l.snapshot(nil)
-	}
-	return l.st.checkpoint
+func (l *lifter) leaveBy(exit *ssa.Exit, reason report.Reason, detail string) {
+	l.st.Block.End = ssa.End{Kind: ssa.Leave, Exit: exit, Site: l.Site(reason, detail)}
 }
 
-// snapshot describes the frames. With a callee, the top frame is paused after its call too.
-func (l *lifter) snapshot(callee *call) *ssa.Exit {
-	if f := l.filling(); f != nil && callee == nil {
-		return f.rollback
-	}
-	l.refuseFilling()
-	l.refuseDetours()
-	st := l.st
-	d := describer{l, map[*value]*ssa.Object{}, l.anyLive(l.isOwnClosure)}
-	exit := &ssa.Exit{Frames: make([]ssa.Frame, len(st.frames))}
-	for depth := range st.frames {
-		f, out := &st.frames[depth], &exit.Frames[depth]
-		*out = ssa.Frame{Body: f.irep, PC: f.insn().Next, Hooked: d.hooked || f.method.Library == l.Library, Block: d.operand(f.regs[f.blockSlot()])}
-		if depth > 0 {
-			opening := f.opening
-			opening.Receiver = d.operand(f.regs[f.receiverSlot()])
-			out.Opening = &opening
-		}
-		limit := f.receiverSlot()
-		if depth == len(st.frames)-1 && callee != nil {
-			limit = callee.dest
-		} else if depth == len(st.frames)-1 {
-			out.PC = f.insn().PC
-		}
-		if out.PC != f.insn().PC && f.method.Library == l.Library {
-			out.Hook = f.hook()
-		}
-		for slot := range limit {
-			if l.isLive(st, depth, slot) && (slot >= f.irep.NLocals || l.now(f.regs[slot]).kinds != types.Nil) {
-				out.Registers = append(out.Registers, ssa.Register{Index: slot, Operand: d.operand(f.regs[slot])})
-			}
-		}
-	}
-	if callee != nil {
-		opening := callee.opening
-		opening.Receiver = d.operand(callee.receiver)
-		exit.Callee = &opening
-	}
-	return exit
-}
-
-// isOwnClosure reports whether v is a block that the gem's own code passes.
-func (l *lifter) isOwnClosure(v *value) bool {
-	return v.shape == symbolProc || v.shape == closure && v.home < len(l.st.frames) && l.st.frames[v.home].method.Library == l.Library
-}
-
-type describer struct {
-	*lifter
-	objects map[*value]*ssa.Object
-	hooked  bool
-}
-
-var objectKinds = map[shape]ssa.ObjectKind{
-	literal: ssa.StringObject, view: ssa.SliceObject, array: ssa.ArrayObject, hash: ssa.HashObject, span: ssa.RangeObject,
-	instance: ssa.InstanceObject, closure: ssa.ClosureObject, symbolProc: ssa.SymbolProcObject,
-}
-
-func (d describer) operand(v *value) ssa.Operand {
-	if v = d.now(v); v == nil {
-		v = nilValue()
-	}
-	if v.shape == char {
-		// Two reads of one character are two Strings, even if they come to share an SSA value.
-		if d.objects[v] == nil {
-			d.objects[v] = &ssa.Object{Kind: ssa.CharObject, Parts: []ssa.Operand{{Value: v.ssa}}}
-		}
-	} else if v.ssa != nil {
-		return ssa.Operand{Value: v.ssa, MayBeNil: v.rep() == guards.Int && v.kinds != types.Integer}
-	}
-	if object := d.objects[v]; object != nil {
-		return ssa.Operand{Object: object}
-	}
-	object := &ssa.Object{Kind: objectKinds[v.shape], Text: v.text, Flag: v.flag, Body: v.body, Home: v.home}
-	object.Hooked = slices.ContainsFunc(d.st.frames, func(f frame) bool { return f.irep == v.body })
-	parts := v.parts
-	switch v.shape {
-	case hash:
-		parts = interleave(v.names, v.parts)
-	case instance:
-		parts = append([]*value{d.classValue(v.class)}, interleave(v.names, v.parts)...)
-	case view:
-		parts = append(slices.Clone(parts), intValue(int64(folds[v.text])))
-	case symbolProc:
-		parts = []*value{symbolValue(v.text)}
-	}
-	for _, part := range parts {
-		object.Parts = append(object.Parts, d.operand(part))
-	}
-	d.objects[v] = object
-	return ssa.Operand{Object: object}
-}
-
-func (l *lifter) end(exit *ssa.Exit, reason report.Reason, detail string) {
-	l.st.block.End = ssa.End{Kind: ssa.Leave, Exit: exit, Site: l.site(reason, detail)}
-}
-
-// abandon leaves for the VM on a path that is not expected to run.
-func (l *lifter) abandon(reason report.Reason, detail string) {
-	l.end(l.checkpoint(), reason, detail)
+// EndColdPath leaves for the VM on a path that is not expected to run.
+func (l *lifter) EndColdPath(reason report.Reason, detail string) {
+	l.leaveBy(l.Checkpoint(), reason, detail)
 	if reason == report.Raises {
-		l.st.block.End.Then = l.rescuer()
+		l.st.Block.End.Then = l.rescuer()
 	}
-	panic(gone{})
+	endPath()
 }
 
-// leave lets the VM run the current instruction. Native code goes on after the one that its own frame is at.
-func (l *lifter) leave(reason report.Reason, detail string) {
-	l.refuseFilling()
+// EndPathInVM lets the VM run the current instruction. Native code goes on after the one that its own frame is at, if it can.
+func (l *lifter) EndPathInVM(reason report.Reason, detail string) {
+	l.endPathIfFilling()
 	if !l.isMerging {
-		l.callOuts++
-		l.noteLeaving()
+		l.vmCalls++
+		l.lastVMCall = l.Site(reason, detail)
+		l.noteNeedOfVM()
 		l.keepLocalsOfClosures()
 		l.openLoops()
 	}
-	top, left := l.frame(), l.st.block
-	canStep := !l.isMerging && top.canBeHooked() && !l.isInDetour()
-	resumes := (canStep || top.depth > 0) && l.mayResumeAfter(top.depth > 0)
-	// Another function of the top frame's method may have a way back, if this one has none.
-	isElsewhere := !l.VM.Bits32 && !top.isBlock && top.method.Library == l.Library && (top.depth > 0 || !l.unit.resumable)
-	if resumes || canStep && isElsewhere {
-		exit := l.snapshot(nil)
-		if exit.Planned = resumes; canStep {
+	top := l.frame()
+	isInlined := top.depth > 0
+	canHook := !l.isMerging && top.canBeHooked() && !l.isInDetour()
+	comesBack := (canHook || isInlined) && l.mayResumeAfter(isInlined)
+
+	if comesBack || (canHook && l.mayResumeElsewhere()) {
+		// An earlier checkpoint would pass the hook by.
+		exit := l.snapshot()
+		exit.Planned = comesBack
+		if canHook {
 			exit.Frames[top.depth].Hook = top.hook()
 		}
-		l.end(exit, reason, detail)
+		l.leaveBy(exit, reason, detail)
 	} else {
-		l.end(l.checkpoint(), reason, detail)
+		l.leaveBy(l.Checkpoint(), reason, detail)
 	}
-	if left.End.IsFinal = !resumes && !l.comesBackOrEnds(); resumes {
-		left.End.Then = l.resumeAfter()
-	} else if left.End.IsFinal {
-		l.makeHeldClosures()
+
+	end := &l.st.Block.End
+	if comesBack {
+		end.Then = l.resumeAfter()
+	} else if !l.comesBackOrEnds() {
+		end.IsFinal = true
+		l.leaveHeldBlocksToVM()
 	}
-	panic(gone{})
+	endPath()
 }
 
-// makeHeldClosures has the next pass leave the making of a block to the VM, if holding it unmade is what bars a way back.
-func (l *lifter) makeHeldClosures() {
-	root := &l.st.frames[0]
-	l.live(l.st, func(depth, slot int, v *value) {
-		if depth == 0 && v.shape == closure && (slot < root.irep.NLocals || l.isMerging) && !l.memory.escapes[v.body] && l.mayResume(afterCall(root)) {
-			l.memory.escapes[v.body], l.isStale = true, true
-		}
-	})
+// mayResumeElsewhere reports whether another function of the top frame's method may have a way back, where this one has none.
+func (l *lifter) mayResumeElsewhere() bool {
+	top := l.frame()
+	hasOtherFunction := top.depth > 0 || !l.unit.isEntry
+	return l.policy.UsesOthersWaysBack() && !top.isBlock && l.isOwn(top.method) && hasOtherFunction
 }
 
-// Code that is given a block can reach every local of its maker, through Proc#binding.
-func (l *lifter) keepLocalsOfClosures() {
-	l.anyLive(func(v *value) bool {
-		if v.shape != closure {
-			return false
-		}
-		for depth := v.home; depth >= 0; depth = l.st.frames[depth].home {
-			irep := l.st.frames[depth].irep
-			l.isStale = l.isStale || !l.memory.exposed[irep]
-			l.memory.exposed[irep] = true
-		}
-		return false
-	})
-}
-
-var reflectiveNames = []string{"binding", "eval", "instance_eval", "class_eval", "module_eval", "local_variables"}
-
-// keepsLocals reports whether code could read a local by its name.
-func (l *lifter) keepsLocals(irep *rite.Irep) bool {
-	reflects, known := l.reflects[irep]
-	if !known {
-		names := reflectiveNames
-		if m := l.Program.MethodOf(irep); m != nil && !m.Library.Bundled {
-			names = slices.Concat(names, []string{"send", "__send__", "public_send"})
-		}
-		irep.Walk(func(r *rite.Irep) {
-			reflects = reflects || slices.ContainsFunc(r.Syms, func(name string) bool { return slices.Contains(names, name) })
-		})
-		l.reflects[irep] = reflects
+func (l *lifter) noteNeedOfVM() {
+	if !l.unit.needsVM {
+		l.unit.needsVM, l.unit.hasGrown = true, true
 	}
-	return reflects || l.memory.exposed[irep]
 }
 
-// mustCatchNoMemory reports whether a rescue or ensure could see an allocation fail.
-func (l *lifter) mustCatchNoMemory() bool {
+// MustCatchNoMemory reports whether a rescue or ensure could see an allocation fail.
+func (l *lifter) MustCatchNoMemory() bool {
 	if l.unit == nil {
 		return false
 	}
-	if l.unit.protected {
-		return true
-	}
-	for i := range l.st.frames {
-		f := &l.st.frames[i]
-		// A frame that came back from the VM stays paused where it was, which may be inside a handler's range.
-		covers := func(h rite.Handler) bool { return h.Covers(f.insn()) || l.unit.resumable }
-		if slices.ContainsFunc(f.irep.Handlers, covers) && !l.ignoresNoMemory(f) {
-			return true
-		}
-	}
-	return false
+	return l.unit.isProtected || slices.ContainsFunc(l.st.frames, func(f frame) bool {
+		return l.isUnderHandler(&f) && !l.ignoresNoMemory(&f)
+	})
 }
 
-// ignoresNoMemory reports whether a body only rescues named classes that no allocation raises.
+func (l *lifter) isUnderHandler(f *frame) bool {
+	// A frame that came back from the VM stays paused where it was, which may be inside a handler's range.
+	return slices.ContainsFunc(f.irep.Handlers, func(h rite.Handler) bool { return h.Covers(f.insn()) || l.unit.isEntry })
+}
+
+// ignoresNoMemory reports whether a body only rescues named classes that no allocation raises, and relies on it.
 func (l *lifter) ignoresNoMemory(f *frame) bool {
-	noMemory, tooLong := l.Program.Class("NoMemoryError"), l.Program.Class("ArgumentError")
-	if noMemory == nil || tooLong == nil || slices.ContainsFunc(f.irep.Handlers, func(h rite.Handler) bool { return h.Ensure }) {
+	if f.irep.HasEnsure() {
 		return false
 	}
-	var deps []ssa.Dep
+	var facts []ssa.Dep
 	for i, in := range f.irep.Insns {
-		if in.Op == rite.Rescue {
-			before := f.irep.Insns[max(i-1, 0)]
-			c := l.Program.Constant(f.method.Scope, before.Sym)
-			if before.Op != rite.GetConst || c == nil || c.Class == nil || c.Class.IsModule || noMemory.IsA(c.Class) || l.VM.LimitsStrings && tooLong.IsA(c.Class) {
-				return false
-			}
-			deps = append(deps, ssa.Dep{Kind: ssa.HasConstant, Name: before.Sym, Body: f.method.Body, IsClass: c.Class})
+		if in.Op != rite.Rescue {
+			continue
 		}
+		named := f.irep.Insns[max(i-1, 0)]
+		constant := l.Program.Constant(f.method.Scope, named.Sym)
+		if named.Op != rite.GetConst || constant == nil || l.mayCatchNoMemory(constant.Class) {
+			return false
+		}
+		facts = append(facts, ssa.Dep{Kind: ssa.HasConstant, Name: named.Sym, Body: f.method.Body, IsClass: constant.Class})
 	}
-	for _, dep := range deps {
-		l.rely(dep)
+	for _, fact := range facts {
+		l.Rely(fact)
 	}
-	return len(deps) > 0
+	return len(facts) > 0
+}
+
+// mayCatchNoMemory reports whether rescuing the class, which may be nil for an unknown one, could catch a failed allocation.
+func (s *session) mayCatchNoMemory(class *program.Class) bool {
+	noMemory, tooLong := s.Program.Class("NoMemoryError"), s.Program.Class("ArgumentError")
+	if class == nil || class.IsModule || noMemory == nil || tooLong == nil {
+		return true
+	}
+	return noMemory.IsA(class) || (s.VM.LimitsStrings && tooLong.IsA(class))
 }

@@ -4,6 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/build"
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -12,29 +15,13 @@ import (
 )
 
 // run follows every path through an activation, in the order of its code.
+// So all paths that go forward to an instruction are there before it is lifted.
 func (l *lifter) run(act *activation) {
-	for len(act.pending) > 0 && l.size < mostSize {
+	for len(act.pending) > 0 && l.Size < policy.MostSize {
 		index := slices.Min(slices.Collect(maps.Keys(act.pending)))
 		states := act.pending[index]
 		delete(act.pending, index)
-
-		_, isHeader := l.loopEnds(act.irep)[index]
-		switch op := act.irep.Insns[index].Op; {
-		case isHeader && act.unrolls:
-			if act.visits++; act.visits > mostParts+1 {
-				l.memory.noUnroll[act.site], l.isStale = true, true
-				continue
-			}
-			states = []*state{l.merge(states)}
-		case isHeader:
-			if states = []*state{l.merge(states)}; states[0] != nil {
-				states[0] = l.enterLoop(states[0])
-			}
-		case !op.Jumps() && (act.depth == 0 || op.FallsThrough()) && !consumesText(states):
-			// Paths stay apart through a jump, since each may know which way it goes.
-			states = []*state{l.merge(states)}
-		}
-		for _, st := range states {
+		for _, st := range l.gather(act, index, states) {
 			if st != nil {
 				l.attempt(st, l.step)
 			}
@@ -45,17 +32,41 @@ func (l *lifter) run(act *activation) {
 	}
 }
 
+// gather merges the paths that have come to an instruction, unless they are better apart. A path that ends on the way is nil.
+func (l *lifter) gather(act *activation, index int, states []*state) []*state {
+	_, isHeader := act.irep.LoopEnds()[index]
+	op := act.irep.Insns[index].Op
+	returnsToInliner := act.depth > 0 && !op.FallsThrough()
+	switch {
+	case isHeader && act.isUnrolled:
+		act.rounds++
+		if act.rounds > abstract.MostParts+1 {
+			l.decide(doNotUnroll.atSite(act.site), "the loop goes round too often")
+			return nil
+		}
+	case isHeader:
+		merged := l.merge(states)
+		if merged == nil {
+			return nil
+		}
+		return []*state{l.enterLoop(merged)}
+	case op.Jumps(), returnsToInliner:
+		return states // each may know which way it goes
+	case consumesText(states):
+		return states
+	}
+	return []*state{l.merge(states)}
+}
+
 // consumesText reports whether the instruction only reads a String that some of the paths have not made,
 // and that merging them first would make.
 func consumesText(states []*state) bool {
 	const mostPaths = 4
 	in := states[0].top().insn()
-	if len(states) > mostPaths || in.Op != rite.Add && in.Op != rite.StrCat && (in.Op != rite.Send || in.Sym != "<<" || in.C != 1) {
-		return false
-	}
-	return slices.ContainsFunc(states, func(st *state) bool {
-		v := st.resolve(st.top().regs[in.A+1])
-		return v != nil && (v.shape == literal || v.shape == char || v.shape == view)
+	appends := in.Op == rite.Add || in.Op == rite.StrCat || (in.Op == rite.Send && in.Sym == "<<" && in.C == 1)
+	return appends && len(states) <= mostPaths && slices.ContainsFunc(states, func(st *state) bool {
+		v := st.Resolve(st.top().regs[in.A+1])
+		return v != nil && v.IsUnmadeString()
 	})
 }
 
@@ -78,71 +89,54 @@ func (l *lifter) finish(register int, v *value) {
 	l.next()
 }
 
-// claimed adds what the oracle says of the current instruction's result.
-func (l *lifter) claimed(v *value) *value {
-	f := l.frame()
-	if v = l.now(v); v.claim.Known() {
-		return v
+// resultClaim is what the oracle says of the current instruction's result.
+func (l *lifter) resultClaim() types.Claim {
+	return l.oracle.Result(l.frame().irep, l.frame().insn().PC)
+}
+
+// finishClaimed is finish for a result of which the oracle may know more.
+func (l *lifter) finishClaimed(register int, v *value) {
+	l.finish(register, l.Claimed(v, l.resultClaim()))
+}
+
+// kindsThatJump gives the kinds for which a conditional jump is taken.
+func kindsThatJump(op rite.Op) types.Kind {
+	switch op {
+	case rite.JmpIf:
+		return types.Any &^ types.Falsy
+	case rite.JmpNot:
+		return types.Falsy
 	}
-	return l.st.become(v, v.withClaim(l.Types.Result(f.irep, f.insn().PC)))
+	return types.Nil
 }
 
 func (l *lifter) branch(in *rite.Insn) {
 	f, v := l.frame(), l.get(in.A)
-	jumps := map[rite.Op]types.Kind{rite.JmpIf: types.Any &^ types.Falsy, rite.JmpNot: types.Falsy, rite.JmpNil: types.Nil}[in.Op]
 	follow := func(kinds types.Kind, index int) func() {
 		return func() {
-			if t := v.test; t != nil && in.Op != rite.JmpNil {
-				l.learnFrom(t, kinds&types.True != 0 != t.negated)
+			if v.Test != nil && in.Op != rite.JmpNil {
+				l.learnFrom(v.Test, kinds&types.True != 0)
 			}
-			if l.learn(v, proof{kinds: kinds}); l.doomed(f.irep)[index] {
-				l.abandon(report.Raises, "")
+			l.LearnKind(v, kinds)
+			if f.irep.IsDoomed(index) {
+				l.EndColdPath(report.Raises, "")
 			}
 			l.arrive(index)
 		}
 	}
-	target := f.irep.Index(in.Target)
-	l.fork(l.isKind(v, jumps), l.chanceOfJump(f, target), follow(jumps, target), follow(types.Any&^jumps, f.index+1))
+	jumping, target := kindsThatJump(in.Op), f.irep.Index(in.Target)
+	chance := policy.ChanceOfJump(f.irep, f.index, target, f.isUnrolled)
+	l.Fork(l.IsKind(v, jumping), chance, follow(jumping, target), follow(types.Any&^jumping, f.index+1))
 }
 
-// doomed marks the instructions from which every path comes to a raise, without a loop or a block on the way.
-func (s *Session) doomed(irep *rite.Irep) []bool {
-	if s.dooms[irep] == nil {
-		marks := make([]bool, len(irep.Insns))
-		for i, in := range slices.Backward(irep.Insns) {
-			next := irep.Successors(i)
-			marks[i] = in.Op == rite.SSend && in.Sym == "raise" ||
-				len(next) > 0 && !passesBlock(in) && !slices.ContainsFunc(next, func(n int) bool { return !marks[n] })
-		}
-		s.dooms[irep] = marks
-	}
-	return s.dooms[irep]
-}
-
-func (l *lifter) learnFrom(t *test, passed bool) {
-	if !passed {
-		l.learn(t.subject, proof{kinds: t.no})
+// learnFrom narrows the subject of a test whose outcome is known.
+func (l *lifter) learnFrom(test *abstract.Test, isTrue bool) {
+	if isTrue == test.IsNegated {
+		l.LearnKind(test.Subject, test.IfFalse)
 		return
 	}
-	if subject := l.learn(t.subject, proof{kinds: t.yes}); t.claim.Known() {
-		l.st.become(subject, subject.withClaim(t.claim))
-	}
-}
-
-// chanceOfJump guesses that loops go round many times.
-func (l *lifter) chanceOfJump(f *frame, target int) float64 {
-	const leaves = 0.08
-	for header, end := range l.loopEnds(f.irep) {
-		if header <= f.index && f.index <= end && !f.unrolls {
-			if target > end {
-				return leaves
-			}
-		}
-	}
-	if target <= f.index {
-		return 1 - leaves
-	}
-	return 0.5
+	subject := l.LearnKind(test.Subject, test.IfTrue)
+	l.st.Become(subject, subject.WithClaim(test.Claim))
 }
 
 // switchOn follows one path for each of the numbers from 0 up to count.
@@ -157,7 +151,8 @@ func (l *lifter) switchOn(v *ssa.Value, count int, follow func(int)) {
 			follow(i)
 			return
 		}
-		l.fork(l.emit(guards.IntEq, v, ssa.Int(guards.Int, int64(i))), 0.5, func() { follow(i) }, func() { from(i + 1) })
+		isThisOne := l.Emit(guards.IntEq, v, build.Integer(int64(i)))
+		l.Fork(isThisOne, 0.5, func() { follow(i) }, func() { from(i + 1) })
 	}
 	from(0)
 }

@@ -2,195 +2,60 @@ package lift
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
-	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
-// field is what a path knows of an instance, class or global variable. Stores always go
-// to the VM's own slot too, so exits have nothing to write back.
-type field struct {
-	holder *value // nil for a global
-	name   string
-	value  *value
-	slot   *ssa.Value  // nil if not known
-	isSet  bool        // the variable exists, whatever its value
-	claim  types.Claim // for reading it again
-}
-
-const mostFields = 12
-
-func (s *state) sameHolder(a, b *value) bool {
-	a, b = s.resolve(a), s.resolve(b)
-	return a == b || a != nil && b != nil && a.ssa != nil && ssa.Same(a.ssa, b.ssa)
-}
-
-func (s *state) field(holder *value, name string) *field {
-	for i := range s.fields {
-		if f := &s.fields[i]; f.name == name && s.sameHolder(f.holder, holder) {
-			return f
-		}
+// holderOf gives the object that has the variable which an instruction names, or nil for a global.
+func (l *lifter) holderOf(in *rite.Insn) *value {
+	switch in.Op {
+	case rite.GetGV, rite.SetGV:
+		return nil
+	case rite.GetCV, rite.SetCV:
+		return l.holderOfClassVariable(in.Sym)
 	}
-	return nil
-}
-
-func (l *lifter) remember(f field) {
-	if old := l.st.field(f.holder, f.name); old != nil {
-		*old = f
-		return
-	}
-	if len(l.st.fields) == mostFields {
-		l.st.fields = l.st.fields[1:]
-	}
-	l.st.fields = append(l.st.fields, f)
-}
-
-// forget drops what stores may have made untrue.
-func (l *lifter) forget(e *stores) {
-	l.st.fields = slices.DeleteFunc(l.st.fields, func(f field) bool { return e.names[f.name] })
-	for i := range l.st.fields {
-		if e.movesSlots {
-			l.st.fields[i].slot = nil
-		}
-	}
-	if l.unit != nil {
-		l.unit.grew = l.unit.stores.add(e) || l.unit.grew
-	}
-}
-
-// stores is what some code may do to variables.
-type stores struct {
-	names       map[string]bool
-	movesSlots  bool // it may add a variable
-	changesText bool // it may change what a String holds
-}
-
-func (s *stores) add(other *stores) (changed bool) {
-	changed = other.movesSlots && !s.movesSlots || other.changesText && !s.changesText
-	s.movesSlots, s.changesText = s.movesSlots || other.movesSlots, s.changesText || other.changesText
-	for name := range other.names {
-		changed = changed || !s.names[name]
-		s.names[name] = true
-	}
-	return changed
-}
-
-func (l *lifter) slotOf(holder *value, name string) *ssa.Value {
-	known := l.st.field(holder, name)
-	if known != nil && known.slot != nil {
-		return known.slot
-	}
-	place := func(class *program.Class) *ssa.Value {
-		return ssa.Constant(guards.Token, ssa.Const{Kind: ssa.Place, Class: class, Text: name})
-	}
-	var slot *ssa.Value
-	switch holder = l.now(holder); {
-	case holder == nil:
-		slot = l.emit(guards.FindGlobal, symbolToken(name), place(nil))
-	case holder.class.Attached != nil:
-		slot = l.emit(guards.FindClassVar, holder.ssa, symbolToken(name), place(holder.class))
-	default:
-		slot = l.emit(guards.FindIvar, holder.ssa, symbolToken(name), place(holder.class))
-	}
-	if known != nil {
-		known.slot = slot
-	}
-	return slot
-}
-
-// read gives a variable of a holder whose class is known.
-func (l *lifter) read(holder *value, name string, claim types.Claim) *value {
-	if holder = l.now(holder); holder != nil && holder.shape == instance {
-		return l.part(holder, name)
-	}
-	if known := l.st.field(holder, name); known != nil {
-		known.claim = claim
-		v := l.now(known.value)
-		if !v.claim.Known() {
-			v = l.st.become(v, v.withClaim(claim))
-		}
-		return v
-	}
-	slot := l.slotOf(holder, name)
-	raw := l.emit(guards.Load, slot)
-	if strings.HasPrefix(name, "@@") {
-		l.require(l.emit(guards.IsDefined, raw), report.Raises, "the class variable is not set")
-	} else {
-		raw = l.emit(guards.NilIfUnset, raw)
-	}
-	v := unknown(raw, claim)
-	v.ssa.Name = strings.TrimLeft(name, "@$")
-	l.remember(field{holder: holder, name: name, value: v, slot: slot, claim: claim})
-	return v
-}
-
-// write sets a variable of a holder whose class is known.
-func (l *lifter) write(holder *value, name string, v *value) {
-	if holder = l.now(holder); holder != nil && holder.shape == instance && l.withPart(holder, name, v) {
-		return
-	}
-	if holder != nil {
-		holder = l.escape(holder)
-	}
-	boxed := l.box(v)
-	if strings.HasPrefix(name, "@@") {
-		l.read(holder, name, types.Claim{})
-	}
-	slot, known := l.slotOf(holder, name), l.st.field(holder, name)
-	isSet := known != nil && (known.isSet || l.now(known.value).kinds&types.Nil == 0 || strings.HasPrefix(name, "@@"))
-	switch {
-	case holder == nil:
-		l.emit(guards.StoreGlobal, slot, symbolToken(name), boxed)
-	case isSet:
-		l.emit(guards.Store, holder.ssa, slot, boxed)
-	default:
-		l.emit(guards.StoreOrAdd, holder.ssa, slot, symbolToken(name), boxed)
-	}
-	stored := field{holder: holder, name: name, value: v, isSet: true}
-	if known != nil {
-		stored.claim = known.claim
-	}
-	if isSet {
-		stored.slot = slot
-	}
-	l.forget(&stores{names: map[string]bool{name: true}, movesSlots: !isSet})
-	l.remember(stored)
-}
-
-// holderOfIvars gives self, if its instance variables are within reach.
-func (l *lifter) holderOfIvars() *value {
-	self := l.get(0)
-	if self.kinds != types.Object || self.class == nil {
-		l.leave(report.Instruction, "an instance variable of an object whose class is unknown")
+	self := l.self()
+	if self.Kinds != types.Object || self.Class == nil {
+		l.EndPathInVM(report.Instruction, "an instance variable of an object whose class is unknown")
 	}
 	return self
 }
 
+// belongsTo reports whether m is a method of the class, or of its singleton class.
+func belongsTo(m *program.Method, class *program.Class) bool {
+	return m.Owner == class || m.Owner.Attached == class
+}
+
 // holderOfClassVariable gives the class that holds a class variable: the outermost that names it.
 func (l *lifter) holderOfClassVariable(name string) *value {
-	m := l.frame().method
+	f := l.frame()
+	m := f.method
 	i := slices.IndexFunc(m.Scope, func(c *program.Class) bool { return c.Attached == nil })
-	if i < 0 || l.frame().isBlock && (m.Owner.IsModule || m.Owner != m.Scope[i] && m.Owner.Attached != m.Scope[i]) {
-		l.leave(report.Instruction, "a class variable outside its class")
+	// A block's lookup starts from the class where its method was found.
+	if i < 0 || (f.isBlock && (m.Owner.IsModule || !belongsTo(m, m.Scope[i]))) {
+		l.EndPathInVM(report.Instruction, "a class variable outside its class")
 	}
 	holder := m.Scope[i]
 	for _, ancestor := range holder.Ancestors() {
-		if !ancestor.IsModule && l.namesClassVariable(ancestor, name) {
+		if !ancestor.IsModule && namesClassVariable(ancestor, name) {
 			holder = ancestor
 		}
 	}
-	l.rely(ssa.Dep{Kind: ssa.HasClassVariable, Name: name, Body: m.Body, Owner: holder})
-	return l.classValue(holder)
+	l.Rely(ssa.Dep{Kind: ssa.HasClassVariable, Name: name, Body: m.Body, Owner: holder})
+	return l.ClassValue(holder)
 }
 
-func (s *Session) namesClassVariable(c *program.Class, name string) bool {
-	for _, owner := range []*program.Class{c, c.Singleton()} {
+// namesClassVariable reports whether a method of the class, or the class body around one, has the name.
+func namesClassVariable(class *program.Class, name string) bool {
+	names := func(body *rite.Irep) bool { return body != nil && slices.Contains(body.Syms, name) }
+	for _, owner := range []*program.Class{class, class.Singleton()} {
 		for _, m := range owner.Methods {
-			if m.Body != nil && (slices.Contains(m.Body.Syms, name) || m.Body.Parent != nil && slices.Contains(m.Body.Parent.Syms, name)) {
+			if m.Body != nil && (names(m.Body) || names(m.Body.Parent)) {
 				return true
 			}
 		}
@@ -198,31 +63,43 @@ func (s *Session) namesClassVariable(c *program.Class, name string) bool {
 	return false
 }
 
-// counterpart gives the path's value for a holder in the template, and the pattern that they have joined to.
-func (j *joiner) counterpart(holder *value) (source, pattern *value, ok bool) {
-	if holder = j.st.resolve(holder); holder == nil || holder.isConstant() {
-		return holder, holder, true
+// enclosing gives the depth of the frame that many blocks further out.
+func (l *lifter) enclosing(levels int) int {
+	depth := l.frame().depth
+	for range levels {
+		depth = l.st.frames[depth].home
+		if depth == noHome {
+			l.EndPathInVM(report.Instruction, "a variable of a frame that has ended")
+		}
 	}
-	source = j.partner[holder]
-	pattern = j.pairs[[2]*value{holder, source}]
-	return source, pattern, pattern != nil && pattern.shape == real && pattern.kinds == types.Object && pattern.class != nil
+	return depth
 }
 
-// field joins a field of the template with the path's, if the path knows it too.
-func (j *joiner) field(f field) (field, bool) {
-	source, pattern, ok := j.counterpart(f.holder)
-	if !ok {
-		return f, false
+func (l *lifter) upvar(levels, register int) *value {
+	if symbol := l.frame().symbol; symbol != "" && levels == 1 {
+		return abstract.Symbol(symbol) // the only local of Symbol#to_proc
 	}
-	other := j.st.field(source, f.name)
-	if other == nil {
-		return f, false
+	depth := l.enclosing(levels)
+	if levels > 0 && register >= l.st.frames[depth].irep.NLocals {
+		l.EndPathInVM(report.Instruction, "the block of a method that has no local for it")
 	}
-	joined := field{holder: pattern, name: f.name, value: j.value(f.value, other.value), claim: f.claim}
-	// A loop finds again what a path has lost, and the VM may come back to one with the variable removed.
-	if joined.isSet = f.isSet && other.isSet && !j.isLoop; f.slot != nil && other.slot != nil {
-		joined.slot = parameter(guards.Slot)
+	return l.getAt(depth, register)
+}
+
+// reflectiveNames are those of the core's methods that reach their caller's locals by name.
+var reflectiveNames = []string{"binding", "eval", "instance_eval", "class_eval", "module_eval", "local_variables"}
+
+// sendingNames are those of the methods that could call one of those. The core's own calls of them do not.
+var sendingNames = []string{"send", "__send__", "public_send"}
+
+// keepsLocals reports whether code could read a local by its name, so that none is ever dead.
+func (l *lifter) keepsLocals(body *rite.Irep) bool {
+	reflects, isKnown := l.reflects[body]
+	if !isKnown {
+		m := l.Program.MethodOf(body)
+		maySend := m != nil && !m.Library.Bundled && body.Mentions(sendingNames...)
+		reflects = maySend || body.Mentions(reflectiveNames...)
+		l.reflects[body] = reflects
 	}
-	j.changed = j.changed || f.slot != nil && joined.slot == nil
-	return joined, true
+	return reflects || l.hasDecided(keepAllLocals.of(body))
 }

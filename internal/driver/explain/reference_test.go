@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mrbaot/mrbaot/aotgen/lift"
+	"github.com/mrbaot/mrbaot/aotgen/intrinsics"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/oracle/types"
@@ -121,7 +121,7 @@ func primitiveTable() string {
 
 func intrinsicTable() string {
 	names := map[string][]string{}
-	for _, method := range lift.Intrinsics() {
+	for _, method := range intrinsics.Names() {
 		if class, name, _ := strings.Cut(method, "#"); !isInternal(name) {
 			names[class] = append(names[class], name)
 		}

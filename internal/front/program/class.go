@@ -80,6 +80,14 @@ func (c *Class) IsA(other *Class) bool { return slices.Contains(c.Ancestors(), o
 // Lookup returns the method that an instance of c runs, or nil if it is missing or undefined.
 func (c *Class) Lookup(name string) *Method { return firstMethod(c.Ancestors(), name) }
 
+// Find is Lookup for any object that c is an ancestor of. What includes a module is at least an Object.
+func (c *Class) Find(name string) *Method {
+	if m := c.Lookup(name); m != nil || !c.IsModule {
+		return m
+	}
+	return c.program.object.Lookup(name)
+}
+
 // LookupAfter returns what super finds for an instance of c, in a method of owner.
 func (c *Class) LookupAfter(owner *Class, name string) *Method {
 	ancestors := c.Ancestors()

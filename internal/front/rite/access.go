@@ -6,6 +6,9 @@ type Span struct{ First, Count int }
 // End is the first register after the span.
 func (s Span) End() int { return s.First + s.Count }
 
+// Contains reports whether the register is one of the span's.
+func (s Span) Contains(register int) bool { return s.First <= register && register < s.End() }
+
 // Access is what an instruction does to the registers of its own frame.
 // It leaves out the scratch registers that a call overwrites, above its operands: no code reads those afterwards.
 type Access struct {

@@ -21,6 +21,10 @@ type Irep struct {
 
 	livenessOnce sync.Once
 	liveness     *Liveness
+	loopsOnce    sync.Once
+	loopEnds     map[int]int
+	doomedOnce   sync.Once
+	doomed       []bool
 }
 
 // Index returns the position in Insns of the instruction that starts at pc, or -1 if none does.

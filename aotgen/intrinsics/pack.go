@@ -1,4 +1,4 @@
-package lift
+package intrinsics
 
 import (
 	"regexp"
@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/build"
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -13,9 +16,9 @@ import (
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
-func init() {
-	define(types.Array, "pack", 1, (*lifter).pack)
-	define(types.String, "unpack unpack1", 1, (*lifter).unpackString)
+func definePack() {
+	define(types.Array, "pack", 1, (*Call).pack)
+	define(types.String, "unpack unpack1", 1, (*Call).unpackString)
 }
 
 // directive is one item of a template.
@@ -34,11 +37,11 @@ var (
 )
 
 // parseTemplate gives the directives of a literal, or nil if some VM might reject it.
-func (l *lifter) parseTemplate(template *value) (directives []directive) {
-	if template.shape != literal {
+func (c *Call) parseTemplate(template *abstract.Value) (directives []directive) {
+	if template.Shape != abstract.Literal {
 		return nil
 	}
-	for rest := template.text; rest != ""; {
+	for rest := template.Text; rest != ""; {
 		m := directiveSyntax.FindStringSubmatch(rest)
 		if m == nil {
 			return nil
@@ -55,7 +58,8 @@ func (l *lifter) parseTemplate(template *value) (directives []directive) {
 		} else if m[4] != "" {
 			d.count, _ = strconv.Atoi(m[4])
 		}
-		if d.count == 0 && d.letter != 'm' || d.count == every && d.letter == 'x' || d.element() == "f" && l.VM.NoFloat {
+		hasOddCount := (d.count == 0 && d.letter != 'm') || (d.count == every && d.letter == 'x')
+		if hasOddCount || (d.element() == "f" && c.VM.NoFloat) {
 			return nil
 		}
 		directives, rest = append(directives, d), rest[len(m[0]):]
@@ -83,29 +87,29 @@ func (d directive) element() string {
 // singly repeats each directive by its count, or gives nil unless all are padding or Integers of up to 32 bits.
 func singly(directives []directive) (each []directive) {
 	for _, d := range directives {
-		if d.count == every || integerSizes[d.letter] == 0 && d.letter != 'x' {
+		if d.count == every || (integerSizes[d.letter] == 0 && d.letter != 'x') {
 			return nil
 		}
 		each = append(each, slices.Repeat([]directive{d}, d.count)...)
 	}
-	if len(each) > 2*mostParts {
+	if len(each) > 2*abstract.MostParts {
 		return nil
 	}
 	return each
 }
 
-func (l *lifter) pack(c *call) bool {
-	list, directives := c.receiver, l.parseTemplate(c.args[0])
+func (c *Call) pack() bool {
+	list, directives := c.Receiver, c.parseTemplate(c.Args[0])
 	if directives == nil {
 		return false
 	}
-	l.st.block.Saved += 3 * bytecodeCost(rite.String)
-	if c.args[0].text == "C*" && list.shape == real {
-		l.finish(c.dest, ownedString(l.emit(guards.PackBytes, list.ssa)))
+	c.Save(3 * policy.BytecodeCost(rite.String))
+	if c.Args[0].Text == "C*" && list.Shape == abstract.Real {
+		c.Finish(abstract.NewOwned(c.Emit(guards.PackBytes, list.SSA)))
 		return true
 	}
-	if packed := l.expandPack(list, slices.Clone(directives)); packed != nil {
-		l.finish(c.dest, packed)
+	if packed := c.expandPack(list, slices.Clone(directives)); packed != nil {
+		c.Finish(packed)
 		return true
 	}
 	var layout string
@@ -121,86 +125,86 @@ func (l *lifter) pack(c *call) bool {
 			return false
 		}
 	}
-	function := l.calledBuiltin(c)
+	function := c.ownFunction()
 	if function == nil {
 		return false
 	}
-	elements, template := l.box(list), l.peek(c.args[0])
-	l.require(l.emit(guards.FitsLayout, elements, l.text(literalValue(layout))), report.OutOfDomain, "an element that pack must convert")
-	l.st.block.Saved += float64(guards.CallPack.Cost)
-	l.finish(c.dest, made(l.emit(guards.CallPack, function, elements, template), types.String))
+	elements, template := c.Box(list), c.Peek(c.Args[0])
+	c.Require(c.Emit(guards.FitsLayout, elements, build.LiteralText(layout)), report.OutOfDomain, "an element that pack must convert")
+	c.Save(float64(guards.CallPack.Cost))
+	c.Finish(abstract.Known(c.Emit(guards.CallPack, function, elements, template), types.String))
 	return true
 }
 
 // expandPack packs an Array of Integers that has not been made, or gives nil.
-func (l *lifter) expandPack(list *value, directives []directive) *value {
-	if list.shape != array {
+func (c *Call) expandPack(list *abstract.Value, directives []directive) *abstract.Value {
+	if list.Shape != abstract.Array {
 		return nil
 	}
 	if len(directives) == 1 && directives[0].count == every {
-		directives[0].count = len(list.parts)
+		directives[0].count = len(list.Parts)
 	}
 	each := singly(directives)
-	if len(each) == 0 || len(each) != len(list.parts) ||
-		slices.ContainsFunc(each, func(d directive) bool { return d.letter == 'x' || d.order == guards.NativeEndian }) ||
-		slices.ContainsFunc(list.parts, func(part *value) bool { return !l.mayBe(part, types.Integer) }) {
+	needsVM := func(d directive) bool { return d.letter == 'x' || d.order == guards.NativeEndian }
+	hasOneForEach := len(each) > 0 && len(each) == len(list.Parts)
+	if !hasOneForEach || slices.ContainsFunc(each, needsVM) || !c.mayAllBe(list.Parts, types.Integer) {
 		return nil
 	}
-	for _, part := range list.parts {
-		l.proveKind(part, types.Integer)
+	for _, part := range list.Parts {
+		c.ProveKind(part, types.Integer)
 	}
-	packed := l.exist(literalValue(""))
+	packed := c.Make(abstract.NewLiteral(""))
 	for i, d := range each {
 		size := integerSizes[d.letter]
 		if d.order == guards.BigEndian {
 			size = -size
 		}
-		l.emit(guards.PackInt, packed.ssa, l.now(list.parts[i]).ssa, ssa.Token(size))
+		c.Emit(guards.PackInt, packed.SSA, c.Current(list.Parts[i]).SSA, ssa.Token(size))
 	}
 	return packed
 }
 
-func (l *lifter) unpackString(c *call) bool {
-	directives := l.parseTemplate(c.args[0])
+func (c *Call) unpackString() bool {
+	directives := c.parseTemplate(c.Args[0])
 	if each := singly(directives); slices.ContainsFunc(each, func(d directive) bool { return d.letter != 'x' }) {
-		l.finish(c.dest, l.expandUnpack(c, each))
+		c.Finish(c.expandUnpack(each))
 		return true
 	}
 	// Skipping past the end raises, and so does a value that is too large for an mrb_int.
 	mayRaise := func(d directive) bool {
-		return d.isOneOf("xqQ") || d.isOneOf("NVL") && l.VM.Int32 || d.letter == 'U' && len(directives) > 1
+		return d.isOneOf("xqQ") || (d.isOneOf("NVL") && c.VM.Int32) || (d.letter == 'U' && len(directives) > 1)
 	}
 	if directives == nil || slices.ContainsFunc(directives, mayRaise) {
 		return false
 	}
-	function := l.calledBuiltin(c)
+	function := c.ownFunction()
 	if function == nil {
 		return false
 	}
-	source, template := l.peek(c.receiver), l.peek(c.args[0])
-	l.require(l.not(l.emit(guards.HasBytes, l.text(c.receiver), ssa.Token(0x10000))), report.OutOfDomain, "a long String")
+	source, template := c.Peek(c.Receiver), c.Peek(c.Args[0])
+	c.Require(c.Not(c.Emit(guards.HasBytes, c.Text(c.Receiver), ssa.Token(0x10000))), report.OutOfDomain, "a long String")
 	if directives[0].letter == 'U' {
-		l.require(l.emit(guards.IsUTF8, l.text(c.receiver)), report.Raises, "the String is not UTF-8")
+		c.Require(c.Emit(guards.IsUTF8, c.Text(c.Receiver)), report.Raises, "the String is not UTF-8")
 	}
-	l.st.block.Saved += float64(guards.CallUnpack.Cost)
-	result := made(l.emit(guards.CallUnpack, function, source, template), types.Array)
-	if c.name == "unpack1" {
+	c.Save(float64(guards.CallUnpack.Cost))
+	result := abstract.Known(c.Emit(guards.CallUnpack, function, source, template), types.Array)
+	if c.Name == "unpack1" {
 		kinds := map[string]types.Kind{"i": types.Integer, "u": types.Integer, "f": types.Float, "s": types.String}
-		result = unknown(result.ssa, types.Claim{Kinds: kinds[directives[0].element()] | types.Nil})
+		result = abstract.Unknown(result.SSA, types.Claim{Kinds: kinds[directives[0].element()] | types.Nil})
 	}
-	l.finish(c.dest, result)
+	c.Finish(result)
 	return true
 }
 
 // expandUnpack reads Integers into an Array that is not made. VMs differ on a String that is too short.
-func (l *lifter) expandUnpack(c *call, each []directive) *value {
+func (c *Call) expandUnpack(each []directive) *abstract.Value {
 	offsets := []int{0}
 	for i, d := range each {
 		offsets = append(offsets, offsets[i]+max(integerSizes[d.letter], 1))
 	}
-	text := l.text(c.receiver)
-	l.require(l.emit(guards.HasBytes, text, ssa.Token(offsets[len(each)])), report.OutOfDomain, "the String is too short to unpack")
-	var parts []*value
+	text := c.Text(c.Receiver)
+	c.Require(c.Emit(guards.HasBytes, text, ssa.Token(offsets[len(each)])), report.OutOfDomain, "the String is too short to unpack")
+	var parts []*abstract.Value
 	for i, d := range each {
 		op := guards.UnpackShort
 		switch {
@@ -211,11 +215,11 @@ func (l *lifter) expandUnpack(c *call, each []directive) *value {
 		case d.isOneOf("NVL"):
 			op = guards.UnpackLong
 		}
-		parts = append(parts, made(l.emit(op, text, ssa.Token(offsets[i]), ssa.Token(integerSizes[d.letter]), ssa.Token(int(d.order))), types.Integer))
+		parts = append(parts, abstract.Known(c.Emit(op, text, ssa.Token(offsets[i]), ssa.Token(integerSizes[d.letter]), ssa.Token(int(d.order))), types.Integer))
 	}
-	l.st.block.Saved += float64(guards.CallUnpack.Cost)
-	if c.name == "unpack1" {
+	c.Save(float64(guards.CallUnpack.Cost))
+	if c.Name == "unpack1" {
 		return parts[0]
 	}
-	return l.arrayOf(parts)
+	return c.ArrayOf(parts)
 }

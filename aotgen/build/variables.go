@@ -1,0 +1,114 @@
+package build
+
+// A path remembers the variables that it has read or written, and where they live, which other compilers
+// call load elimination. A holder is an object whose class is known, or nil for a global.
+
+import (
+	"strings"
+
+	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// Forget drops what stores may have made untrue.
+func (b *Builder) Forget(stores *abstract.Stores) {
+	b.Path.Forget(stores)
+	b.walker.NoteStores(stores)
+}
+
+func isClassVariable(name string) bool { return strings.HasPrefix(name, "@@") }
+
+func (b *Builder) slotOf(holder *abstract.Value, name string) *ssa.Value {
+	known := b.Path.Field(holder, name)
+	if known != nil && known.Slot != nil {
+		return known.Slot
+	}
+	place := func(class *program.Class) *ssa.Value {
+		return ssa.Constant(guards.Token, ssa.Const{Kind: ssa.Place, Class: class, Text: name})
+	}
+	var slot *ssa.Value
+	holder = b.Current(holder)
+	switch {
+	case holder == nil:
+		slot = b.Emit(guards.FindGlobal, SymbolToken(name), place(nil))
+	case holder.Class.Attached != nil:
+		slot = b.Emit(guards.FindClassVar, holder.SSA, SymbolToken(name), place(holder.Class))
+	default:
+		slot = b.Emit(guards.FindIvar, holder.SSA, SymbolToken(name), place(holder.Class))
+	}
+	if known != nil {
+		known.Slot = slot
+	}
+	return slot
+}
+
+// Read gives a variable.
+func (b *Builder) Read(holder *abstract.Value, name string, claim types.Claim) *abstract.Value {
+	holder = b.Current(holder)
+	if holder != nil && holder.Shape == abstract.Instance {
+		return b.Part(holder, name)
+	}
+	if known := b.Path.Field(holder, name); known != nil {
+		known.Claim = claim
+		return b.Claimed(known.Value, claim)
+	}
+	slot := b.slotOf(holder, name)
+	loaded := b.Emit(guards.Load, slot)
+	if isClassVariable(name) {
+		b.Require(b.Emit(guards.IsDefined, loaded), report.Raises, "the class variable is not set")
+	} else {
+		loaded = b.Emit(guards.NilIfUnset, loaded)
+	}
+	loaded.Name = strings.TrimLeft(name, "@$")
+	v := abstract.Unknown(loaded, claim)
+	b.Path.Remember(abstract.Field{Holder: holder, Name: name, Value: v, Slot: slot, Claim: claim})
+	return v
+}
+
+// Claimed gives v a claim, unless it has one.
+func (b *Builder) Claimed(v *abstract.Value, claim types.Claim) *abstract.Value {
+	v = b.Current(v)
+	if v.Claim.Known() {
+		return v
+	}
+	return b.Path.Become(v, v.WithClaim(claim))
+}
+
+// Write sets a variable.
+func (b *Builder) Write(holder *abstract.Value, name string, v *abstract.Value) {
+	if holder != nil {
+		if b.Current(holder).Shape == abstract.Instance && b.SetPart(holder, name, v) {
+			return
+		}
+		holder = b.Escape(holder)
+	}
+	boxed := b.Box(v)
+	if isClassVariable(name) {
+		b.Read(holder, name, types.Claim{}) // the VM adds a new one, since that is a definition
+	}
+	slot := b.slotOf(holder, name)
+	stored := abstract.Field{Holder: holder, Name: name, Value: v, IsSet: true}
+	exists := false
+	if known := b.Path.Field(holder, name); known != nil {
+		stored.Claim = known.Claim
+		exists = known.IsSet || b.Current(known.Value).Kinds&types.Nil == 0 || isClassVariable(name)
+	}
+
+	switch {
+	case holder == nil:
+		b.Emit(guards.StoreGlobal, slot, SymbolToken(name), boxed)
+	case exists:
+		b.Emit(guards.Store, holder.SSA, slot, boxed)
+	default:
+		b.Emit(guards.StoreOrAdd, holder.SSA, slot, SymbolToken(name), boxed)
+	}
+	if exists {
+		stored.Slot = slot
+	}
+	b.Forget(&abstract.Stores{Names: map[string]bool{name: true}, MovesSlots: !exists})
+	b.Path.Remember(stored)
+}

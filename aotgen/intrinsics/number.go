@@ -1,0 +1,53 @@
+package intrinsics
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/policy"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+func defineNumberMethods() {
+	define(types.Integer, "chr", 0, character)
+	define(types.Integer, "divmod", 1, gives(divmod))
+	define(types.Integer, "infinite?", 0, gives(func(*Call) *abstract.Value { return abstract.Nil() }))
+	define(types.Integer, "__coerce_step_counter", anyCount, gives(coerceStepCounter))
+}
+
+func character(c *Call) bool {
+	c.Fork(c.Emit(guards.IsASCII, c.Receiver.SSA), 0.9, func() {
+		c.Finish(abstract.NewChar(c.Emit(guards.CharOfASCII, c.Receiver.SSA), types.String))
+	}, func() {
+		c.Finish(c.ProveKind(c.emitOnlyRow(), types.String))
+	})
+	return true
+}
+
+func divmod(c *Call) *abstract.Value {
+	if !c.MayBe(c.Args[0], types.Integer) {
+		return nil
+	}
+	dividend, divisor := c.SmallInteger(c.Receiver), c.SmallInteger(c.Args[0])
+	c.Save(policy.BytecodeCost(rite.Array))
+	quotient := abstract.Known(c.Emit(guards.IntDiv, dividend, divisor), types.Integer)
+	remainder := abstract.Known(c.Emit(guards.IntMod, dividend, divisor), types.Integer)
+	return abstract.NewArray([]*abstract.Value{quotient, remainder})
+}
+
+// coerceStepCounter keeps the counter of Integer#step an Integer, where its limit and step are.
+func coerceStepCounter(c *Call) *abstract.Value {
+	if !c.mayAllBe(c.Args, types.Integer) {
+		return nil
+	}
+	for _, arg := range c.Args {
+		c.ProveKind(arg, types.Integer)
+	}
+	return c.Receiver
+}
+
+func (c *Call) mayAllBe(values []*abstract.Value, kinds types.Kind) bool {
+	return !slices.ContainsFunc(values, func(v *abstract.Value) bool { return !c.MayBe(v, kinds) })
+}

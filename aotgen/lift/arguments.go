@@ -1,0 +1,164 @@
+package lift
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/build"
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// binding is what ENTER leaves: the registers up to the block's, and how many optional arguments were given.
+type binding struct {
+	regs  []*value
+	given int
+}
+
+// bind does what ENTER does. It leaves a call that would raise, or that VMs treat differently, to the VM.
+// A strict callee is a method or a lambda.
+func (l *lifter) bind(c *call, params rite.Params, isStrict bool) binding {
+	args := l.positionalArguments(c, params, isStrict)
+	leading := min(len(args)-params.Post, params.Required+params.Optional)
+	post := len(args) - params.Post
+
+	b := binding{regs: append([]*value{c.receiver}, args[:leading]...), given: max(leading-params.Required, 0)}
+	for len(b.regs) <= params.Required+params.Optional {
+		b.regs = append(b.regs, abstract.Nil())
+	}
+	if params.Rest {
+		b.regs = append(b.regs, l.ArrayOf(args[leading:post]))
+	}
+	b.regs = append(b.regs, args[post:]...)
+
+	c.opening = ssa.Opening{Offset: c.dest, Positional: params.Positional()}
+	if params.TakesKeywords() {
+		c.opening.HasKeywords = l.VM.FlagsKeywords || l.hasKeywords(c)
+		b.regs = append(b.regs, l.keywordHash(c, params))
+	}
+	b.regs = append(b.regs, abstract.OrNil(c.block))
+	return b
+}
+
+// positionalArguments gives a number of arguments that the parameters can take.
+func (l *lifter) positionalArguments(c *call, params rite.Params, isStrict bool) []*value {
+	args := c.args
+	if c.packed != nil {
+		args = l.unpack(c, params, isStrict)
+	}
+	if c.keywords != nil && !params.TakesKeywords() {
+		args = l.withKeywordsAsHash(args, c, params, isStrict)
+	}
+	if !isStrict && params.Positional() > 1 && len(args) == 1 {
+		args = l.spreadForBlock(args[0], params)
+	}
+
+	least, most := params.Required+params.Post, params.Required+params.Optional+params.Post
+	isTooLong := max(params.Positional(), len(args)) >= rite.Packed-1
+	refusesBlock := params.NoBlock && c.block != nil
+	lacksPost := !isStrict && params.Post > 0 && len(args) < least
+	if isTooLong || refusesBlock || lacksPost {
+		l.endPathAtCall(c, "")
+	}
+	hasTooMany := !params.Rest && len(args) > most
+	if isStrict && (len(args) < least || hasTooMany) {
+		l.EndColdPath(report.Raises, "the wrong number of arguments")
+	}
+	if hasTooMany {
+		return args[:most]
+	}
+	return args
+}
+
+// withKeywordsAsHash passes keywords as a last argument, to a callee that takes none.
+func (l *lifter) withKeywordsAsHash(args []*value, c *call, params rite.Params, isStrict bool) []*value {
+	if !l.hasKeywords(c) {
+		if !c.wasPacked {
+			l.endPathAtCall(c, ", with empty keywords")
+		}
+		return args
+	}
+	if l.VM.OverlooksKeywords && isStrict && params.Positional() == params.Required {
+		l.endPathAtCall(c, ", with keywords for a Hash")
+	}
+	return append(slices.Clone(args), l.Current(c.keywords))
+}
+
+// keywordHash gives the Hash that the callee's KARG instructions take their keywords out of.
+func (l *lifter) keywordHash(c *call, params rite.Params) *value {
+	keywords := l.Current(c.keywords)
+	switch {
+	case keywords == nil || !c.opening.HasKeywords:
+		return abstract.NewHash(nil, nil)
+	case params.Keywords > 0 && l.VM.CopiesKeywords:
+		return abstract.NewHash(keywords.Names, keywords.Parts)
+	}
+	return keywords
+}
+
+// unpack gives the elements of a splat, for a callee that takes a fixed number.
+func (l *lifter) unpack(c *call, params rite.Params, isStrict bool) []*value {
+	takesFixedNumber := isStrict && params.Positional() == params.Required
+	if !takesFixedNumber || (l.hasKeywords(c) && !params.TakesKeywords()) {
+		l.endPathAtCall(c, ", with a splat")
+	}
+	// The next walk reads the elements where this one copied them.
+	if splat, isCopy := l.splats[c.packed.SSA]; isCopy {
+		l.unit.decisions.spreads[splat] = params.Required
+		l.decide(spreadSplat.at(splat), "a splat has a known length")
+	}
+	return l.AllElements(c.packed, params.Required)
+}
+
+// spreadForBlock gives the arguments of a block with several parameters that is given one.
+func (l *lifter) spreadForBlock(v *value, params rite.Params) []*value {
+	v = l.Current(v)
+	switch {
+	case v.Shape == abstract.Array:
+		return v.Parts
+	case !l.MayBe(v, types.Array):
+		v = l.ProveKind(v, types.Any&^types.Array)
+		l.RuleOutSubclass(v, types.Array)
+		return []*value{v}
+	case params.Positional() != params.Required:
+		l.EndPathInVM(report.CallsVM, "a block that takes an Array apart into optional or rest parameters")
+	}
+	return l.FirstElements(l.ProveKind(v, types.Array), params.Required)
+}
+
+// skipDefaults goes to the code after ENTER, past the defaults of the arguments that were given.
+func (l *lifter) skipDefaults(given *ssa.Value) {
+	irep := l.frame().irep
+	if irep.Insns[0].Op != rite.Enter {
+		l.arrive(0)
+		return
+	}
+	l.switchOn(given, irep.Params().Optional+1, func(i int) { l.arrive(1 + i) })
+}
+
+// enforceSignature leaves a call that aot_strict may refuse to the VM, where the method's entry raises.
+func (l *lifter) enforceSignature(m *program.Method, b binding) {
+	if !l.isStrict {
+		return
+	}
+	params := m.Body.Params()
+	for _, declared := range l.oracle.Declared(m) {
+		r := declared.Register
+		hasDefault := r > params.Required+b.given && r <= params.Required+params.Optional
+		if r > params.Positional() || hasDefault {
+			continue
+		}
+		fits := build.Condition(false)
+		for _, name := range declared.Classes {
+			if class := l.Program.Class(name); class != nil {
+				fits = l.Or(fits, l.IsA(b.regs[r], class).SSA)
+			} else {
+				fits = build.Condition(true)
+			}
+		}
+		l.Require(fits, report.Raises, "an argument contradicts the signature")
+	}
+}

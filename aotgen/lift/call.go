@@ -1,0 +1,118 @@
+package lift
+
+import (
+	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/build"
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// call is a send on its way to a method.
+type call struct {
+	name     string
+	receiver *value
+	args     []*value
+	packed   *value // an Array of all the arguments, when their number is not known
+	keywords *value // a Hash that has not been made, or nil
+	block    *value // or nil
+	dest     int
+
+	isExplicit   bool           // it names its receiver, so visibility counts
+	isArithmetic bool           // its opcode serves numbers itself
+	wasPacked    bool           // ENTER treats empty keywords differently then
+	after        *program.Class // for super
+	opening      ssa.Opening
+}
+
+func (l *lifter) decodeCall(in *rite.Insn, operand int) *call {
+	layout := rite.DecodeArguments(operand)
+	c := &call{name: in.Sym, receiver: l.self(), dest: in.A, isExplicit: in.Op == rite.Send || in.Op == rite.SendB}
+	if c.isExplicit {
+		c.receiver = l.get(in.A)
+	}
+
+	c.args = l.getAll(in.A+1, layout.PositionalRegisters())
+	c.wasPacked = layout.Positional == rite.Packed
+	if c.wasPacked {
+		list := l.ProveKind(c.args[0], types.Array)
+		c.args = list.Parts
+		if list.Exists() {
+			c.packed = list
+		}
+	}
+
+	firstKeyword := in.A + 1 + layout.PositionalRegisters()
+	if layout.Keywords == rite.Packed {
+		c.keywords = l.get(firstKeyword)
+	} else if layout.Keywords > 0 {
+		c.keywords = l.HashOf(l.getAll(firstKeyword, 2*layout.Keywords))
+	}
+	if c.keywords != nil && c.keywords.Shape != abstract.Hash {
+		l.endPathAtCall(c, ", with keywords in a Hash")
+	}
+
+	if in.Op != rite.Send && in.Op != rite.SSend {
+		c.block = l.blockArgument(l.get(in.A+1+layout.Registers()), c)
+	}
+	return c
+}
+
+// blockArgument gives what &v passes, or nil for nothing.
+func (l *lifter) blockArgument(v *value, c *call) *value {
+	if proc := l.symbolProc(v); proc != nil {
+		return proc
+	}
+	if v.Kinds&(types.Proc|types.Nil) == 0 {
+		l.endPathAtCall(c, ", with a block that needs to_proc")
+	}
+	v = l.ProveKind(v, types.Proc|types.Nil)
+	if v.Kinds == types.Nil {
+		return nil
+	}
+	return v
+}
+
+// symbolProc gives the Proc of a constant Symbol, if Symbol#to_proc only makes a lambda. Otherwise it gives nil.
+func (l *lifter) symbolProc(v *value) *value {
+	name, isSymbol := v.ConstantSymbol()
+	if !isSymbol {
+		return nil
+	}
+	m := l.Find(v.Proof, "to_proc")
+	if !build.IsCoreRuby(m) || len(m.Body.Children) != 1 || m.Body.NLocals > 3 {
+		return nil
+	}
+	l.Rely(ssa.Dep{Kind: ssa.FindsBytecode, Receiver: l.ClassOf(v.Proof), Name: "to_proc", Body: m.Body})
+	return abstract.NewSymbolProc(name, m.Body.Children[0])
+}
+
+func (l *lifter) hasKeywords(c *call) bool {
+	return c.keywords != nil && len(l.Current(c.keywords).Parts) > 0
+}
+
+// isPlain reports whether the call has a known number of arguments, and nothing else.
+func (c *call) isPlain() bool {
+	// Empty keywords only vanish beside a splat.
+	hasNoKeywords := c.keywords == nil || (c.wasPacked && len(c.keywords.Parts) == 0)
+	return c.packed == nil && c.block == nil && hasNoKeywords
+}
+
+// describe names the callee, as far as it is known.
+func (l *lifter) describe(c *call) string {
+	receiver := l.Current(c.receiver)
+	if !receiver.IsResolvable() {
+		return c.name + ", on a receiver of unknown class"
+	}
+	if m := l.lookup(receiver.Proof, c); m != nil {
+		return m.FullName()
+	}
+	return receiver.Proof.String() + "#" + c.name
+}
+
+// endPathAtCall has the VM make the call. The remark follows the callee's name in reports.
+func (l *lifter) endPathAtCall(c *call, remark string) {
+	l.EndPathInVM(report.CallsVM, l.describe(c)+remark)
+}

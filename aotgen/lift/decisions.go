@@ -1,0 +1,93 @@
+package lift
+
+// A walk cannot take back code that it has built. When it finds that it has been too hopeful, it decides
+// what the next walk must do differently, and runs on to find whatever else it can. This file is the only
+// place that asks for another walk. A decision is never undone.
+
+import (
+	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
+)
+
+// verdict is a kind of decision.
+type verdict uint8
+
+const (
+	doNotInline    verdict = iota // the call at a site
+	doNotUnroll                   // the loop of the core method at a site
+	doNotResume                   // at a place
+	doNotDetour                   // the jump at a place is the VM's
+	doNotHoist                    // a variable out of the loop at a place
+	hasHoisted                    // the loop at a place has had its variables added
+	loopIsOpen                    // the VM runs a part of some rounds of the loop at a place
+	keepAllLocals                 // of a body, since other code can reach them by name
+	leaveBlockToVM                // the VM makes the block with a body at once, so that native code can go on
+	spreadSplat                   // the splat at a place has a known number of elements
+)
+
+// place names an instruction of an activation from one walk to the next.
+type place struct {
+	site  string
+	index int
+}
+
+// decision is a verdict about one thing. The fields that the verdict does not mention are empty.
+type decision struct {
+	verdict  verdict
+	at       place
+	body     *rite.Irep
+	variable string
+}
+
+func (v verdict) at(p place) decision { return decision{verdict: v, at: p} }
+
+func (v verdict) atSite(site string) decision { return v.at(place{site: site}) }
+
+func (v verdict) of(body *rite.Irep) decision { return decision{verdict: v, body: body} }
+
+// decisions is what the walks over one unit have learned.
+type decisions struct {
+	causes    map[decision]ssa.Site
+	templates map[place]*abstract.Template // of loops
+	spreads   map[place]int                // the counts of spreadSplat
+	// lastRestart is why the unit was last walked again.
+	lastRestart ssa.Site
+}
+
+func newDecisions() decisions {
+	return decisions{causes: map[decision]ssa.Site{}, templates: map[place]*abstract.Template{}, spreads: map[place]int{}}
+}
+
+func (l *lifter) hasDecided(d decision) bool {
+	if l.unit == nil {
+		return false
+	}
+	_, isDecided := l.unit.decisions.causes[d]
+	return isDecided
+}
+
+// decide records a decision that the current instruction has caused, and asks for another walk.
+func (l *lifter) decide(d decision, why string) { l.decideFor(d, l.Site(report.Instruction, why)) }
+
+// decideFor is decide with the cause spelled out.
+func (l *lifter) decideFor(d decision, cause ssa.Site) {
+	l.unit.decisions.causes[d] = cause
+	l.restartFor(cause)
+}
+
+// decideOnce is decide for what a walk may well find again.
+func (l *lifter) decideOnce(d decision, why string) {
+	if !l.hasDecided(d) {
+		l.decide(d, why)
+	}
+}
+
+// restart asks for another walk, because something that is kept elsewhere has widened.
+func (l *lifter) restart(why string) { l.restartFor(l.Site(report.Instruction, why)) }
+
+func (l *lifter) restartFor(cause ssa.Site) {
+	l.unit.decisions.lastRestart = cause
+	l.mustRestart = true
+}

@@ -1,0 +1,102 @@
+package lift
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/intrinsics"
+	"github.com/mrbaot/mrbaot/aotgen/policy"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// guessProofs lists the classes that a receiver of unknown class is likely to be, from the method's name.
+func (l *lifter) guessProofs(c *call) []proof {
+	own, core := l.guessOwnClasses(c), l.guessCoreKinds(c)
+	room := l.policy.MostCoreGuesses(len(own))
+	return append(core[:min(len(core), room)], own...)
+}
+
+// guessOwnClasses lists the library's classes that define the method, if they are few.
+func (l *lifter) guessOwnClasses(c *call) (proofs []proof) {
+	for _, m := range l.Program.Definers(c.name) {
+		isNamedClass := !m.Owner.IsModule && m.Owner.Name != "" && types.KindOf(m.Owner.Name) == types.Object
+		if l.isOwn(m) && !m.Library.Bundled && isNamedClass {
+			proofs = append(proofs, abstract.Like(m.Owner))
+		}
+	}
+	if len(proofs) >= policy.MostAlternatives {
+		return nil
+	}
+	return proofs
+}
+
+func (l *lifter) guessCoreKinds(c *call) (proofs []proof) {
+	for _, kind := range l.kindsByLikelihood(c) {
+		p := abstract.OfKinds(kind)
+		if kind&l.Current(c.receiver).Kinds != 0 && l.serves(p, c) && l.isWorthAGuess(p, c) {
+			proofs = append(proofs, p)
+		}
+	}
+	switch {
+	case len(proofs) <= 1:
+	case c.block != nil:
+		return l.guessesForBlock(proofs, c.block)
+	case !l.policy.GuessesRubyOutsideLoops() && !l.isInLoop():
+		return slices.DeleteFunc(proofs, func(p proof) bool {
+			m := l.lookup(p, c)
+			return m != nil && m.Kind != program.CFunction
+		})
+	}
+	return proofs
+}
+
+func (l *lifter) kindsByLikelihood(c *call) []types.Kind {
+	var firstArgument types.Kind
+	if len(c.args) > 0 {
+		firstArgument = l.Current(c.args[0]).Expected().Kinds
+	}
+	isIndexing := c.name == "[]" || c.name == "[]="
+	switch {
+	case isIndexing && len(c.args) > 0 && firstArgument.Within(types.Symbol|types.String):
+		return []types.Kind{types.Hash}
+	case c.isArithmetic && firstArgument == types.String:
+		return []types.Kind{types.String}
+	case c.isArithmetic:
+		return []types.Kind{types.Integer, types.Float}
+	case strings.HasPrefix(c.name, "to_"):
+		return []types.Kind{types.String, types.Integer, types.Symbol, types.Float, types.Nil, types.Array, types.Hash}
+	}
+	return []types.Kind{types.Integer, types.Float, types.String, types.Array, types.Hash, types.Symbol, types.Range}
+}
+
+// isWorthAGuess keeps large or rare methods of the core out of sites that may never see their class.
+func (l *lifter) isWorthAGuess(p proof, c *call) bool {
+	m := l.lookup(p, c)
+	switch {
+	case c.isArithmetic:
+		return true
+	case intrinsics.IsRare(p.Kinds, c.name):
+		return false
+	case m.Kind == program.CFunction:
+		return m.Owner.Name != "Kernel" || c.name == "dup"
+	case c.block != nil:
+		return true
+	}
+	isSmall := m.Body != nil && len(m.Body.Insns) <= policy.SmallBody
+	return isSmall && l.Find(l.AnyObject(), c.name) == nil
+}
+
+// guessesForBlock keeps fewer guesses, since each is a copy of the block, and of the guesses in it.
+func (l *lifter) guessesForBlock(proofs []proof, block *value) []proof {
+	proofs = slices.DeleteFunc(proofs, func(p proof) bool { return p.Kinds == types.Range || p.Kinds == types.Float })
+	if block.Shape != abstract.Closure {
+		return proofs
+	}
+	isCostly := len(block.Body.Children) > 0 || len(block.Body.Insns) > policy.SmallBody || l.frame().isBlock
+	if isCostly {
+		return proofs[:min(len(proofs), 1)]
+	}
+	return proofs
+}

@@ -1,0 +1,76 @@
+package policy
+
+import "github.com/mrbaot/mrbaot/internal/front/rite"
+
+// Costs in machine instructions, against a call that stays in the VM.
+const (
+	// EntryCost is that of going from the VM into native code.
+	EntryCost = 90
+	// CallCost is that of calling one C function from another.
+	CallCost = 20
+
+	exitCost    = 1500
+	wayBackCost = 900
+	// lookupCost is what a send adds on a VM without a method cache.
+	lookupCost = 600
+
+	leastGain = 40
+	// Where flash is scarce, an entry without a loop must also pay for its code, tables and proc.
+	leastCompactGain = 1200
+)
+
+// BytecodeCost is roughly what the interpreter spends on an instruction, in machine instructions.
+func BytecodeCost(op rite.Op) float64 {
+	switch op {
+	case rite.Send, rite.SendB, rite.SSend, rite.SSendB, rite.Super, rite.BlkCall:
+		return 230
+	case rite.String, rite.Array, rite.Array2, rite.Hash, rite.RangeInc, rite.RangeExc,
+		rite.AryCat, rite.ArySplat, rite.ArgAry:
+		return 300
+	case rite.Block, rite.Lambda:
+		return 600
+	case rite.GetIV, rite.SetIV, rite.GetGV, rite.SetGV, rite.GetCV, rite.SetCV,
+		rite.GetConst, rite.GetMConst, rite.StrCat, rite.KArg, rite.KeyP:
+		return 90
+	case rite.GetIdx, rite.GetIdx0, rite.SetIdx, rite.Return, rite.Div:
+		return 80
+	case rite.Add, rite.Sub, rite.Mul, rite.Eq, rite.Lt, rite.Le, rite.Gt, rite.Ge, rite.GetUpvar, rite.SetUpvar:
+		return 45
+	}
+	return 22
+}
+
+// InstructionCost is BytecodeCost on this VM.
+func (p Policy) InstructionCost(op rite.Op) float64 {
+	if op.IsSend() && !p.CachesMethods {
+		return BytecodeCost(op) + lookupCost
+	}
+	return BytecodeCost(op)
+}
+
+// PaysForEntry reports whether a method that is expected to gain so much for each call from the VM gets an entry.
+func (p Policy) PaysForEntry(gain float64, hasLoop bool) bool {
+	if p.Compact && !hasLoop {
+		return gain >= leastCompactGain
+	}
+	return gain >= leastGain
+}
+
+// PaysForWayBack reports whether coming back from the VM is worth it, for what native code would then save.
+func (p Policy) PaysForWayBack(saved float64) bool { return p.Widened || saved >= wayBackCost }
+
+// ChanceOfJump guesses how often the conditional jump at index goes to target. Loops go round many times,
+// unless the lifter is unrolling them.
+func ChanceOfJump(body *rite.Irep, index, target int, isUnrolled bool) float64 {
+	const leavesLoop = 0.08
+	for header, end := range body.LoopEnds() {
+		isInside := header <= index && index <= end
+		if isInside && target > end && !isUnrolled {
+			return leavesLoop
+		}
+	}
+	if target <= index {
+		return 1 - leavesLoop
+	}
+	return 0.5
+}

@@ -1,0 +1,56 @@
+// Package policy holds the compiler's judgement: what is worth inlining, guessing and compiling, and what
+// things cost. Nothing here bears on what a program does, only on its speed and size.
+package policy
+
+// Policy is the judgement for one build.
+type Policy struct {
+	// Compact is for a machine that is short of flash, RAM and C stack.
+	Compact bool
+	// Widened compiles whatever can be, whether it pays or not.
+	Widened bool
+	// CachesMethods says that the VM's sends are cheap.
+	CachesMethods bool
+}
+
+// Limits on one function. Sizes count instructions.
+const (
+	// MostDepth limits the frames that a function stands for by inlining methods.
+	MostDepth = 14
+	// MostSize is the size past which a function is given up.
+	MostSize = 40000
+	// MostVariants limits the functions that one method is compiled to for one class of receiver.
+	MostVariants = 3
+	// MostAlternatives limits the classes that one call site tests for.
+	MostAlternatives = 4
+	// MostReceivers limits the subclasses for which an entry has functions of their own.
+	MostReceivers = 6
+)
+
+// SharesInherited reports whether one function serves all the classes that inherit a method and behave alike.
+func (p Policy) SharesInherited() bool { return p.Compact }
+
+// GuessesRubyOutsideLoops reports whether a guess at a receiver's class is worth inlining core Ruby, where no loop repeats it.
+func (p Policy) GuessesRubyOutsideLoops() bool { return !p.Compact }
+
+// GuessesRareConversions reports whether interpolating a value of unknown class tests for Floats, nil, true and false.
+func (p Policy) GuessesRareConversions() bool { return !p.Compact }
+
+// MostCoreGuesses limits the core classes that a site guesses, beside so many of the library's own.
+func (p Policy) MostCoreGuesses(own int) int {
+	if p.Compact {
+		return max(MostAlternatives-own, 2)
+	}
+	return MostAlternatives + 1
+}
+
+// UsesOthersWaysBack reports whether an exit is made so that another function of its method could take over again.
+func (p Policy) UsesOthersWaysBack() bool { return !p.Compact }
+
+// WantsWayBack reports whether an instruction gets a way back after it. Where native code has started the call,
+// the way would join a faster one, so only a block that is still to come is worth it.
+func (p Policy) WantsWayBack(isStarted, hasBlockToCome bool) bool {
+	if hasBlockToCome {
+		return true
+	}
+	return !p.Compact && (!isStarted || p.Widened)
+}

@@ -1,0 +1,104 @@
+package rite
+
+import "slices"
+
+// Has reports whether the body's own code has one of the opcodes.
+func (r *Irep) Has(ops ...Op) bool {
+	return slices.ContainsFunc(r.Insns, func(in Insn) bool { return slices.Contains(ops, in.Op) })
+}
+
+// Anywhere reports whether the body, or one that is nested in it, matches.
+func (r *Irep) Anywhere(matches func(*Irep) bool) bool {
+	return matches(r) || r.InNested(matches)
+}
+
+// InNested reports whether a body that is nested in r, at any depth, matches.
+func (r *Irep) InNested(matches func(*Irep) bool) bool {
+	return slices.ContainsFunc(r.Children, func(child *Irep) bool { return child.Anywhere(matches) })
+}
+
+// Mentions reports whether the body, or one that is nested in it, names one of the symbols.
+func (r *Irep) Mentions(names ...string) bool {
+	return r.Anywhere(func(body *Irep) bool {
+		return slices.ContainsFunc(body.Syms, func(name string) bool { return slices.Contains(names, name) })
+	})
+}
+
+// PassesBlock reports whether the instruction is a send with a block.
+func (in Insn) PassesBlock() bool { return in.Op == SendB || in.Op == SSendB }
+
+// PassesBlockFrom reports whether a send with a block stands at index or later.
+func (r *Irep) PassesBlockFrom(index int) bool {
+	return slices.ContainsFunc(r.Insns[index:], Insn.PassesBlock)
+}
+
+// UsesSelf reports whether the body could behave differently for another receiver.
+func (r *Irep) UsesSelf() bool {
+	readsSelf := func(in Insn) bool {
+		first := r.Access(&in).Reads[0]
+		return first.Count > 0 && first.First == 0
+	}
+	return len(r.Children) > 0 ||
+		r.Has(SSend, SSendB, LoadSelf, GetIV, SetIV, Super, RetSelf) ||
+		slices.ContainsFunc(r.Insns, readsSelf)
+}
+
+// ReturnsSelf reports whether some return plainly gives the receiver.
+func (r *Irep) ReturnsSelf() bool {
+	for i, in := range r.Insns {
+		loadsToReturn := in.Op == LoadSelf && r.Insns[i+1].Op == Return
+		returnsRegisterZero := in.Op == Return && in.A == 0
+		if in.Op == RetSelf || loadsToReturn || returnsRegisterZero {
+			return true
+		}
+	}
+	return false
+}
+
+// NeedsBlock reports whether a method does anything with a block that it is given.
+func (r *Irep) NeedsBlock() bool {
+	usesBlock := func(body *Irep) bool { return body.Params().Block || body.Has(BlkPush, ArgAry, Super) }
+	return r.Anywhere(usesBlock) || r.Mentions("block_given?")
+}
+
+// HasBlockThatJumps reports whether a block of the body has a break or a return.
+func (r *Irep) HasBlockThatJumps() bool {
+	return r.InNested(func(block *Irep) bool { return block.Has(ReturnBlk, Break) })
+}
+
+// Assigns reports whether an instruction from first up to end writes the register.
+func (r *Irep) Assigns(register, first, end int) bool {
+	return slices.ContainsFunc(r.Insns[first:end], func(in Insn) bool {
+		return r.Access(&in).Writes.Contains(register)
+	})
+}
+
+// IsAssignedByBlocks reports whether a block of the body, at any depth, assigns one of its registers.
+func (r *Irep) IsAssignedByBlocks(register int) bool { return r.blocksAssign(register, 0) }
+
+func (r *Irep) blocksAssign(register, level int) bool {
+	assigns := func(in Insn) bool { return in.Op == SetUpvar && in.B == register && in.C == level }
+	return slices.ContainsFunc(r.Children, func(block *Irep) bool {
+		return slices.ContainsFunc(block.Insns, assigns) || block.blocksAssign(register, level+1)
+	})
+}
+
+// HasEnsure reports whether the body has an ensure clause.
+func (r *Irep) HasEnsure() bool {
+	return slices.ContainsFunc(r.Handlers, func(h Handler) bool { return h.Ensure })
+}
+
+// EnsureAround gives the ensure clause that the VM would run first on the way out of an instruction.
+func (r *Irep) EnsureAround(in *Insn) (Handler, bool) { return r.innermostHandler(in, true) }
+
+// RescueAround gives the rescue clauses that the VM would try first if an instruction raised.
+func (r *Irep) RescueAround(in *Insn) (Handler, bool) { return r.innermostHandler(in, false) }
+
+func (r *Irep) innermostHandler(in *Insn, isEnsure bool) (Handler, bool) {
+	for _, h := range slices.Backward(r.Handlers) {
+		if h.Ensure == isEnsure && h.Covers(in) {
+			return h, true
+		}
+	}
+	return Handler{}, false
+}
