@@ -9,7 +9,7 @@ import (
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
-// Fingerprint is what mrbaot_deps.c computes for the same bytecode once it is loaded.
+// Fingerprint is what mrbaot_bodies.c computes for the same bytecode once it is loaded.
 func (vm VM) Fingerprint(irep *rite.Irep) uint32 {
 	h := fnv.New32a()
 	irep.Walk(func(r *rite.Irep) { vm.mix(h, r) })

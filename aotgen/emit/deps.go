@@ -14,9 +14,10 @@ import (
 type group struct {
 	deps    table[*ssa.Dep]
 	callees table[int] // other groups
+	symbols table[int] // that its code uses
 }
 
-// groupRows lists each group's deps and callees, and numbers the groups.
+// groupRows lists each group's deps, callees and symbols, and numbers the groups.
 func (out *file) groupRows() (rows []string, groupOf map[*ssa.Func]int) {
 	var numbers table[int]
 	groupOf = map[*ssa.Func]int{}
@@ -29,6 +30,11 @@ func (out *file) groupRows() (rows []string, groupOf map[*ssa.Func]int) {
 		for _, dep := range f.Deps {
 			g.deps.add(dep)
 		}
+		f.Operands(func(v **ssa.Value) {
+			if (*v).Is(ssa.Symbol) {
+				g.symbols.add(out.symbols.add((*v).Const.Text))
+			}
+		})
 		for _, callee := range f.Callees() {
 			if groupOf[callee] != groupOf[f] {
 				g.callees.add(groupOf[callee])
@@ -44,7 +50,8 @@ func (out *file) groupRows() (rows []string, groupOf map[*ssa.Func]int) {
 			out.link(out.deps.add(dep))
 		}
 		out.link(g.callees.items...)
-		rows = append(rows, fmt.Sprintf("{%d, %d, %d},", first, len(deps), len(g.callees.items)))
+		out.link(g.symbols.items...)
+		rows = append(rows, fmt.Sprintf("{%d, %d, %d, %d},", first, len(deps), len(g.callees.items), len(g.symbols.items)))
 	}
 	out.groups = len(rows)
 	return rows, groupOf

@@ -55,11 +55,14 @@ func (out *file) descriptor() (string, error) {
 	for i, f := range out.Starts {
 		fmt.Fprintf(&text, "static mrb_value enter_%d(mrb_state *mrb, mrb_value self); %s\n", i, comment(f.Method.FullName()))
 	}
-	text.WriteString("\nstatic const char symbols[] =")
-	for _, name := range out.symbols.items {
-		fmt.Fprintf(&text, "\n  \"\\%o\\%o\" %s", len(name)&255, len(name)>>8, ctext.Quote(name+"\x00"))
+	text.WriteString("\nstatic const char names[] = \"\"")
+	nameStarts := []int{0}
+	for i, name := range out.symbols.items {
+		fmt.Fprintf(&text, "\n  %s", ctext.Quote(name))
+		nameStarts = append(nameStarts, nameStarts[i]+len(name))
 	}
 	text.WriteString(";\n\n")
+	array(&text, "uint32_t name_starts", numbers(nameStarts))
 	array(&text, "aot_class classes", classes)
 	array(&text, "aot_body bodies", bodies)
 	array(&text, "aot_hook hooks", hooks)
@@ -81,19 +84,20 @@ func (out *file) descriptor() (string, error) {
 	}
 	fmt.Fprintf(&text, `
 static const aot_gem gem = {
-  %s, symbols, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes, AOT_POLL, AOT_UNMET,
+  names, name_starts, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes, AOT_POLL, AOT_UNMET,
   %d, %d, %d, %d, %d, %d,
   AOT_STATE_LAYOUT(gem_state), %s, %s,
 };
 
-`, ctext.Quote("__mrbaot_"+out.Name), len(out.symbols.items), kindCount+len(classes), len(deps), len(methods), len(resumes), len(declared), block, out.gemFlags())
+`, len(out.symbols.items), kindCount+len(classes), len(deps), len(methods), len(resumes), len(declared), block, out.gemFlags())
 	return text.String(), nil
 }
 
 func (out *file) gemFlags() string {
-	flags := []string{"0"}
+	flags := []string{"AOT_EAGER_IF_COUNTED"}
 	for flag, isSet := range map[string]bool{
 		"AOT_MAY_DEMOTE":         out.Demotes,
+		"AOT_IS_EAGER":           !out.Demotes,
 		"AOT_COPIES_KEYWORDS":    out.VM.CopiesKeywords,
 		"AOT_FLAGS_KEYWORDS":     out.VM.FlagsKeywords,
 		"AOT_OVERLOOKS_KEYWORDS": out.VM.OverlooksKeywords,

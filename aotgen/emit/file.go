@@ -153,7 +153,7 @@ func (out *file) state() string {
 		{"const struct RProc *bodies", len(out.bodies.items)},
 		{"aot_shadow shadows", len(out.hooks)},
 		{"mrb_sym symbols", len(out.symbols.items)},
-		{"uint32_t checked", out.groups},
+		{"uint32_t checked", len(out.Starts) + out.groups},
 		{"int32_t debts", len(out.Starts)},
 		{"uint8_t held", len(out.deps.items)/8 + 1},
 	} {

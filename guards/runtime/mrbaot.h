@@ -3,6 +3,7 @@
 #define MRBAOT_H
 
 #include "mrbaot_vm.h"
+#include "mrbaot_facts.h"
 
 #ifdef __cplusplus
 /* C++ has no pointer to an array literal. This lasts to the end of its expression. */
@@ -15,6 +16,21 @@ template <size_t size> struct aot_list {
 #endif
 
 MRB_BEGIN_DECL
+
+/* States an invariant of the runtime. It is checked under GC stress and the sanitizers. */
+#if defined(MRB_GC_STRESS) || defined(__SANITIZE_ADDRESS__)
+#define MRBAOT_ASSERTS
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define MRBAOT_ASSERTS
+#endif
+#endif
+#ifdef MRBAOT_ASSERTS
+__attribute__((noreturn)) void mrbaot_assertion_failed(const char *file, int line, const char *condition);
+#define AOT_ASSERT(condition) ((condition) ? (void)0 : mrbaot_assertion_failed(__FILE__, __LINE__, #condition))
+#else
+#define AOT_ASSERT(condition) (void)sizeof(!(condition))
+#endif
 
 /* How much C stack native recursion may use. */
 #ifndef MRBAOT_C_STACK
@@ -54,8 +70,6 @@ typedef union AOT_ANY_VALUE aot_result;
 typedef union __attribute__((packed, aligned(4), may_alias)) AOT_ANY_VALUE aot_word;
 #define AOT_WORD_SLOTS ((int)(sizeof(aot_word) / sizeof(mrb_value)))
 #define AOT_SLOTS(words) ((words)*AOT_WORD_SLOTS)
-
-typedef struct aot_state aot_state;
 
 /* ---- the tables of a gem, all constant ---- */
 
@@ -107,10 +121,11 @@ enum {
   AOT_DEP_IS_INTEGER = 64 /* the constant is integers[b]; with neither flag it is kept in slot b */
 };
 
-/* Methods that call each other share a group: a range of `links`, first of deps, then of other groups. */
+/* Methods that call each other share a group: a range of `links`, first of deps, then of other groups,
+   then of the symbols that its code uses. */
 typedef struct {
   uint32_t first;
-  uint16_t deps, groups;
+  uint16_t deps, groups, symbols;
 } aot_group;
 
 /* Starts a method with its bound arguments or, given a point, takes over the frames at S->root. */
@@ -141,8 +156,8 @@ typedef struct {
 } aot_declared;
 
 typedef struct {
-  const char *name;
-  const char *symbols; /* each a 2-byte length, then the name and a NUL */
+  const char *names;           /* of the symbols, one after the other */
+  const uint32_t *name_starts; /* and the end of the last */
   const aot_class *classes;
   const aot_body *bodies;
   const aot_hook *hooks;
@@ -163,7 +178,13 @@ typedef struct {
   uint8_t at_block; /* of mrb_callinfo.blk, or 0 */
   uint8_t flags;
 } aot_gem;
-enum { AOT_DEMOTES = 1, AOT_COPIES_KEYWORDS = 2, AOT_FLAGS_KEYWORDS = 4, AOT_OVERLOOKS_KEYWORDS = 8 };
+enum {
+  AOT_DEMOTES = 1,
+  AOT_COPIES_KEYWORDS = 2,
+  AOT_FLAGS_KEYWORDS = 4,
+  AOT_OVERLOOKS_KEYWORDS = 8,
+  AOT_IS_EAGER = 16
+};
 
 /* ---- recipes: how an exit's words become VM frames ---- */
 
@@ -232,19 +253,13 @@ struct aot_state {
   uint8_t given;   /* how many optional arguments the entry was given */
   uint8_t demoted; /* methods, up to two; each halves the debt that the others may run up */
   int arena;
-  mrb_sym replaced, attached; /* names that checks need, interned once */
-  uint32_t laps;              /* of loops, a measure of the work done */
-  int32_t owed;               /* for checks made during this run */
-  uint32_t epoch;             /* that `alike`, `held`, `lookups` and `replacements` hold for */
-  struct RString *replacements;
+  mrb_sym hook_key;          /* under which NilClass holds the receiver of the shadows' hooks, or 0 */
+  uint32_t laps;             /* of loops, a measure of the work done */
+  int32_t owed;              /* for checks made during this run */
   mrb_value *window, *limit; /* recursion stops at the limit */
   uintptr_t stack_floor;
   const volatile mrb_bool *poll;
   const mrb_callinfo *root;
-  struct {
-    const struct RClass *c;
-    uint16_t dep;
-  } lookups[2];
 #ifdef MRB_UTF8_STRING
   /* The last position found in a string that is not ASCII. window[0] keeps the string alive. */
   struct {
@@ -252,6 +267,7 @@ struct aot_state {
     mrb_int chars, bytes, all_chars, all_bytes;
   } cursor;
 #endif
+  aot_facts facts;
 };
 
 #define AOT_PART(S, type, name) ((type *)(void *)((char *)(S) + (S)->gem->at_##name))
@@ -307,10 +323,6 @@ extern mrb_value mrbaot_unset;
 void mrbaot_install(mrb_state *mrb, const aot_gem *gem);
 mrb_value mrbaot_enter(mrb_state *mrb, const aot_method *method);
 
-/* True if class c finds everything that native code expects of class `index`. */
-int mrbaot_conforms(aot_state *S, struct RClass *c, int index);
-/* True if a dep that was made for Object holds for the class of v. */
-int mrbaot_holds_for(aot_state *S, mrb_value v, int dep);
 /* True for a closure of the body that frame S->root[frame] made. */
 int mrbaot_is_closure(const aot_state *S, mrb_value v, int body, int frame);
 /* True for what Symbol#to_proc, whose lambda is the body, made of the symbol. */

@@ -48,18 +48,30 @@ fingerprint(mrb_state *mrb, uint32_t hash, const mrb_irep *irep)
 }
 
 int
-mrbaot_is_compiled_from(const aot_state *S, const struct RProc *p, int body)
+mrbaot_is_plain_method(const struct RProc *p)
 {
-  const struct RProc *known = aot_body_proc(S, body);
-  /* A demoted method is a copy of its bytecode's proc. */
-  if (known)
-    return p == known || (p->body.irep == known->body.irep && p->e.env == known->e.env && p->upper == known->upper);
 #ifdef MRB_PROC_ALIAS
   if (MRB_PROC_ALIAS_P(p)) return 0;
 #endif
+  if (MRB_PROC_CFUNC_P(p) || !MRB_PROC_STRICT_P(p) || !p->body.irep) return 0;
   /* An env without a stack only holds the name of a method that has an alias. */
-  if (MRB_PROC_CFUNC_P(p) || (MRB_PROC_ENV_P(p) && p->e.env->stack) || !MRB_PROC_STRICT_P(p) || !p->body.irep) return 0;
-  return fingerprint(S->mrb, 2166136261u, p->body.irep) == S->gem->bodies[body].fingerprint;
+  return !MRB_PROC_ENV_P(p) || !p->e.env->stack;
+}
+
+int
+mrbaot_is_body(aot_state *S, const struct RProc *p, int body)
+{
+  AOT_ASSERT(S->gem->bodies[body].parent == AOT_NONE);
+  const struct RProc *known = aot_body_proc(S, body);
+  if (known) {
+    /* A demoted method is a copy of its bytecode's proc. */
+    return p->body.irep == known->body.irep && p->e.env == known->e.env && p->upper == known->upper;
+  }
+  if (!mrbaot_is_plain_method(p)) return 0;
+  if (fingerprint(S->mrb, 2166136261u, p->body.irep) != S->gem->bodies[body].fingerprint) return 0;
+  if (p->upper) mrbaot_keep(S, (void *)p); /* a handwritten one is in read-only memory */
+  AOT_PART(S, const struct RProc *, bodies)[body] = p;
+  return 1;
 }
 
 const mrb_irep *

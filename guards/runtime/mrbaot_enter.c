@@ -37,6 +37,7 @@ open_window(aot_state *S, const aot_method *method, int first_free, int frames_a
   ci->stack = S->window + slots;
 
   S->arena = mrb_gc_arena_save(mrb);
+  aot_count_last_run(S);
   S->laps = 0;
 #ifdef MRB_USE_TASK_SCHEDULER
   S->poll = &mrb->task.switching;
@@ -65,7 +66,7 @@ mrbaot_is_own_frame(aot_state *S, const aot_method *method, const mrb_callinfo *
 }
 
 /* Runs the method as bytecode, from its first instruction. */
-static AOT_COLD mrb_value
+static __attribute__((noinline)) mrb_value
 run_bytecode(mrb_state *mrb, const struct RProc *bytecode)
 {
   mrb_callinfo *ci = mrb->c->ci;
@@ -213,15 +214,6 @@ leave(aot_state *S, const aot_method *method, mrb_value *frame, mrb_value *log, 
   return mrbaot_hand_over(mrb, root);
 }
 
-static AOT_COLD int
-recheck(aot_state *S, const aot_method *method)
-{
-  int32_t *debt = AOT_PART(S, int32_t, debts) + (method - S->gem->methods);
-  int is_again = AOT_PART(S, uint32_t, checked)[method->group] != 0, lookups = mrbaot_check(S, method->group);
-  if (is_again && (S->gem->flags & AOT_DEMOTES)) *debt += (lookups < 0 ? -lookups : lookups) * AOT_DEBT_LOOKUP;
-  return lookups > 0 && *debt <= 2 * AOT_DEBT_LIMIT;
-}
-
 /* Where frames hold no block, RETURN does this, and not every way of calling a C function does. */
 static void
 orphan_block(const mrb_callinfo *ci, mrb_value block)
@@ -236,8 +228,8 @@ mrbaot_enter(mrb_state *mrb, const aot_method *method)
   mrb_callinfo *ci = mrb->c->ci;
   aot_state *S = aot_state_of(ci->proc);
   if (AOT_SLEEPS && AOT_RARE(!S->mrb) && !(S = mrbaot_wake(mrb, S))) return run_bytecode(mrb, ci->proc->upper);
-  if (AOT_RARE(AOT_PART(S, uint32_t, checked)[method->group] != mrbaot_epoch) && !recheck(S, method))
-    return decline(S, method, 0);
+  if (AOT_RARE(!aot_is_admitted(S, method)) && !mrbaot_admit(S, method))
+    return run_bytecode(mrb, mrb->c->ci->proc->upper);
   if (AOT_RARE(method->flags & AOT_CALLS_SUPER) && !mrbaot_is_own_frame(S, method, ci)) return restart(S, method);
 
   int n = ci->n, nk = ci->nk, first_free = aot_block_register(ci) + 1, flags_keywords = 0;

@@ -7,6 +7,8 @@
 #ifndef MRBAOT_HOOKS_H
 #define MRBAOT_HOOKS_H
 
+#include <string.h>
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter" /* in some VMs' own headers */
 #include <mruby.h>
@@ -17,35 +19,100 @@
 #include <mruby/variable.h>
 #pragma GCC diagnostic pop
 
+/* ---- what is watched ---- */
+
+enum { MRBAOT_FILTER_WORDS = sizeof(void *) == 4 ? 64 : 128 };
+
+/* A flag that the VM does not use. If a class has it, so have its ancestors. */
+enum { MRBAOT_CLASS_IS_WATCHED = 1 << 12 };
+
+/* These are shared by the whole process: what another VM changes or watches only costs a recheck. */
 MRB_BEGIN_DECL
-/* Even, and one per process: another VM's change only costs a recheck. */
+/* Even. It moves when a watched name may have a new meaning in a watched class, or when such a class is freed. */
 extern uint32_t mrbaot_epoch;
+/* Moves with the epoch, and also when one object may have left its class for a singleton class that differs. */
+extern uint32_t mrbaot_changes;
+/* A bit for each watched name, which it may share with others. */
+extern uint32_t mrbaot_watched_names[MRBAOT_FILTER_WORDS];
+
+/* Exported by every VM, but declared in different headers. */
+void mrb_obj_iv_set_force(mrb_state *mrb, struct RObject *object, mrb_sym name, mrb_value v);
 MRB_END_DECL
 
+/* A hooked file may be linked without the runtime, and the runtime without the hooks, so each defines them. */
+#define MRBAOT_DEFINE_COUNTERS \
+  MRB_BEGIN_DECL \
+  __attribute__((weak)) uint32_t mrbaot_epoch = 2, mrbaot_changes = 0; \
+  __attribute__((weak)) uint32_t mrbaot_watched_names[MRBAOT_FILTER_WORDS] = {0}; \
+  MRB_END_DECL
+
 #if defined(__GCC_ATOMIC_INT_LOCK_FREE) && __GCC_ATOMIC_INT_LOCK_FREE == 2
-#define MRBAOT_BUMP() (void)__atomic_fetch_add(&mrbaot_epoch, 2, __ATOMIC_RELAXED)
+#define MRBAOT_ADD(word, n) (void)__atomic_fetch_add(&(word), n, __ATOMIC_RELAXED)
+#define MRBAOT_SET_BITS(word, bits) (void)__atomic_fetch_or(&(word), bits, __ATOMIC_RELAXED)
 #else
-#define MRBAOT_BUMP() (void)(mrbaot_epoch += 2)
+#define MRBAOT_ADD(word, n) (void)((word) += (n))
+#define MRBAOT_SET_BITS(word, bits) (void)((word) |= (bits))
 #endif
 
-/* Object keeps, in a String under this hidden name, a row for each core C method that was replaced. */
-#define MRBAOT_REPLACED(mrb) mrb_intern_static(mrb, "__mrbaot_replaced__", 19)
-typedef struct __attribute__((packed, may_alias)) {
-  const struct RClass *c;
-  mrb_func_t function;
-  mrb_sym name;
-} mrbaot_replaced;
-
-/* NULL if the method was never replaced. */
-static inline mrb_func_t
-mrbaot_first_function(mrb_value rows, const struct RClass *c, mrb_sym name)
+static inline void
+mrbaot_move_epoch(void)
 {
-  if (!mrb_string_p(rows)) return NULL;
-  for (const mrbaot_replaced *row = (const mrbaot_replaced *)RSTRING_PTR(rows); (const char *)row < RSTRING_END(rows);
-       row++) {
-    if (row->c == c && row->name == name) return row->function;
+  MRBAOT_ADD(mrbaot_epoch, 2);
+  MRBAOT_ADD(mrbaot_changes, 1);
+}
+
+/* Most symbols are numbered from 1, and get a bit each. A short name is packed into the higher bits of its number. */
+static inline uint32_t
+mrbaot_filter_bit(mrb_sym name)
+{
+  return (name ^ name >> 13 ^ name >> 19) % (MRBAOT_FILTER_WORDS * 32);
+}
+
+static inline int
+mrbaot_is_watched_name(mrb_sym name)
+{
+  uint32_t bit = mrbaot_filter_bit(name);
+  return mrbaot_watched_names[bit / 32] >> bit % 32 & 1;
+}
+
+/* A chain of ancestors holds a stand-in for each module, and for a class that has had one prepended. */
+static inline struct RClass *
+mrbaot_link_owner(const struct RClass *link)
+{
+  return link->tt == MRB_TT_ICLASS ? link->c : (struct RClass *)link;
+}
+
+static inline int
+mrbaot_is_watched_class(const struct RClass *link)
+{
+  return (mrbaot_link_owner(link)->flags & MRBAOT_CLASS_IS_WATCHED) != 0;
+}
+
+static inline void
+mrbaot_watch_ancestors(const struct RClass *link)
+{
+  for (; link; link = link->super) {
+    if (link->tt != MRB_TT_ICLASS && mrbaot_is_watched_class(link)) return;
+    mrbaot_link_owner(link)->flags |= MRBAOT_CLASS_IS_WATCHED;
   }
-  return NULL;
+}
+
+/* ---- what is kept in a VM, out of Ruby's sight ---- */
+
+/* Interning a name would change the numbers of later symbols, and with them the order of some lists. So NilClass holds
+   these under numbers that no name has, and reflection passes over them. Each gem's hooks take one from the last. */
+enum { MRBAOT_KEY_STATES = 0x40000000, MRBAOT_KEY_NOTES, MRBAOT_KEY_FIRST_GEM };
+
+static inline mrb_value
+mrbaot_kept(mrb_state *mrb, mrb_sym key)
+{
+  return mrb_obj_iv_get(mrb, (struct RObject *)mrb->nil_class, key);
+}
+
+static inline void
+mrbaot_keep_as(mrb_state *mrb, mrb_sym key, mrb_value v)
+{
+  mrb_obj_iv_set_force(mrb, (struct RObject *)mrb->nil_class, key, v);
 }
 
 /* ObjectSpace passes over an object without a class. */
@@ -55,6 +122,47 @@ mrbaot_hidden(mrb_value object)
   mrb_basic_ptr(object)->c = NULL;
   return object;
 }
+
+/* The notes are the bytes of a String. With a class, one says that this C method of the core was replaced.
+   Without, it says that a function that reads its caller's frame can be reached by this name. */
+typedef struct __attribute__((packed, may_alias)) {
+  const struct RClass *c;
+  mrb_func_t function;
+  mrb_sym name;
+} mrbaot_note;
+
+typedef struct {
+  const mrbaot_note *first, *end;
+} mrbaot_notes;
+
+static inline mrbaot_notes
+mrbaot_notes_in(mrb_value bytes)
+{
+  mrbaot_notes notes = {NULL, NULL};
+  if (mrb_string_p(bytes)) {
+    notes.first = (const mrbaot_note *)RSTRING_PTR(bytes);
+    notes.end = (const mrbaot_note *)RSTRING_END(bytes);
+  }
+  return notes;
+}
+
+static inline mrbaot_notes
+mrbaot_notes_of(mrb_state *mrb)
+{
+  return mrbaot_notes_in(mrbaot_kept(mrb, MRBAOT_KEY_NOTES));
+}
+
+/* The function of the first note for a class and a name, or NULL. */
+static inline mrb_func_t
+mrbaot_noted_function(mrbaot_notes notes, const struct RClass *c, mrb_sym name)
+{
+  for (const mrbaot_note *note = notes.first; note < notes.end; note++) {
+    if (note->c == c && note->name == name) return note->function;
+  }
+  return NULL;
+}
+
+/* ---- methods ---- */
 
 /* A native method is a C proc that keeps the bytecode's proc in `upper`. */
 static inline const struct RProc *
@@ -67,7 +175,8 @@ static inline mrb_method_t
 mrbaot_as_bytecode(mrb_method_t m)
 {
   if (MRB_METHOD_UNDEF_P(m) || !MRB_METHOD_PROC_P(m)) return m;
-  const struct RProc *p = MRB_METHOD_PROC(m), *bytecode = mrbaot_bytecode_of(p);
+  const struct RProc *p = MRB_METHOD_PROC(m);
+  const struct RProc *bytecode = mrbaot_bytecode_of(p);
   if (bytecode == p) return m;
 #ifdef MRB_METHOD_VISIBILITY
   uint32_t visibility = MRB_METHOD_VISIBILITY(m);
@@ -79,14 +188,31 @@ mrbaot_as_bytecode(mrb_method_t m)
   return m;
 }
 
-#if defined(MRBAOT_HOOK_METHODS) || defined(MRBAOT_HOOK_CONSTANTS)
-__attribute__((weak)) uint32_t mrbaot_epoch = 2;
-#define MRBAOT_ANY_mrb_state mrb_state
-#define MRBAOT_ANY_mrb (MRBAOT_BUMP(), mrb)
-#endif
+/* NULL unless the method is written in C. */
+static inline mrb_func_t
+mrbaot_function_of(mrb_method_t m)
+{
+  if (MRB_METHOD_UNDEF_P(m)) return NULL;
+  if (MRB_METHOD_FUNC_P(m)) return MRB_METHOD_FUNC(m);
+  const struct RProc *p = mrbaot_bytecode_of(MRB_METHOD_PROC(m));
+  return MRB_PROC_CFUNC_P(p) ? p->body.func : NULL;
+}
 
-#ifdef MRBAOT_HOOK_METHODS
-static const struct RClass *
+/* The function of a C method in the class's own table, or NULL. */
+static inline mrb_func_t
+mrbaot_own_function(mrb_state *mrb, struct RClass *c, mrb_sym name)
+{
+  MRB_CLASS_ORIGIN(c);
+  struct RClass *owner = c;
+  struct RClass *super = c->super;
+  c->super = NULL; /* to stop the search here */
+  mrb_method_t m = mrb_method_search_vm(mrb, &owner, name);
+  c->super = super;
+  return owner == c && !MRB_METHOD_UNDEF_P(m) && MRB_METHOD_FUNC_P(m) ? MRB_METHOD_FUNC(m) : NULL;
+}
+
+/* A class or module in Object's own table, or NULL. */
+static inline struct RClass *
 mrbaot_named(mrb_state *mrb, const char *name)
 {
   mrb_sym constant = mrb_intern_check_cstr(mrb, name);
@@ -94,63 +220,159 @@ mrbaot_named(mrb_state *mrb, const char *name)
   return mrb_class_p(v) || mrb_module_p(v) ? mrb_class_ptr(v) : NULL;
 }
 
+/* ---- the core's functions that read their caller's frame, or run another method in their own ---- */
+
+/* Each name follows its length, so that a search passes over most of them quickly. */
+/* clang-format off */
+#define MRBAOT_READER_NAMES \
+  "\4eval" "\7binding" "\17local_variables" "\15instance_eval" "\12class_eval" "\13module_eval" \
+  "\4send" "\10__send__" "\13public_send" "\4call" "\2[]" "\11bind_call" \
+  "\14block_given?" "\11iterator?" "\12__method__" "\12__callee__" "\7nesting" "\11constants" "\3new" \
+  "\6public" "\11protected" "\7private" "\17module_function" \
+  "\20__defined_const?" "\25__defined_const_path?" "\17__defined_cvar?" "\20__defined_super?" "\20__defined_yield?"
+/* clang-format on */
+
+static inline int
+mrbaot_is_among(mrb_state *mrb, mrb_sym name, const char *names)
+{
+  mrb_int length = 0;
+  const char *text = mrb_sym_name_len(mrb, name, &length);
+  for (; *names; names += 1 + *names) {
+    if (*names == length && names[1] == text[0] && memcmp(names + 1, text, (size_t)length) == 0) return 1;
+  }
+  return 0;
+}
+
+/* True if the function is a reader that the core itself defined under this name. */
+static inline int
+mrbaot_is_core_reader(mrb_state *mrb, mrb_sym name, mrb_func_t function)
+{
+  if (!mrbaot_is_among(mrb, name, MRBAOT_READER_NAMES)) return 0;
+  struct RClass *basic_object = mrb->kernel_module;
+  for (struct RClass *c = mrb->object_class; c; c = c->super) basic_object = mrbaot_link_owner(c);
+  /* This takes Module#constants for a reader too, which only costs time. */
+  struct RClass *const owners[] = {
+      mrb->kernel_module,
+      mrb->kernel_module->c,
+      basic_object,
+      mrb->module_class,
+      mrb->module_class->c,
+      mrb->proc_class->c,
+      mrb->top_self ? mrb->top_self->c : NULL,
+      mrbaot_named(mrb, "Method"),
+      mrbaot_named(mrb, "UnboundMethod"),
+  };
+  mrbaot_notes notes = mrbaot_notes_of(mrb);
+  for (size_t i = 0; i < sizeof owners / sizeof *owners; i++) {
+    if (!owners[i]) continue;
+    mrb_func_t replaced = mrbaot_noted_function(notes, owners[i], name);
+    if (function == (replaced ? replaced : mrbaot_own_function(mrb, owners[i], name))) return 1;
+  }
+  return 0;
+}
+
+/* True if a function that was found under this name is a reader. */
+static inline int
+mrbaot_is_reader(mrb_state *mrb, mrb_sym name, mrb_func_t function)
+{
+  mrbaot_notes notes = mrbaot_notes_of(mrb);
+  for (const mrbaot_note *note = notes.first; note < notes.end; note++) {
+    if (!note->c && note->function == function) return 1;
+  }
+  return mrbaot_is_core_reader(mrb, name, function);
+}
+
+/* ---- the hooks ---- */
+
+#if defined(MRBAOT_HOOK_METHODS) || defined(MRBAOT_HOOK_CONSTANTS) || defined(MRBAOT_HOOK_REFLECTION)
+MRBAOT_DEFINE_COUNTERS
+
+static inline void
+mrbaot_add_note(mrb_state *mrb, const struct RClass *c, mrb_sym name, mrb_func_t function)
+{
+  mrbaot_notes notes = mrbaot_notes_of(mrb);
+  for (const mrbaot_note *note = notes.first; note < notes.end; note++) {
+    if (note->c == c && note->name == name && (c || note->function == function)) return;
+  }
+  int arena = mrb_gc_arena_save(mrb);
+  if (!notes.first) mrbaot_keep_as(mrb, MRBAOT_KEY_NOTES, mrbaot_hidden(mrb_str_new(mrb, NULL, 0)));
+  mrbaot_note note = {c, function, name};
+  mrb_str_cat(mrb, mrbaot_kept(mrb, MRBAOT_KEY_NOTES), (const char *)&note, sizeof note);
+  mrb_gc_arena_restore(mrb, arena);
+  if (!c) mrbaot_move_epoch();
+}
+#endif
+
+#ifdef MRBAOT_HOOK_METHODS
+MRB_BEGIN_DECL
+void mrbaot_vm_define(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method_t m);
+void mrbaot_vm_remove(mrb_state *mrb, struct RClass *c, mrb_sym name);
+void mrbaot_vm_alias(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_sym old_name);
+void mrbaot_vm_free_methods(mrb_state *mrb, struct RClass *c);
+void mrb_gc_free_mt(mrb_state *mrb, struct RClass *c);
+mrb_method_t mrbaot_vm_search(mrb_state *mrb, struct RClass *c, mrb_sym name);
+MRB_END_DECL
+static int mrbaot_vm_include(mrb_state *mrb, struct RClass *c, struct RClass *after, struct RClass *module, int deep);
+
+/* The methods or the ancestors of a class are about to change. */
+static void
+mrbaot_note_change(mrb_state *mrb, struct RClass *c)
+{
+  /* C code may put a bare singleton class in front of a watched one, as picotest's stubs do. */
+  int is_stub = c->tt == MRB_TT_SCLASS && !c->iv;
+  if (mrbaot_is_watched_class(c) || is_stub)
+    mrbaot_move_epoch();
+  else if (c->tt == MRB_TT_SCLASS && mrb_class_real(c) != mrb->class_class)
+    MRBAOT_ADD(mrbaot_changes, 1);
+}
+
+static inline void
+mrbaot_note_method(mrb_state *mrb, struct RClass *c, mrb_sym name)
+{
+  if (mrbaot_is_watched_name(name)) mrbaot_note_change(mrb, c);
+}
+
 static int
 mrbaot_is_core(mrb_state *mrb, struct RClass *c)
 {
   if (c->tt == MRB_TT_SCLASS) {
-    if (mrb->integer_class && mrb->integer_class->c == c) return 1;
-    if (mrb_class_real(c) != mrb->module_class) return 0;
-    return mrb->kernel_module->c == c || (mrbaot_named(mrb, "Math") && mrbaot_named(mrb, "Math")->c == c);
+    struct RClass *math = mrbaot_named(mrb, "Math");
+    return (mrb->integer_class && c == mrb->integer_class->c) || (math && c == math->c) || c == mrb->kernel_module->c ||
+           c == mrb->module_class->c || c == mrb->proc_class->c;
   }
-  return c == mrb->string_class || c == mrb->array_class || c == mrb->hash_class || c == mrb->range_class ||
-         c == mrb->integer_class ||
+  struct RClass *const classes[] = {
+      mrb->string_class, mrb->array_class,  mrb->hash_class,    mrb->range_class,  mrb->integer_class,
+      mrb->symbol_class, mrb->nil_class,    mrb->true_class,    mrb->false_class,  mrb->proc_class,
+      mrb->class_class,  mrb->module_class, mrb->kernel_module, mrb->object_class,
 #ifndef MRB_NO_FLOAT
-         c == mrb->float_class ||
+      mrb->float_class,
 #endif
-         c == mrb->symbol_class || c == mrb->nil_class || c == mrb->true_class || c == mrb->false_class ||
-         c == mrb->proc_class || c == mrb->kernel_module || c == mrb->class_class || c == mrb->module_class ||
-         c == mrb->object_class ||
-         (c->tt == MRB_TT_CLASS &&
-          (!c->super || (mrb->integer_class && c == mrb_class_real(mrb->integer_class->super)))) ||
-         c == mrbaot_named(mrb, "Struct") || c == mrbaot_named(mrb, "Math");
+  };
+  for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
+    if (c == classes[i]) return 1;
+  }
+  int is_basic_object = c->tt == MRB_TT_CLASS && !c->super;
+  int is_numeric = mrb->integer_class && c == mrb_class_real(mrb->integer_class->super);
+  return is_basic_object || is_numeric || c == mrbaot_named(mrb, "Struct") || c == mrbaot_named(mrb, "Math") ||
+         c == mrbaot_named(mrb, "Method") || c == mrbaot_named(mrb, "UnboundMethod");
 }
 
 /* The first C function that a core class had under a name is the builtin. */
 static void
 mrbaot_note_replacement(mrb_state *mrb, struct RClass *c, mrb_sym name)
 {
-  if (!mrb->stack_err) return;
-  /* This runs for each definition, so it searches the class's own table alone. */
-  struct RClass *origin = c;
-  MRB_CLASS_ORIGIN(origin);
-  struct RClass *owner = origin, *super = origin->super;
-  origin->super = NULL;
-  mrb_method_t old = mrb_method_search_vm(mrb, &owner, name);
-  origin->super = super;
-  if (MRB_METHOD_UNDEF_P(old) || !MRB_METHOD_FUNC_P(old) || owner != origin || !mrbaot_is_core(mrb, c)) return;
-
-  struct RObject *object = (struct RObject *)mrb->object_class;
-  if (mrb_frozen_p(object)) return;
-  int arena = mrb_gc_arena_save(mrb);
-  mrb_value rows = mrb_obj_iv_get(mrb, object, MRBAOT_REPLACED(mrb));
-  if (mrb_nil_p(rows))
-    mrb_obj_iv_set(mrb, object, MRBAOT_REPLACED(mrb), rows = mrbaot_hidden(mrb_str_new(mrb, NULL, 0)));
-  mrbaot_replaced row = {c, MRB_METHOD_FUNC(old), name};
-  if (!mrbaot_first_function(rows, c, name)) mrb_str_cat(mrb, rows, (const char *)&row, sizeof row);
-  mrb_gc_arena_restore(mrb, arena);
+  if (!mrb->stack_err) return; /* the core is still defining its own */
+  mrb_func_t old = mrbaot_own_function(mrb, c, name);
+  if (old && mrbaot_is_core(mrb, c)) mrbaot_add_note(mrb, c, name, old);
 }
-
-MRB_BEGIN_DECL
-void mrbaot_vm_define(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method_t m);
-void mrbaot_vm_remove(mrb_state *mrb, struct RClass *c, mrb_sym name);
-mrb_method_t mrbaot_vm_search(mrb_state *mrb, struct RClass *c, mrb_sym name);
-MRB_END_DECL
 
 MRB_API void
 mrb_define_method_raw(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method_t m)
 {
   /* Some programs give each object methods of its own. */
-  if (c->tt == MRB_TT_SCLASS && c->super && c->super->tt == MRB_TT_CLASS && c->super != mrb->module_class) {
+  int is_of_one_object =
+      c->tt == MRB_TT_SCLASS && c->super && c->super->tt == MRB_TT_CLASS && c->super != mrb->module_class;
+  if (is_of_one_object) {
     mrbaot_vm_define(mrb, c, name, m);
     return;
   }
@@ -167,6 +389,17 @@ MRB_API mrb_method_t
 mrb_method_search(mrb_state *mrb, struct RClass *c, mrb_sym name)
 {
   return mrbaot_as_bytecode(mrbaot_vm_search(mrb, c, name));
+}
+
+/* A module function or a copy of a class keeps each method's name, so only an alias gives a reader a new one. */
+MRB_API void
+mrb_alias_method(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_sym old_name)
+{
+  struct RClass *owner = c;
+  mrb_func_t function = mrb->stack_err ? mrbaot_function_of(mrb_method_search_vm(mrb, &owner, old_name)) : NULL;
+  if (function && mrbaot_is_reader(mrb, old_name, function) && !mrbaot_is_core_reader(mrb, name, function))
+    mrbaot_add_note(mrb, NULL, name, function);
+  mrbaot_vm_alias(mrb, c, name, old_name);
 }
 
 MRB_API void
@@ -186,6 +419,23 @@ mrb_remove_method(mrb_state *mrb, struct RClass *c, mrb_sym name)
   mrbaot_vm_remove(mrb, c, name);
 }
 
+/* For include, prepend and extend. */
+static int
+mrbaot_include(mrb_state *mrb, struct RClass *c, struct RClass *after, struct RClass *module, int deep)
+{
+  mrbaot_note_change(mrb, c);
+  if (mrbaot_is_watched_class(c)) mrbaot_watch_ancestors(module);
+  return mrbaot_vm_include(mrb, c, after, module, deep);
+}
+
+/* Caches know a class by its address, which another may take next. */
+void
+mrb_gc_free_mt(mrb_state *mrb, struct RClass *c)
+{
+  if (c->flags & MRBAOT_CLASS_IS_WATCHED) mrbaot_move_epoch();
+  mrbaot_vm_free_methods(mrb, c);
+}
+
 #ifdef MRB_MT_ENTRY
 MRB_BEGIN_DECL
 void mrbaot_vm_init_rom(mrb_state *mrb, struct RClass *c, const mrb_mt_entry *entries, int size);
@@ -202,7 +452,7 @@ mrb_mt_init_rom(mrb_state *mrb, struct RClass *c, const mrb_mt_entry *entries, i
   else {
     mrbaot_vm_init_rom(mrb, c, entries, size);
   }
-  MRBAOT_BUMP();
+  mrbaot_note_change(mrb, c);
 }
 #define MRBAOT_ROM_mrb_state mrbaot_vm_init_rom(mrb_state
 #define MRBAOT_ROM_mrb (mrb_mt_init_rom)(mrb
@@ -215,37 +465,102 @@ mrb_mt_init_rom(mrb_state *mrb, struct RClass *c, const mrb_mt_entry *entries, i
 #define MRBAOT_SEARCH_mrb_state mrbaot_vm_search(mrb_state
 #define MRBAOT_SEARCH_mrb (mrb_method_search)(mrb
 #define mrb_method_search(m, ...) MRBAOT_SEARCH_##m, __VA_ARGS__)
+#define MRBAOT_ALIAS_mrb_state mrbaot_vm_alias(mrb_state
+#define MRBAOT_ALIAS_mrb (mrb_alias_method)(mrb
+#define mrb_alias_method(m, ...) MRBAOT_ALIAS_##m, __VA_ARGS__)
 #define MRBAOT_REMOVE_mrb_state mrbaot_vm_remove(mrb_state
 #define MRBAOT_REMOVE_mrb (mrb_remove_method)(mrb
 #define mrb_remove_method(m, ...) MRBAOT_REMOVE_##m, __VA_ARGS__)
+#define MRBAOT_INCLUDE_mrb_state mrbaot_vm_include(mrb_state
+#define MRBAOT_INCLUDE_mrb mrbaot_include(mrb
+#define include_module_at(m, ...) MRBAOT_INCLUDE_##m, __VA_ARGS__)
+#define MRBAOT_FREE_mrb_state mrbaot_vm_free_methods(mrb_state
+#define mrb_gc_free_mt(m, ...) MRBAOT_FREE_##m, __VA_ARGS__)
 
-#define mt_put(m, ...) mt_put(MRBAOT_ANY_##m, __VA_ARGS__) /* def, alias, undef, visibility */
-#define mt_del(m, ...) mt_del(MRBAOT_ANY_##m, __VA_ARGS__)
-#define include_module_at(m, ...) include_module_at(MRBAOT_ANY_##m, __VA_ARGS__) /* include, prepend, extend */
+/* def, alias, undef, remove_method and visibility change the entry `mid` in the table `h` of the class `c`.
+   The other callers grow a table, or copy one. */
+#define MRBAOT_METHODS_h (mrbaot_note_method(mrb, c, mid), h)
+#define MRBAOT_METHODS_t t
+#define MRBAOT_METHODS_t2 t2
+#define MRBAOT_METHODS_mt_tbl mt_tbl
+#define MRBAOT_METHODS_mrb_mt_tbl mrb_mt_tbl
+#define mt_put(m, table, ...) mt_put(m, MRBAOT_METHODS_##table, __VA_ARGS__)
+#define mt_del(m, table, ...) mt_del(m, MRBAOT_METHODS_##table, __VA_ARGS__)
 #endif
 
 #ifdef MRBAOT_HOOK_CONSTANTS
-/* A constant is stored by iv_put(mrb, obj->iv, sym, v), a new class variable by iv_put(mrb, c->iv, ...).
-   The other callers store globals, or copy. A class's own @x is no redefinition. */
+static inline int
+mrbaot_is_namespace(const struct RObject *o)
+{
+  return o->tt == MRB_TT_CLASS || o->tt == MRB_TT_MODULE || o->tt == MRB_TT_SCLASS;
+}
+
+/* Other kinds of object have their own use for the flag. An instance variable may share the bit of a watched name. */
+static __attribute__((cold, noinline)) void
+mrbaot_note_watched_variable(mrb_state *mrb, const struct RObject *o, mrb_sym name)
+{
+  const char *text = mrbaot_is_namespace(o) ? mrb_sym_name_len(mrb, name, NULL) : NULL;
+  if (!text || !text[0]) return;
+  int is_programs_own = text[0] == '@' && text[1] != '@' && strncmp(text, "@__", 3) != 0;
+  if (!is_programs_own) mrbaot_move_epoch();
+}
+
+/* This runs for each store to an instance variable. */
 static inline void
 mrbaot_note_variable(mrb_state *mrb, const struct RObject *o, mrb_sym name)
 {
-  if (o->tt != MRB_TT_CLASS && o->tt != MRB_TT_MODULE && o->tt != MRB_TT_SCLASS) return;
-  const char *text = mrb_sym_name_len(mrb, name, NULL);
-  if (!text || text[0] != '@' || text[1] == '@') MRBAOT_BUMP();
+  if (__builtin_expect(o->flags & MRBAOT_CLASS_IS_WATCHED, 0) && mrbaot_is_watched_name(name))
+    mrbaot_note_watched_variable(mrb, o, name);
 }
-#define MRBAOT_TABLE_obj (mrbaot_note_variable(mrb, obj, sym), obj)
-#define MRBAOT_TABLE_c (MRBAOT_BUMP(), c)
-#define MRBAOT_TABLE_iv_tbl iv_tbl
-#define MRBAOT_TABLE_t t
-#define MRBAOT_TABLE_t2 t2
-#define iv_put(m, table, ...) iv_put(m, MRBAOT_TABLE_##table, __VA_ARGS__)
-#define iv_del(m, ...) iv_del(MRBAOT_ANY_##m, __VA_ARGS__)
+
+static inline void
+mrbaot_note_removal(mrb_state *mrb, const struct RObject *o, mrb_sym name)
+{
+  mrbaot_note_variable(mrb, o, name);
+#if defined(MRB_CONST_CACHE_SIZE) && !defined(MRB_NO_CONST_CACHE)
+  /* remove_const leaves the constant in some VMs' cache until another lookup takes its place. Native code makes fewer
+     of those, and a shadow has entries of its own, so the constant could outlive what it does in bytecode. */
+  if (mrbaot_is_namespace(o)) memset(mrb->const_cache, 0, sizeof mrb->const_cache);
+#endif
+}
+
+/* A constant is stored by iv_put(mrb, obj->iv, sym, v), and a new class variable by iv_put(mrb, c->iv, sym, v).
+   The other callers store globals, copy, or cache a class's path, where there is no `sym`. */
+enum { sym = 0 };
+#define MRBAOT_PUT_obj (mrbaot_note_variable(mrb, obj, sym), obj)
+#define MRBAOT_PUT_c (mrbaot_note_variable(mrb, (struct RObject *)c, sym), c)
+#define MRBAOT_PUT_iv_tbl iv_tbl
+#define MRBAOT_PUT_t t
+#define MRBAOT_PUT_t2 t2
+#define iv_put(m, table, ...) iv_put(m, MRBAOT_PUT_##table, __VA_ARGS__)
+
+/* Either is removed by iv_del(mrb, t, sym, &val), where `t` is the table of the value `obj`. */
+#define MRBAOT_DELETE_t (mrbaot_note_removal(mrb, mrb_obj_ptr(obj), sym), t)
+#define MRBAOT_DELETE_iv_tbl iv_tbl
+#define MRBAOT_DELETE_mrb mrb
+#define MRBAOT_DELETE_c c
+#define MRBAOT_DELETE_o o
+#define iv_del(m, table, ...) iv_del(m, MRBAOT_DELETE_##table, __VA_ARGS__)
 #endif
 
 #ifdef MRBAOT_HOOK_REFLECTION
-/* A Method object holds the bytecode, so that arity, parameters and source_location are Ruby's. */
-#define mrb_method_search_vm(...) mrbaot_as_bytecode(mrb_method_search_vm(__VA_ARGS__))
+/* A Method object holds the bytecode, so that arity, parameters and source_location are Ruby's. It runs its method in
+   the frame of `call`, so one that holds a reader gives that reader these names. */
+static mrb_method_t
+mrbaot_search_for_reflection(mrb_state *mrb, struct RClass **c, mrb_sym name)
+{
+  static const char *const callers[] = {"call", "[]", "bind_call"};
+  mrb_method_t m = mrb_method_search_vm(mrb, c, name);
+  mrb_func_t function = mrbaot_function_of(m);
+  if (function && mrbaot_is_reader(mrb, name, function)) {
+    for (size_t i = 0; i < sizeof callers / sizeof *callers; i++) {
+      mrb_sym caller = mrb_intern_check_cstr(mrb, callers[i]);
+      if (caller) mrbaot_add_note(mrb, NULL, caller, function);
+    }
+  }
+  return mrbaot_as_bytecode(m);
+}
+#define mrb_method_search_vm mrbaot_search_for_reflection
 #endif
 
 #endif

@@ -1,8 +1,8 @@
 /* Makes a gem's state and swaps its compiled methods in. */
 #include "mrbaot_private.h"
 
-/* S->roots starts with these, and then has the bytecode of each method, and each class that has been found. */
-enum { ROOT_ENV, ROOT_NEXT_GEM, ROOT_KEPT, ROOT_METHODS };
+/* S->roots starts with these, and then has each class that has been found, and whatever else is kept. */
+enum { ROOT_ENV, ROOT_NEXT_GEM, ROOT_CLASSES };
 
 static struct REnv *
 env_of(const aot_state *S)
@@ -11,23 +11,28 @@ env_of(const aot_state *S)
 }
 
 static mrb_int
-root_of_class(const aot_gem *gem, int index)
+root_of_class(int index)
 {
-  return ROOT_METHODS + gem->n_methods + index - AOT_KINDS;
+  return ROOT_CLASSES + index - AOT_KINDS;
 }
 
 void
 mrbaot_keep_class(aot_state *S, int index, mrb_value c)
 {
-  mrb_ary_set(S->mrb, S->roots, root_of_class(S->gem, index), c);
+  mrb_ary_set(S->mrb, S->roots, root_of_class(index), c);
+}
+
+void
+mrbaot_keep_value(aot_state *S, mrb_value v)
+{
+  AOT_ASSERT(RARRAY_LEN(S->roots) >= root_of_class(S->gem->n_classes));
+  mrb_ary_push(S->mrb, S->roots, v);
 }
 
 void
 mrbaot_keep(aot_state *S, void *object)
 {
-  if (mrb_nil_p(RARRAY_PTR(S->roots)[ROOT_KEPT]))
-    mrb_ary_set(S->mrb, S->roots, ROOT_KEPT, mrbaot_hidden(mrb_ary_new(S->mrb)));
-  mrb_ary_push(S->mrb, RARRAY_PTR(S->roots)[ROOT_KEPT], mrb_obj_value(object));
+  mrbaot_keep_value(S, mrb_obj_value(object));
 }
 
 struct RProc *
@@ -60,18 +65,6 @@ mrbaot_wake(mrb_state *mrb, const aot_state *asleep)
   aot_state *S = move_state(mrb, asleep, gem->size);
   if (!S) return NULL;
   S->mrb = mrb;
-  for (int i = 0; i < gem->n_methods; i++) {
-    mrb_value bytecode = RARRAY_PTR(S->roots)[ROOT_METHODS + i];
-    if (!mrb_nil_p(bytecode)) AOT_PART(S, const struct RProc *, bodies)[gem->methods[i].body] = mrb_proc_ptr(bytecode);
-  }
-  S->replaced = MRBAOT_REPLACED(mrb);
-  S->attached = mrb_intern_cstr(mrb, "__attached__");
-  const char *name = gem->symbols;
-  for (int i = 0; i < gem->n_symbols; i++) {
-    size_t length = (uint8_t)name[0] | (size_t)(uint8_t)name[1] << 8;
-    AOT_PART(S, mrb_sym, symbols)[i] = mrb_intern_static(mrb, name + 2, length);
-    name += length + 3;
-  }
 
   struct RClass **classes = AOT_PART(S, struct RClass *, classes);
   classes[AOT_NIL] = mrb->nil_class;
@@ -89,7 +82,7 @@ mrbaot_wake(mrb_state *mrb, const aot_state *asleep)
   classes[AOT_PROC] = mrb->proc_class;
   classes[AOT_OBJECT] = mrb->object_class;
   for (int i = AOT_KINDS; i < gem->n_classes; i++) {
-    mrb_value found = RARRAY_PTR(S->roots)[root_of_class(gem, i)];
+    mrb_value found = RARRAY_PTR(S->roots)[root_of_class(i)];
     if (!mrb_nil_p(found)) classes[i] = mrb_class_ptr(found);
   }
   return S;
@@ -100,22 +93,21 @@ new_state(mrb_state *mrb, const aot_gem *gem)
 {
   aot_state asleep;
   asleep.gem = gem;
-  asleep.roots = mrbaot_hidden(mrb_ary_new_capa(mrb, root_of_class(gem, gem->n_classes)));
+  asleep.roots = mrbaot_hidden(mrb_ary_new_capa(mrb, root_of_class(gem->n_classes)));
   struct RProc *holder = mrb_proc_new_cfunc_with_env(mrb, mrbaot_resume, 1, &asleep.roots);
   holder->e.env->c = mrb->object_class;
   holder->e.env->mid = 0;
   mrb_ary_push(mrb, asleep.roots, mrbaot_hidden(mrb_obj_value(holder)));
 
   /* Not by mrb_gc_register, whose list shows in global_variables. */
-  struct RObject *object = (struct RObject *)mrb->object_class;
-  mrb_sym states = mrb_intern_static(mrb, "__mrbaot_states__", 17);
-  mrb_ary_push(mrb, asleep.roots, mrb_obj_iv_get(mrb, object, states));
-  mrb_obj_iv_set(mrb, object, states, asleep.roots);
-  for (int i = ROOT_KEPT; i < root_of_class(gem, gem->n_classes); i++) mrb_ary_push(mrb, asleep.roots, mrb_nil_value());
+  mrb_ary_push(mrb, asleep.roots, mrbaot_kept(mrb, MRBAOT_KEY_STATES));
+  mrbaot_keep_as(mrb, MRBAOT_KEY_STATES, asleep.roots);
+  for (int i = AOT_KINDS; i < gem->n_classes; i++) mrb_ary_push(mrb, asleep.roots, mrb_nil_value());
   return mrbaot_wake(mrb, &asleep);
 }
 
-/* Leaves the method alone unless the class's own entry is the bytecode that was compiled. */
+/* Leaves the method alone unless the class's own entry is bytecode. Whether it is the bytecode that was compiled is not
+   asked until native code is to run. */
 static void
 swap(aot_state *S, const aot_method *method)
 {
@@ -127,22 +119,24 @@ swap(aot_state *S, const aot_method *method)
 
   struct RClass *found = origin;
   mrb_sym name = aot_symbol(S, method->name);
-  mrb_method_t old = mrb_method_search_vm(mrb, &found, name), native;
+  if (!name) return;
+  mrb_method_t old = mrb_method_search_vm(mrb, &found, name);
   if (MRB_METHOD_UNDEF_P(old) || !MRB_METHOD_PROC_P(old) || found != origin) return;
   const struct RProc *bytecode = MRB_METHOD_PROC(old);
-  if (!mrbaot_is_compiled_from(S, bytecode, method->body)) return;
-  mrb_ary_set(mrb, S->roots, ROOT_METHODS + (mrb_int)(method - S->gem->methods), mrb_obj_value((void *)bytecode));
-  AOT_PART(S, const struct RProc *, bodies)[method->body] = bytecode;
+  if (!mrbaot_is_plain_method(bytecode)) return;
 
   struct RProc *p = mrbaot_native_proc(S, method->entry);
+  mrb_method_t native;
   MRB_METHOD_FROM_PROC(native, p);
 #ifdef MRB_METHOD_VISIBILITY
   MRB_METHOD_SET_VISIBILITY(native, MRB_METHOD_VISIBILITY(old));
   /* Defining `initialize` makes it private, which would undo a `public`. */
   if (aot_is_public(old) && strncmp(mrb_sym_name(mrb, name), "initialize", 10) == 0) return;
 #endif
+  mrb_gc_protect(mrb, mrb_obj_value((void *)bytecode));
   mrb_define_method_raw(mrb, owner, name, native);
   p->upper = bytecode;
+  mrb_field_write_barrier(mrb, (struct RBasic *)p, (struct RBasic *)bytecode);
 }
 
 static mrb_value

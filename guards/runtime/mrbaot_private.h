@@ -3,6 +3,7 @@
 #define MRBAOT_PRIVATE_H
 
 #include "mrbaot.h"
+#include "mrbaot_checks.h"
 
 MRB_BEGIN_DECL
 
@@ -16,16 +17,8 @@ enum {
   AOT_CREDIT_LAP = 150
 };
 
-/* The length of the code that a hook adds: OCLASS, GETMCNST, LOADI16, GETIDX, JMP. */
-enum { AOT_HOOK_SIZE = 14, AOT_HOOK_REGISTERS = 3 };
-
-/* What the start-up test found, the same for every mrb_state. */
-typedef struct {
-  uint8_t tested, layouts_hold, counter_works;
-  mrb_func_t reader, writer; /* of attr methods */
-} aot_findings;
-extern aot_findings mrbaot_findings;
-void mrbaot_self_test(mrb_state *mrb);
+/* The length of the code that a hook adds: LOADNIL, SCLASS, GETMCNST, LOADI16, GETIDX, JMP. */
+enum { AOT_HOOK_SIZE = 16, AOT_HOOK_REGISTERS = 3 };
 
 AOT_INLINE aot_state *
 aot_state_of(const struct RProc *native)
@@ -33,10 +26,12 @@ aot_state_of(const struct RProc *native)
   return (aot_state *)(void *)native->e.env->stack;
 }
 
+/* 0 if the VM has no symbol of that name yet. */
 AOT_INLINE mrb_sym
 aot_symbol(const aot_state *S, int index)
 {
-  return AOT_PART(S, mrb_sym, symbols)[index];
+  mrb_sym symbol = AOT_PART(S, mrb_sym, symbols)[index];
+  return symbol ? symbol : mrbaot_find_symbol(S, index);
 }
 
 AOT_INLINE const struct RProc *
@@ -95,26 +90,6 @@ aot_charge(aot_state *S, int32_t *debt, int32_t cost)
   if (*debt < 0 || !(S->gem->flags & AOT_DEMOTES)) *debt = 0;
   return *debt > AOT_DEBT_LIMIT;
 }
-
-/* mrbaot_install.c */
-/* Where memory is scarce, a gem keeps only the start of its state, without `mrb`, until its first call. */
-enum { AOT_SLEEPS = sizeof(void *) == 4 };
-/* Gives the whole state, or NULL if there is no room for it. */
-aot_state *mrbaot_wake(mrb_state *mrb, const aot_state *asleep);
-void mrbaot_keep_class(aot_state *S, int index, mrb_value c);
-void mrbaot_keep(aot_state *S, void *object);
-struct RProc *mrbaot_native_proc(aot_state *S, mrb_func_t function);
-
-/* mrbaot_bodies.c */
-int mrbaot_is_compiled_from(const aot_state *S, const struct RProc *p, int body);
-const mrb_irep *mrbaot_irep(const aot_state *S, int body);
-
-/* mrbaot_deps.c */
-struct RClass *mrbaot_class(aot_state *S, int index);
-/* Looks up the method of a dep from class *c, and leaves there the class that has it. */
-mrb_method_t mrbaot_lookup(aot_state *S, const aot_dep *dep, struct RClass **c);
-/* Checks a group again. Gives the number of facts it looked up, negated if one no longer holds. */
-int mrbaot_check(aot_state *S, int group);
 
 /* mrbaot_enter.c */
 int mrbaot_open_window(aot_state *S, const aot_method *method, int first_free, int frames_above);

@@ -64,12 +64,14 @@ aot_start_stats(void)
 }
 
 #define AOT_UNMET aot_unmet
+#define AOT_EAGER_IF_COUNTED AOT_IS_EAGER
 #define AOT_COUNT(what, method) (void)aot_counts[method].what++
 #define AOT_COUNT_SAVED(method, instructions) (void)(aot_counts[method].saved += (instructions))
 #define AOT_COUNT_CALL(method) (void)aot_declined[method]++
 #define AOT_COUNT_EXIT(site) (void)aot_exits[site]++
 #else
 #define AOT_UNMET NULL
+#define AOT_EAGER_IF_COUNTED 0
 #define aot_start_stats() (void)0
 #define AOT_COUNT(what, method) (void)0
 #define AOT_COUNT_SAVED(method, instructions) (void)0

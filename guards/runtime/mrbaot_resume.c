@@ -85,7 +85,7 @@ take_over(aot_state *S, const aot_resume *resume, int body)
   const aot_method *method = &S->gem->methods[resume->method];
   struct mrb_context *c = S->mrb->c;
   if (!match(S, resume)) return 0;
-  if (AOT_PART(S, uint32_t, checked)[method->group] != mrbaot_epoch && mrbaot_check(S, method->group) < 0) return 0;
+  if (!aot_group_holds(S, method->group)) return 0;
   if ((method->flags & AOT_CALLS_SUPER) && !mrbaot_is_own_frame(S, method, match(S, resume))) return 0;
   if (!mrbaot_open_window(S, method, HOOK_SLOTS, resume->depth)) return 0;
 

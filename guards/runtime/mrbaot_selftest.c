@@ -1,9 +1,19 @@
 /* Checks once per process that the VM is what mrbaot_vm.h and mrbaot_hooks.h take it to be. */
 #include "mrbaot_private.h"
 
-MRB_BEGIN_DECL
-__attribute__((weak)) uint32_t mrbaot_epoch = 2;
-MRB_END_DECL
+#ifdef MRBAOT_ASSERTS
+#include <stdio.h>
+#include <stdlib.h>
+
+void
+mrbaot_assertion_failed(const char *file, int line, const char *condition)
+{
+  fprintf(stderr, "%s:%d: mrbaot's runtime is at fault: %s is false\n", file, line, condition);
+  abort();
+}
+#endif
+
+MRBAOT_DEFINE_COUNTERS
 aot_findings mrbaot_findings;
 mrb_value mrbaot_unset;
 
@@ -14,28 +24,55 @@ nothing(mrb_state *mrb, mrb_value self)
   return self;
 }
 
-#define SEES(change) (seen = mrbaot_epoch, (change), seen != mrbaot_epoch)
-
-/* A module, because a scratch class would show in Object.subclasses. It keeps the program's own hooks from running. */
+/* A module, because a scratch class would show in Object.subclasses. It keeps the program's own hook from running. */
 static struct RClass *
 scratch_module(mrb_state *mrb)
 {
-  struct RClass *m = mrb_module_new(mrb), *singleton = mrb_class_ptr(mrb_singleton_class(mrb, mrb_obj_value(m)));
-  mrb_define_method_id(mrb, singleton, mrb_intern_cstr(mrb, "method_added"), nothing, MRB_ARGS_ANY());
-  mrb_define_method_id(mrb, singleton, mrb_intern_cstr(mrb, "method_removed"), nothing, MRB_ARGS_ANY());
+  struct RClass *m = mrb_module_new(mrb);
+  struct RClass *singleton = mrb_class_ptr(mrb_singleton_class(mrb, mrb_obj_value(m)));
+  mrb_sym callback = mrb_intern_check_cstr(mrb, "method_removed");
+  if (callback) mrb_define_method_id(mrb, singleton, callback, nothing, MRB_ARGS_ANY());
   return m;
 }
 
+/* True if the epoch has moved since the last call. */
 static int
-counter_works(mrb_state *mrb, mrb_sym name)
+has_moved(uint32_t *epoch)
 {
-  struct RClass *m = scratch_module(mrb), *included = mrb_module_new(mrb);
-  mrb_value module = mrb_obj_value(m);
-  uint32_t seen;
-  return SEES(mrb_define_method_id(mrb, m, name, nothing, 0)) && SEES(mrb_remove_method(mrb, m, name)) &&
-         SEES(mrb_obj_iv_set(mrb, (struct RObject *)m, name, module)) && SEES(mrb_iv_remove(mrb, module, name)) &&
-         SEES(mrb_singleton_class(mrb, mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb->object_class)))) &&
-         SEES(mrb_include_module(mrb, m, included));
+  uint32_t before = *epoch;
+  *epoch = mrbaot_epoch;
+  return *epoch != before;
+}
+
+static int
+counter_works(mrb_state *mrb)
+{
+  const mrb_sym name = 1; /* that of any first symbol will do */
+  struct RClass *m = scratch_module(mrb);
+  struct RClass *included = mrb_module_new(mrb);
+  int is_flag_free = !mrbaot_is_watched_class(m) && !mrbaot_is_watched_class(m->c);
+  mrbaot_watch(m, name);
+
+  uint32_t epoch = mrbaot_epoch;
+  int missed = 0;
+  mrb_define_method_id(mrb, m, name, nothing, MRB_ARGS_ANY());
+  missed += !has_moved(&epoch);
+  mrb_remove_method(mrb, m, name);
+  missed += !has_moved(&epoch);
+  mrb_obj_iv_set(mrb, (struct RObject *)m, name, mrb_nil_value());
+  missed += !has_moved(&epoch);
+  mrb_iv_remove(mrb, mrb_obj_value(m), name);
+  missed += !has_moved(&epoch);
+  mrb_include_module(mrb, m, included);
+  missed += !has_moved(&epoch);
+
+  /* Their end should neither move the epoch nor be seen. */
+  m->flags &= ~MRBAOT_CLASS_IS_WATCHED;
+  included->flags &= ~MRBAOT_CLASS_IS_WATCHED;
+  mrbaot_hidden(mrb_obj_value(m->c));
+  mrbaot_hidden(mrb_obj_value(m));
+  mrbaot_hidden(mrb_obj_value(included));
+  return is_flag_free && !missed;
 }
 
 static int
@@ -69,20 +106,27 @@ hashes_hold(mrb_state *mrb)
   return 1;
 }
 
+/* The core has attributes of its own. To define another would intern its names. */
 static mrb_func_t
-attr_function(mrb_state *mrb, mrb_value module, const char *definer, const char *defined)
+attr_function(mrb_state *mrb, const char *class_name, const char *method, const char *ivar)
 {
-  struct RClass *c = mrb_class(mrb, module);
-  mrb_sym define = mrb_intern_cstr(mrb, definer);
-  mrb_method_t m = mrb_method_search_vm(mrb, &c, define);
-  if (MRB_METHOD_UNDEF_P(m) || !MRB_METHOD_FUNC_P(m)) return NULL;
-  mrb_value name = mrb_symbol_value(mrb_intern_cstr(mrb, "size"));
-  mrb_funcall_argv(mrb, module, define, 1, &name);
-  c = mrb_class_ptr(module);
-  m = mrb_method_search_vm(mrb, &c, mrb_intern_cstr(mrb, defined));
-  return !MRB_METHOD_UNDEF_P(m) && MRB_METHOD_PROC_P(m) && MRB_PROC_CFUNC_P(MRB_METHOD_PROC(m))
-             ? MRB_METHOD_PROC(m)->body.func
-             : NULL;
+  struct RClass *c = mrbaot_named(mrb, class_name);
+  mrb_sym name = mrb_intern_check_cstr(mrb, method);
+  if (!c || !name) return NULL;
+  mrb_method_t m = mrb_method_search_vm(mrb, &c, name);
+  if (MRB_METHOD_UNDEF_P(m) || !MRB_METHOD_PROC_P(m)) return NULL;
+  const struct RProc *p = MRB_METHOD_PROC(m);
+  return mrbaot_is_attr_of(p, mrb_intern_check_cstr(mrb, ivar)) ? p->body.func : NULL;
+}
+
+static void
+find_attr_functions(mrb_state *mrb)
+{
+  aot_findings *found = &mrbaot_findings;
+  found->reader = attr_function(mrb, "StopIteration", "result", "@result");
+  found->writer = attr_function(mrb, "StopIteration", "result=", "@result");
+  if (!found->reader) found->reader = attr_function(mrb, "NameError", "name", "@name");
+  if (!found->writer) found->writer = attr_function(mrb, "NameError", "name=", "@name");
 }
 
 void
@@ -90,10 +134,8 @@ mrbaot_self_test(mrb_state *mrb)
 {
   if (mrbaot_findings.tested) return;
   mrbaot_unset = mrb_undef_value();
-  mrb_value module = mrb_obj_value(scratch_module(mrb));
-  mrbaot_findings.reader = attr_function(mrb, module, "attr_reader", "size");
-  mrbaot_findings.writer = attr_function(mrb, module, "attr_writer", "size=");
-  mrbaot_findings.counter_works = (uint8_t)counter_works(mrb, MRBAOT_REPLACED(mrb));
+  find_attr_functions(mrb);
+  mrbaot_findings.counter_works = (uint8_t)counter_works(mrb);
   mrbaot_findings.layouts_hold =
       variables_hold(mrb, mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb->object_class))) &&
       variables_hold(mrb, mrb_hash_new(mrb)) && hashes_hold(mrb);

@@ -83,7 +83,9 @@ write_code(const aot_state *S, int body, const mrb_irep *original, mrb_irep *cop
       put(added->end, (uint32_t)(pc + copied), 4);
     }
     const mrb_code stub[AOT_HOOK_SIZE] = {
-        OP_OCLASS,
+        OP_LOADNIL,
+        reg,
+        OP_SCLASS,
         reg,
         OP_GETMCNST,
         reg,
@@ -162,20 +164,24 @@ has_copyable_lines(const mrb_irep *irep)
   return !info || !info->flen || (info->flen == 1 && info->files[0]->line_type == mrb_debug_line_packed_map);
 }
 
-/* The hooks send `[]` to a module that Object holds under a name that is no constant's. */
+/* The hooks send `[]` to an object that NilClass holds under a key of the gem's own. It is an include class that is its
+   own class, since ObjectSpace shows none of those. As an origin, it owns its table of methods. */
 static mrb_sym
-hook_name(aot_state *S)
+hook_key(aot_state *S)
 {
+  if (S->hook_key) return S->hook_key;
   mrb_state *mrb = S->mrb;
-  mrb_sym name = mrb_intern_cstr(mrb, S->gem->name);
-  struct RObject *object = (struct RObject *)mrb->object_class;
-  if (mrb_obj_iv_defined(mrb, object, name)) return name;
-  mrb_value receiver = mrb_obj_value(mrb_module_new(mrb));
+  struct RClass *receiver = (struct RClass *)mrb_obj_alloc(mrb, MRB_TT_ICLASS, mrb->class_class);
+  receiver->c = receiver;
+  receiver->flags |= MRB_FL_CLASS_IS_ORIGIN;
   mrb_method_t m;
   MRB_METHOD_FROM_PROC(m, mrbaot_native_proc(S, mrbaot_resume));
-  mrb_define_method_raw(mrb, mrb_class_ptr(mrb_singleton_class(mrb, receiver)), mrb_intern_cstr(mrb, "[]"), m);
-  mrb_obj_iv_set(mrb, object, name, receiver);
-  return name;
+  mrb_define_method_raw(mrb, receiver, mrb_intern_check_cstr(mrb, "[]"), m);
+
+  mrb_sym key = MRBAOT_KEY_FIRST_GEM;
+  while (!mrb_nil_p(mrbaot_kept(mrb, key))) key++;
+  mrbaot_keep_as(mrb, key, mrb_obj_value(receiver));
+  return S->hook_key = key;
 }
 
 /* The copy owns its arrays, so the VM frees it like any other irep. Strings stay the original's, which is kept alive.
@@ -185,7 +191,7 @@ make_shadow(aot_state *S, int body)
 {
   mrb_state *mrb = S->mrb;
   const mrb_irep *original = mrbaot_irep(S, body);
-  mrb_sym name = hook_name(S);
+  mrb_sym key = hook_key(S);
   struct RProc *p = mrb_proc_new(mrb, NULL);
   mrb_irep *copy = mrb_add_irep(mrb);
   p->body.irep = copy;
@@ -196,7 +202,7 @@ make_shadow(aot_state *S, int body)
   write_code(S, body, original, copy);
 
   mrb_sym *syms = (mrb_sym *)duplicate(mrb, original->syms, original->slen * sizeof *syms, sizeof *syms);
-  syms[original->slen] = name;
+  syms[original->slen] = key;
   copy->syms = syms;
   copy->slen = (uint16_t)(original->slen + 1);
   if (original->lv) copy->lv = (mrb_sym *)duplicate(mrb, original->lv, (original->nlocals - 1u) * sizeof *syms, 0);

@@ -1,0 +1,120 @@
+/* What the files that install native code and check its facts share with each other, and with the rest of the runtime.
+   Nothing that is declared here runs Ruby. */
+#ifndef MRBAOT_CHECKS_H
+#define MRBAOT_CHECKS_H
+
+#include "mrbaot.h"
+
+MRB_BEGIN_DECL
+
+/* ---- mrbaot_selftest.c ---- */
+
+/* What the start-up test found, the same for every mrb_state. */
+typedef struct {
+  uint8_t tested, layouts_hold, counter_works;
+  mrb_func_t reader, writer; /* of attr methods */
+} aot_findings;
+extern aot_findings mrbaot_findings;
+void mrbaot_self_test(mrb_state *mrb);
+
+/* ---- mrbaot_install.c ---- */
+
+/* Where memory is scarce, a gem keeps only the start of its state, without `mrb`, until its first call. */
+enum { AOT_SLEEPS = sizeof(void *) == 4 };
+/* Gives the whole state, or NULL if there is no room for it. */
+aot_state *mrbaot_wake(mrb_state *mrb, const aot_state *asleep);
+/* These keep an object, a Symbol or a class of the gem's table alive for as long as the state. */
+void mrbaot_keep(aot_state *S, void *object);
+void mrbaot_keep_value(aot_state *S, mrb_value v);
+void mrbaot_keep_class(aot_state *S, int index, mrb_value c);
+struct RProc *mrbaot_native_proc(aot_state *S, mrb_func_t function);
+
+/* ---- mrbaot_names.c ---- */
+
+/* Looks a name of the gem's table up, without interning it. */
+mrb_sym mrbaot_find_symbol(const aot_state *S, int index);
+/* Makes a symbol ready for native code to read from the state. */
+void mrbaot_use_symbol(aot_state *S, int index);
+/* NULL if the class is not defined yet. */
+struct RClass *mrbaot_class(aot_state *S, int index);
+/* A class's own variable or constant; undef if it has none. */
+mrb_value mrbaot_own_variable(const struct RClass *c, mrb_sym name);
+/* True if a link in a chain of ancestors is the class, or stands in for it. */
+int mrbaot_stands_for(const struct RClass *link, const struct RClass *c);
+int mrbaot_inherits(const struct RClass *c, const struct RClass *ancestor);
+
+/* ---- mrbaot_bodies.c ---- */
+
+/* True for the proc of a method that could have been compiled. */
+int mrbaot_is_plain_method(const struct RProc *p);
+/* True if the proc is that body. The first that matches becomes it: constants are looked up from its scope. */
+int mrbaot_is_body(aot_state *S, const struct RProc *p, int body);
+const mrb_irep *mrbaot_irep(const aot_state *S, int body);
+
+/* ---- mrbaot_methods.c ---- */
+
+/* Looks up the method of a dep from class *c, and leaves there the class that has it. */
+mrb_method_t mrbaot_lookup(aot_state *S, const aot_dep *dep, struct RClass **c);
+int mrbaot_method_holds(aot_state *S, const aot_dep *dep, struct RClass *c);
+/* True for a C proc that holds the name of the variable, as its reader and its writer do. */
+int mrbaot_is_attr_of(const struct RProc *p, mrb_sym ivar);
+
+/* ---- mrbaot_constants.c ---- */
+
+int mrbaot_constant_holds(aot_state *S, const aot_dep *dep, const struct RClass *receiver);
+int mrbaot_class_variable_holds(aot_state *S, const aot_dep *dep);
+
+/* ---- mrbaot_readers.c ---- */
+
+/* True if the method of that name may call a reader of frames by a name that the compiler did not know as one. */
+int mrbaot_may_reach_reader(const aot_state *S, const struct RProc *method, mrb_sym name);
+
+/* ---- mrbaot_deps.c ---- */
+
+/* `checked` has a stamp for each method, and then one for each group: the epoch in which it was found to hold, or that
+   plus one if it was found not to. */
+AOT_INLINE uint32_t *
+aot_method_stamp(const aot_state *S, const aot_method *method)
+{
+  return AOT_PART(S, uint32_t, checked) + (method - S->gem->methods);
+}
+
+AOT_INLINE uint32_t *
+aot_group_stamp(const aot_state *S, int group)
+{
+  return AOT_PART(S, uint32_t, checked) + S->gem->n_methods + group;
+}
+
+/* Checks those facts of a group, and of the groups that it calls, that have not been checked in this epoch. */
+int mrbaot_check(aot_state *S, int group);
+
+AOT_INLINE int
+aot_group_holds(aot_state *S, int group)
+{
+  return *aot_group_stamp(S, group) == mrbaot_epoch || mrbaot_check(S, group);
+}
+
+/* ---- mrbaot_admit.c ---- */
+
+/* What checks take, in instructions. */
+enum { AOT_COST_FACT = 300, AOT_COST_SYMBOL = 400, AOT_COST_BODY_BYTE = 12 };
+
+AOT_INLINE int
+aot_is_admitted(const aot_state *S, const aot_method *method)
+{
+  return *aot_method_stamp(S, method) == mrbaot_epoch;
+}
+
+/* For a method whose frame is on top, and that is not admitted. False if this call must run as bytecode. */
+int mrbaot_admit(aot_state *S, const aot_method *method);
+
+/* What native code gains pays for later checks. This comes before each run, while `laps` is still the last one's. */
+AOT_INLINE void
+aot_count_last_run(aot_state *S)
+{
+  S->facts.work += 1 + S->laps;
+}
+
+MRB_END_DECL
+
+#endif

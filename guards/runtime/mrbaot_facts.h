@@ -1,0 +1,41 @@
+/* What generated C sees of the facts that it relies on, and of their checks. */
+#ifndef MRBAOT_FACTS_H
+#define MRBAOT_FACTS_H
+
+#include "mrbaot_vm.h"
+
+MRB_BEGIN_DECL
+
+typedef struct aot_state aot_state;
+
+/* What a gem's state keeps for its checks. */
+typedef struct {
+  uint32_t epoch;   /* that `notes`, `lookups` and the state's `alike` and `held` are valid for */
+  mrb_value notes;  /* the hooks' String, or nil */
+  mrb_sym attached; /* the name under which a singleton class holds its object, or 0 until it is needed */
+  uint32_t work;    /* runs and laps of native code that the balance has not been credited with */
+  int32_t balance;  /* instructions that checks may take */
+  int32_t spent;    /* instructions that checks have taken, and the balance has not been charged with */
+  struct {
+    const struct RClass *c;
+    uint16_t dep;
+  } lookups[2]; /* the last answers of mrbaot_holds_for */
+} aot_facts;
+
+/* True if class c finds everything that native code expects of class `index`. */
+int mrbaot_conforms(aot_state *S, struct RClass *c, int index);
+
+/* True if a dep that was made for Object holds for the class of v. */
+int mrbaot_holds_for(aot_state *S, mrb_value v, int dep);
+
+/* From now on mrbaot_epoch moves whenever a lookup of the name from class c may find something else, or c is freed.
+   So a cache by class and name is valid until it does. This neither allocates nor raises. */
+void mrbaot_watch(const struct RClass *c, mrb_sym name);
+
+/* True if a C function that a lookup of the name has found is one of the core's that read their caller's frame, or that
+   run another method in their own. This neither allocates nor raises. */
+int mrbaot_reads_caller(mrb_state *mrb, mrb_sym name, mrb_func_t function);
+
+MRB_END_DECL
+
+#endif
