@@ -71,8 +71,8 @@ int mrbaot_may_reach_reader(const aot_state *S, const struct RProc *method, mrb_
 
 /* ---- mrbaot_deps.c ---- */
 
-/* `checked` has a stamp for each method, and then one for each group: the epoch in which it was found to hold, or that
-   plus one if it was found not to. */
+/* `checked` has a stamp for each method, and then one for each group: the epoch in which it was found to hold. A method
+   that was found not to has that plus one. */
 AOT_INLINE uint32_t *
 aot_method_stamp(const aot_state *S, const aot_method *method)
 {
@@ -87,6 +87,8 @@ aot_group_stamp(const aot_state *S, int group)
 
 /* Checks those facts of a group, and of the groups that it calls, that have not been checked in this epoch. */
 int mrbaot_check(aot_state *S, int group);
+/* Checks that too, and that the bytecode is what the method was compiled from. It stamps the method. */
+int mrbaot_check_method(aot_state *S, const aot_method *method, const struct RProc *bytecode);
 
 AOT_INLINE int
 aot_group_holds(aot_state *S, int group)

@@ -100,16 +100,52 @@ begin_epoch(aot_state *S, uint32_t epoch)
   forget_replaced_singletons(S);
 }
 
+typedef struct {
+  aot_state *S;
+  int group;
+  const aot_method *method; /* or NULL */
+  const struct RProc *bytecode;
+} request;
+
+static mrb_value
+check_requested(mrb_state *mrb, void *data)
+{
+  const request *r = (const request *)data;
+  aot_state *S = r->S;
+  (void)mrb;
+  if (r->method && !mrbaot_is_body(S, r->bytecode, r->method->body)) return mrb_false_value();
+  if (r->method && mrbaot_may_reach_reader(S, r->bytecode, aot_symbol(S, r->method->name))) return mrb_false_value();
+  return mrb_bool_value(check_group(S, r->group));
+}
+
+/* A check that runs out of memory fails, since bytecode would not have raised here. */
+static int
+check(request r)
+{
+  mrb_state *mrb = r.S->mrb;
+  uint32_t epoch = mrbaot_epoch;
+  AOT_ASSERT(epoch % 2 == 0);
+  if (r.S->facts.epoch != epoch) begin_epoch(r.S, epoch);
+  int arena = mrb_gc_arena_save(mrb);
+  int ok = mrb_true_p(mrb_protect_error(mrb, check_requested, &r, NULL));
+  mrb_gc_arena_restore(mrb, arena);
+  if (!mrbaot_findings.counter_works) mrbaot_move_epoch();
+  return ok;
+}
+
 int
 mrbaot_check(aot_state *S, int group)
 {
-  uint32_t epoch = mrbaot_epoch;
-  AOT_ASSERT(epoch % 2 == 0);
-  if (S->facts.epoch != epoch) begin_epoch(S, epoch);
-  int arena = mrb_gc_arena_save(S->mrb);
-  int ok = check_group(S, group);
-  mrb_gc_arena_restore(S->mrb, arena);
-  if (!mrbaot_findings.counter_works) mrbaot_move_epoch();
+  request r = {S, group, NULL, NULL};
+  return check(r);
+}
+
+int
+mrbaot_check_method(aot_state *S, const aot_method *method, const struct RProc *bytecode)
+{
+  request r = {S, method->group, method, bytecode};
+  int ok = check(r);
+  *aot_method_stamp(S, method) = S->facts.epoch + !ok;
   return ok;
 }
 
