@@ -85,11 +85,11 @@ func (out *file) descriptor() (string, error) {
 	fmt.Fprintf(&text, `
 static const aot_gem gem = {
   names, name_starts, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes, AOT_POLL, AOT_UNMET,
-  %d, %d, %d, %d, %d, %d,
+  %d, %d, %d, %d, %d, %d, %d,
   AOT_STATE_LAYOUT(gem_state), %s, %s,
 };
 
-`, len(out.symbols.items), kindCount+len(classes), len(deps), len(methods), len(resumes), len(declared), block, out.gemFlags())
+`, len(out.symbols.items), kindCount+len(classes), len(bodies), len(deps), len(methods), len(resumes), len(declared), block, out.gemFlags())
 	return text.String(), nil
 }
 

@@ -171,7 +171,7 @@ typedef struct {
   const uint8_t *recipes;
   const volatile mrb_bool *poll; /* a stand-in for the scheduler's flag, or NULL */
   uint8_t *unmet;                /* for statistics, a mark for each dep that has failed; or NULL */
-  uint16_t n_symbols, n_classes, n_deps, n_methods, n_resumes, n_declared;
+  uint16_t n_symbols, n_classes, n_bodies, n_deps, n_methods, n_resumes, n_declared;
   /* Where the arrays of the gem's own state are. */
   uint32_t size, at_symbols, at_classes, at_alike, at_bodies, at_shadows, at_constants, at_functions, at_checked,
       at_debts, at_held;

@@ -93,7 +93,7 @@ new_state(mrb_state *mrb, const aot_gem *gem)
 {
   aot_state asleep;
   asleep.gem = gem;
-  asleep.roots = mrbaot_hidden(mrb_ary_new_capa(mrb, root_of_class(gem->n_classes)));
+  asleep.roots = mrbaot_hidden(mrb_ary_new_capa(mrb, root_of_class(gem->n_classes) + gem->n_bodies));
   struct RProc *holder = mrb_proc_new_cfunc_with_env(mrb, mrbaot_resume, 1, &asleep.roots);
   holder->e.env->c = mrb->object_class;
   holder->e.env->mid = 0;
