@@ -12,6 +12,10 @@ aot_opaque(aot_float x)
 AOT_INLINE aot_float
 aot_round(aot_float x)
 {
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    defined(__NO_SIGNED_ZEROS__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error fast math would change Float results: end the flags for this file with -fno-fast-math -ffp-contract=off -fno-lto
+#endif
 #if defined(MRB_WORD_BOXING) && defined(AOT_TRUNCATES_FLOATS) && !defined(MRB_WORDBOX_NO_FLOAT_TRUNCATE) && \
     (defined(MRB_64BIT) != defined(MRB_USE_FLOAT32))
   union {

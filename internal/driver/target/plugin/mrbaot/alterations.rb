@@ -22,6 +22,14 @@ module Mrbaot
           super
         end
       end
+
+      private
+
+      # Some trees record each object's flags, and discard an object that this method would now give others.
+      def compile_flags(outfile, *more)
+        alteration = Alterations.by_object[outfile]
+        alteration && more.empty? ? super(outfile, alteration.defines, [], alteration.flags) : super
+      end
     end
 
     def initialize(build, record)

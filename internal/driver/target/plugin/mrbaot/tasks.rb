@@ -173,12 +173,20 @@ module Mrbaot
     # It is not in spec.objs, where it would make mruby call a C initialiser that the gem may lack.
     def define_object(source, stem, defines = [])
       object = @build.objfile("#{stem}.mrbaot")
-      headers = @build.cc.send(:get_dependencies, object).select { |path| File.exist?(path) }
-      product object => [source, description_path, *runtime_files, *headers] do
+      product object => [source, description_path, *runtime_files, *headers_of(object)] do
         @build.cc.run(object, source, defines, [], own_flags)
       end
       @build.libmruby_objs << object
       object
+    end
+
+    # What the compiler last read for an object. mruby's own reader of these rules is private, and differs between trees.
+    def headers_of(object)
+      return [] unless File.exist?(object.ext(".d"))
+
+      words = File.read(object.ext(".d"), encoding: "UTF-8").gsub(/\\\r?\n/, " ").scan(/(?:\\ |\S)+/)
+      paths = words.reject { |word| word.end_with?(":") }.map { |word| word.gsub(/\\([ #])/, '\1').gsub("$$", "$") }
+      paths.select { |path| File.exist?(path) }
     end
 
     def own_flags
