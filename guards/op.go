@@ -56,7 +56,7 @@ const (
 )
 
 // Op is an SSA operation and its C. In the C, $0, $1... are the arguments, $* is all of them from
-// the first one that Args leaves out, $r is the result, and S is the gem's state.
+// the first one that Args leaves out, $r is the result, $w is the result's word of the window, and S is the gem's state.
 // The C may call the helpers in helpers/ and whatever the runtime's headers declare.
 type Op struct {
 	Name   string

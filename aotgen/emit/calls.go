@@ -53,7 +53,8 @@ func resultCell(i int, rep guards.Rep) string { return fmt.Sprintf("G->results[%
 
 func (w *function) call(in *ssa.Instr) {
 	callee := in.Callee
-	args, hasTemporaries := w.callArguments(in)
+	copies, handed := w.handOver(in)
+	args, hasTemporaries := w.callArguments(in, handed)
 	if in.Exit != nil {
 		site := in.Site
 		site.Reason = report.Depth
@@ -73,10 +74,16 @@ func (w *function) call(in *ssa.Instr) {
 		statement = w.variable(in.Results[0]) + " = " + statement
 		firstInCell = 1
 	}
-	if hasTemporaries {
-		statement = "{ " + statement + " }" // so that calls share the C stack that those take
+	needsScope := hasTemporaries || copies != "" // so that calls share the C stack that those take
+	if needsScope {
+		w.printf("%s", strings.TrimSpace("{ "+copies))
 	}
+	w.release(in.Releases)
+	w.releaseArguments(in)
 	w.printf("%s", statement)
+	if needsScope {
+		w.printf("}")
+	}
 	w.printf("if (AOT_RARE(S->exiting)) goto %s;", w.exitLabel(in.Unwind))
 
 	for i := firstInCell; i < len(in.Results); i++ {
@@ -87,11 +94,13 @@ func (w *function) call(in *ssa.Instr) {
 	}
 }
 
-func (w *function) callArguments(in *ssa.Instr) (args []string, hasTemporaries bool) {
+func (w *function) callArguments(in *ssa.Instr, handed map[int]string) (args []string, hasTemporaries bool) {
 	args = []string{"S", fmt.Sprintf("&AOT_ROOT(%d)", w.f.Advance)}
 	for i, arg := range in.Args {
 		rep := in.Callee.Params[i].Storage()
 		switch {
+		case handed[i] != "":
+			args = append(args, handed[i])
 		case !w.goesByAddress(rep):
 			args = append(args, w.stored(arg, rep))
 		case w.address(arg) != "":
@@ -107,7 +116,8 @@ func (w *function) callArguments(in *ssa.Instr) (args []string, hasTemporaries b
 	return args, hasTemporaries
 }
 
-func (w *function) returns(values []*ssa.Value) {
+func (w *function) returns(end *ssa.End) {
+	values := end.Args
 	if w.f.IsStart {
 		w.printf("AOT_COUNT(completions, %d);", w.counters.add(w.f.Method))
 	}
@@ -122,13 +132,15 @@ func (w *function) returns(values []*ssa.Value) {
 	switch {
 	case rep == guards.None:
 		w.moveAll(toCells)
+		w.release(end.Releases)
 		w.printf("return;")
-	case len(toCells) == 0:
+	case len(toCells) == 0 && len(end.Releases) == 0:
 		w.printf("return %s;", w.stored(values[0], rep))
 	default:
-		// The first result may lie in a cell that the others overwrite.
+		// The first result may lie in a cell that the others overwrite, or in a word that is released.
 		w.printf("{\n    %s = %s;", declaration(rep.CType(), "first"), w.stored(values[0], rep))
 		w.moveAll(toCells)
+		w.release(end.Releases)
 		w.printf("  return first;\n  }")
 	}
 }

@@ -34,6 +34,9 @@ func (out *file) function(f *ssa.Func) (prototype, definition string) {
 	var blocks []string
 	for i, b := range f.Blocks {
 		w.body.Reset()
+		if i == 0 {
+			w.rootParameters()
+		}
 		w.block(b, f.Blocks[(i+1)%len(f.Blocks)])
 		blocks = append(blocks, w.body.String())
 	}
@@ -83,6 +86,7 @@ func (w *function) block(b, following *ssa.Block) {
 		if in.Callee != nil {
 			w.call(in)
 		} else {
+			w.release(in.Releases)
 			w.operation(in, b)
 		}
 		for _, r := range in.Results {
@@ -142,6 +146,7 @@ func (w *function) end(end *ssa.End, following *ssa.Block) {
 		for i, param := range otherwise.Params {
 			moves[i] = move{to: w.place(param), rep: param.Storage(), from: end.Args[i]}
 		}
+		w.release(end.Releases)
 		w.moveAll(moves)
 	case ssa.Branch:
 		otherwise = w.branch(end, following)
@@ -153,7 +158,7 @@ func (w *function) end(end *ssa.End, following *ssa.Block) {
 		}
 		w.printf("}")
 	case ssa.Return:
-		w.returns(end.Args)
+		w.returns(end)
 	case ssa.Leave:
 		why := strings.TrimSuffix(string(end.Site.Reason)+": "+end.Site.Detail, ": ")
 		w.printf("AOT_COUNT_EXIT(%d);", w.site(end.Site))

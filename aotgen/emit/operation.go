@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
@@ -75,6 +76,8 @@ func (w *function) expand(in *ssa.Instr, code string, args []string, result stri
 			if strings.HasPrefix(rest, "_bytes") { // a buffer for one character, which lasts as long as the result
 				w.declared = append(w.declared, "char "+result+"_bytes[4]")
 			}
+		case 'w':
+			fmt.Fprintf(&text, "AOT_ROOT(%d)", in.Result().Root)
 		case '*':
 			text.WriteString(strings.Join(args[len(in.Op.Args):], ", "))
 		default:

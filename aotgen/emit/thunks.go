@@ -148,7 +148,7 @@ func (w *function) outlined(in *ssa.Instr) {
 		needs.declarations = slices.Insert(needs.declarations, 0, "aot_state *S")
 		needs.values = slices.Insert(needs.values, 0, "S")
 	}
-	name := w.thunk(in.Op, fmt.Sprintf("AOT_STEP %s\n@(%s)\n{\n  %s\n}\n\n", returnType, strings.Join(needs.declarations, ", "), body))
+	name := w.thunk(in.Op, fmt.Sprintf("AOT_THUNK %s\n@(%s)\n{\n  %s\n}\n\n", returnType, strings.Join(needs.declarations, ", "), body))
 
 	call := name + "(" + strings.Join(needs.values, ", ") + ")"
 	if isReturned {

@@ -18,16 +18,18 @@ import (
 )
 
 // layOut gives the functions of a group their roots and windows. Their other callees already have theirs.
-func layOut(group []*ssa.Func, number int, compact bool) {
-	anyAllocates := false
+// It adds the liveness of their roots to liveRoots.
+func layOut(group []*ssa.Func, number int, compact bool, liveRoots map[*ssa.Func]*liveness) {
+	anyAllocates, anyTakesMemory := false, false
 	for _, f := range group {
 		f.Group = number
 		for in := range f.Instrs() {
 			anyAllocates = anyAllocates || allocates(in)
+			anyTakesMemory = anyTakesMemory || takesMemory(in)
 		}
 	}
 	for _, f := range group {
-		f.Allocates = anyAllocates
+		f.Allocates, f.TakesMemory = anyAllocates, anyTakesMemory
 	}
 
 	frames, stride := 0, 0
@@ -36,9 +38,10 @@ func layOut(group []*ssa.Func, number int, compact bool) {
 			markHot(f)
 		}
 		dropDepthChecks(f)
-		f.Roots = assignRoots(f, compact)
+		liveRoots[f] = assignRoots(f, compact)
 		f.Advance = advanceOf(f)
 		f.Window = windowOf(f)
+		f.Marked = markedOf(f)
 		frames = max(frames, framesOf(f))
 		stride = narrower(stride, strideOf(f))
 	}
@@ -93,6 +96,16 @@ func windowOf(f *ssa.Func) int {
 		words = max(words, recordSize(f, in.Exit))
 		if callsOutOfGroup(f, in) {
 			words = max(words, f.Advance+in.Callee.Window)
+		}
+	}
+	return words
+}
+
+func markedOf(f *ssa.Func) int {
+	words := 1 + f.Roots
+	for in := range f.Instrs() {
+		if callsOutOfGroup(f, in) {
+			words = max(words, f.Advance+in.Callee.Marked)
 		}
 	}
 	return words

@@ -41,20 +41,17 @@ func (l *liveness) during(f *ssa.Func, matches func(*ssa.Instr) bool) valueSet {
 	return found
 }
 
-// liveVisitor is told what is live at each point of a block. It must not keep the set. Either function may be nil.
+// liveVisitor is told what is live at each point of a block. It must not keep the set. Any function may be nil.
 type liveVisitor struct {
 	defined func(v *ssa.Value, live valueSet)  // as v is written
+	before  func(in *ssa.Instr, live valueSet) // its guard
 	running func(in *ssa.Instr, live valueSet) // after its guard, and before its results are written
 }
 
 // walk goes through a block from its end, and gives what is live at its start.
 func (l *liveness) walk(b *ssa.Block, visitor liveVisitor) valueSet {
-	live := valueSet{}
-	use := func(v **ssa.Value) {
-		if held := l.tracked(*v); held != nil {
-			live[held] = true
-		}
-	}
+	live := l.atEnd(b)
+	use := l.adder(live)
 	define := func(values []*ssa.Value) {
 		if visitor.defined != nil {
 			for _, v := range values {
@@ -68,14 +65,12 @@ func (l *liveness) walk(b *ssa.Block, visitor liveVisitor) valueSet {
 			delete(live, v)
 		}
 	}
-	for _, next := range b.End.Edges {
-		maps.Copy(live, l.atStart[next.ID])
-	}
-	b.End.Operands(use)
 	for _, in := range slices.Backward(b.Instrs) {
 		define(in.Results)
 		for i := range in.Args {
-			use(&in.Args[i])
+			if !in.HandsOver(i) {
+				use(&in.Args[i])
+			}
 		}
 		in.Unwind.Operands(use)
 		// An exit is taken before the operation, so its values need not survive that, unless it is protected.
@@ -85,8 +80,30 @@ func (l *liveness) walk(b *ssa.Block, visitor liveVisitor) valueSet {
 		if visitor.running != nil {
 			visitor.running(in, live)
 		}
-		in.Exit.Operands(use)
+		in.Operands(use)
+		if visitor.before != nil {
+			visitor.before(in, live)
+		}
 	}
 	define(b.Params)
 	return live
+}
+
+// atEnd gives what is live before a block's terminator.
+func (l *liveness) atEnd(b *ssa.Block) valueSet {
+	live := valueSet{}
+	for _, next := range b.End.Edges {
+		maps.Copy(live, l.atStart[next.ID])
+	}
+	b.End.Operands(l.adder(live))
+	return live
+}
+
+// adder gives a visitor of uses, which adds what they keep live.
+func (l *liveness) adder(live valueSet) func(**ssa.Value) {
+	return func(v **ssa.Value) {
+		if held := l.tracked(*v); held != nil {
+			live[held] = true
+		}
+	}
 }

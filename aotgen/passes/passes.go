@@ -8,7 +8,7 @@
 //   - Whatever can fail has an exit.
 //   - A guard is dropped only where it cannot fail. Guards and effects keep their order.
 //
-// After the passes, each group of functions gets its GC roots (roots.go) and its windows (layout.go).
+// After the passes, each group of functions gets its GC roots (roots.go, release.go) and its windows (layout.go).
 package passes
 
 import (
@@ -56,9 +56,11 @@ func Run(starts []*ssa.Func, skip []string, compact bool) ([]*ssa.Func, error) {
 	if err != nil {
 		return nil, err
 	}
+	liveRoots := map[*ssa.Func]*liveness{}
 	for number, group := range groups {
-		layOut(group, number, compact)
+		layOut(group, number, compact, liveRoots)
 	}
+	releaseRoots(groups, liveRoots)
 	return slices.Concat(groups...), nil
 }
 

@@ -22,6 +22,8 @@ func owner(f *ssa.Func, v *ssa.Value) *ssa.Value {
 		return owner(f, v.Def.Args[0])
 	case v.Rep != guards.Boxed, v.Const != nil:
 		return nil
+	case isHandedOver(f, v):
+		return v
 	case slices.Contains(f.Params, v), v.IsResultOf(guards.Argument, guards.FrameRegister):
 		return nil // the caller keeps it
 	case v.IsResultOf(guards.UnboxObject) && owner(f, v.Def.Args[0]) == nil:
@@ -30,10 +32,12 @@ func owner(f *ssa.Func, v *ssa.Value) *ssa.Value {
 	return v
 }
 
-// assignRoots sets the Root of each value that needs one, and says how many words that took.
-func assignRoots(f *ssa.Func, compact bool) (words int) {
+func isHandedOver(f *ssa.Func, v *ssa.Value) bool { return v.IsReassigned && f.TakesMemory }
+
+// assignRoots sets the Root of each value that needs one, and f.Roots. It gives the liveness that it went by.
+func assignRoots(f *ssa.Func, compact bool) *liveness {
 	if !f.Allocates && !compact {
-		return 0
+		return nil
 	}
 	housed := valueSet{}
 	if compact {
@@ -52,16 +56,16 @@ func assignRoots(f *ssa.Func, compact bool) (words int) {
 	})
 	rooted := live.during(f, allocates)
 	maps.Copy(rooted, housed)
-	words = colour(rooted, interference(f, live, rooted), jumpPartners(f, housed))
+	f.Roots = colour(rooted, interference(f, live, rooted), jumpPartners(f, housed))
 
 	// A String that is reused stays alive between its uses.
 	for in := range f.Instrs() {
 		if in.Op == guards.ReuseString {
-			words++
-			in.Result().Root = words
+			f.Roots++
+			in.Result().Root = f.Roots
 		}
 	}
-	return words
+	return live
 }
 
 // neighbours is an undirected graph of values.
@@ -75,17 +79,21 @@ func (n neighbours) join(a, b *ssa.Value) {
 // interference joins the values that cannot share a word.
 func interference(f *ssa.Func, l *liveness, rooted valueSet) neighbours {
 	clashes := neighbours{}
+	defined := func(v *ssa.Value, live valueSet) {
+		if !rooted[v] {
+			return
+		}
+		for other := range live {
+			if rooted[other] && other != v {
+				clashes.join(v, other)
+			}
+		}
+	}
+	for _, param := range f.Params {
+		defined(param, l.atStart[f.Blocks[0].ID])
+	}
 	for _, b := range f.Blocks {
-		l.walk(b, liveVisitor{defined: func(v *ssa.Value, live valueSet) {
-			if !rooted[v] {
-				return
-			}
-			for other := range live {
-				if rooted[other] && other != v {
-					clashes.join(v, other)
-				}
-			}
-		}})
+		l.walk(b, liveVisitor{defined: defined})
 	}
 	return clashes
 }
@@ -146,7 +154,7 @@ func house(f *ssa.Func) (housed valueSet) {
 		for v := range b.Definitions() {
 			switch {
 			case v.IsObject:
-			case v.IsResultOf(cheapToRepeat...):
+			case v.IsResultOf(cheapToRepeat...) && !isHandedOver(f, v):
 				v.IsAlias = true
 			case v.Rep != guards.Boxed:
 			case isInMemory(v) && !outlastsMemory[v]:

@@ -71,7 +71,13 @@ func list[T any](items []T, format func(T) string) string {
 	return strings.Join(parts, ", ")
 }
 
-func typed(v *Value) string { return fmt.Sprintf("%s:%s", v, v.Storage()) }
+// typed prints a definition, with its word of the window if it has one.
+func typed(v *Value) string {
+	if v.Root > 0 {
+		return fmt.Sprintf("%s:%s#%d", v, v.Storage(), v.Root)
+	}
+	return fmt.Sprintf("%s:%s", v, v.Storage())
+}
 
 func (b *Block) String() string { return fmt.Sprintf("b%d", b.ID) }
 
@@ -141,11 +147,26 @@ func (f *Func) String() string {
 	for _, b := range f.Blocks {
 		fmt.Fprintf(&text, "%s(%s):\n", b, list(b.Params, typed))
 		for _, in := range b.Instrs {
+			printReleases(&text, in.Releases)
 			fmt.Fprintf(&text, "  %s ; line %d\n", in, in.Site.Line)
 		}
+		printReleases(&text, b.End.Releases)
 		fmt.Fprintf(&text, "  %s\n", &b.End)
 	}
 	return text.String()
+}
+
+func printReleases(text *strings.Builder, releases []Release) {
+	if len(releases) > 0 {
+		fmt.Fprintf(text, "  release %s\n", list(releases, Release.String))
+	}
+}
+
+func (r Release) String() string {
+	if r.OnlyIfLarge {
+		return fmt.Sprintf("#%d if large", r.Word)
+	}
+	return fmt.Sprintf("#%d", r.Word)
 }
 
 // Identifier keeps the letters, digits and underscores of a Ruby name.

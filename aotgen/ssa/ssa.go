@@ -41,13 +41,15 @@ type Func struct {
 
 // Layout is how a function uses its window, in words. The passes fill it in.
 type Layout struct {
-	Roots     int // they follow the word for an exit's recipe, and its log follows them
-	Advance   int // from its own window to a callee's
-	Window    int // what it and its callees need, short of recursion
-	Allocates bool
-	Frames    int // the VM frames that it and its callees stand for, short of recursion
-	Stride    int // the least words that recursion takes for a frame; 0 if neither it nor a callee recurses
-	Group     int // functions that call each other share one
+	Roots       int  // they follow the word for an exit's recipe, and its log follows them
+	Advance     int  // from its own window to a callee's
+	Window      int  // what it and its callees need, short of recursion
+	Marked      int  // the part of that which holds roots, and which the GC must see
+	Allocates   bool // the GC may run
+	TakesMemory bool // more than a few words, so no dead object may stay in the window
+	Frames      int  // the VM frames that it and its callees stand for, short of recursion
+	Stride      int  // the least words that recursion takes for a frame; 0 if neither it nor a callee recurses
+	Group       int  // functions that call each other share one
 }
 
 // Value is a constant, a parameter or the result of an instruction.
@@ -62,6 +64,15 @@ type Value struct {
 	Root     int // its word of the window, or 0 if it has none
 	// IsAlias marks a value without storage of its own: each use reads what its definition would have.
 	IsAlias bool
+	// IsReassigned marks a parameter of the function, or a frame's register, whose Ruby variable may be given another
+	// value. Bytecode then lets the object go, so the caller or the frame does not keep it either.
+	IsReassigned bool
+}
+
+// Release sets a word of the window to nil, because the object there is dead.
+type Release struct {
+	Word        int
+	OnlyIfLarge bool // it holds a String that may be reused
 }
 
 // Block is a run of instructions.
@@ -98,6 +109,8 @@ type Instr struct {
 	Unwind *Exit
 	// Point is passed to a callee that has one. It is nil for an ordinary call.
 	Point *Value
+	// Releases come before an operation, and between a call's arguments and the call.
+	Releases []Release
 }
 
 // EndKind is how a block ends.
@@ -126,6 +139,8 @@ type End struct {
 	Then   *Block  // where native code goes on after a Leave, if it comes back
 	// IsFinal marks a Leave after which the VM has work left in this function, and no way to give it back.
 	IsFinal bool
+	// Releases come before a Jump's arguments are passed, and after a Return's have been read.
+	Releases []Release
 }
 
 // NewValue makes a value that has no definition yet.
@@ -231,6 +246,11 @@ func (in *Instr) Has(effects guards.Effect) bool { return in.Op != nil && in.Op.
 
 // IsLoopHeader reports whether each round of a loop starts with the block.
 func (b *Block) IsLoopHeader() bool { return len(b.Instrs) > 0 && b.Instrs[0].Op == guards.Lap }
+
+// HandsOver reports whether the callee keeps argument i alive itself, for as long as it needs to.
+func (in *Instr) HandsOver(i int) bool {
+	return in.Callee != nil && in.Callee.TakesMemory && in.Callee.Params[i].IsReassigned
+}
 
 // Result is the instruction's only result, or nil.
 func (in *Instr) Result() *Value {

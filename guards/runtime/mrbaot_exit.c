@@ -16,7 +16,7 @@ typedef struct {
   int made;    /* objects that it makes */
   int cost;
   int roots, words;
-  cursor kinds, steps;
+  cursor kinds, commands;
 } recipe;
 
 static recipe
@@ -34,7 +34,7 @@ read_recipe(const aot_gem *gem, int32_t offset)
   r.shift = flags & AOT_HAS_CALLEE ? next(&at) : 0;
   r.made = flags & AOT_HAS_MADE ? next(&at) : 0;
   r.kinds = at; /* two to a byte */
-  r.steps = at + (r.words + 1) / 2;
+  r.commands = at + (r.words + 1) / 2;
   return r;
 }
 
@@ -142,7 +142,7 @@ typedef struct {
   cursor at;
   ptrdiff_t record, made, next_made; /* in the stack */
   ptrdiff_t first, current;          /* frames: of this record, and the one being filled */
-  int step;
+  int command;
   struct RObject *error; /* from making an object; after it none is made, and nil stands in */
 } builder;
 
@@ -265,15 +265,15 @@ static mrb_value
 make(mrb_state *mrb, void *data)
 {
   builder *b = (builder *)data;
-  int step = b->step;
-  if (step == AOT_DO_CLOSURE) return make_closure(b);
-  if (step == AOT_DO_SLICE) return make_slice(b);
-  if (step == AOT_DO_CHAR) return mrbaot_box_char(mrb, unpack_char(operand(b)));
-  if (step == AOT_DO_SYMBOL_PROC) return mrb_funcall_argv(mrb, operand(b), mrb_intern_cstr(mrb, "to_proc"), 0, NULL);
+  int command = b->command;
+  if (command == AOT_DO_CLOSURE) return make_closure(b);
+  if (command == AOT_DO_SLICE) return make_slice(b);
+  if (command == AOT_DO_CHAR) return mrbaot_box_char(mrb, unpack_char(operand(b)));
+  if (command == AOT_DO_SYMBOL_PROC) return mrb_funcall_argv(mrb, operand(b), mrb_intern_cstr(mrb, "to_proc"), 0, NULL);
 
   uint32_t count = aot_next_number(&b->at);
   mrb_value made, first;
-  switch (step) {
+  switch (command) {
   case AOT_DO_STRING:
     b->at += count + 1;
     return mrb_str_new_static(mrb, (const char *)b->at - count - 1, (mrb_int)count);
@@ -294,12 +294,12 @@ make(mrb_state *mrb, void *data)
 }
 
 static mrb_value
-try_to_make(builder *b, int step)
+try_to_make(builder *b, int command)
 {
   int length = next(&b->at);
   cursor end = b->at + length;
   mrb_bool failed = FALSE;
-  b->step = step;
+  b->command = command;
   mrb_value made = b->error ? mrb_nil_value() : mrb_protect_error(b->S->mrb, make, b, &failed);
   if (failed) b->error = mrb_obj_ptr(made); /* the VM keeps its NoMemoryError alive */
   b->at = end;
@@ -312,9 +312,9 @@ follow(builder *b)
 {
   mrb_state *mrb = b->S->mrb;
   int arena = mrb_gc_arena_save(mrb);
-  for (int step; (step = next(&b->at)) != AOT_DO_END; mrb_gc_arena_restore(mrb, arena)) {
+  for (int command; (command = next(&b->at)) != AOT_DO_END; mrb_gc_arena_restore(mrb, arena)) {
     mrb_value v;
-    switch (step) {
+    switch (command) {
     case AOT_DO_METHOD:
       if (!open_method(b)) return 0;
       break;
@@ -322,7 +322,7 @@ follow(builder *b)
       if (!open_block(b)) return 0;
       break;
     case AOT_DO_BODY:
-    case AOT_DO_HOOKED_BODY: take_body(b, step == AOT_DO_HOOKED_BODY); break;
+    case AOT_DO_HOOKED_BODY: take_body(b, command == AOT_DO_HOOKED_BODY); break;
     case AOT_DO_HOOK: go_to_hook(b); break;
     case AOT_DO_ALIAS: aot_take_original_name(b->S, FRAME(b, b->current), next(&b->at)); break;
     case AOT_DO_GIVE_BLOCK:
@@ -331,8 +331,8 @@ follow(builder *b)
         *(struct RProc **)(void *)((char *)FRAME(b, b->current) + b->S->gem->at_block) = mrb_proc_ptr(v);
       break;
     default:
-      v = step < AOT_DO_SET ? try_to_make(b, step) : operand(b);
-      *(step < AOT_DO_SET ? STACK(b) + b->next_made++ : FRAME(b, b->current)->stack + (step - AOT_DO_SET)) = v;
+      v = command < AOT_DO_SET ? try_to_make(b, command) : operand(b);
+      *(command < AOT_DO_SET ? STACK(b) + b->next_made++ : FRAME(b, b->current)->stack + (command - AOT_DO_SET)) = v;
     }
   }
   return 1;
@@ -381,7 +381,7 @@ mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log)
   int needs_loop = !c->cibase[root].proc && c->cibase[root].cci != AOT_FROM_VM;
   for (;;) {
     recipe r = read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b.record]));
-    b.at = r.steps;
+    b.at = r.commands;
     b.next_made = b.made;
     b.first = b.current;
     if (!follow(&b)) break;

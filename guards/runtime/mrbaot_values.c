@@ -122,10 +122,10 @@ mrbaot_box_char(mrb_state *mrb, int32_t c)
 }
 
 int
-mrbaot_try(aot_state *S, mrb_protect_error_func *step, void *inputs)
+mrbaot_try(aot_state *S, mrb_protect_error_func *thunk, void *inputs)
 {
   mrb_bool failed;
-  mrb_protect_error(S->mrb, step, inputs, &failed);
+  mrb_protect_error(S->mrb, thunk, inputs, &failed);
   mrb_gc_arena_restore(S->mrb, S->arena);
   return !failed;
 }

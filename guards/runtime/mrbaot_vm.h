@@ -26,10 +26,10 @@
 /* On a small machine that optimises for size, less is inlined and the linker keeps one copy for all gems. */
 #if defined(__OPTIMIZE_SIZE__) && UINTPTR_MAX == UINT32_MAX && defined(__ELF__)
 #define AOT_CALLED __attribute__((weak, noinline))
-#define AOT_STEP AOT_CALLED
+#define AOT_THUNK AOT_CALLED
 #else
 #define AOT_CALLED static __attribute__((noinline, unused))
-#define AOT_STEP AOT_INLINE
+#define AOT_THUNK AOT_INLINE
 #endif
 #define AOT_COLD __attribute__((cold, noinline))
 #define AOT_RARE(x) __builtin_expect(!!(x), 0)
@@ -204,6 +204,17 @@ aot_hash_may_rehash(const struct RHash *h)
 #endif
   uint32_t buckets = (uint32_t)1 << ((h->flags & MRB_HASH_IB_BIT_MASK) >> MRB_HASH_IB_BIT_SHIFT);
   return h->size >= buckets / 2 + buckets / 4 || (h->size != used && (used == capacity || used + 2 >= buckets));
+}
+
+/* Makes a slot of the VM's stack let go of its object. */
+AOT_INLINE void
+aot_release(mrb_value *slot)
+{
+#ifdef MRB_NO_BOXING
+  slot->tt = MRB_TT_FALSE; /* nil or false, in one store */
+#else
+  *slot = mrb_nil_value();
+#endif
 }
 
 MRB_END_DECL
