@@ -121,8 +121,12 @@ func (out *file) methodRows(groupOf map[*ssa.Func]int) (rows []string) {
 		const cursorWords = 1
 		boundWords := m.Body.Params().Positional() + 3 // with self, the keywords and the block
 		window := cursorWords + boundWords + f.Window
-		rows = append(rows, fmt.Sprintf("{%s, enter_%d, %#x, %d, %d, %d, %d, %d, %d, %d, %d},", f.Name, i, aspec,
-			out.class(m.Owner), out.symbols.add(m.Name), out.bodies.add(m.Body), groupOf[f], window, f.Frames, f.Stride, flags))
+		marked := 0
+		if f.TakesMemory && f.Stride == 0 {
+			marked = f.Marked
+		}
+		rows = append(rows, fmt.Sprintf("{%s, enter_%d, %#x, %d, %d, %d, %d, %d, %d, %d, %d, %d},", f.Name, i, aspec,
+			out.class(m.Owner), out.symbols.add(m.Name), out.bodies.add(m.Body), groupOf[f], window, f.Frames, marked, f.Stride, flags))
 	}
 	return rows
 }

@@ -77,12 +77,14 @@ func (l *lifter) addParams() (regs []*value, given *ssa.Value) {
 		l.Func.Params = append(l.Func.Params, param)
 		return param
 	}
-	for _, p := range l.unit.registerProofs() {
+	for r, p := range l.unit.registerProofs() {
 		if p.Kinds == types.Nil {
 			regs = append(regs, abstract.Nil())
-		} else {
-			regs = append(regs, &value{Proof: p, SSA: add(p.BestRep())})
+			continue
 		}
+		param := add(p.BestRep())
+		param.IsReassigned = param.Rep == guards.Boxed && l.unit.method.Body.ReassignsArgument(r)
+		regs = append(regs, &value{Proof: p, SSA: param})
 	}
 	regs[0].SSA.Name = "self"
 	if l.unit.method.Body.Params().Optional == 0 {

@@ -137,6 +137,7 @@ typedef struct {
   uint32_t params;
   uint16_t owner, name, body, group;
   uint16_t window, frames; /* the words and VM frames that it needs before any recursion */
+  uint16_t marked;         /* of those words, the ones for roots; 0 if it takes too little memory to clear them */
   uint8_t stride;          /* the least words of window that recursion takes for a frame; 0 without recursion */
   uint8_t flags;
 } aot_method;
@@ -253,15 +254,16 @@ struct aot_state {
   uint8_t given;   /* how many optional arguments the entry was given */
   uint8_t demoted; /* methods, up to two; each halves the debt that the others may run up */
   int arena;
-  mrb_sym hook_key;          /* under which NilClass holds the receiver of the shadows' hooks, or 0 */
-  uint32_t laps;             /* of loops, a measure of the work done */
-  int32_t owed;              /* for checks made during this run */
-  mrb_value *window, *limit; /* recursion stops at the limit */
+  mrb_sym hook_key;                       /* under which NilClass holds the receiver of the shadows' hooks, or 0 */
+  uint32_t laps;                          /* of loops, a measure of the work done */
+  int32_t owed;                           /* for checks made during this run */
+  uint8_t passed;                         /* slots of the frame below the window, if its arguments were copied */
+  mrb_value *window, *limit, *last_limit; /* recursion stops at the limit, unless that can be moved */
   uintptr_t stack_floor;
   const volatile mrb_bool *poll;
   const mrb_callinfo *root;
 #ifdef MRB_UTF8_STRING
-  /* The last position found in a string that is not ASCII. window[0] keeps the string alive. */
+  /* The last position found in a string that is not ASCII. */
   struct {
     const struct RString *string;
     mrb_int chars, bytes, all_chars, all_bytes;
@@ -330,6 +332,9 @@ int mrbaot_is_symbol_proc(const aot_state *S, mrb_value v, int body, mrb_value s
 /* True if the VM would switch tasks now. If it would not, polling stops for this run. */
 int mrbaot_switch_due(aot_state *S);
 
+/* Moves the limit of recursion to `end` or beyond. Gives 0 if the VM has no room for that. */
+int mrbaot_widen_window(aot_state *S, const mrb_value *end);
+
 /* These give &mrbaot_unset for a variable that is not set. */
 mrb_value *mrbaot_find_in_table(const aot_table *table, mrb_sym name, aot_place *place);
 mrb_value *mrbaot_find_ivar(mrb_value object, mrb_sym name, aot_place *place);
@@ -343,8 +348,8 @@ mrb_value mrbaot_new_string(mrb_state *mrb, const char *bytes, mrb_int length);
 enum { AOT_AS_IS, AOT_DOWNCASE, AOT_UPCASE, AOT_COPY };
 mrb_value mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int fold);
 mrb_value mrbaot_box_char(mrb_state *mrb, int32_t c);
-/* Runs a step that may raise. If it does, the exception is dropped, for the VM to run the instruction again. */
-int mrbaot_try(aot_state *S, mrb_protect_error_func *step, void *inputs);
+/* Runs a thunk that may raise. If it does, the exception is dropped, for the VM to run the instruction again. */
+int mrbaot_try(aot_state *S, mrb_protect_error_func *thunk, void *inputs);
 
 AOT_INLINE char
 aot_fold(char c, int fold)

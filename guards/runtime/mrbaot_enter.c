@@ -2,8 +2,8 @@
 #include "mrbaot_private.h"
 
 /* The window is VM stack that native code uses for GC roots and for its log. The GC marks up to the top
-   frame, so that frame moves above the window for the run. Slots need no clearing: the GC either marks
-   a slot or sets it to nil. */
+   frame, so that frame moves above the window for the run. A slot is safe without clearing: the GC
+   either marks it or sets it to nil. */
 AOT_INLINE int
 open_window(aot_state *S, const aot_method *method, int first_free, int frames_above)
 {
@@ -31,7 +31,7 @@ open_window(aot_state *S, const aot_method *method, int first_free, int frames_a
     ptrdiff_t room = c->stend - S->window - BUILTIN_SLOTS, most = AOT_SLOTS(frames * method->stride);
     if (room > most) room = most;
     if (slots < room) slots = room;
-    S->limit = S->window + room;
+    S->limit = S->last_limit = S->window + room;
     S->stack_floor = (uintptr_t)__builtin_frame_address(0) - MRBAOT_C_STACK;
   }
   ci->stack = S->window + slots;
@@ -54,6 +54,44 @@ int
 mrbaot_open_window(aot_state *S, const aot_method *method, int first_free, int frames_above)
 {
   return open_window(S, method, first_free, frames_above);
+}
+
+enum { TOP_FRAME_SLOTS = 2 }; /* self and a block */
+
+AOT_INLINE void
+release_slots(mrb_value *slot, const mrb_value *end)
+{
+  while (slot < end) aot_release(slot++);
+}
+
+/* Earlier calls have left objects in these slots, which bytecode would not keep alive. A method that may take much
+   memory shows the GC only the words for its roots, and clears them. Recursion gets more as it goes deeper. */
+AOT_INLINE void
+clear_window(aot_state *S, const aot_method *method, mrb_callinfo *ci, mrb_value *sp)
+{
+  ci->stack = sp + AOT_SLOTS(method->marked);
+  ci->n = 0;
+  aot_set_keywords(ci, 0);
+  if (method->stride && S->limit > ci->stack) S->limit = ci->stack;
+  release_slots(sp, ci->stack + TOP_FRAME_SLOTS);
+}
+
+void
+mrbaot_clear_window(aot_state *S, const aot_method *method, mrb_value *sp)
+{
+  clear_window(S, method, S->mrb->c->ci, sp);
+}
+
+int
+mrbaot_widen_window(aot_state *S, const mrb_value *end)
+{
+  enum { SPARE_SLOTS = 8 };
+  mrb_callinfo *ci = S->mrb->c->ci;
+  if (end > S->last_limit) return 0;
+  S->limit = S->last_limit - end > SPARE_SLOTS ? (mrb_value *)end + SPARE_SLOTS : S->last_limit;
+  release_slots(ci->stack, S->limit + TOP_FRAME_SLOTS);
+  ci->stack = S->limit;
+  return 1;
 }
 
 /* `super` goes on from the frame's class and name, which an alias changes. */
@@ -238,14 +276,18 @@ mrbaot_enter(mrb_state *mrb, const aot_method *method)
   mrb_value *frame = S->window - first_free, *sp = S->window + AOT_WORD_SLOTS;
   mrb_value *arguments = frame;
   if (AOT_RARE((method->params & ~1u) != (uint32_t)MRB_ARGS_REQ(n) || nk)) {
+    mrb_value *end = sp + AOT_SLOTS(positional_count(method->params) + 3);
+    if (method->marked) release_slots(sp + positional_count(method->params) + 2, end); /* which bind may not fill */
     if (!bind(S, method->params, ci, frame, sp, &flags_keywords)) {
       ci->stack = frame;
       return decline(S, method, AOT_DEBT_EXIT / 2);
     }
     arguments = sp;
-    sp += AOT_SLOTS(positional_count(method->params) + 3);
+    sp = end;
+    S->passed = (uint8_t)first_free;
   }
   if (AOT_RARE(method->flags & AOT_STRICT)) enforce_signature(S, method, arguments, frame);
+  if (method->marked) clear_window(S, method, ci, sp);
 
   mrb_value result = method->start(S, sp, arguments, 0);
   if (AOT_RARE(S->exiting)) return leave(S, method, frame, sp, n | nk << 4, flags_keywords);

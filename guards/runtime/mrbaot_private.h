@@ -93,6 +93,7 @@ aot_charge(aot_state *S, int32_t *debt, int32_t cost)
 
 /* mrbaot_enter.c */
 int mrbaot_open_window(aot_state *S, const aot_method *method, int first_free, int frames_above);
+void mrbaot_clear_window(aot_state *S, const aot_method *method, mrb_value *sp);
 int mrbaot_is_own_frame(aot_state *S, const aot_method *method, const mrb_callinfo *ci);
 
 /* mrbaot_exit.c */

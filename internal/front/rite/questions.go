@@ -73,6 +73,20 @@ func (r *Irep) Assigns(register, first, end int) bool {
 	})
 }
 
+// ReassignsArgument reports whether the register of a positional argument that was passed may get another value.
+func (r *Irep) ReassignsArgument(register int) bool {
+	params := r.Params()
+	if register == 0 || register > params.Positional() {
+		return false
+	}
+	// ENTER is followed by a jump for each number of optional arguments. The last goes past all the defaults.
+	first := 1
+	if params.Optional > 0 {
+		first = r.Index(r.Insns[1+params.Optional].Target)
+	}
+	return r.Assigns(register, first, len(r.Insns)) || r.IsAssignedByBlocks(register)
+}
+
 // IsAssignedByBlocks reports whether a block of the body, at any depth, assigns one of its registers.
 func (r *Irep) IsAssignedByBlocks(register int) bool { return r.blocksAssign(register, 0) }
 
