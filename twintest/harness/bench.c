@@ -31,6 +31,7 @@ struct block {
   size_t size;
 };
 static struct block *blocks[1 << 18] BOARD_SPARE_RAM, *unused_blocks;
+static unsigned long long allocator_calls, resized_bytes;
 
 static struct block *
 new_block(void)
@@ -62,8 +63,10 @@ account(void *old, void *address, size_t size)
   struct block **link = bucket(old), *block;
 
   if (size > 0 && !address) return NULL;
+  if (old || size > 0) allocator_calls++;
   while (*link && (*link)->address != old) link = &(*link)->next;
   if ((block = *link) != NULL) {
+    resized_bytes += size < block->size ? size : block->size;
     heap -= block->size;
     *link = block->next;
     block->next = unused_blocks;

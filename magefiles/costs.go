@@ -1,0 +1,47 @@
+//go:build mage
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/twintest"
+)
+
+// Costs checks that no primitive or intrinsic takes more instructions or heap than bytecode.
+//
+// The environment holds its settings:
+//
+//	MRBAOT_MRUBY  the tree
+//	DEFINES       C macros for the VM, such as MRB_UTF8_STRING
+//	TRIALS        a regular expression that picks trials by name, such as 'index.*\(1000, UTF-8'
+func Costs(ctx context.Context) error {
+	only, err := regexp.Compile(os.Getenv("TRIALS"))
+	if err != nil {
+		return fmt.Errorf("TRIALS: %w", err)
+	}
+	build := twintest.Build{Defines: strings.Fields(os.Getenv("DEFINES"))}
+	passed, err := runCosts(ctx, twintest.CostOptions{Build: build, Only: only})
+	if err == nil && !passed {
+		err = errors.New("compiled code costs more than bytecode")
+	}
+	return err
+}
+
+func runCosts(ctx context.Context, options twintest.CostOptions) (passed bool, err error) {
+	if err := install(toBuild, toCount); err != nil {
+		return false, err
+	}
+	options.Messages = os.Stderr
+	report, err := twintest.Costs(ctx, options)
+	if err != nil {
+		return false, err
+	}
+	fmt.Print(report)
+	return report.Failures() == nil, nil
+}
