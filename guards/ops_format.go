@@ -39,7 +39,7 @@ var (
 	// FormatText takes a flag that says whether the text is ASCII.
 	FormatText = define(Op{
 		Name: "format_text", Args: reps{Boxed, Text, Token}, Effects: Builds | Allocates, Cost: 40,
-		Code: "aot_append(S, $0, $1, $2)",
+		Code: "aot_format_text(S, $0, $1, $2)",
 	})
 	// FormatInt takes a radix, negated for capitals, a width and the byte to pad with.
 	FormatInt = define(Op{

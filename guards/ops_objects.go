@@ -141,10 +141,11 @@ var (
 		Code:   "mrb_hash_set(S->mrb, $0, $1, $2)",
 	})
 
+	// CopyArray is a splat, which shares the buffer on some VMs.
 	CopyArray = define(Op{
 		Name: "copy_array", Args: reps{Boxed}, Result: Boxed,
 		Effects: Reads | Allocates | Makes, Cost: allocation + 2,
-		Code: "mrb_ary_new_from_values(S->mrb, RARRAY_LEN($0), RARRAY_PTR($0))",
+		Code: "mrb_ary_splat(S->mrb, $0)",
 	})
 
 	Subarray = define(Op{

@@ -84,7 +84,7 @@ var (
 	PackBytes = define(Op{
 		Name: "pack_bytes", Args: reps{Boxed}, Result: Boxed,
 		Effects: Reads | Allocates | Makes, Cost: allocation + 4,
-		Unless: "!aot_all_of(S, $0, 1 << AOT_INTEGER)",
+		Unless: "!aot_all_small_integers(S, $0)",
 		Code:   "aot_pack_bytes(S, $0)",
 	})
 )
@@ -122,7 +122,7 @@ var (
 	UnlessASCII = define(Op{
 		Name: "unless_ascii", Args: reps{Boxed, Text, Token}, Result: Boxed,
 		Effects: Reads | Allocates | Makes, Cost: 10,
-		Unless: "!aot_is_ascii_view($0, $1) && aot_count_chars($1) < 0",
+		Unless: "!aot_is_valid_view($0, $1)",
 		Spare:  "aot_is_ascii_view($0, $1)",
 		Code:   "aot_unless_ascii(S, $0, $1, $2)",
 	})

@@ -70,7 +70,13 @@ var arrayRows = []entry{
 			Code:   "mrb_ary_clear(S->mrb, $0)",
 		}),
 	},
-	row{receiver: array, names: "dup", result: array, needs: "initialize_copy", op: CopyArray},
+	row{
+		receiver: array, names: "dup", result: array, needs: "initialize_copy",
+		op: define(Op{
+			Args: reps{Boxed}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 2,
+			Code: "aot_array_dup(S, $0)",
+		}),
+	},
 	vmCall{
 		receiver: array, names: "[] slice", args: kinds{integer, integer}, result: array | null,
 		unless: "!mrb_fixnum_p($1) || !mrb_fixnum_p($2)",
@@ -85,13 +91,19 @@ var arrayRows = []entry{
 	},
 	vmCall{receiver: array, names: "+", args: kinds{array}, result: array, unless: overfull},
 	vmCall{receiver: array, names: "reverse", result: array},
-	vmCall{
-		receiver: array, names: "join", result: str, flags: Fresh,
-		unless: "!aot_all_of(S, $0, 1 << AOT_STRING | 1 << AOT_SYMBOL | 1 << AOT_INTEGER)",
+	row{
+		receiver: array, names: "join", result: str, flags: Shared | Partial | Fresh,
+		op: define(Op{
+			Args: reps{Boxed, Token}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 102,
+			Code: "aot_array_join(S, $1, $0, mrb_nil_value())",
+		}),
 	},
-	vmCall{
-		receiver: array, names: "join", args: kinds{str}, result: str, flags: Fresh,
-		unless: "!aot_all_of(S, $0, 1 << AOT_STRING | 1 << AOT_SYMBOL | 1 << AOT_INTEGER)",
+	row{
+		receiver: array, names: "join", args: kinds{str}, result: str, flags: Shared | Partial | Fresh,
+		op: define(Op{
+			Args: reps{Boxed, Boxed, Token}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 102,
+			Code: "aot_array_join(S, $2, $0, $1)",
+		}),
 	},
 	vmCall{
 		receiver: array, names: "delete_at", args: kinds{integer}, result: anyKind, changes: true,
@@ -105,7 +117,7 @@ var arrayRows = []entry{
 	},
 	vmCall{receiver: array, names: "compact rotate", result: array},
 	vmCall{receiver: array, names: "rotate", args: kinds{integer}, result: array, unless: "!mrb_fixnum_p($1)"},
-	vmCall{receiver: array, names: "flatten", result: array, flags: Partial, unless: "aot_flat_size($0, 8) < 0"},
+	vmCall{receiver: array, names: "flatten", result: array, mayRaise: always},
 	vmCall{receiver: array, names: "values_at", args: kinds{integer}, result: array, unless: "!mrb_fixnum_p($1)"},
 	vmCall{
 		receiver: array, names: "values_at", args: kinds{integer, integer}, result: array,
@@ -151,11 +163,14 @@ var arrayRows = []entry{
 	},
 	vmCall{
 		receiver: array, names: "sort!", result: array, changes: true, flags: Partial,
-		unless: "!aot_are_ordered(S, $0, $0)",
+		unless: "!aot_is_sortable(S, $0)",
 	},
-	vmCall{
+	row{
 		receiver: array, names: "<=>", args: kinds{array}, result: integer, flags: Partial | Rare,
-		unless: "!aot_are_ordered(S, $0, $1)",
+		op: define(Op{
+			Args: reps{Boxed, Boxed}, Result: Boxed, Effects: Reads | Immediate, Cost: 102,
+			Code: "aot_arrays_order(S, $0, $1)",
+		}),
 	},
 	vmCall{receiver: array, names: "__ary_eq __ary_cmp", args: kinds{anyKind}, result: anyKind},
 	row{

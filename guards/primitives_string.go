@@ -1,12 +1,14 @@
 package guards
 
-// Conditions under which rows leave the call to the VM.
+// Conditions under which rows leave the call to the VM, or protect it.
 const (
+	always    = "1"
+	mayBeWide = "aot_may_be_wide($0)"
+	oddWidth  = "!aot_is_between($1, -0xffff, 0xffff)"
 	frozen    = "mrb_frozen_p(mrb_basic_ptr($0))"
 	full      = "aot_is_too_long(RARRAY_LEN($0) + 1)"
 	overfull  = "aot_is_too_long((int64_t)RARRAY_LEN($0) + RARRAY_LEN($1))"
-	manyParts = "aot_is_too_long(RSTRING_LEN($0) + 1) || "
-	broken    = "!aot_is_sliceable($0)"
+	manyParts = "aot_is_too_long(RSTRING_LEN($0) + 1)"
 	oddSet    = "!aot_is_character_set($1)"
 	oddSets   = oddSet + " || !aot_is_character_set($2)"
 )
@@ -59,38 +61,35 @@ var stringRows = []entry{
 		receiver: str, names: "start_with?", args: kinds{str}, result: boolean,
 		op: define(Op{
 			Args: reps{Text, Text}, Result: Bool, Effects: Reads, Cost: 15,
-			Unless: "!aot_ends_character($1)",
-			Code:   "aot_starts_with($0, $1)",
+			Code: "aot_starts_with($0, $1)",
 		}),
 	},
 	row{
 		receiver: str, names: "end_with?", args: kinds{str}, result: boolean,
 		op: define(Op{
 			Args: reps{Text, Text}, Result: Bool, Effects: Reads, Cost: 15,
-			Unless: "!aot_starts_character($1)",
-			Code:   "aot_ends_with($0, $1)",
+			Unless: "($r = aot_ends_with($0, $1)) && !aot_is_findable($1)",
 		}),
 	},
 	row{
 		receiver: str, names: "include?", args: kinds{str}, result: boolean,
 		op: define(Op{
 			Args: reps{Text, Text}, Result: Bool, Effects: Reads, Cost: 50,
-			Unless: "!aot_is_searchable($0, $1)",
-			Code:   "aot_search($0, $1, 0) >= 0",
+			Unless: "($r = aot_search(S, $0, $1, 0) >= 0) && !aot_is_findable($1)",
 		}),
 	},
 	row{
 		receiver: str, names: "index", args: kinds{str}, result: integer | null,
 		op: define(Op{
 			Args: reps{Boxed, Text}, Result: Int, Effects: Reads, Cost: 60,
-			Unless: "!aot_string_index($0, $1, 0, &$r)",
+			Unless: "!aot_string_index(S, $0, $1, 0, &$r)",
 		}),
 	},
 	row{
 		receiver: str, names: "index", args: kinds{str, integer}, result: integer | null,
 		op: define(Op{
 			Args: reps{Boxed, Text, Int}, Result: Int, Effects: Reads, Cost: 60,
-			Unless: "!aot_string_index($0, $1, $2, &$r)",
+			Unless: "!aot_string_index(S, $0, $1, $2, &$r)",
 		}),
 	},
 	row{
@@ -101,24 +100,24 @@ var stringRows = []entry{
 		}),
 	},
 	row{receiver: str, names: "to_sym intern", result: symbol, op: Intern},
-	vmCall{receiver: str, names: "to_i", result: integer, unless: "!aot_has_few_digits($0, 10)"},
+	vmCall{receiver: str, names: "to_i", result: integer, mayRaise: "!aot_has_few_digits($0, 10)"},
 	vmCall{
 		receiver: str, names: "to_i", args: kinds{integer}, result: integer,
-		unless: "!aot_is_between($1, 2, 16) || !aot_has_few_digits($0, 16)",
+		unless: "!aot_is_between($1, 2, 36)", mayRaise: "mrb_fixnum($1) > 16 || !aot_has_few_digits($0, 16)",
 	},
-	vmCall{receiver: str, names: "to_f", result: float, unless: "memchr(RSTRING_PTR($0), 0, (size_t)RSTRING_LEN($0))"},
-	vmCall{receiver: str, names: "capitalize", result: str, flags: Fresh, unless: "!aot_is_ascii($0)"},
-	vmCall{receiver: str, names: "chop reverse", result: str, flags: Fresh, unless: "!aot_is_sliceable($0)"},
+	vmCall{receiver: str, names: "to_f", result: float, mayRaise: "!aot_has_few_digits($0, 10)"},
+	vmCall{receiver: str, names: "capitalize", result: str, flags: Fresh, mayRaise: mayBeWide},
+	vmCall{receiver: str, names: "chop reverse", result: str, flags: Fresh},
 	vmCall{
 		receiver: str, names: "*", args: kinds{integer}, result: str, flags: Fresh,
-		unless: "!aot_is_between($1, 0, 0xffff) || RSTRING_LEN($0) > 15",
+		mayRaise: "!aot_is_between($1, 0, 0xffff) || RSTRING_LEN($0) > 15",
 	},
-	vmCall{receiver: str, names: "bytes", result: array, unless: "RSTRING_LEN($0) > 0xffff"},
+	vmCall{receiver: str, names: "bytes", result: array, mayRaise: manyParts},
 	row{
 		receiver: str, names: "split", result: array,
 		op: define(Op{
 			Args: reps{Boxed}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 4,
-			Unless: manyParts + broken,
+			Unless: manyParts,
 			Code:   `aot_split(S, $0, aot_literal(" ", 1), 0)`,
 		}),
 	},
@@ -126,7 +125,7 @@ var stringRows = []entry{
 		receiver: str, names: "split", args: kinds{str}, result: array,
 		op: define(Op{
 			Args: reps{Boxed, Text}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 4,
-			Unless: manyParts + "!aot_is_splittable($0, $1)",
+			Unless: manyParts + " || !aot_is_splittable($0, $1)",
 			Code:   "aot_split(S, $0, $1, 0)",
 		}),
 	},
@@ -134,30 +133,25 @@ var stringRows = []entry{
 		receiver: str, names: "split", args: kinds{str, integer}, result: array,
 		op: define(Op{
 			Args: reps{Boxed, Text, Int}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 4,
-			Unless: manyParts + "$2 == 1 || !aot_is_splittable($0, $1)",
-			Code:   "aot_split(S, $0, $1, $2)",
+			Unless: "$2 == 1 || (" + manyParts + " && ($2 <= 0 || aot_is_too_long($2))) ||" +
+				" !aot_is_splittable($0, $1)",
+			Code: "aot_split(S, $0, $1, $2)",
 		}),
 	},
-	vmCall{
-		receiver: str, names: "rindex", args: kinds{str}, result: integer | null,
-		unless: "!aot_is_ascii($0) || !aot_is_ascii($1)",
-	},
+	vmCall{receiver: str, names: "rindex", args: kinds{str}, result: integer | null},
 	vmCall{
 		receiver: str, names: "rindex", args: kinds{str, integer}, result: integer | null,
-		unless: "!aot_is_ascii($0) || !aot_is_ascii($1) || !aot_is_modest($2)",
+		unless: "!aot_is_modest($2)",
 	},
 	vmCall{receiver: str, names: "byteindex", args: kinds{str}, result: integer | null},
 	vmCall{
 		receiver: str, names: "byteindex", args: kinds{str, integer}, result: integer | null,
 		unless: "!aot_is_boundary($0, $2)",
 	},
-	vmCall{
-		receiver: str, names: "[] slice", args: kinds{str}, result: str | null, flags: Claimed,
-		unless: broken + " || !aot_is_sliceable($1)",
-	},
+	vmCall{receiver: str, names: "[] slice", args: kinds{str}, result: str | null, flags: Claimed},
 	vmCall{
 		receiver: str, names: "[] slice", args: kinds{span}, result: str | null, flags: Claimed,
-		unless: broken + " || !aot_is_integer_range($1)",
+		unless: "!aot_is_integer_range($1)",
 	},
 	vmCall{receiver: str, names: "byteslice", args: kinds{integer}, result: str | null, unless: "!aot_is_modest($1)"},
 	vmCall{
@@ -168,35 +162,34 @@ var stringRows = []entry{
 		receiver: str, names: "__sub_replace", args: kinds{str, str, integer}, result: str,
 		unless: "!aot_is_between($3, 0, RSTRING_LEN($0))",
 	},
-	vmCall{receiver: str, names: "tr tr_s", args: kinds{str, str}, result: str, flags: Fresh, unless: oddSets},
-	vmCall{receiver: str, names: "delete squeeze", args: kinds{str}, result: str, flags: Fresh, unless: oddSet},
-	vmCall{receiver: str, names: "count", args: kinds{str}, result: integer, flags: Rare, unless: oddSet},
+	vmCall{receiver: str, names: "tr tr_s", args: kinds{str, str}, result: str, flags: Fresh, mayRaise: oddSets},
+	vmCall{receiver: str, names: "delete squeeze", args: kinds{str}, result: str, flags: Fresh, mayRaise: oddSet},
+	vmCall{receiver: str, names: "count", args: kinds{str}, result: integer, flags: Rare, mayRaise: oddSet},
 	vmCall{
 		receiver: str, names: "ljust rjust center", args: kinds{integer}, result: str, flags: Fresh,
-		unless: broken + " || !aot_is_between($1, -0xffff, 0xffff)",
+		mayRaise: oddWidth + " || RSTRING_LEN($0) > 0xffff",
 	},
 	vmCall{
 		receiver: str, names: "ljust rjust center", args: kinds{integer, str}, result: str, flags: Fresh,
-		unless: broken +
-			" || !aot_is_between($1, -0xffff, 0xffff) || RSTRING_LEN($2) == 0 || !aot_is_sliceable($2)",
+		mayRaise: oddWidth + " || RSTRING_LEN($0) > 0xffff || RSTRING_LEN($2) == 0",
 	},
 	vmCall{receiver: str, names: "chomp delete_prefix delete_suffix", args: kinds{str}, result: str, flags: Fresh},
 	vmCall{receiver: str, names: "partition rpartition", args: kinds{str}, result: array},
-	vmCall{receiver: str, names: "swapcase chr succ next inspect", result: str, flags: Fresh | Rare, unless: broken},
-	vmCall{receiver: str, names: "squeeze dump b", result: str, flags: Fresh | Rare},
+	vmCall{receiver: str, names: "swapcase", result: str, flags: Fresh | Rare, mayRaise: mayBeWide},
+	vmCall{receiver: str, names: "chr succ next inspect squeeze dump b", result: str, flags: Fresh | Rare},
 	vmCall{receiver: str, names: "+@ -@", result: str, flags: Aliases | Rare},
 	vmCall{receiver: str, names: "casecmp", args: kinds{str}, result: integer},
 	vmCall{
 		receiver: str, names: "casecmp?", args: kinds{str}, result: boolean,
-		unless: broken + " || !aot_is_sliceable($1)",
+		mayRaise: mayBeWide + " || aot_may_be_wide($1)",
 	},
 	vmCall{receiver: str, names: "ascii_only? valid_encoding?", result: boolean},
-	vmCall{receiver: str, names: "hex oct", result: integer, unless: "!aot_has_few_digits($0, 16)"},
+	vmCall{receiver: str, names: "hex oct", result: integer, mayRaise: "!aot_has_few_digits($0, 16)"},
 	vmCall{receiver: str, names: "hash", result: integer, flags: Rare},
-	vmCall{receiver: str, names: "__lines", result: array, unless: "RSTRING_LEN($0) > 0xffff"},
+	vmCall{receiver: str, names: "__lines", result: array, mayRaise: manyParts},
 	vmCall{
 		receiver: str, names: "__chars __codepoints", result: array,
-		unless: "RSTRING_LEN($0) > 0xffff || (AOT_UTF8 && aot_count_chars(aot_text_of($0)) < 0)",
+		mayRaise: manyParts + " || " + mayBeWide,
 	},
 }
 
@@ -204,15 +197,15 @@ var stringRows = []entry{
 var editRows = []entry{
 	vmCall{
 		receiver: str, names: "[]=", args: kinds{integer, str}, result: str, changes: true,
-		unless: "!aot_has_position(S, $0, $1)",
+		unless: "!aot_is_modest($1)", mayRaise: "!aot_has_position($0, $1)",
 	},
 	vmCall{
 		receiver: str, names: "[]=", args: kinds{integer, integer, str}, result: str, changes: true,
-		unless: "!aot_has_position(S, $0, $1) || !aot_is_between($2, 0, 0xfffffff)",
+		unless: "!aot_is_modest($1) || !aot_is_between($2, 0, 0xfffffff)", mayRaise: "!aot_has_position($0, $1)",
 	},
 	vmCall{
 		receiver: str, names: "[]=", args: kinds{span, str}, result: str, changes: true, flags: Claimed,
-		unless: "!aot_is_modest_range($1) || !aot_has_position(S, $0, RANGE_BEG(mrb_range_raw_ptr($1)))",
+		unless: "!aot_is_modest_range($1)", mayRaise: "!aot_has_position($0, RANGE_BEG(mrb_range_raw_ptr($1)))",
 	},
 	vmCall{
 		receiver: str, names: "insert", args: kinds{integer, str}, result: str, changes: true, flags: GivesReceiver,
@@ -224,22 +217,24 @@ var editRows = []entry{
 	vmCall{receiver: str, names: "clear", result: str, changes: true, flags: GivesReceiver},
 	vmCall{
 		receiver: str, names: "slice!", args: kinds{integer}, result: str | null, changes: true,
-		unless: broken + " || !aot_is_modest($1)",
+		unless: "!aot_is_modest($1)",
 	},
 	vmCall{
 		receiver: str, names: "slice!", args: kinds{integer, integer}, result: str | null, changes: true,
-		unless: broken + " || !aot_is_modest($1) || !aot_is_modest($2)",
+		unless: "!aot_is_modest($1) || !aot_is_modest($2)",
 	},
 	vmCall{
 		receiver: str, names: "slice!", args: kinds{span}, result: str | null, changes: true, flags: Claimed,
-		unless: broken + " || !aot_is_modest_range($1)",
+		unless: "!aot_is_modest_range($1)",
 	},
 	vmCall{
-		receiver: str, names: "upcase! downcase! capitalize! swapcase! chop! reverse! succ! next!",
-		result: str | null, changes: true,
-		unless: broken,
+		receiver: str, names: "upcase! downcase! capitalize! swapcase!", result: str | null, changes: true,
+		mayRaise: mayBeWide,
 	},
-	vmCall{receiver: str, names: "strip! lstrip! rstrip! chomp! squeeze!", result: str | null, changes: true},
+	vmCall{
+		receiver: str, names: "chop! reverse! succ! next! strip! lstrip! rstrip! chomp! squeeze!",
+		result: str | null, changes: true,
+	},
 	vmCall{
 		receiver: str, names: "chomp! delete_prefix! delete_suffix!",
 		args: kinds{str}, result: str | null, changes: true,

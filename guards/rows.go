@@ -52,6 +52,9 @@ type vmCall struct {
 	// unless is C that is true for every receiver ($0) and arguments with which the function could raise or call Ruby.
 	// Native code then exits. With the flag Partial it has the VM make this one call, and carries on.
 	unless string
+	// mayRaise is C that is true wherever the function could raise, having changed nothing and called no Ruby.
+	// The call is then made under protection. It suits a function whose operands only a scan could vouch for.
+	mayRaise string
 }
 
 func (c vmCall) primitive() *Primitive {
@@ -67,6 +70,9 @@ func (c vmCall) primitive() *Primitive {
 	if flags&Partial != 0 {
 		op.Code = "(" + op.Unless + " ? mrb_undef_value() : " + op.Code + ")"
 		op.Unless = ""
+	}
+	if c.mayRaise != "" {
+		flags |= Partial
 	}
 	if c.changes {
 		flags |= Keeps | Aliases
@@ -90,5 +96,9 @@ func (c vmCall) code() string {
 		}
 		list = "AOT_LIST(" + strings.Join(operands, ", ") + ")"
 	}
-	return fmt.Sprintf("aot_builtin(S, $%d, $0, %d, %s)", 1+count, count, list)
+	caller := "aot_builtin"
+	if c.mayRaise != "" {
+		caller = "(" + c.mayRaise + " ? aot_attempt : aot_builtin)"
+	}
+	return fmt.Sprintf("%s(S, $%d, $0, %d, %s)", caller, 1+count, count, list)
 }

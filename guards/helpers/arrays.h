@@ -115,3 +115,54 @@ aot_array_push(aot_state *S, mrb_value array, mrb_value v)
   else
     aot_store_element(S, array, a->as.heap.ptr + a->as.heap.len++, v);
 }
+
+// helper: aot_array_dup
+/* As Array#dup, which shares the buffer of all but a short Array. */
+AOT_CALLED mrb_value
+aot_array_dup(aot_state *S, mrb_value array)
+{
+  enum { LONGEST_COPIED = 20 };
+  const struct RArray *a = mrb_ary_ptr(array);
+  if (!ARY_SHARED_P(a) && ARY_LEN(a) <= LONGEST_COPIED) return mrb_ary_new_from_values(S->mrb, ARY_LEN(a), ARY_PTR(a));
+  mrb_value copy = mrb_ary_new(S->mrb);
+  mrb_ary_replace(S->mrb, copy, array);
+  return copy;
+}
+
+// helper: aot_joined_length
+/* The length of what joining gives, or -1 unless all parts are Strings that are read as text. */
+AOT_INLINE int64_t
+aot_joined_length(mrb_value array, mrb_int separator_length)
+{
+  int64_t length = 0;
+  const mrb_value *part = RARRAY_PTR(array), *end = part + RARRAY_LEN(array);
+  for (; part < end; part++) {
+    if (!mrb_string_p(*part) || aot_str_is_binary(mrb_str_ptr(*part))) return -1;
+    length += (int64_t)RSTRING_LEN(*part) + separator_length;
+  }
+  return RARRAY_LEN(array) > 0 ? length - separator_length : 0;
+}
+
+// helper: aot_array_join
+/* Array#join, with a separator or nil. The VM's function gets what else it can convert without a send. */
+AOT_CALLED mrb_value
+aot_array_join(aot_state *S, mrb_func_t function, mrb_value array, mrb_value separator)
+{
+  int is_separated = !mrb_nil_p(separator);
+  aot_text between = is_separated ? aot_text_of(separator) : aot_literal("", 0);
+  int64_t length =
+      is_separated && aot_str_is_binary(mrb_str_ptr(separator)) ? -1 : aot_joined_length(array, between.len);
+  if (length < 0 || length > INT32_MAX / 2 || !aot_is_safe_length(length)) {
+    if (!aot_all_of(S, array, 1u << AOT_STRING | 1u << AOT_SYMBOL | 1u << AOT_INTEGER)) return mrb_undef_value();
+    return (length < 0 ? aot_builtin : aot_attempt)(S, function, array, is_separated, &separator);
+  }
+  mrb_value joined = mrbaot_new_string(S->mrb, NULL, (mrb_int)length);
+  char *next = RSTRING_PTR(joined);
+  const mrb_value *parts = RARRAY_PTR(array);
+  for (mrb_int i = 0, count = RARRAY_LEN(array); i < count; i++) {
+    if (i > 0 && between.len) next = (char *)memcpy(next, between.ptr, (size_t)between.len) + between.len;
+    aot_text part = aot_text_of(parts[i]);
+    next = (char *)memcpy(next, part.ptr, (size_t)part.len) + part.len;
+  }
+  return joined;
+}

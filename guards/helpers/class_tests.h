@@ -118,16 +118,24 @@ aot_identical(aot_state *S, mrb_value a, mrb_value b)
 }
 
 // helper: aot_all_of
-AOT_CALLED int
+/* `kinds` is a constant. Its Integers are only the small ones. */
+AOT_INLINE int
 aot_all_of(aot_state *S, mrb_value array, unsigned kinds)
 {
+  const unsigned integers = 1u << AOT_INTEGER;
   const mrb_value *element = RARRAY_PTR(array), *end = element + RARRAY_LEN(array);
   for (; element < end; element++) {
-    if (!(mrb_fixnum_p(*element) ? (int)(kinds >> AOT_INTEGER & 1)
-                                 : aot_is_among(S, *element, kinds & ~(1u << AOT_INTEGER))))
-      return 0;
+    if ((kinds & integers) && AOT_LIKELY(mrb_fixnum_p(*element))) continue;
+    if (!aot_is_one_of(S, *element, kinds & ~integers)) return 0;
   }
   return 1;
+}
+
+// helper: aot_all_small_integers
+AOT_CALLED int
+aot_all_small_integers(aot_state *S, mrb_value array)
+{
+  return aot_all_of(S, array, 1u << AOT_INTEGER);
 }
 
 // helper: aot_is_set_range

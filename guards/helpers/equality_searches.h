@@ -139,3 +139,40 @@ aot_hash_key(aot_state *S, mrb_value hash, mrb_value wanted, int identity)
   }
   return mrb_nil_value();
 }
+
+// helper: aot_order_of
+/* Sets the order of two numbers or two Strings. Gives 0 for any pair that the VM must compare. */
+AOT_INLINE int
+aot_order_of(aot_state *S, mrb_value a, mrb_value b, int *order)
+{
+  if (mrb_fixnum_p(a) && mrb_fixnum_p(b)) return *order = aot_order(mrb_fixnum(a), mrb_fixnum(b)), 1;
+  if (aot_is(S, a, 1u << AOT_STRING) && mrb_string_p(b))
+    return *order = (int)aot_text_compare(aot_text_of(a), aot_text_of(b)), 1;
+#ifndef MRB_NO_FLOAT
+  int a_is_exact = mrb_fixnum_p(a) ? aot_is_exact_float(mrb_fixnum(a)) : mrb_float_p(a);
+  int b_is_exact = mrb_fixnum_p(b) ? aot_is_exact_float(mrb_fixnum(b)) : mrb_float_p(b);
+  if (a_is_exact && b_is_exact) {
+    mrb_float x = mrb_fixnum_p(a) ? (mrb_float)mrb_fixnum(a) : mrb_float(a);
+    mrb_float y = mrb_fixnum_p(b) ? (mrb_float)mrb_fixnum(b) : mrb_float(b);
+    *order = (x > y) - (x < y);
+    return !isnan(x) && !isnan(y);
+  }
+#endif
+  return 0;
+}
+
+// helper: aot_arrays_order
+/* Array#<=>, which stops at the first difference. */
+AOT_CALLED mrb_value
+aot_arrays_order(aot_state *S, mrb_value a, mrb_value b)
+{
+  if (mrb_ptr(a) == mrb_ptr(b)) return mrb_fixnum_value(0);
+  const mrb_value *x = RARRAY_PTR(a), *y = RARRAY_PTR(b);
+  mrb_int common = RARRAY_LEN(a) < RARRAY_LEN(b) ? RARRAY_LEN(a) : RARRAY_LEN(b);
+  for (mrb_int i = 0; i < common; i++) {
+    int order;
+    if (!aot_order_of(S, x[i], y[i], &order)) return mrb_undef_value();
+    if (order) return mrb_fixnum_value(order);
+  }
+  return mrb_fixnum_value(aot_order(RARRAY_LEN(a), RARRAY_LEN(b)));
+}

@@ -16,13 +16,34 @@ aot_builtin_of_many(aot_state *S, mrb_func_t function, mrb_value self, int argc,
   return function(S->mrb, self);
 }
 
+// helper: aot_reserve
+/* Makes room in the result of format or pack. The VM starts that at a fixed capacity, and trims it if it grew long. */
+AOT_INLINE void
+aot_reserve(aot_state *S, mrb_value string, mrb_int more)
+{
+  enum { FIRST_CAPACITY = 119 };
+  struct RString *s = mrb_str_ptr(string);
+  if (AOT_LIKELY(aot_has_room(string, more)) || !aot_may_grow(s, more)) return;
+  mrb_int length = RSTR_LEN(s) + more;
+  aot_fit_buffer(S, s, length > FIRST_CAPACITY ? length : (mrb_int)FIRST_CAPACITY);
+}
+
+// helper: aot_format_text
+AOT_CALLED void
+aot_format_text(aot_state *S, mrb_value string, aot_text text, int ascii)
+{
+  aot_reserve(S, string, text.len);
+  aot_append(S, string, text, ascii);
+}
+
 // helper: aot_format_padded
 AOT_CALLED void
 aot_format_padded(aot_state *S, mrb_value string, aot_text text, int ascii, int width, char pad)
 {
+  mrb_int padding = (width < 0 ? -width : width) - text.len;
+  aot_reserve(S, string, text.len + (padding > 0 ? padding : 0));
   if (width < 0) aot_append(S, string, text, ascii);
-  for (mrb_int left = (width < 0 ? -width : width) - text.len; left > 0; left--)
-    aot_append_char(S, mrb_ptr(string), pad);
+  for (; padding > 0; padding--) aot_append_char(S, mrb_ptr(string), pad);
   if (width >= 0) aot_append(S, string, text, ascii);
 }
 
@@ -41,7 +62,7 @@ aot_format_integer(aot_state *S, mrb_value string, int64_t i, int radix, int wid
     text = aot_literal(first, (mrb_int)(digits + sizeof digits - first));
   }
   if (i < 0 && pad == '0' && width > 0) {
-    aot_append_char(S, mrb_ptr(string), '-');
+    aot_format_text(S, string, aot_literal("-", 1), 1);
     text.ptr++, text.len--, width--;
   }
   aot_format_padded(S, string, text, 1, width, pad);
@@ -62,13 +83,16 @@ aot_format_value(aot_state *S, mrb_value string, mrb_value v, int width)
 {
   char digits[20];
   aot_text text;
-  if (mrb_string_p(v))
+  int ascii;
+  if (mrb_string_p(v)) {
     text = aot_text_of(v);
-  else if (mrb_fixnum_p(v))
-    text = aot_integer_text(mrb_fixnum(v), digits);
-  else
-    text = aot_symbol_text(S, v);
-  aot_format_padded(S, string, text, aot_ascii_run(text) == text.len, width, ' ');
+    ascii = aot_str_is_ascii(mrb_str_ptr(v));
+  }
+  else {
+    text = mrb_fixnum_p(v) ? aot_integer_text(mrb_fixnum(v), digits) : aot_symbol_text(S, v);
+    ascii = !AOT_UTF8 || aot_ascii_run(text) == text.len;
+  }
+  aot_format_padded(S, string, text, ascii, width, ' ');
 }
 
 // helper: aot_fits_layout
@@ -106,4 +130,25 @@ aot_unpack_integer(aot_text text, int offset, int size, int order, int is_signed
   uint32_t bits = 0, sign = (uint32_t)1 << (8 * size - 1);
   for (int k = 0; k < size; k++) bits |= (uint32_t)(uint8_t)text.ptr[offset + (big ? size - 1 - k : k)] << 8 * k;
   return is_signed ? (int64_t)(bits ^ sign) - sign : (int64_t)bits;
+}
+
+// helper: aot_pack_integer
+AOT_CALLED void
+aot_pack_integer(aot_state *S, mrb_value string, int64_t i, int size)
+{
+  char bytes[4];
+  int count = size < 0 ? -size : size;
+  for (int k = 0; k < count; k++) bytes[size < 0 ? count - 1 - k : k] = (char)((uint64_t)i >> 8 * k);
+  aot_format_text(S, string, aot_literal(bytes, count), 0);
+}
+
+// helper: aot_pack_bytes
+AOT_CALLED mrb_value
+aot_pack_bytes(aot_state *S, mrb_value array)
+{
+  mrb_int count = RARRAY_LEN(array);
+  mrb_value string = mrbaot_new_string(S->mrb, NULL, count);
+  const mrb_value *element = RARRAY_PTR(array);
+  for (char *byte = RSTRING_PTR(string); count--; element++) *byte++ = (char)mrb_fixnum(*element);
+  return string;
 }

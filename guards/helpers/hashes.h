@@ -77,18 +77,11 @@ aot_hash_column(aot_state *S, mrb_value hash, int of_values)
 }
 
 // helper: aot_hash_at_text
-/* The key lives on the C stack: a lookup only reads it. */
 AOT_CALLED int
 aot_hash_at_text(aot_state *S, mrb_value hash, aot_text text, mrb_value *found)
 {
   struct RString key __attribute__((aligned(8)));
-  memset(&key, 0, sizeof key);
-  key.c = G->classes[AOT_STRING];
-  key.tt = MRB_TT_STRING;
-  key.flags = MRB_STR_NOFREE;
-  key.as.heap.ptr = (char *)text.ptr;
-  key.as.heap.len = (mrb_ssize)text.len;
-  return aot_hash_at(S, hash, mrb_obj_value(&key), found);
+  return aot_hash_at(S, hash, aot_lend(S, &key, text), found);
 }
 
 // helper: aot_note_odd_key

@@ -115,24 +115,12 @@ aot_has_generator(aot_state *S)
          aot_has_class(generator, mrb_class_ptr(random));
 }
 
-// helper: aot_drop_cursor
-AOT_INLINE void
-aot_drop_cursor(aot_state *S)
-{
-  (void)S;
-#ifdef MRB_UTF8_STRING
-  S->cursor.string = NULL;
-#endif
-}
-
 // helper: aot_has_position
-/* True for the index of a character, or of the end. */
-AOT_CALLED int
-aot_has_position(aot_state *S, mrb_value string, mrb_value index)
+/* True for the index of a character, or of the end, in a String that is known to have one byte to a character. */
+AOT_INLINE int
+aot_has_position(mrb_value string, mrb_value index)
 {
-  int64_t size;
-  return aot_is_sliceable(string) && aot_string_size(S, string, &size) &&
-         aot_is_between(index, (mrb_int)-size, (mrb_int)size);
+  return !aot_may_be_wide(string) && aot_is_between(index, -RSTRING_LEN(string), RSTRING_LEN(string));
 }
 
 // helper: aot_is_boundary
@@ -165,28 +153,13 @@ aot_takes_splice(mrb_value array, mrb_value first, mrb_value part)
          !(mrb_array_p(part) && mrb_ptr(part) == mrb_ptr(array));
 }
 
-// helper: aot_flat_size
-/* How many elements flatten visits, or -1 if they are too many or lie too deep. */
-AOT_CALLED mrb_int
-aot_flat_size(mrb_value array, int depth)
-{
-  mrb_int size = RARRAY_LEN(array);
-  for (mrb_int i = 0; i < RARRAY_LEN(array) && size <= aot_longest_array(); i++) {
-    if (!mrb_array_p(RARRAY_PTR(array)[i])) continue;
-    mrb_int inner = depth ? aot_flat_size(RARRAY_PTR(array)[i], depth - 1) : -1;
-    if (inner < 0) return -1;
-    size += inner;
-  }
-  return size <= aot_longest_array() ? size : -1;
-}
-
-// helper: aot_are_ordered
+// helper: aot_is_sortable
 /* True if all elements are numbers, or all are Strings: the VM orders those without a send. */
 AOT_CALLED int
-aot_are_ordered(aot_state *S, mrb_value a, mrb_value b)
+aot_is_sortable(aot_state *S, mrb_value array)
 {
-  unsigned kinds = mrb_string_p(aot_array_at(a, 0)) ? 1u << AOT_STRING : 1u << AOT_INTEGER | 1u << AOT_FLOAT;
-  return aot_all_of(S, a, kinds) && (mrb_ptr(a) == mrb_ptr(b) || aot_all_of(S, b, kinds));
+  if (mrb_string_p(aot_array_at(array, 0))) return aot_all_of(S, array, 1u << AOT_STRING);
+  return aot_all_of(S, array, 1u << AOT_INTEGER | 1u << AOT_FLOAT);
 }
 
 // helper: aot_starts_with_plain_key

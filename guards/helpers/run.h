@@ -76,3 +76,35 @@ aot_builtin(aot_state *S, mrb_func_t function, mrb_value self, int argc, const m
   S->mrb->c->ci->mid = name;
   return result;
 }
+
+// helper: aot_builtin_call
+typedef struct {
+  aot_state *S;
+  mrb_func_t function;
+  mrb_value self;
+  int argc;
+  const mrb_value *argv;
+} aot_builtin_call;
+
+// helper: aot_run_builtin_call
+static mrb_value
+aot_run_builtin_call(mrb_state *mrb, void *data)
+{
+  const aot_builtin_call *call = (const aot_builtin_call *)data;
+  (void)mrb;
+  return aot_builtin(call->S, call->function, call->self, call->argc, call->argv);
+}
+
+// helper: aot_attempt
+/* As aot_builtin, for a function that may raise before it changes anything. Then it gives undef, and the VM makes the
+   call again. That costs the same for any operand, where a guard would have to repeat the function's work. */
+AOT_CALLED mrb_value
+aot_attempt(aot_state *S, mrb_func_t function, mrb_value self, int argc, const mrb_value *argv)
+{
+  aot_builtin_call call = {S, function, self, argc, argv};
+  mrb_sym name = S->mrb->c->ci->mid;
+  mrb_bool failed;
+  mrb_value result = mrb_protect_error(S->mrb, aot_run_builtin_call, &call, &failed);
+  S->mrb->c->ci->mid = name;
+  return failed ? mrb_undef_value() : result;
+}

@@ -159,72 +159,6 @@ aot_append_symbol(aot_state *S, mrb_value string, mrb_value symbol)
   aot_append(S, string, name, aot_ascii_run(name) == name.len);
 }
 
-// helper: aot_may_grow
-/* True if `+` may append in place. That doubles the capacity, which some VMs limit to a megabyte. */
-AOT_INLINE int
-aot_may_grow(const struct RString *s, mrb_int more)
-{
-#if defined(AOT_LIMITS_STRINGS) && defined(MRB_STR_LENGTH_MAX)
-  if (AOT_RARE(RSTR_LEN(s) + more >= MRB_STR_LENGTH_MAX / 2 - 1)) return 0;
-#elif defined(AOT_LIMITS_STRINGS)
-  if (AOT_RARE(RSTR_LEN(s) + more >= 0x7fff0)) return 0;
-#endif
-  return (void)more, AOT_LIKELY(!aot_str_is_binary(s));
-}
-
-// helper: aot_join
-/* A new string with room for both texts. */
-AOT_CALLED mrb_value
-aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
-{
-  struct RString *s = mrb_str_ptr(string);
-  if (AOT_RARE(aot_str_is_binary(s)))
-    return aot_settled(S, mrb_str_plus(S->mrb, string, mrb_str_new(S->mrb, text.ptr, text.len)));
-  mrb_int length = RSTR_LEN(s);
-  mrb_value joined = mrbaot_new_string(S->mrb, NULL, length + text.len);
-  char *bytes = RSTRING_PTR(joined);
-  memcpy(bytes, RSTR_PTR(s), (size_t)length);
-  memcpy(bytes + length, text.ptr, (size_t)text.len);
-  if (ascii && aot_str_is_narrow(s)) aot_str_set_narrow(mrb_str_ptr(joined));
-  return aot_settled(S, joined);
-}
-
-// helper: aot_plus_text
-AOT_INLINE mrb_value
-aot_plus_text(aot_state *S, mrb_value string, int reusable, aot_text text, int ascii)
-{
-  if (!reusable || !aot_may_grow(mrb_str_ptr(string), text.len)) return aot_join(S, string, text, ascii);
-  aot_append(S, string, text, ascii);
-  return string;
-}
-
-// helper: aot_plus_string
-AOT_CALLED mrb_value
-aot_plus_string(aot_state *S, mrb_value string, int reusable, mrb_value other)
-{
-  const struct RString *s = mrb_str_ptr(other);
-  if (AOT_RARE(aot_str_is_binary(s))) return aot_settled(S, mrb_str_plus(S->mrb, string, other));
-  return aot_plus_text(S, string, reusable, aot_text_of(other), aot_str_is_ascii(s));
-}
-
-// helper: aot_join_char
-AOT_CALLED mrb_value
-aot_join_char(aot_state *S, mrb_value string, int32_t c)
-{
-  char bytes[4];
-  return aot_join(S, string, aot_char_text(c, bytes), (uint32_t)c < 0x80);
-}
-
-// helper: aot_plus_char
-AOT_INLINE void *
-aot_plus_char(aot_state *S, void *string, int reusable, int32_t c)
-{
-  if (!reusable || !aot_may_grow((struct RString *)string, 4))
-    return aot_pointer(aot_join_char(S, mrb_obj_value(string), c));
-  aot_append_char(S, string, c);
-  return string;
-}
-
 // helper: aot_set_byte
 AOT_INLINE int64_t
 aot_set_byte(aot_state *S, mrb_value string, int64_t i, int64_t byte)
@@ -237,25 +171,4 @@ aot_set_byte(aot_state *S, mrb_value string, int64_t i, int64_t byte)
   S->cursor.string = NULL;
 #endif
   return byte;
-}
-
-// helper: aot_pack_integer
-AOT_CALLED void
-aot_pack_integer(aot_state *S, mrb_value string, int64_t i, int size)
-{
-  char bytes[4];
-  int count = size < 0 ? -size : size;
-  for (int k = 0; k < count; k++) bytes[size < 0 ? count - 1 - k : k] = (char)((uint64_t)i >> 8 * k);
-  aot_append(S, string, aot_literal(bytes, count), 0);
-}
-
-// helper: aot_pack_bytes
-AOT_CALLED mrb_value
-aot_pack_bytes(aot_state *S, mrb_value array)
-{
-  mrb_int count = RARRAY_LEN(array);
-  mrb_value string = mrbaot_new_string(S->mrb, NULL, count);
-  const mrb_value *element = RARRAY_PTR(array);
-  for (char *byte = RSTRING_PTR(string); count--; element++) *byte++ = (char)mrb_fixnum(*element);
-  return string;
 }

@@ -29,20 +29,19 @@ aot_measure(aot_state *S, mrb_value string, aot_text text, int by_chars)
 }
 
 // helper: aot_wide_span
-/* For characters that the text is known to have. */
+/* For characters that the text is known to have. `to_end` says that they are its last. */
 AOT_CALLED int64_t
-aot_wide_span(aot_state *S, mrb_value string, aot_text text, mrb_int first, mrb_int count)
+aot_wide_span(aot_state *S, mrb_value string, aot_text text, mrb_int first, mrb_int count, int to_end)
 {
-  const uint8_t *start = (const uint8_t *)text.ptr, *end = start + text.len, *p = start;
+  mrb_int from = -1, bytes;
 #ifdef MRB_UTF8_STRING
-  if (text.len == RSTRING_LEN(string) && aot_wide_char_at(S, string, first) != AOT_NO_CHAR)
-    p += S->cursor.bytes, first = 0;
+  if (text.len == RSTRING_LEN(string)) from = aot_move_cursor(S, text, first);
 #endif
   (void)S, (void)string;
-  while (first--) p += aot_char_size(p, end);
-  const uint8_t *from = p;
-  while (count--) p += aot_char_size(p, end);
-  return aot_span(from - start, p - from);
+  if (from < 0) aot_walk(text, first, &from);
+  if (to_end) return aot_span(from, text.len - from);
+  aot_walk(aot_text_from(text, from), count, &bytes);
+  return aot_span(from, bytes);
 }
 
 // helper: aot_cut
@@ -52,8 +51,30 @@ aot_cut(aot_state *S, mrb_value string, aot_text text, int64_t size, int64_t fir
   if (AOT_RARE((uint64_t)first > (uint64_t)size) && (first > size || (first += size) < 0)) return AOT_NO_INTEGER;
   if (AOT_RARE(count < 0)) return AOT_NO_INTEGER;
   if (count > size - first) count = size - first;
-  return AOT_LIKELY(size == text.len) ? aot_span(first, count)
-                                      : aot_wide_span(S, string, text, (mrb_int)first, (mrb_int)count);
+  return AOT_LIKELY(size == text.len)
+             ? aot_span(first, count)
+             : aot_wide_span(S, string, text, (mrb_int)first, (mrb_int)count, first + count == size);
+}
+
+// helper: aot_span_of_uncounted
+/* Finds a slice of all of a String that is marked valid, without its size. Gives 0 for any other text. */
+AOT_CALLED int
+aot_span_of_uncounted(aot_state *S, mrb_value string, aot_text text, int64_t first, int64_t count, int64_t *span)
+{
+#ifdef MRB_UTF8_STRING
+  if (text.len != RSTRING_LEN(string) || aot_str_is_binary(mrb_str_ptr(string))) return 0;
+  if (!aot_aim_cursor(S, string) || !aot_is_valid_but_uncounted(S, string)) return 0;
+  *span = AOT_NO_INTEGER;
+  if (count < 0 || first < -(int64_t)text.len || first > text.len) return 1;
+  mrb_int bytes, from = first < 0 ? aot_walk_back(text, -first) : aot_move_cursor(S, text, (mrb_int)first);
+  if (from < 0 || (first >= 0 && S->cursor.chars < first)) return 1;
+  aot_walk(aot_text_from(text, from), count < text.len ? (mrb_int)count : text.len, &bytes);
+  *span = aot_span(from, bytes);
+  return 1;
+#else
+  (void)S, (void)string, (void)text, (void)first, (void)count, (void)span;
+  return 0;
+#endif
 }
 
 // helper: aot_span_of_slice
@@ -61,6 +82,10 @@ AOT_INLINE int
 aot_span_of_slice(aot_state *S, mrb_value string, aot_text text, int64_t first, int64_t count, int by_chars,
                   int64_t *span)
 {
+  if (by_chars && AOT_RARE(aot_is_marked_valid(mrb_str_ptr(string))) && text.len <= 0x3fffffff) {
+    int64_t found; /* apart from the result, which can then stay in a register */
+    if (aot_span_of_uncounted(S, string, text, first, count, &found)) return *span = found, 1;
+  }
   int64_t size = aot_measure(S, string, text, by_chars);
   return AOT_LIKELY(size >= 0) && (*span = aot_cut(S, string, text, size, first, count), 1);
 }
@@ -94,13 +119,23 @@ aot_is_ascii_view(mrb_value string, aot_text text)
          (text.len == RSTRING_LEN(string) ? aot_is_ascii(string) : aot_ascii_run(text) == text.len);
 }
 
+// helper: aot_is_valid_view
+/* True if no VM refuses to change the case of the text. */
+AOT_INLINE int
+aot_is_valid_view(mrb_value string, aot_text text)
+{
+  if (!aot_tracks_validity() || aot_is_ascii_view(string, text)) return 1;
+  return text.len == RSTRING_LEN(string) ? aot_is_sliceable(string) : aot_count_chars(text) >= 0;
+}
+
 // helper: aot_unless_ascii
 /* The string itself if the text is ASCII, or else what a core method makes of the text. */
 AOT_INLINE mrb_value
 aot_unless_ascii(aot_state *S, mrb_value string, aot_text text, mrb_func_t function)
 {
-  return aot_is_ascii_view(string, text) ? string
-                                         : aot_builtin(S, function, aot_string_of_view(S, string, text), 0, NULL);
+  if (aot_is_ascii_view(string, text)) return string;
+  mrb_value receiver = text.len == RSTRING_LEN(string) ? string : aot_string_of_view(S, string, text);
+  return aot_builtin(S, function, receiver, 0, NULL);
 }
 
 // helper: aot_is_space
@@ -146,15 +181,6 @@ aot_append_view(aot_state *S, mrb_value string, mrb_value other, aot_text text)
     aot_append(S, string, text, aot_str_is_ascii(mrb_str_ptr(other)));
 }
 
-// helper: aot_plus_view
-AOT_CALLED mrb_value
-aot_plus_view(aot_state *S, mrb_value string, int reusable, mrb_value other, aot_text text)
-{
-  if (aot_needs_string(string, other))
-    return aot_settled(S, mrb_str_plus(S->mrb, string, aot_string_of_view(S, other, text)));
-  return aot_plus_text(S, string, reusable, text, aot_str_is_ascii(mrb_str_ptr(other)));
-}
-
 // helper: aot_parse_digits
 /* The value of up to nine digits with an optional minus, or AOT_NO_INTEGER for any other text. */
 AOT_CALLED int64_t
@@ -168,57 +194,4 @@ aot_parse_digits(aot_text text)
     n = n * 10 + (text.ptr[i] - '0');
   }
   return text.ptr[0] == '-' ? -n : n;
-}
-
-// helper: aot_end_of_piece
-/* Where the piece that starts at `from` ends, and where the next starts; or -1 if it is the last. */
-AOT_INLINE mrb_int
-aot_end_of_piece(aot_text text, aot_text separator, mrb_int from, mrb_int *next)
-{
-  if (separator.len == 0) {
-    /* A VM may have marked a string of stray bytes as narrow. Each is then a character. */
-    int size = AOT_UTF8 ? aot_char_size((const uint8_t *)text.ptr + from, (const uint8_t *)text.ptr + text.len) : 1;
-    return *next = from + (size > 0 ? size : 1);
-  }
-  if (separator.len > 1 || separator.ptr[0] != ' ')
-    from = aot_search(text, separator, from);
-  else {
-    while (from < text.len && !aot_is_space(text.ptr[from])) from++;
-    if (from == text.len) return -1;
-  }
-  *next = from + separator.len;
-  return from;
-}
-
-// helper: aot_split
-/* As String#split. Making a piece may move the string's bytes, and the separator may be among them. */
-AOT_CALLED mrb_value
-aot_split(aot_state *S, mrb_value string, aot_text separator, int64_t limit)
-{
-  char kept[64];
-  separator.ptr = (const char *)memcpy(kept, separator.ptr, (size_t)separator.len);
-  mrb_value pieces = mrb_ary_new(S->mrb);
-  int arena = mrb_gc_arena_save(S->mrb), by_spaces = separator.len == 1 && separator.ptr[0] == ' ';
-  mrb_int size = RSTRING_LEN(string), from = 0, next = 0;
-  for (int64_t count = 1;; count++, from = next) {
-    aot_text text = aot_text_of(string);
-    while (by_spaces && from < size && aot_is_space(text.ptr[from])) from++;
-    mrb_int end = from < size && count != limit ? aot_end_of_piece(text, separator, from, &next) : -1;
-    if (end >= 0 || (size > 0 && (limit != 0 || from < size))) {
-      aot_array_push(S, pieces, mrbaot_slice(S->mrb, string, from, (end < 0 ? size : end) - from, AOT_AS_IS));
-    }
-    mrb_gc_arena_restore(S->mrb, arena);
-    if (end < 0) break;
-  }
-  while (limit == 0 && RARRAY_LEN(pieces) > 0 && RSTRING_LEN(aot_array_at(pieces, -1)) == 0)
-    mrb_ary_pop(S->mrb, pieces);
-  return pieces;
-}
-
-// helper: aot_is_splittable
-AOT_CALLED int
-aot_is_splittable(mrb_value string, aot_text separator)
-{
-  return separator.len <= 64 && !aot_str_is_binary(mrb_str_ptr(string)) && aot_is_sliceable(string) &&
-         aot_is_searchable(aot_text_of(string), separator);
 }
