@@ -89,8 +89,8 @@ func rule(o Options, methods []*program.Method) (rows map[*program.Method]*repor
 		switch rows[m] = row; {
 		case o.Variant == Bytecode:
 			row.Reason = report.Variant
-		case o.VM.Unrecognised != "":
-			row.Reason, row.Detail = report.UnknownVM, o.VM.Unrecognised
+		case o.VM.Unrecognised() != "":
+			row.Reason, row.Detail = report.UnknownVM, o.VM.Unrecognised()
 		case slices.Contains(o.Exclude, row.Name):
 			row.Reason, avoided[m] = report.Excluded, true
 		case waits[m] != nil:

@@ -20,7 +20,7 @@ const hookAllowance Size = 1 << 10
 // gems that it compiles, and its objects of the runtime. The user's own firmware does the
 // linking, so this measures objects.
 func PlanBudget(ctx context.Context, description string, gems, runtime []string) (Omissions, error) {
-	compiler, err := pipeline.ForDescription(description)
+	compiler, err := pipeline.ForDescription(ctx, description, os.Stderr)
 	if err != nil {
 		return nil, err
 	}

@@ -144,7 +144,7 @@ func Helpers(code ...string) string {
 func (vm VM) Preamble() string {
 	var lines, differences []string
 	for macro, isSet := range map[string]bool{
-		"AOT_TRUNCATES_FLOATS": vm.TruncatesFloats, "AOT_ROTATES_FLOATS": vm.RotatesFloats, "AOT_FIXNUMS_ONLY": vm.FixnumsOnly,
+		"AOT_TRUNCATES_FLOATS": vm.TruncatesFloats, "AOT_ROTATES_FLOATS": !vm.TruncatesFloats, "AOT_FIXNUMS_ONLY": vm.FixnumsOnly,
 		"AOT_COUNTS_GC_DEBT": vm.CountsGCDebt, "AOT_HAS_GC_THRESHOLD": vm.HasGCThreshold,
 		"AOT_LIMITS_ARRAYS": vm.LimitsArrays, "AOT_LIMITS_STRINGS": vm.LimitsStrings,
 	} {

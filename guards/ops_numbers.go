@@ -53,6 +53,13 @@ var (
 		Code:   "(aot_float)$0",
 	})
 
+	// IntBesideFloat gives a Float that stands in the same order to the second operand as the first does.
+	IntBesideFloat = define(Op{
+		Name: "int_beside_float", Args: reps{Int, Float}, Result: Float, Cost: 6,
+		Unless: "!aot_is_small($0)",
+		Code:   "aot_integer_beside($0, $1)",
+	})
+
 	RoundFloat = define(Op{
 		Name: "round_float", Args: reps{Float}, Result: Float, Cost: 2,
 		Code: "aot_round($0)",

@@ -8,6 +8,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -106,11 +107,14 @@ func (b *Builder) equal(x, y *abstract.Value, isOpcode bool) *ssa.Value {
 	}
 	areNumbers := x.Kinds.Single() && y.Kinds.Single() && (x.Kinds | y.Kinds).Within(abstract.Numeric)
 	switch {
-	case x.IsSameBox(y):
-		return b.Identical(x, y) // the VM tests for one object first
+	case x.IsSameBox(y) && b.testsIdentityFirst(isOpcode):
+		return b.Identical(x, y)
 	case areNumbers:
 		if !isOpcode && b.relyOnEquality(x.Kinds) != x.Kinds {
 			return nil
+		}
+		if !b.RelyOnOperator(x.Kinds, "==") {
+			b.walker.EndColdPath(report.Instruction, "==, which has been redefined")
 		}
 		return b.Arithmetic(Operator{OnInts: guards.IntEq, OnFloats: guards.FloatEq}, x, y).SSA
 	case x.Kinds == types.Symbol && isOpcode && b.VM.ComparesSymbols:
@@ -119,6 +123,11 @@ func (b *Builder) equal(x, y *abstract.Value, isOpcode bool) *ssa.Value {
 		return b.builtinEqual(x, y)
 	}
 	return nil
+}
+
+// testsIdentityFirst reports whether the VM finds an object equal to itself without asking its ==.
+func (b *Builder) testsIdentityFirst(isOpcode bool) bool {
+	return !isOpcode || !(b.VM.SendsEqualToItself || b.VM.RedefinableOperators)
 }
 
 // builtinEqual is equal for a receiver whose == is the builtin.
@@ -187,7 +196,18 @@ func (b *Builder) compareObject(c Comparison) {
 		c.Follow(b.Identical(c.X, c.Y))
 		return
 	}
-	b.walker.Fork(b.Identical(c.X, c.Y), 0.2, func() { c.Follow(Condition(true)) }, c.Send)
+	m := b.Find(b.Current(c.X).Proof, "==")
+	isProgramsOwn := m != nil && m.Kind == program.Bytecode && !m.Library.Bundled
+	switch {
+	case b.testsIdentityFirst(c.IsOpcode):
+		b.walker.Fork(b.Identical(c.X, c.Y), 0.2, func() { c.Follow(Condition(true)) }, c.Send)
+	case b.VM.SendsEqualToItself && isProgramsOwn:
+		c.Send()
+	default:
+		// Whether such a VM asks depends on what has ever been redefined.
+		b.Require(b.Not(b.Identical(c.X, c.Y)), report.OutOfDomain, "an object compared with itself")
+		c.Send()
+	}
 }
 
 // requirePlainEquality guards for a value whose == is the builtin of an Integer or a String, or identity.

@@ -102,9 +102,35 @@ func IsCoreRuby(m *program.Method) bool {
 	return m != nil && m.Kind == program.Bytecode && m.Library.Bundled
 }
 
-// BuiltinFact gives the fact that the method is the core's own C function, or nil if it is not.
+// FollowsRuleOf reports whether native code may do a builtin's work itself. If not, it is as any other C method.
+func (t *Target) FollowsRuleOf(m *program.Method) bool {
+	return t.VM.FollowsMethod(m.Owner.Name, m.Name)
+}
+
+// BuiltinFact gives the fact that the method is the core's own C function, or nil if it is not or its rule is off.
 // An explicit call names its receiver, so visibility counts.
 func (t *Target) BuiltinFact(p abstract.Proof, name string, isExplicit bool) *ssa.Dep {
+	if m := t.Find(p, name); m == nil || !t.FollowsRuleOf(m) {
+		return nil
+	}
+	return t.unchangedFact(p, name, isExplicit)
+}
+
+// RelyOnOperator relies on what it takes for an operator's opcode to serve a core kind without a send.
+// It gives false if the program has replaced the operator, on a VM that honours that.
+func (b *Builder) RelyOnOperator(kind types.Kind, name string) bool {
+	if !b.VM.RedefinableOperators {
+		return true
+	}
+	fact := b.unchangedFact(abstract.OfKinds(kind), name, true)
+	if fact != nil {
+		b.Rely(*fact)
+	}
+	return fact != nil
+}
+
+// unchangedFact is BuiltinFact whether or not the method's rule is on.
+func (t *Target) unchangedFact(p abstract.Proof, name string, isExplicit bool) *ssa.Dep {
 	m := t.Find(p, name)
 	if !IsBuiltin(m) || (isExplicit && !t.IsPublic(m)) {
 		return nil

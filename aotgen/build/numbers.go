@@ -12,6 +12,13 @@ import (
 type Operator struct {
 	OnInts, OnFloats *guards.Op
 	Swaps            bool // its operands
+	isMethod         bool
+}
+
+// AsMethod gives the operator as a send does it, and not its opcode.
+func (o Operator) AsMethod() Operator {
+	o.isMethod = true
+	return o
 }
 
 // Operators holds those that have an opcode, by their method's name.
@@ -35,7 +42,26 @@ func (b *Builder) Arithmetic(o Operator, left, right *abstract.Value) *abstract.
 	if left.Kinds|right.Kinds == types.Integer {
 		return abstract.OfRep(b.Emit(o.OnInts, left.SSA, right.SSA), abstract.Numeric)
 	}
-	return abstract.OfRep(b.Emit(o.OnFloats, b.Number(left), b.Number(right)), abstract.Numeric)
+	var x, y *ssa.Value
+	if isComparison := o.OnFloats.Result == guards.Bool; isComparison {
+		x, y = b.numberBeside(left, right), b.numberBeside(right, left)
+	} else {
+		x, y = b.Number(left), b.Number(right)
+	}
+	// Float's methods box an Integer argument as a Float on the way.
+	if o.isMethod && right.Kinds == types.Integer {
+		y = b.Emit(guards.RoundFloat, y)
+	}
+	return abstract.OfRep(b.Emit(o.OnFloats, x, y), abstract.Numeric)
+}
+
+// numberBeside gives v as a Float that compares with the other operand as the VM would compare v.
+func (b *Builder) numberBeside(v, other *abstract.Value) *ssa.Value {
+	isExactAnyway := v.Kinds != types.Integer || (v.SSA.IsFixnum() && !b.VM.Float32)
+	if isExactAnyway || !b.VM.ComparesExactly {
+		return b.Number(v)
+	}
+	return b.Emit(guards.IntBesideFloat, v.SSA, other.SSA)
 }
 
 // Number gives an Integer or a Float as a Float.

@@ -13,7 +13,7 @@ import (
 func defineNumberMethods() {
 	define(types.Integer, "chr", 0, character)
 	define(types.Integer, "divmod", 1, gives(divmod))
-	define(types.Integer, "infinite?", 0, gives(func(*Call) *abstract.Value { return abstract.Nil() }))
+	define(types.Integer, "infinite?", 0, gives(func(*Call) *abstract.Value { return abstract.Bool(false) }))
 	define(types.Integer, "__coerce_step_counter", anyCount, gives(coerceStepCounter))
 }
 

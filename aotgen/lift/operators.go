@@ -1,13 +1,14 @@
 package lift
 
-// An operator's opcode has a fast path for some classes, in which the VM looks for no redefinition.
-// For any other class it is a send.
+// An operator's opcode has a fast path for some classes. For any other class it is a send.
+// Older VMs take the fast path whatever has been redefined, and later ones only while the method is the core's own.
 
 import (
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/build"
+	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
@@ -40,10 +41,12 @@ func (l *lifter) operate(c *call) {
 		left, right := l.Current(c.receiver), l.Current(c.args[0])
 		switch {
 		case left.Kinds&abstract.Numeric != 0:
-			l.arithmetic(c)
+			l.relyOnFastPath(c)
+			l.arithmetic(c, build.Operators[c.name])
 		case sendsFromC:
 			l.endPathAtCall(c, "")
 		case c.name == "+" && left.Kinds == types.String && right.Kinds&types.String != 0:
+			l.relyOnFastPath(c)
 			right = l.ProveKind(right, types.String)
 			l.finish(c.dest, l.Plus(left, right, func() bool { return !l.isSeenAfter(l.Current(left), c.dest) }))
 		default:
@@ -55,14 +58,21 @@ func (l *lifter) operate(c *call) {
 	})
 }
 
+// relyOnFastPath ends the path if the opcode may send the operator instead.
+func (l *lifter) relyOnFastPath(c *call) {
+	if !l.RelyOnOperator(l.Current(c.receiver).Kinds, c.name) {
+		l.EndPathInVM(report.Instruction, c.name+", which has been redefined")
+	}
+}
+
 // arithmetic follows an operator on a number, for each kind of number that its argument is expected to be.
-func (l *lifter) arithmetic(c *call) {
+func (l *lifter) arithmetic(c *call, operator build.Operator) {
 	alternatives := l.LikelyNumbers(c.args[0], l.Current(c.receiver).Kinds)
 	if len(alternatives) == 0 {
 		l.endPathAtCall(c, "")
 	}
 	l.Split(c.args[0], alternatives, func(right *value) {
-		l.finish(c.dest, l.Arithmetic(build.Operators[c.name], c.receiver, right))
+		l.finish(c.dest, l.Arithmetic(operator, c.receiver, right))
 	}, nil)
 }
 
@@ -106,6 +116,10 @@ func (l *lifter) equalOpcode(c *call) {
 // index lifts GETIDX and SETIDX.
 func (l *lifter) index(c *call) {
 	l.dispatch(c, func() {
+		if l.VM.RedefinableIndexing {
+			l.indexByMethod(c)
+			return
+		}
 		keys := l.fastKeys(c)
 		expected := l.Current(c.args[0]).Expected().Kinds & keys
 		if expected == 0 {
@@ -123,6 +137,15 @@ func (l *lifter) index(c *call) {
 			l.endPathAtCall(c, "")
 		}
 	})
+}
+
+// indexByMethod is for a VM whose fast paths stand in for the core's methods only while a send would find those.
+func (l *lifter) indexByMethod(c *call) {
+	// A method whose rule is off may no longer do what the fast path does.
+	if m := l.lookup(l.Current(c.receiver).Proof, c); build.IsBuiltin(m) && !l.FollowsRuleOf(m) {
+		l.EndPathInVM(report.Instruction, m.FullName()+", whose rule is off on this VM")
+	}
+	l.sendTo(c)
 }
 
 // fastKeys gives the kinds of key for which the opcode serves this receiver without a send.

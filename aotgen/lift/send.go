@@ -42,7 +42,7 @@ func (l *lifter) sendByName(c *call) {
 			return
 		}
 		l.Rely(*fact)
-		l.arithmetic(c)
+		l.arithmetic(c, operator.AsMethod())
 	})
 }
 
@@ -91,7 +91,7 @@ func (l *lifter) sendToAny(c *call) bool {
 func (l *lifter) relyOnCoreKinds(c *call, m *program.Method) (checked types.Kind) {
 	for _, kind := range (l.Current(c.receiver).LikelyKinds() &^ types.Object).Each() {
 		own := l.lookup(abstract.OfKinds(kind), c)
-		if own == m || (c.name == "nil?" && build.IsBuiltin(own)) {
+		if own == m || (c.name == "nil?" && build.IsBuiltin(own) && l.FollowsRuleOf(own)) {
 			l.Rely(*l.factOf(abstract.OfKinds(kind), own, c))
 			checked |= kind
 		}
@@ -177,7 +177,7 @@ func (l *lifter) invoke(c *call, m *program.Method, fact *ssa.Dep) {
 		l.Rely(*fact)
 		l.callProc(c)
 	case ssa.FindsBuiltin:
-		isServed = l.fillFromBlock(c, fact) || l.builtin(c, fact)
+		isServed = l.FollowsRuleOf(m) && (l.fillFromBlock(c, fact) || l.builtin(c, fact))
 	default:
 		isServed = c.isPlain() && l.Current(c.receiver).Kinds == types.Object && l.accessor(c, m, fact)
 	}

@@ -19,6 +19,9 @@ func (l *lifter) step() {
 	if !l.isInDetour() && !isGlue(in.Op) {
 		l.Checkpoint()
 	}
+	if !l.VM.FollowsOpcode(in.Op) {
+		l.EndPathInVM(report.Instruction, in.Op.String()+", whose rule is off on this VM")
+	}
 	switch in.Op {
 	case rite.Nop:
 		l.next()

@@ -34,7 +34,7 @@ func (s *session) structOf(m *program.Method) *program.Class {
 func (l *lifter) structFact(fact *ssa.Dep, m *program.Method) *ssa.Dep {
 	members := l.structOf(m).Members
 	switch {
-	case fact.After != nil:
+	case fact.After != nil, !l.VM.Follows(guards.StructMembers):
 		return nil
 	case m.Member == "":
 		fact.Kind, fact.Owner, fact.Int = ssa.FindsStructNew, fact.Receiver.Attached, int64(len(members))

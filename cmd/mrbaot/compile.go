@@ -45,11 +45,10 @@ func compileCommand(shared *sharedFlags) *cobra.Command {
 }
 
 func compileForPlugin(ctx context.Context, description, name string, options pipeline.Options, dir string) error {
-	compiler, err := pipeline.ForDescription(description)
+	compiler, err := pipeline.ForDescription(ctx, description, os.Stderr)
 	if err != nil {
 		return err
 	}
-	compiler.Messages = os.Stderr
 	g, err := compiler.Library(name)
 	if err != nil {
 		return err

@@ -153,3 +153,14 @@ aot_floor(aot_float x)
   int64_t whole = (int64_t)x;
   return whole - ((aot_float)whole > x);
 }
+
+// helper: aot_integer_beside
+/* Rounding keeps the order of two numbers unless it makes them equal. An infinity then stands for the Integer. */
+AOT_INLINE aot_float
+aot_integer_beside(int64_t i, aot_float other)
+{
+  aot_float rounded = (aot_float)i;
+  if (AOT_LIKELY(rounded != other)) return rounded;
+  if (rounded >= -(aot_float)INT64_MIN || i < (int64_t)rounded) return -(aot_float)INFINITY;
+  return i > (int64_t)rounded ? (aot_float)INFINITY : rounded;
+}

@@ -38,7 +38,7 @@ type Compiler struct {
 }
 
 // ForDescription compiles for a user's own rake run, from the description that the plugin wrote.
-func ForDescription(path string) (*Compiler, error) {
+func ForDescription(ctx context.Context, path string, messages io.Writer) (*Compiler, error) {
 	build, err := target.ReadBuild(path)
 	if err != nil {
 		return nil, err
@@ -47,20 +47,13 @@ func ForDescription(path string) (*Compiler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newCompiler(build, func(*gem.Gem) cache.Store { return store })
+	vm, err := describeVM(ctx, build, build.StandIn, messages)
+	return &Compiler{Build: build, VM: vm, Messages: messages, storeFor: func(*gem.Gem) cache.Store { return store }}, err
 }
 
-func newCompiler(build *target.Build, storeFor func(*gem.Gem) cache.Store) (*Compiler, error) {
-	vm, err := guards.Describe(build.SourceRoot, build.Defines())
-	return &Compiler{Build: build, VM: vm, storeFor: storeFor}, err
-}
-
-// Warning says why every gem of the build stays bytecode, or is empty.
-func (c *Compiler) Warning() string {
-	if c.VM.Unrecognised == "" {
-		return ""
-	}
-	return "gems are built as bytecode, because this VM is not one that mrbaot knows: " + c.VM.Unrecognised
+func newCompiler(ctx context.Context, built *target.VM, messages io.Writer) (*Compiler, error) {
+	vm, err := describeVM(ctx, &built.Build, built.Host, messages)
+	return &Compiler{Build: &built.Build, VM: vm, Messages: messages, storeFor: built.StoreFor}, err
 }
 
 // load must be called with the mutex held.

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -54,11 +55,10 @@ func OpenAll(ctx context.Context, paths []string, options target.Options, withTe
 	if err != nil {
 		return nil, err
 	}
-	compiler, err := newCompiler(&vm.Build, vm.StoreFor)
+	compiler, err := newCompiler(ctx, vm, options.Messages)
 	if err != nil {
 		return nil, err
 	}
-	compiler.Messages = options.Messages
 	if warning := compiler.Warning(); warning != "" {
 		tree.Sayf("%s", warning)
 	}
@@ -209,7 +209,7 @@ func (s *Session) generatedKey(g *gem.Gem, options Options) (cache.Key, error) {
 	if err != nil {
 		return "", err
 	}
-	key = key.With(string(s.ID), g.Name, s.Compiler.spinelKey(g, options), string(chosen))
+	key = key.With(string(s.ID), g.Name, s.Compiler.spinelKey(g, options), string(chosen), fmt.Sprint(s.Compiler.VM.Findings))
 	own, dependencies, err := s.Compiler.signatureFiles(g)
 	if err != nil {
 		return "", err
