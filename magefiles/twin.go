@@ -47,6 +47,7 @@ func matrix() []row {
 		{"cases with sanitizers", cases, scripts(twintest.Build{Sanitize: true}), both},
 		{"cases under GC stress", cases, scripts(twintest.Build{GCStress: true}), full},
 		{"cases built by clang", cases, scripts(twintest.Build{Config: "testdata/configs/clang.rb"}), full},
+		{"Floats on a VM with fast math", []string{"firmware/testdata/floats/gem.rb"}, scripts(twintest.Build{Config: "testdata/configs/fast_math.rb"}), full},
 		{"cases built as C++", cases, scripts(twintest.Build{Config: "testdata/configs/cxx.rb"}), full},
 		{"cases with some exits forced", cases, forced(16), quick},
 		{"cases with every exit forced", cases, forced(twintest.EveryGuard), full},

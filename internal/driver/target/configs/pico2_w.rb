@@ -20,6 +20,17 @@ MRuby::CrossBuild.new("pico2_w") do |conf|
   if conf.respond_to?(:picoruby)
     conf.cc.defines += %w[PICORB_PLATFORM_RP2 MRB_TICK_UNIT=1 MRB_TIMESLICE_TICK_COUNT=10 NO_CLOCK_GETTIME=1]
     conf.picoruby
+    # In some versions of the allocator, a pool's header is not a multiple of 8 bytes on 32 bits, and the heap is
+    # corrupt from the start. Its own assertion of that is compiled out. This processor needs only 4.
+    allocator = Dir.glob("mrbgems/*/lib/estalloc/estalloc.c", base: MRUBY_ROOT).first
+    is_misaligned = allocator && IO.popen(
+      [conf.cc.command, "-DESTALLOC_ALIGNMENT=8", "-include", "#{MRUBY_ROOT}/#{allocator}", "-fsyntax-only", "-xc", "-"], "r+", err: %i[child out]
+    ) do |compiler|
+      compiler.write('_Static_assert(sizeof(MEMORY_POOL) % 8 == 0, "misaligned pool");')
+      compiler.close_write
+      compiler.read.include?("static assertion failed")
+    end
+    conf.cc.defines << "ESTALLOC_ALIGNMENT=4" if is_misaligned
     conf.gembox "minimum"
     %w[require machine picorubyvm time vfs].each { |name| conf.gem core: "picoruby-#{name}" }
     %w[toplevel-ext object-ext numeric-ext kernel-ext string-ext array-ext hash-ext
