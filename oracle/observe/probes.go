@@ -111,7 +111,7 @@ func (o *Observer) placeProbes(irep *rite.Irep, lexical *sigs.Class, kinds map[s
 		before := probe{at: in.PC, after: anyPC, register: in.A, irep: irep, in: in}
 		after := probe{at: in.Next, after: in.PC, register: in.A, irep: irep, in: in}
 		switch {
-		case m != nil:
+		case m != nil && !m.IsScope():
 			before.owner, after.owner = o.env.Of(m.Owner), o.env.Of(m.Owner)
 			o.probeInstruction(before, after, m, kinds[sites.ResultKey(irep, in.PC)])
 		case lexical != nil && in.Op == rite.SetConst:

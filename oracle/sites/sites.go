@@ -95,7 +95,7 @@ func EachScope(p *program.Program, lib *program.Library, visit func(*rite.Irep))
 		return
 	}
 	lib.Code.Walk(func(irep *rite.Irep) {
-		if p.MethodOf(irep) != nil {
+		if m := p.MethodOf(irep); m != nil && !m.IsScope() {
 			visit(irep)
 		}
 	})

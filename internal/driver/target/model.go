@@ -28,7 +28,7 @@ func (b *Build) Load(ctx context.Context, storeFor func(*gem.Gem) cache.Store, o
 	model := &Model{Libraries: map[string]*program.Library{}}
 	group, ctx := errgroup.WithContext(ctx)
 	for i, g := range b.Libraries {
-		library := &program.Library{Name: g.Name, Bundled: g.Bundled, CFiles: g.CFiles}
+		library := &program.Library{Name: g.Name, Dir: g.Dir, Bundled: g.Bundled, KeptOut: g.Settings.KeptOut, CFiles: g.CFiles}
 		libraries[i], model.Libraries[g.Name] = library, library
 		if len(g.RubyFiles) > 0 {
 			group.Go(func() (err error) {

@@ -3,7 +3,6 @@ package program
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -35,7 +34,7 @@ func mayDefine(source []byte) bool {
 func readCFiles(paths []string, macros map[string]string) ([]*cFile, error) {
 	var files []*cFile
 	for _, path := range paths {
-		if filepath.Base(filepath.Dir(path)) == "mrubyc" { // PicoRuby's half for its other VM
+		if isForOtherVM(path) {
 			continue
 		}
 		source, err := os.ReadFile(path)

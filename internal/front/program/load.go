@@ -44,12 +44,14 @@ func Load(libraries []*Library, target Facts) (*Program, error) {
 		if err := l.loadC(); err != nil {
 			return nil, fmt.Errorf("scanning the C sources of %s: %w", library.Name, err)
 		}
+		library.ReadsFrames = readsFrames(library)
 		// C sets this from a macro in a header, which the scanner does not read.
 		l.setConstant(l.object, "RUBY_ENGINE", stringValue(cmp.Or(target.Engine, "mruby")))
 		if library.Code != nil {
 			l.loadRuby()
 		}
 	}
+	l.nameScopes()
 	l.freeze(l.all)
 	return l.Program, nil
 }
@@ -59,7 +61,8 @@ func newLoader(libraries []*Library, target Facts) *loader {
 		Program: &Program{
 			Libraries: slices.Clone(libraries), byName: map[string]*Class{},
 			descendants: map[*Class][]*Class{}, definers: map[string][]*Method{},
-			defined: map[*Library][]*Method{}, methodOf: map[*rite.Irep]*Method{},
+			defined: map[*Library][]*Method{}, scopes: map[*Library][]*Method{},
+			methodOf: map[*rite.Irep]*Method{},
 		},
 		facts: target, inROM: map[*Method]bool{},
 		doubtfulMethods: map[*Method]bool{}, doubtfulConstants: map[*Constant]bool{},

@@ -16,12 +16,20 @@ type Facts struct {
 	Defines []string // further C macros of the build, as NAME or NAME=VALUE
 }
 
-// Library is mruby's core or one gem.
+// Library is mruby's core, one gem, or a script.
 type Library struct {
 	Name    string
+	Dir     string     // a gem's folder, where its own headers are found; may be empty
 	Bundled bool       // the core, or a gem from mruby's own mrbgems folder
 	Code    *rite.Irep // its Ruby files compiled together; nil if it has none
 	CFiles  []string   // paths of its C sources
+
+	// IsScript marks a program's own Ruby, which is loaded after mrb_open, and so comes after every gem.
+	IsScript bool
+	// KeptOut says that its Ruby must not be part of any other library's native code: spec.aot = false.
+	KeptOut bool
+	// ReadsFrames says that its C may look at the VM's call frames, and so at a caller's registers. Load sets it.
+	ReadsFrames bool
 }
 
 // Class is a class, a module or a singleton class.
@@ -70,12 +78,26 @@ const (
 	Protected
 )
 
+// Role tells real methods from the bodies that are no method's.
+type Role uint8
+
+// The roles.
+const (
+	TableEntry Role = iota // a real method
+	TopLevel               // a library's top-level code; self is the main object
+	ClassBody              // the body of a class, a module or a singleton class; self is that class
+)
+
 // Method is an entry of a method table. An alias or a module function is a second Method with the same Body.
+//
+// A top level or a class body is a Method too, though in no table: see Program.Scopes.
+// Its Owner is the class on which self's methods are found, and its Name is "<main>", "<class:A>" or the like.
 type Method struct {
 	Owner      *Class
 	Name       string
 	Original   string // the name it was defined under; differs from Name for an alias
 	Kind       MethodKind
+	Role       Role
 	Visibility Visibility
 	Library    *Library   // the one that made this entry
 	Body       *rite.Irep // for Bytecode
@@ -114,13 +136,19 @@ type Constant struct {
 	Text  string // a String's bytes or a Symbol's name
 }
 
-// FullName returns "A#b" for an instance method and "A.b" for a singleton method.
+// FullName returns "A#b" for an instance method and "A.b" for a singleton method. A scope has only its Name.
 func (m *Method) FullName() string {
+	if m.IsScope() {
+		return m.Name
+	}
 	if attached := m.Owner.Attached; attached != nil {
 		return attached.String() + "." + m.Name
 	}
 	return m.Owner.String() + "#" + m.Name
 }
 
-// Current reports whether the entry is still in its owner's table when loading ends.
-func (m *Method) Current() bool { return m.Owner.Methods[m.Name] == m }
+// IsScope reports whether m is a top level or a class body, which nothing can call by name.
+func (m *Method) IsScope() bool { return m.Role != TableEntry }
+
+// Current reports whether the entry is still in its owner's table when loading ends. Nothing replaces a scope.
+func (m *Method) Current() bool { return m.IsScope() || m.Owner.Methods[m.Name] == m }

@@ -18,6 +18,7 @@ type Program struct {
 	descendants map[*Class][]*Class
 	definers    map[string][]*Method
 	defined     map[*Library][]*Method
+	scopes      map[*Library][]*Method
 	methodOf    map[*rite.Irep]*Method
 }
 
@@ -39,7 +40,11 @@ func (p *Program) Definers(name string) []*Method { return p.definers[name] }
 // and no methods of objects or classes that lack a name.
 func (p *Program) Defined(l *Library) []*Method { return p.defined[l] }
 
-// MethodOf returns the method that was defined with a body, or that has it as a block at any depth. Otherwise it is nil.
+// Scopes returns a library's top level and then its class, module and singleton-class bodies, in the order that they run.
+// It lacks a body that loading does not reach, or whose class is unknown or has no name.
+func (p *Program) Scopes(l *Library) []*Method { return p.scopes[l] }
+
+// MethodOf returns the method or scope that has a body, as its own or as a block at any depth. Otherwise it is nil.
 func (p *Program) MethodOf(body *rite.Irep) *Method { return p.methodOf[body] }
 
 // Constant resolves a bare constant in a lexical scope, given innermost first. It returns nil if there is none.
@@ -76,13 +81,15 @@ func (p *Program) freeze(all []*Class) {
 	}
 	for _, l := range p.Libraries {
 		p.defined[l] = slices.DeleteFunc(p.defined[l], func(m *Method) bool { return !m.Owner.reachable() })
-		for _, m := range p.defined[l] {
+		p.scopes[l] = slices.DeleteFunc(p.scopes[l], func(m *Method) bool { return !m.opensReachableClass() })
+		for _, m := range slices.Concat(p.defined[l], p.scopes[l]) {
 			p.claim(m.Body, m)
 		}
 	}
 	clipAll(p.descendants)
 	clipAll(p.definers)
 	clipAll(p.defined)
+	clipAll(p.scopes)
 	p.classes = slices.Clip(p.classes)
 }
 

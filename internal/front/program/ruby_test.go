@@ -262,7 +262,7 @@ func TestDefinedAndMethodOf(t *testing.T) {
 		}
 		body := defined[1].Body
 		for r, want := range map[*rite.Irep]*program.Method{
-			body: defined[1], body.Children[0].Children[0]: defined[1], body.Children[1]: nil, gem.Code: nil,
+			body: defined[1], body.Children[0].Children[0]: defined[1], body.Children[1]: nil, gem.Code: p.Scopes(gem)[0],
 		} {
 			if got := p.MethodOf(r); got != want {
 				t.Errorf("got %+v for\n%s", got, rite.Disassemble(r))

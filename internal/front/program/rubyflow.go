@@ -21,7 +21,8 @@ type frame struct {
 	scope     []*Class // innermost first, without Object
 	outer     *frame   // for a block
 	defaults  *defaults
-	mayRaise  bool // the last instruction did something that the model could not follow
+	shared    []int // the locals that closures made here may assign
+	mayRaise  bool  // the last instruction did something that the model could not follow
 }
 
 // defaults is what a bare private or module_function has asked for.
@@ -47,6 +48,7 @@ func (l *loader) loadRuby() {
 	if l.enforcesVisibility() {
 		top.defaults.visibility = Private
 	}
+	l.addScope(top, TopLevel)
 	l.run(top, nil)
 }
 

@@ -62,23 +62,28 @@ func (l *loader) send(f *frame, in *rite.Insn) value {
 	if (c.name == "send" || c.name == "__send__") && c.argument(0).isName() {
 		c.name, c.arguments = c.arguments[0].text, c.arguments[1:]
 	}
-	if c.block != nil {
-		forgetAssigned(f, c.block.body)
-	}
+	f.forgetShared() // the call may run any closure that has been made
 	result, followed := l.dispatch(c)
 	f.mayRaise = !followed
 	return result
 }
 
-// forgetAssigned drops what is known of the locals that a block may assign.
-func forgetAssigned(f *frame, block *rite.Irep) {
+// share notes the locals that a closure may assign.
+func (f *frame) share(block *rite.Irep) {
 	block.Walk(func(r *rite.Irep) {
 		for i := range r.Insns {
-			if in := &r.Insns[i]; in.Op == rite.SetUpvar && in.B < len(f.registers) {
-				f.registers[in.B] = value{}
+			in := &r.Insns[i]
+			if in.Op == rite.SetUpvar && in.B < len(f.registers) && !slices.Contains(f.shared, in.B) {
+				f.shared = append(f.shared, in.B)
 			}
 		}
 	})
+}
+
+func (f *frame) forgetShared() {
+	for _, register := range f.shared {
+		f.registers[register] = value{}
+	}
 }
 
 // dispatch reports false for a call whose effect it does not know.
@@ -196,7 +201,7 @@ func (l *loader) notify(module *Class, hook string, argument *Class) {
 
 func (l *loader) yield(block *closure, item value) {
 	f := *block.outer
-	f.irep, f.outer = block.body, block.outer
+	f.irep, f.outer, f.shared = block.body, block.outer, nil
 	var arguments []value
 	if params := block.body.Params(); params.Required == 1 && params.Positional() == 1 {
 		arguments = []value{item}

@@ -58,7 +58,10 @@ func (l *loader) evaluate(f *frame, in *rite.Insn) value {
 		}
 		f.mayRaise = true
 		return value{}
-	case rite.Block, rite.Lambda, rite.Method:
+	case rite.Block, rite.Lambda:
+		f.share(f.irep.Child(in))
+		return value{proc: &closure{f.irep.Child(in), f}}
+	case rite.Method:
 		return value{proc: &closure{f.irep.Child(in), f}}
 	case rite.Send, rite.SendB, rite.SSend, rite.SSendB:
 		return l.send(f, in)
@@ -120,7 +123,9 @@ func (l *loader) evaluateDefinition(f *frame, in *rite.Insn) value {
 		}
 	case rite.Exec:
 		if c := r[in.A].class; c != nil {
-			l.run(bodyFrame(f.irep.Child(in), c, f.scope), nil)
+			body := bodyFrame(f.irep.Child(in), c, f.scope)
+			l.addScope(body, ClassBody)
+			l.run(body, nil)
 		}
 	case rite.Def:
 		if body := r[in.A+1].proc; body != nil {
