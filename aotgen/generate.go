@@ -83,6 +83,7 @@ func checkExcluded(o Options, methods []*program.Method) error {
 // Native code neither inlines nor calls the avoided ones, nor their aliases.
 func rule(o Options, methods []*program.Method) (rows map[*program.Method]*report.Method, avoided map[*program.Method]bool) {
 	rows, avoided = map[*program.Method]*report.Method{}, map[*program.Method]bool{}
+	avoidUnknownOpcodes(o.Program, avoided)
 	waits := oracle.Waits(o.Program, o.Library, o.Types)
 	for _, m := range methods {
 		row := &report.Method{Name: m.FullName(), File: m.File, Line: m.Line, Status: report.Bytecode}
@@ -91,6 +92,8 @@ func rule(o Options, methods []*program.Method) (rows map[*program.Method]*repor
 			row.Reason = report.Variant
 		case o.VM.Unrecognised() != "":
 			row.Reason, row.Detail = report.UnknownVM, o.VM.Unrecognised()
+		case hasUnknownOpcode(m):
+			row.Reason = report.UnknownVM
 		case slices.Contains(o.Exclude, row.Name):
 			row.Reason, avoided[m] = report.Excluded, true
 		case waits[m] != nil:

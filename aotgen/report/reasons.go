@@ -45,7 +45,7 @@ var Explanations = []Explanation{
 	{Variant, "The bytecode variant compiles nothing.", "Use the aot variant."},
 	{Replaced, "A later definition replaces this one.", "Remove this one, unless loading the gem or an alias needs it."},
 	{TooLarge, "The method is past the compiler's limits.", "Split the method."},
-	{UnknownVM, "The VM is not one that mrbaot recognises.", "Use mruby 3.1 to 4.0, or PicoRuby 4."},
+	{UnknownVM, "The VM failed the conformance run, or the method has an opcode that mrbaot does not know.", "See the detail; mruby 3.1 to 4.0 and PicoRuby 4 pass."},
 	{OverBudget, "The flash budget went to methods that gain more per byte.", "Raise flash_budget, or exclude native methods that matter less."},
 	{WrongType, "A value was not of the expected class.", "Correct or widen the signature. `mrbaot types --observe` finds those that a run contradicts."},
 	{Overflow, "An Integer result did not fit, or a divisor was 0 or -1.", "Mask the value sooner, so that it needs no Bignum."},

@@ -28,12 +28,12 @@ func describeVM(ctx context.Context, build *target.Build, findHost hostFinder, m
 	if err != nil {
 		return vm, err
 	}
-	if known, isKnown := conformance.Known(sources.Fingerprint()); isKnown && vm.KnownFrames && !vm.LooseFloats {
-		vm.Findings = known.Findings
+	if !vm.KnownFrames {
+		vm.Off = []guards.Breach{{Rule: guards.Protocol, Why: "its mrb_callinfo lacks fields that native code writes"}}
 		return vm, nil
 	}
-	if why := whyUncheckable(vm); why != "" {
-		vm.Off = []guards.Breach{{Rule: guards.Protocol, Why: why}}
+	if known, isKnown := conformance.Known(sources.Fingerprint()); isKnown && !vm.LooseFloats {
+		vm.Findings = known.Findings
 		return vm, nil
 	}
 	vm.Findings, err = cachedFindings(ctx, sources, findHost, messages)
@@ -42,16 +42,6 @@ func describeVM(ctx context.Context, build *target.Build, findHost hostFinder, m
 		vm.Off, err = []guards.Breach{{Rule: guards.Protocol, Why: "the conformance run could not be made: " + err.Error()}}, nil
 	}
 	return vm, err
-}
-
-func whyUncheckable(vm guards.VM) string {
-	if !vm.KnownFrames {
-		return "its mrb_callinfo lacks fields that native code writes"
-	}
-	if unknown := vm.Ops.Unknown(); len(unknown) > 0 {
-		return fmt.Sprintf("its opcodes %s are unknown", strings.Join(unknown, ", "))
-	}
-	return ""
 }
 
 // describeSources gives all of a VM's description but its findings.

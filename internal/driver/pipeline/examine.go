@@ -51,6 +51,10 @@ func Examine(ctx context.Context, options Options, only func(guards.Rule) bool) 
 	m := &machine{dir: dir, vm: vm, cFlags: options.CFlags}
 	wanted := conformance.Options{Settings: vm.Settings, Literals: sources.Literals(), Only: only}
 	found, err := conformance.Run(ctx, m.gemDir(), wanted, func() (conformance.Machine, error) { return m, m.open(ctx, tree) })
+	for _, name := range vm.Ops.Unknown() {
+		const why = "mrbaot does not know it, so methods that use it stay bytecode"
+		found.Off = append(found.Off, guards.Breach{Rule: guards.Rule("OP_" + name), Why: why})
+	}
 	return Examined{found, sources.Fingerprint()}, err
 }
 
