@@ -6,6 +6,7 @@ package conformance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -103,7 +104,12 @@ func Run(ctx context.Context, dir string, options Options, open func() (Machine,
 	}
 	// Without the protocol every probe would fail, so the simplest of its programs goes first.
 	for _, step := range []func(context.Context) error{r.readTraits, r.checkEntering, r.checkRules, r.checkProtocol} {
-		if err := step(ctx); err != nil || !r.report.Follows(guards.Protocol) {
+		err := step(ctx)
+		if errors.Is(err, errHangs) {
+			r.turnOff(guards.Protocol, errHangs.Error())
+			err = nil
+		}
+		if err != nil || !r.report.Follows(guards.Protocol) {
 			return r.report, err
 		}
 	}

@@ -33,7 +33,8 @@ type probe struct {
 type stage int
 
 const (
-	makingValues stage = iota // literals, and __send__
+	loadingValues stage = iota // constants and branches
+	makingValues               // other literals, and __send__
 	callingMethods
 	usingOperators
 	combining

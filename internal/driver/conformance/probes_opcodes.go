@@ -8,7 +8,7 @@ import (
 
 // opcodeProbes covers the opcodes that can be left to the VM one at a time. The rest are part of the protocol.
 func opcodeProbes() []*probe {
-	return slices.Concat(literalProbes(), variableProbes(), splatProbes(), operatorProbes(), equalityProbes(), indexProbes())
+	return slices.Concat(loadProbes(), literalProbes(), variableProbes(), splatProbes(), operatorProbes(), equalityProbes(), indexProbes())
 }
 
 func opcode(when stage, op rite.Op, code string, operands ...pool) *probe {
@@ -19,6 +19,20 @@ func opcode(when stage, op rite.Op, code string, operands ...pool) *probe {
 func (p *probe) redefining(operator string) *probe {
 	p.operator = operator
 	return p
+}
+
+func loadProbes() []*probe {
+	all := []*probe{
+		opcode(loadingValues, rite.LoadSym, ":a_symbol"),
+		opcode(loadingValues, rite.JmpNot, "a && b", anything, trues),
+		opcode(loadingValues, rite.JmpIf, "a || b", anything, trues),
+		opcode(combining, rite.JmpNil, "a&.nil?", anything),
+	}
+	// VMs have an opcode for each of these sizes.
+	for _, literal := range []string{"-1", "0", "1", "2", "3", "4", "5", "6", "7", "200", "-200", "30000", "-30000", "1000000", "-1000000"} {
+		all = append(all, opcode(loadingValues, rite.LoadInt, literal))
+	}
+	return all
 }
 
 func literalProbes() []*probe {
@@ -48,6 +62,7 @@ func variableProbes() []*probe {
 		opcode(usingOperators, rite.SetIV, "@kept = a", anything),
 		opcode(combining, rite.GetGV, "$kept = a\n    [$kept, $never_set]", anything),
 		opcode(combining, rite.GetIV, "@kept = a\n    [@kept, @never_set]", anything),
+		opcode(makingValues, rite.GetConst, "PlainObject"),
 		opcode(usingOperators, rite.GetMConst, "PlainObject::LIMIT"),
 	}
 }

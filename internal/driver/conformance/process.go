@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -36,12 +38,19 @@ const (
 	trialsInAProcess = 50
 	// patience is for a process that sleeps. The harness itself limits processor time and memory.
 	patience = 5 * time.Minute
+	// longFailure is the processor time past which a process that fails is taken to have hung.
+	longFailure = 5 * time.Second
+	// mostHangs bounds the time that a run can take.
+	mostHangs = 10
 )
+
+var errHangs = errors.New("too many of the probes hang")
 
 // outcome is what a process did.
 type outcome struct {
 	output string
 	fault  string // empty if it ended properly
+	hung   bool
 }
 
 func (e Executable) run(ctx context.Context, trials ...trial) (outcome, error) {
@@ -66,7 +75,8 @@ func (e Executable) run(ctx context.Context, trials ...trial) (outcome, error) {
 	}
 	lastMessage := strings.TrimSpace(messages.String())
 	lastMessage = lastMessage[strings.LastIndexByte(lastMessage, '\n')+1:]
-	return outcome{output.String(), strings.TrimSpace(fmt.Sprintf("%v %s", err, lastMessage))}, nil
+	hung := bounded.Err() != nil || process.ProcessState.UserTime()+process.ProcessState.SystemTime() > longFailure
+	return outcome{output.String(), strings.TrimSpace(fmt.Sprintf("%v %s", err, lastMessage)), hung}, nil
 }
 
 // runVerbosely gives every line of one trial, in a process of its own.
@@ -80,11 +90,12 @@ var finishedLine = regexp.MustCompile(`(?m)^finished (\w+) (\w+)`)
 func (e Executable) digests(ctx context.Context, trials []trial) (map[string]string, error) {
 	found := map[string]string{}
 	var mutex sync.Mutex
+	var hangs atomic.Int32
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, batch := range batches(trials) {
 		group.Go(func() error {
-			finished, err := e.runBatch(ctx, batch)
+			finished, err := e.runBatch(ctx, batch, &hangs)
 			mutex.Lock()
 			defer mutex.Unlock()
 			for _, line := range finished {
@@ -98,12 +109,15 @@ func (e Executable) digests(ctx context.Context, trials []trial) (map[string]str
 
 // runBatch gives the matches of finishedLine. A process that crashes takes its counts of
 // native runs with it, so the batch then runs again without the trial that did not finish.
-func (e Executable) runBatch(ctx context.Context, batch []trial) ([][]string, error) {
+func (e Executable) runBatch(ctx context.Context, batch []trial, hangs *atomic.Int32) ([][]string, error) {
 	for len(batch) > 0 {
 		result, err := e.run(ctx, batch...)
 		finished := finishedLine.FindAllStringSubmatch(result.output, -1)
 		if err != nil || result.fault == "" {
 			return finished, err
+		}
+		if result.hung && hangs.Add(1) > mostHangs {
+			return nil, errHangs
 		}
 		culprit := min(len(finished), len(batch)-1)
 		batch = slices.Concat(batch[:culprit], batch[culprit+1:])

@@ -34,7 +34,8 @@ var (
 func (vm *VM) Host(ctx context.Context, isMentioned func(macro string) bool) (Options, error) {
 	// mruby names the folder of a build after it, and calls any but a cross build "host" by default.
 	isCrossBuild := filepath.Base(filepath.Dir(filepath.Dir(vm.CoreLoader))) != "host"
-	if isCrossBuild || len(vm.Tree.Target.Runner) > 0 {
+	isTooSlow := slices.Contains(vm.Defines(), "MRB_GC_STRESS") && !vm.Tree.options.GCStress // that option is left out below
+	if isCrossBuild || len(vm.Tree.Target.Runner) > 0 || isTooSlow {
 		return vm.StandIn(ctx, isMentioned)
 	}
 	own := vm.Tree.options

@@ -1,5 +1,6 @@
 /* The module Harness, through which the suite's scripts report. It is C so that it is quick, and so that it works
    whichever gems the VM has and whichever core methods are broken. It uses only mruby's public API. */
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -359,6 +360,22 @@ is_inline(mrb_state *mrb, mrb_value self)
   return mrb_bool_value(mrb_fixnum_p(mrb_get_arg1(mrb)));
 }
 
+/* Harness.boxes_whole_floats? says whether a Float keeps its last bit in an mrb_value. */
+static mrb_value
+boxes_whole_floats(mrb_state *mrb, mrb_value self)
+{
+  (void)self;
+#ifdef MRB_NO_FLOAT
+  (void)mrb;
+  return mrb_true_value();
+#else
+  mrb_float above_one = (mrb_float)(1 + (sizeof(mrb_float) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON));
+  mrb_value boxed = mrb_float_value(mrb, above_one);
+
+  return mrb_bool_value(mrb_float(boxed) == above_one);
+#endif
+}
+
 /* ---- C frames, for the protocol ---- */
 
 /* Harness.yield(*arguments) { } calls the block from C. */
@@ -418,6 +435,7 @@ mrbaot_install_harness(mrb_state *mrb)
   mrb_define_class_method(mrb, harness, "make", make, MRB_ARGS_REQ(1));
   mrb_define_class_method(mrb, harness, "disturb", disturb, MRB_ARGS_REQ(1));
   mrb_define_class_method(mrb, harness, "inline?", is_inline, MRB_ARGS_REQ(1));
+  mrb_define_class_method(mrb, harness, "boxes_whole_floats?", boxes_whole_floats, MRB_ARGS_NONE());
   mrb_define_class_method(mrb, harness, "yield", yield_from_c, MRB_ARGS_ANY());
   mrb_define_class_method(mrb, harness, "call", call_from_c, MRB_ARGS_ANY());
   mrb_define_class_method(mrb, harness, "depth", frame_count, MRB_ARGS_NONE());

@@ -1,5 +1,6 @@
 # A probe for each field of guards.Behaviour, under its name. Each runs as bytecode in a process of its own,
-# so it may leave the core changed. One that raises counts as false.
+# so it may leave the core changed. One that raises counts as false. Where a trait spans several rules, it holds only if
+# all of them show it, so that a change to one of them turns off that rule and not the others.
 module Traits
   class Secretive
     def peek(other) = other.shared
@@ -98,7 +99,7 @@ module Traits
   def self.ComparesExactly
     return false if FLOATS.empty?
     odd = [24, 53].map { |bits| ((1 << bits) + 1 rescue 1) }
-    odd.any? { |n| (Harness.inline?(n) || !self.FixnumsOnly) && n > n.to_f }
+    odd.any? { |n| (Harness.inline?(n) || !self.FixnumsOnly) && n > n.to_f && n.to_f < n && !(n == n.to_f) }
   end
 
   # Two equal Integers on the heap have different addresses.
@@ -110,18 +111,7 @@ module Traits
     end
   end
 
-  # A double has 52 bits after the point, and a float 23.
-  def self.TruncatesFloats
-    return false if FLOATS.empty?
-    one = FLOATS.first
-    step = one
-    fraction_bits = 0
-    while one + step / 2 > one
-      step /= 2
-      fraction_bits += 1
-    end
-    fraction_bits != 52 && fraction_bits != 23
-  end
+  def self.TruncatesFloats = !Harness.boxes_whole_floats?
 
-  def self.StripsLeadingNUL = "\0a".lstrip == "a"
+  def self.StripsLeadingNUL = "\0a".lstrip == "a" && "\0a".strip == "a"
 end
