@@ -14,7 +14,7 @@ MRuby::Build.new do |conf|
 
   if conf.respond_to?(:picoruby)
     conf.cc.defines += %w[PICORB_PLATFORM_POSIX MRB_TICK_UNIT=4 MRB_TIMESLICE_TICK_COUNT=3]
-    conf.picoruby
+    conf.picoruby(alloc_estalloc: false) # its heap is of a fixed size, and is misaligned on 32 bits
     %w[mruby-posix minimum core].each { |name| conf.gembox name }
   end
   wanted["gems"].each { |dir| conf.gem dir }
