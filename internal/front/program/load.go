@@ -175,6 +175,10 @@ func (l *loader) define(owner *Class, name string, entry Method) *Method {
 	if old := owner.Methods[name]; l.doubtful && (old == nil || l.doubtfulMethods[old] || entry.Kind == Undefined) {
 		l.doubtfulMethods[&entry] = true
 	}
+	if old := owner.Methods[name]; old != nil && old.Kind == CFunction && entry.Kind == CFunction {
+		isCertain := !l.doubtful && !l.doubtfulMethods[old] && entry.Original == name
+		entry.Supersedes = isCertain && old.Library.Bundled && old.Library != l.library && old.Function != entry.Function
+	}
 	owner.Methods[name] = &entry
 	return &entry
 }

@@ -103,6 +103,7 @@ type Method struct {
 	Body       *rite.Irep // for Bytecode
 	Scope      []*Class   // for Bytecode: the lexical scope of constants, innermost first, without Object
 	Function   string     // for CFunction: its name in C
+	Supersedes bool       // for CFunction: it took the place of another bundled library's, as mruby-regexp's String#[] does
 	Ivar       string     // for attr methods, with its @
 	Member     string     // for an accessor that Struct.new or Data.define made; a writer's Original ends in =
 	File       string
