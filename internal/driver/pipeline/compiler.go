@@ -47,12 +47,20 @@ func ForDescription(ctx context.Context, path string, messages io.Writer) (*Comp
 	if err != nil {
 		return nil, err
 	}
-	vm, err := describeVM(ctx, build, build.StandIn, messages)
+	fingerprint, err := fingerprintOf(build)
+	if err != nil {
+		return nil, err
+	}
+	vm, err := describeVM(ctx, build, fingerprint, build.StandIn, messages)
 	return &Compiler{Build: build, VM: vm, Messages: messages, storeFor: func(*gem.Gem) cache.Store { return store }}, err
 }
 
 func newCompiler(ctx context.Context, built *target.VM, messages io.Writer) (*Compiler, error) {
-	vm, err := describeVM(ctx, &built.Build, built.Host, messages)
+	fingerprint, err := cachedFingerprint(ctx, built)
+	if err != nil {
+		return nil, err
+	}
+	vm, err := describeVM(ctx, &built.Build, fingerprint, built.Host, messages)
 	return &Compiler{Build: &built.Build, VM: vm, Messages: messages, storeFor: built.StoreFor}, err
 }
 

@@ -16,15 +16,15 @@ import (
 	"github.com/mrbaot/mrbaot/internal/driver/target"
 )
 
-// kindEvidence is the cache's entry for a layout or for findings. They are small and slow to get again, so they are not trimmed.
+// kindEvidence is the kind of cache entry for what is known of a VM. These are small and slow to get again, so they are not trimmed.
 const kindEvidence = "evidence"
 
 // hostFinder gives the options of a VM that this computer can run, and that does what a build's VM does.
 type hostFinder func(ctx context.Context, isMentioned func(macro string) bool) (target.Options, error)
 
 // describeVM gathers the evidence about a build's VM: from the known trees, from the cache, or by a conformance run.
-func describeVM(ctx context.Context, build *target.Build, findHost hostFinder, messages io.Writer) (guards.VM, error) {
-	vm, sources, err := describeSources(ctx, build)
+func describeVM(ctx context.Context, build *target.Build, fingerprint cache.Key, findHost hostFinder, messages io.Writer) (guards.VM, error) {
+	vm, err := describeSources(ctx, build, fingerprint)
 	if err != nil {
 		return vm, err
 	}
@@ -32,11 +32,11 @@ func describeVM(ctx context.Context, build *target.Build, findHost hostFinder, m
 		vm.Off = []guards.Breach{{Rule: guards.Protocol, Why: "its mrb_callinfo lacks fields that native code writes"}}
 		return vm, nil
 	}
-	if known, isKnown := conformance.Known(sources.Fingerprint()); isKnown && !vm.LooseFloats {
+	if known, isKnown := conformance.Known(fingerprint); isKnown && !vm.LooseFloats {
 		vm.Findings = known.Findings
 		return vm, nil
 	}
-	vm.Findings, err = cachedFindings(ctx, sources, findHost, messages)
+	vm.Findings, err = cachedFindings(ctx, build, findHost, messages)
 	if err != nil && ctx.Err() == nil {
 		// The gems still build, and the next build tries again.
 		vm.Off, err = []guards.Breach{{Rule: guards.Protocol, Why: "the conformance run could not be made: " + err.Error()}}, nil
@@ -44,24 +44,36 @@ func describeVM(ctx context.Context, build *target.Build, findHost hostFinder, m
 	return vm, err
 }
 
-// describeSources gives all of a VM's description but its findings.
-func describeSources(ctx context.Context, build *target.Build) (guards.VM, conformance.Sources, error) {
-	vm, err := guards.Describe(build.SourceRoot, build.Defines())
-	if err != nil {
-		return vm, conformance.Sources{}, err
-	}
+func fingerprintOf(build *target.Build) (cache.Key, error) {
 	sources, err := conformance.ReadSources(build.Root, build.SourceRoot)
-	if err != nil {
-		return vm, sources, err
-	}
-	key := sources.Fingerprint().With("layout").With(build.VMCC...).With(build.Macros...)
-	vm.Layout, err = remembered(ctx, key, func() (guards.Layout, error) {
-		return guards.ReadLayout(func(q guards.Question) (bool, error) { return build.Accepts(ctx, q.Text, q.Preprocess) })
-	})
-	return vm, sources, err
+	return sources.Fingerprint(), err
 }
 
-func cachedFindings(ctx context.Context, sources conformance.Sources, findHost hostFinder, messages io.Writer) (guards.Findings, error) {
+// cachedFingerprint spares each command the reading of a tree's sources: the VM's ID already changes with those that it was built from.
+func cachedFingerprint(ctx context.Context, vm *target.VM) (cache.Key, error) {
+	// A later mrbaot may take fingerprints in another way, and then has others on record.
+	key := vm.ID.With("fingerprint", fmt.Sprint(conformance.KnownTrees()))
+	return remembered(ctx, key, func() (cache.Key, error) { return fingerprintOf(&vm.Build) })
+}
+
+// describeSources gives all of a VM's description but its findings.
+func describeSources(ctx context.Context, build *target.Build, fingerprint cache.Key) (guards.VM, error) {
+	vm, err := guards.Describe(build.SourceRoot, build.Defines())
+	if err != nil {
+		return vm, err
+	}
+	key := fingerprint.With(build.VMCC...).With(build.Macros...)
+	vm.Layout, err = guards.ReadLayout(func(q guards.Question) (bool, error) {
+		return remembered(ctx, key.With(q.Text), func() (bool, error) { return build.Accepts(ctx, q.Text, q.Preprocess) })
+	})
+	return vm, err
+}
+
+func cachedFindings(ctx context.Context, build *target.Build, findHost hostFinder, messages io.Writer) (guards.Findings, error) {
+	sources, err := conformance.ReadSources(build.Root, build.SourceRoot)
+	if err != nil {
+		return guards.Findings{}, err
+	}
 	host, err := findHost(ctx, sources.Mentions)
 	if err != nil {
 		return guards.Findings{}, err
@@ -89,14 +101,13 @@ func cachedFindings(ctx context.Context, sources conformance.Sources, findHost h
 }
 
 // remembered keeps what find gives in the user's cache.
-func remembered[T guards.Layout | guards.Findings](ctx context.Context, key cache.Key, find func() (T, error)) (found T, err error) {
+func remembered[T bool | cache.Key | guards.Findings](ctx context.Context, key cache.Key, find func() (T, error)) (found T, err error) {
 	const name = "evidence.json"
 	store, err := cache.User()
 	if err != nil {
 		return found, err
 	}
-	// With the names of its fields in the key, an entry is not read by an mrbaot that asks other questions.
-	dir, err := store.Entry(ctx, kindEvidence, key.With(fmt.Sprintf("%+v", found)), func(dir string) error {
+	dir, err := store.Entry(ctx, kindEvidence, key, func(dir string) error {
 		evidence, err := find()
 		if err != nil {
 			return err

@@ -38,7 +38,11 @@ func Examine(ctx context.Context, options Options, only func(guards.Rule) bool) 
 	if err != nil {
 		return Examined{}, err
 	}
-	vm, sources, err := describeSources(ctx, &plain.Build)
+	sources, err := conformance.ReadSources(plain.Root, plain.SourceRoot)
+	if err != nil {
+		return Examined{}, err
+	}
+	vm, err := describeSources(ctx, &plain.Build, sources.Fingerprint())
 	if err != nil {
 		return Examined{}, err
 	}
