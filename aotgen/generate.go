@@ -31,10 +31,12 @@ func Generate(o Options) (*Output, error) {
 	gem := emit.Gem{
 		Program: o.Program, Name: o.Library.Name, VM: o.VM, Entry: o.Entry, Loader: o.Loader,
 		Demotes: o.Variant != Widened, Declared: map[*program.Method][]oracle.DeclaredParam{},
+		Gains: map[*program.Method]float64{},
 	}
 	for _, m := range lifted {
 		if m.Start != nil {
 			gem.Starts = append(gem.Starts, m.Start)
+			gem.Gains[m.Method] = m.Gain
 		}
 		if o.Strict {
 			gem.Declared[m.Method] = o.Types.Declared(m.Method)

@@ -2,48 +2,98 @@ package guards
 
 import (
 	"encoding/binary"
-	"hash"
-	"hash/fnv"
 	"math"
+	"math/bits"
 
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
-// Fingerprint is what mrbaot_bodies.c computes for the same bytecode once it is loaded.
-func (vm VM) Fingerprint(irep *rite.Irep) uint32 {
-	h := fnv.New32a()
-	irep.Walk(func(r *rite.Irep) { vm.mix(h, r) })
-	return h.Sum32()
+// digest is the hash of mrbaot_bodies.c. It takes four bytes at a time, since a short run pays for each step.
+type digest uint32
+
+func (d *digest) addWord(word uint32) {
+	const goldenRatio = 0x9e3779b1
+	*d = digest((bits.RotateLeft32(uint32(*d), 13) ^ word) * goldenRatio)
 }
 
-func (vm VM) mix(h hash.Hash32, r *rite.Irep) {
-	number := func(data []byte, n uint64) []byte { return binary.LittleEndian.AppendUint64(data, n) }
-	data := number(nil, uint64(r.NLocals)|uint64(r.NRegs)<<16|uint64(len(r.Handlers))<<32)
-	data = append(data, r.Code...)
-	for _, handler := range r.Handlers {
-		data = append(data, 0)
-		if handler.Ensure {
-			data[len(data)-1] = 1
+func (d *digest) addLong(n uint64) {
+	d.addWord(uint32(n))
+	d.addWord(uint32(n >> 32))
+}
+
+// addBytes ends with a word that holds the last bytes behind the lowest bits of the length.
+func (d *digest) addBytes(data []byte) {
+	last := uint32(len(data))
+	for ; len(data) >= 4; data = data[4:] {
+		d.addWord(binary.LittleEndian.Uint32(data))
+	}
+	for _, b := range data {
+		last = last<<8 | uint32(b)
+	}
+	d.addWord(last)
+}
+
+func nameHash(name string) uint32 {
+	var d digest
+	d.addBytes([]byte(name))
+	return uint32(d)
+}
+
+// NameSlots gives the hash table in which the runtime finds a name's place in a list. A slot holds that index plus one, or 0.
+func NameSlots(names []string) []int {
+	slots := make([]int, 2*len(names)+1)
+	for i, name := range names {
+		slot := int(uint64(nameHash(name)) * uint64(len(slots)) >> 32)
+		for slots[slot] != 0 {
+			slot = (slot + 1) % len(slots)
 		}
+		slots[slot] = i + 1
+	}
+	return slots
+}
+
+// Fingerprint is what mrbaot_bodies.c computes for the same bytecode once it is loaded.
+func (vm VM) Fingerprint(irep *rite.Irep) uint32 {
+	var d digest
+	irep.Walk(func(r *rite.Irep) {
+		d.addWord(uint32(r.NLocals) | uint32(r.NRegs)<<16)
+		d.addBytes(codeWithHandlers(r))
+		for _, name := range r.Syms {
+			d.addWord(nameHash(name))
+		}
+		for _, literal := range r.Pool {
+			vm.addLiteral(&d, literal)
+		}
+	})
+	return uint32(d)
+}
+
+// codeWithHandlers gives the bytes as the VM keeps them.
+func codeWithHandlers(r *rite.Irep) []byte {
+	data := append([]byte(nil), r.Code...)
+	for _, handler := range r.Handlers {
+		kind := byte(0)
+		if handler.Ensure {
+			kind = 1
+		}
+		data = append(data, kind)
 		for _, pc := range []int{handler.Begin, handler.End, handler.Target} {
 			data = binary.BigEndian.AppendUint32(data, uint32(pc))
 		}
 	}
-	for _, name := range r.Syms {
-		data = append(number(data, uint64(len(name))), name...)
-	}
-	for _, literal := range r.Pool {
-		switch literal.Kind {
-		case rite.StringLiteral:
-			data = append(number(data, uint64(len(literal.Text))), literal.Text...)
-		case rite.IntLiteral:
-			data = number(data, uint64(literal.Int))
-		case rite.FloatLiteral:
-			if vm.Float32 {
-				literal.Float = float64(float32(literal.Float))
-			}
-			data = number(data, math.Float64bits(literal.Float))
+	return data
+}
+
+func (vm VM) addLiteral(d *digest, literal rite.Literal) {
+	switch literal.Kind {
+	case rite.StringLiteral:
+		d.addBytes([]byte(literal.Text))
+	case rite.IntLiteral:
+		d.addLong(uint64(literal.Int))
+	case rite.FloatLiteral:
+		if vm.Float32 {
+			literal.Float = float64(float32(literal.Float))
 		}
+		d.addLong(math.Float64bits(literal.Float))
 	}
-	h.Write(data)
 }

@@ -31,6 +31,12 @@ var (
 		Code: "(aot_is(S, $0, $1) || mrbaot_holds_for(S, $0, $2))",
 	})
 
+	// HasSymbol is for a Symbol that bytecode interns as it runs. Only the VM does that, so that it gets the same number.
+	HasSymbol = define(Op{
+		Name: "has_symbol", Args: reps{Token}, Result: Bool, Effects: Reads, Cost: 6,
+		Code: "(aot_is_live_symbol(S->mrb, $0) || mrbaot_miss_symbol(S))",
+	})
+
 	ClassOf = define(Op{
 		Name: "class_of", Args: reps{Boxed}, Result: Boxed, Cost: 20,
 		Code: "mrb_obj_value(mrb_obj_class(S->mrb, $0))",

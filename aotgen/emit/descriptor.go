@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/base/ctext"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/front/program"
@@ -63,6 +65,7 @@ func (out *file) descriptor() (string, error) {
 	}
 	text.WriteString(";\n\n")
 	array(&text, "uint32_t name_starts", numbers(nameStarts))
+	array(&text, "uint16_t name_slots", numbers(guards.NameSlots(out.symbols.items)))
 	array(&text, "aot_class classes", classes)
 	array(&text, "aot_body bodies", bodies)
 	array(&text, "aot_hook hooks", hooks)
@@ -84,12 +87,12 @@ func (out *file) descriptor() (string, error) {
 	}
 	fmt.Fprintf(&text, `
 static const aot_gem gem = {
-  names, name_starts, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes, AOT_POLL, AOT_UNMET,
-  %d, %d, %d, %d, %d, %d, %d,
+  names, name_starts, name_slots, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes, AOT_POLL, AOT_UNMET,
+  %d, %d, %d, %d, %d, %d, %d, %d,
   AOT_STATE_LAYOUT(gem_state), %s, %s,
 };
 
-`, len(out.symbols.items), kindCount+len(classes), len(bodies), len(deps), len(methods), len(resumes), len(declared), block, out.gemFlags())
+`, len(out.symbols.items), kindCount+len(classes), len(bodies), len(groups), len(deps), len(methods), len(resumes), len(declared), block, out.gemFlags())
 	return text.String(), nil
 }
 
@@ -111,6 +114,7 @@ func (out *file) gemFlags() string {
 }
 
 func (out *file) methodRows(groupOf map[*ssa.Func]int) (rows []string) {
+	var waits policy.Waits
 	for i, f := range out.Starts {
 		m := f.Method
 		aspec := 0
@@ -125,8 +129,12 @@ func (out *file) methodRows(groupOf map[*ssa.Func]int) (rows []string) {
 		if f.TakesMemory && f.Stride == 0 {
 			marked = f.Marked
 		}
-		rows = append(rows, fmt.Sprintf("{%s, enter_%d, %#x, %d, %d, %d, %d, %d, %d, %d, %d, %d},", f.Name, i, aspec,
-			out.class(m.Owner), out.symbols.add(m.Name), out.bodies.add(m.Body), groupOf[f], window, f.Frames, marked, f.Stride, flags))
+		wait := 0 // a signature is enforced from the first call
+		if flags&methodIsStrict == 0 {
+			wait = waits.Calls(f, out.Gains[m])
+		}
+		rows = append(rows, fmt.Sprintf("{%s, enter_%d, %#x, %d, %d, %d, %d, %d, %d, %d, %d, %d, %d},", f.Name, i, aspec,
+			out.class(m.Owner), out.symbols.add(m.Name), out.bodies.add(m.Body), groupOf[f], wait, window, f.Frames, marked, f.Stride, flags))
 	}
 	return rows
 }

@@ -23,6 +23,8 @@ type Gem struct {
 	Entry, Loader string
 	Starts        []*ssa.Func
 	Funcs         []*ssa.Func // all of them, callees first
+	// Gains holds what a call of each method is expected to save, in machine instructions.
+	Gains map[*program.Method]float64
 	// Demotes lets a method that keeps leaving native code go back to bytecode.
 	Demotes bool
 	// Declared holds what aot_strict enforces.
@@ -153,7 +155,7 @@ func (out *file) state() string {
 		{"const struct RProc *bodies", len(out.bodies.items)},
 		{"aot_shadow shadows", len(out.hooks)},
 		{"mrb_sym symbols", len(out.symbols.items)},
-		{"uint32_t checked", len(out.Starts) + out.groups},
+		{"uint32_t checked", 2*len(out.Starts) + out.groups},
 		{"int32_t debts", len(out.Starts)},
 		{"uint8_t held", len(out.deps.items)/8 + 1},
 	} {

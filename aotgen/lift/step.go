@@ -2,6 +2,7 @@ package lift
 
 import (
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -35,7 +36,10 @@ func (l *lifter) step() {
 		l.finish(in.A, abstract.Bool(in.Op == rite.LoadTrue))
 	case rite.LoadInt:
 		l.finish(in.A, l.IntLiteral(in.Int))
-	case rite.LoadSym, rite.Symbol:
+	case rite.Symbol:
+		l.Require(l.Emit(guards.HasSymbol, build.SymbolToken(in.Sym)), report.Instruction, "the VM makes the Symbol :"+in.Sym)
+		l.finish(in.A, abstract.Symbol(in.Sym))
+	case rite.LoadSym:
 		l.finish(in.A, abstract.Symbol(in.Sym))
 	case rite.LoadLiteral:
 		l.finish(in.A, l.numberLiteral(f.irep.Pool[in.B]))

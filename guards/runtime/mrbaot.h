@@ -136,6 +136,7 @@ typedef struct {
   mrb_func_t entry;
   uint32_t params;
   uint16_t owner, name, body, group;
+  uint16_t wait;           /* calls that run as bytecode before its facts are checked */
   uint16_t window, frames; /* the words and VM frames that it needs before any recursion */
   uint16_t marked;         /* of those words, the ones for roots; 0 if it takes too little memory to clear them */
   uint8_t stride;          /* the least words of window that recursion takes for a frame; 0 without recursion */
@@ -159,6 +160,7 @@ typedef struct {
 typedef struct {
   const char *names;           /* of the symbols, one after the other */
   const uint32_t *name_starts; /* and the end of the last */
+  const uint16_t *name_slots;  /* a hash table of 2 * n_symbols + 1 slots: each a symbol plus one, or 0 */
   const aot_class *classes;
   const aot_body *bodies;
   const aot_hook *hooks;
@@ -172,7 +174,7 @@ typedef struct {
   const uint8_t *recipes;
   const volatile mrb_bool *poll; /* a stand-in for the scheduler's flag, or NULL */
   uint8_t *unmet;                /* for statistics, a mark for each dep that has failed; or NULL */
-  uint16_t n_symbols, n_classes, n_bodies, n_deps, n_methods, n_resumes, n_declared;
+  uint16_t n_symbols, n_classes, n_bodies, n_groups, n_deps, n_methods, n_resumes, n_declared;
   /* Where the arrays of the gem's own state are. */
   uint32_t size, at_symbols, at_classes, at_alike, at_bodies, at_shadows, at_constants, at_functions, at_checked,
       at_debts, at_held;

@@ -1,49 +1,85 @@
-/* Recognises bytecode, by FNV-1a over what gives it its meaning. guards.Fingerprint is the other half. */
+/* Recognises bytecode, by a hash of what gives it its meaning. guards/fingerprint.go is the other half. */
 #include "mrbaot_private.h"
 
-static uint32_t
-mix(uint32_t hash, const void *data, size_t size)
+AOT_INLINE uint32_t
+add_word(uint32_t hash, uint32_t word)
 {
-  for (const uint8_t *byte = (const uint8_t *)data; size--; byte++) hash = (hash ^ *byte) * 16777619u;
-  return hash;
+  const uint32_t golden_ratio = 0x9e3779b1u;
+  return ((hash << 13 | hash >> 19) ^ word) * golden_ratio;
 }
 
 static uint32_t
-mix_number(uint32_t hash, uint64_t n)
+add_long(uint32_t hash, uint64_t n)
 {
-  for (int i = 0; i < 8; i++, n >>= 8) hash = (hash ^ (uint8_t)n) * 16777619u;
-  return hash;
+  return add_word(add_word(hash, (uint32_t)n), (uint32_t)(n >> 32));
 }
 
-static uint32_t
-fingerprint(mrb_state *mrb, uint32_t hash, const mrb_irep *irep)
+static inline uint32_t
+add_bytes(uint32_t hash, const void *data, size_t size)
 {
-  hash = mix_number(hash, irep->nlocals | (uint32_t)irep->nregs << 16 | (uint64_t)irep->clen << 32);
-  hash = mix(hash, irep->iseq, irep->ilen + irep->clen * sizeof(struct mrb_irep_catch_handler));
-  for (int i = 0; irep->syms && i < irep->slen; i++) {
-    mrb_int length = 0;
-    const char *name = irep->syms[i] ? mrb_sym_name_len(mrb, irep->syms[i], &length) : NULL;
-    hash = mix(mix_number(hash, (uint64_t)length), name, (size_t)length);
-  }
-  for (int i = 0; i < irep->plen; i++) {
-    uint32_t type = irep->pool[i].tt;
-    if (!(type & IREP_TT_NFLAG))
-      hash = mix(mix_number(hash, type >> 2), irep->pool[i].u.str, type >> 2);
-    else if (type == IREP_TT_INT32)
-      hash = mix_number(hash, (uint64_t)(int64_t)irep->pool[i].u.i32);
-    else if (type == IREP_TT_INT64)
-      hash = mix_number(hash, (uint64_t)irep->pool[i].u.i64);
-#ifndef MRB_NO_FLOAT
-    else if (type == IREP_TT_FLOAT) {
-      union {
-        double number;
-        uint64_t bits;
-      } literal = {(double)irep->pool[i].u.f};
-      hash = mix_number(hash, literal.bits);
+  const uint8_t *byte = (const uint8_t *)data;
+  uint32_t last = (uint32_t)size;
+  for (; size >= 4; size -= 4, byte += 4)
+    hash = add_word(hash, byte[0] | (uint32_t)byte[1] << 8 | (uint32_t)byte[2] << 16 | (uint32_t)byte[3] << 24);
+  while (size--) last = last << 8 | *byte++;
+  return add_word(hash, last);
+}
+
+/* Most names of the gem's table are in its bodies. To note them here costs far less than to ask the VM for each. */
+static void
+learn_symbol(const aot_state *S, mrb_sym symbol, const char *name, size_t length, uint32_t hash)
+{
+  const aot_gem *gem = S->gem;
+  mrb_sym *symbols = AOT_PART(S, mrb_sym, symbols);
+  uint32_t slots = 2u * gem->n_symbols + 1;
+  uint32_t slot = (uint32_t)((uint64_t)hash * slots >> 32);
+  for (; gem->name_slots[slot]; slot = slot + 1 == slots ? 0 : slot + 1) {
+    int index = gem->name_slots[slot] - 1;
+    if (symbols[index] == symbol) return;
+    const uint32_t *start = gem->name_starts + index;
+    if (start[1] - start[0] == length && memcmp(gem->names + start[0], name, length) == 0) {
+      symbols[index] = symbol;
+      return;
     }
-#endif
   }
-  for (int i = 0; i < irep->rlen; i++) hash = fingerprint(mrb, hash, irep->reps[i]);
+}
+
+static uint32_t
+add_symbol(const aot_state *S, uint32_t hash, mrb_sym symbol)
+{
+  mrb_int length = 0;
+  const char *name = symbol ? mrb_sym_name_len(S->mrb, symbol, &length) : NULL;
+  uint32_t name_hash = add_bytes(0, name, (size_t)length);
+  if (name) learn_symbol(S, symbol, name, (size_t)length, name_hash);
+  return add_word(hash, name_hash);
+}
+
+static uint32_t
+add_literal(uint32_t hash, const mrb_irep *irep, int index)
+{
+  uint32_t type = irep->pool[index].tt;
+  if (!(type & IREP_TT_NFLAG)) return add_bytes(hash, irep->pool[index].u.str, type >> 2);
+  if (type == IREP_TT_INT32) return add_long(hash, (uint64_t)(int64_t)irep->pool[index].u.i32);
+  if (type == IREP_TT_INT64) return add_long(hash, (uint64_t)irep->pool[index].u.i64);
+#ifndef MRB_NO_FLOAT
+  if (type == IREP_TT_FLOAT) {
+    double number = (double)irep->pool[index].u.f;
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return add_long(hash, bits);
+  }
+#endif
+  return hash;
+}
+
+static uint32_t
+fingerprint(const aot_state *S, uint32_t hash, const mrb_irep *irep)
+{
+  hash = add_word(hash, irep->nlocals | (uint32_t)irep->nregs << 16);
+  hash = add_bytes(hash, irep->iseq, irep->ilen + irep->clen * sizeof(struct mrb_irep_catch_handler));
+  for (int i = 0; irep->syms && i < irep->slen; i++) hash = add_symbol(S, hash, irep->syms[i]);
+  for (int i = 0; i < irep->plen; i++) hash = add_literal(hash, irep, i);
+  for (int i = 0; i < irep->rlen; i++) hash = fingerprint(S, hash, irep->reps[i]);
   return hash;
 }
 
@@ -68,7 +104,7 @@ mrbaot_is_body(aot_state *S, const struct RProc *p, int body)
     return p->body.irep == known->body.irep && p->e.env == known->e.env && p->upper == known->upper;
   }
   if (!mrbaot_is_plain_method(p)) return 0;
-  if (fingerprint(S->mrb, 2166136261u, p->body.irep) != S->gem->bodies[body].fingerprint) return 0;
+  if (fingerprint(S, 0, p->body.irep) != S->gem->bodies[body].fingerprint) return 0;
   if (p->upper) mrbaot_keep(S, (void *)p); /* a handwritten one is in read-only memory */
   AOT_PART(S, const struct RProc *, bodies)[body] = p;
   return 1;

@@ -23,11 +23,12 @@ void mrbaot_self_test(mrb_state *mrb);
 enum { AOT_SLEEPS = sizeof(void *) == 4 };
 /* Gives the whole state, or NULL if there is no room for it. */
 aot_state *mrbaot_wake(mrb_state *mrb, const aot_state *asleep);
-/* These keep an object, a Symbol or a class of the gem's table alive for as long as the state. */
+/* These keep an object, or a class of the gem's table, alive for as long as the state. */
 void mrbaot_keep(aot_state *S, void *object);
-void mrbaot_keep_value(aot_state *S, mrb_value v);
 void mrbaot_keep_class(aot_state *S, int index, mrb_value c);
 struct RProc *mrbaot_native_proc(aot_state *S, mrb_func_t function);
+/* Puts the bytecode back, where the method's class still has this native proc. */
+void mrbaot_uninstall(aot_state *S, const aot_method *method, const struct RProc *native);
 
 /* ---- mrbaot_names.c ---- */
 
@@ -35,13 +36,26 @@ struct RProc *mrbaot_native_proc(aot_state *S, mrb_func_t function);
 mrb_sym mrbaot_find_symbol(const aot_state *S, int index);
 /* Makes a symbol ready for native code to read from the state. */
 void mrbaot_use_symbol(aot_state *S, int index);
-/* NULL if the class is not defined yet. */
-struct RClass *mrbaot_class(aot_state *S, int index);
+struct RClass *mrbaot_find_class(aot_state *S, int index);
 /* A class's own variable or constant; undef if it has none. */
 mrb_value mrbaot_own_variable(const struct RClass *c, mrb_sym name);
-/* True if a link in a chain of ancestors is the class, or stands in for it. */
-int mrbaot_stands_for(const struct RClass *link, const struct RClass *c);
 int mrbaot_inherits(const struct RClass *c, const struct RClass *ancestor);
+
+/* NULL if the class is not defined yet. */
+static inline struct RClass *
+mrbaot_class(aot_state *S, int index)
+{
+  AOT_ASSERT(index < S->gem->n_classes);
+  struct RClass *c = AOT_PART(S, struct RClass *, classes)[index];
+  return c ? c : mrbaot_find_class(S, index);
+}
+
+/* True if a link in a chain of ancestors is the class, or stands in for it. */
+static inline int
+mrbaot_stands_for(const struct RClass *link, const struct RClass *c)
+{
+  return mrbaot_link_owner(link) == c;
+}
 
 /* ---- mrbaot_bodies.c ---- */
 
@@ -66,13 +80,15 @@ int mrbaot_class_variable_holds(aot_state *S, const aot_dep *dep);
 
 /* ---- mrbaot_readers.c ---- */
 
+int mrbaot_has_reader_names(mrb_value notes);
 /* True if the method of that name may call a reader of frames by a name that the compiler did not know as one. */
 int mrbaot_may_reach_reader(const aot_state *S, const struct RProc *method, mrb_sym name);
 
 /* ---- mrbaot_deps.c ---- */
 
-/* `checked` has a stamp for each method, and then one for each group: the epoch in which it was found to hold. A method
-   that was found not to has that plus one. */
+/* `checked` has a stamp for each method, then a count of calls for each, then a stamp for each group. A stamp is the
+   epoch in which the facts were found to hold. A method that has been called in an epoch, but not admitted, has that
+   plus one. */
 AOT_INLINE uint32_t *
 aot_method_stamp(const aot_state *S, const aot_method *method)
 {
@@ -80,14 +96,23 @@ aot_method_stamp(const aot_state *S, const aot_method *method)
 }
 
 AOT_INLINE uint32_t *
+aot_method_calls(const aot_state *S, const aot_method *method)
+{
+  return aot_method_stamp(S, method) + S->gem->n_methods;
+}
+
+AOT_INLINE uint32_t *
 aot_group_stamp(const aot_state *S, int group)
 {
-  return AOT_PART(S, uint32_t, checked) + S->gem->n_methods + group;
+  return AOT_PART(S, uint32_t, checked) + 2 * S->gem->n_methods + group;
 }
+
+/* Has each method and each group checked again when it is next needed, though what holds need not be looked up. */
+void mrbaot_forget_stamps(aot_state *S);
 
 /* Checks those facts of a group, and of the groups that it calls, that have not been checked in this epoch. */
 int mrbaot_check(aot_state *S, int group);
-/* Checks that too, and that the bytecode is what the method was compiled from. It stamps the method. */
+/* Checks that too, and that the bytecode is what the method was compiled from. */
 int mrbaot_check_method(aot_state *S, const aot_method *method, const struct RProc *bytecode);
 
 AOT_INLINE int
@@ -98,9 +123,6 @@ aot_group_holds(aot_state *S, int group)
 
 /* ---- mrbaot_admit.c ---- */
 
-/* What checks take, in instructions. */
-enum { AOT_COST_FACT = 300, AOT_COST_SYMBOL = 400, AOT_COST_BODY_BYTE = 12 };
-
 AOT_INLINE int
 aot_is_admitted(const aot_state *S, const aot_method *method)
 {
@@ -109,13 +131,6 @@ aot_is_admitted(const aot_state *S, const aot_method *method)
 
 /* For a method whose frame is on top, and that is not admitted. False if this call must run as bytecode. */
 int mrbaot_admit(aot_state *S, const aot_method *method);
-
-/* What native code gains pays for later checks. This comes before each run, while `laps` is still the last one's. */
-AOT_INLINE void
-aot_count_last_run(aot_state *S)
-{
-  S->facts.work += 1 + S->laps;
-}
 
 MRB_END_DECL
 

@@ -42,10 +42,8 @@ is_held(const aot_state *S, int dep)
 static int
 check_dep(aot_state *S, int index)
 {
-  if (is_held(S, index)) return 1;
   const aot_dep *dep = &S->gem->deps[index];
   int has_receiver = dep->receiver != AOT_NONE;
-  S->facts.spent += AOT_COST_FACT;
   if (!holds(S, dep, has_receiver ? mrbaot_class(S, dep->receiver) : NULL)) {
     if (S->gem->unmet) S->gem->unmet[index] = 1;
     return 0;
@@ -67,7 +65,7 @@ check_group(aot_state *S, int index)
   const uint16_t *symbols = callees + group->groups;
 
   for (int i = 0; i < group->deps; i++) {
-    if (!check_dep(S, deps[i])) return 0;
+    if (!is_held(S, deps[i]) && !check_dep(S, deps[i])) return 0;
   }
   for (int i = 0; i < group->groups; i++) {
     if (!check_group(S, callees[i])) return 0;
@@ -94,6 +92,7 @@ begin_epoch(aot_state *S, uint32_t epoch)
 {
   S->facts.epoch = epoch;
   S->facts.notes = mrbaot_kept(S->mrb, MRBAOT_KEY_NOTES);
+  S->facts.has_reader_names = (uint8_t)mrbaot_has_reader_names(S->facts.notes);
   memset(S->facts.lookups, 0, sizeof S->facts.lookups);
   memset(AOT_PART(S, struct RClass *, alike), 0, S->gem->n_classes * sizeof(struct RClass *));
   memset(AOT_PART(S, uint8_t, held), 0, S->gem->n_deps / 8u + 1);
@@ -144,9 +143,19 @@ int
 mrbaot_check_method(aot_state *S, const aot_method *method, const struct RProc *bytecode)
 {
   request r = {S, method->group, method, bytecode};
-  int ok = check(r);
-  *aot_method_stamp(S, method) = S->facts.epoch + !ok;
-  return ok;
+  return check(r);
+}
+
+void
+mrbaot_forget_stamps(aot_state *S)
+{
+  const aot_gem *gem = S->gem;
+  memset(aot_group_stamp(S, 0), 0, gem->n_groups * sizeof(uint32_t));
+  for (const aot_method *method = gem->methods; method < gem->methods + gem->n_methods; method++) {
+    /* One that was admitted has done its waiting, and one that failed starts it again. */
+    if (*aot_method_calls(S, method) > method->wait) *aot_method_calls(S, method) = 0;
+    *aot_method_stamp(S, method) |= 1;
+  }
 }
 
 /* ---- other classes than those that the facts name ---- */

@@ -37,7 +37,6 @@ open_window(aot_state *S, const aot_method *method, int first_free, int frames_a
   ci->stack = S->window + slots;
 
   S->arena = mrb_gc_arena_save(mrb);
-  aot_count_last_run(S);
   S->laps = 0;
 #ifdef MRB_USE_TASK_SCHEDULER
   S->poll = &mrb->task.switching;

@@ -10,12 +10,11 @@ typedef struct aot_state aot_state;
 
 /* What a gem's state keeps for its checks. */
 typedef struct {
-  uint32_t epoch;   /* that `notes`, `lookups` and the state's `alike` and `held` are valid for */
-  mrb_value notes;  /* the hooks' String, or nil */
-  mrb_sym attached; /* the name under which a singleton class holds its object, or 0 until it is needed */
-  uint32_t work;    /* runs and laps of native code that the balance has not been credited with */
-  int32_t balance;  /* instructions that checks may take */
-  int32_t spent;    /* instructions that checks have taken, and the balance has not been charged with */
+  uint32_t epoch;           /* that `notes`, `lookups` and the state's `alike` and `held` are valid for */
+  mrb_value notes;          /* the hooks' String, or nil */
+  mrb_sym attached;         /* the name under which a singleton class holds its object, or 0 until it is needed */
+  mrb_sym symbol_count;     /* the VM's, plus one, when a name was first found missing; or 0 */
+  uint8_t has_reader_names; /* some note gives a reader of frames a name */
   struct {
     const struct RClass *c;
     uint16_t dep;
@@ -28,9 +27,30 @@ int mrbaot_conforms(aot_state *S, struct RClass *c, int index);
 /* True if a dep that was made for Object holds for the class of v. */
 int mrbaot_holds_for(aot_state *S, mrb_value v, int dep);
 
+/* False for a symbol of the gem's table that the VM did not have when it was looked for, or has collected since.
+   The number of a collected Symbol is not used again. */
+static inline int
+aot_is_live_symbol(mrb_state *mrb, mrb_sym symbol)
+{
+#if defined(MRB_SYMBOL_MAX) && MRB_SYMBOL_MAX > 0
+  return mrb_sym_name_len(mrb, symbol, NULL) != NULL;
+#else
+  (void)mrb;
+  return symbol != 0;
+#endif
+}
+
+/* Native code is about to leave the making of a Symbol to the VM, so the next check looks for it again. Gives 0. */
+int mrbaot_miss_symbol(aot_state *S);
+
 /* From now on mrbaot_epoch moves whenever a lookup of the name from class c may find something else, or c is freed.
    So a cache by class and name is valid until it does. This neither allocates nor raises. */
-void mrbaot_watch(const struct RClass *c, mrb_sym name);
+static inline void
+mrbaot_watch(const struct RClass *c, mrb_sym name)
+{
+  mrbaot_watch_ancestors(c);
+  mrbaot_set_bit(mrbaot_watched_names, mrbaot_filter_bit(name));
+}
 
 /* True if a C function that a lookup of the name has found is one of the core's that read their caller's frame, or that
    run another method in their own. This neither allocates nor raises. */

@@ -61,6 +61,18 @@ mrbaot_move_epoch(void)
   MRBAOT_ADD(mrbaot_changes, 1);
 }
 
+static inline int
+mrbaot_has_bit(const uint32_t *filter, uint32_t bit)
+{
+  return filter[bit / 32] >> bit % 32 & 1;
+}
+
+static inline void
+mrbaot_set_bit(uint32_t *filter, uint32_t bit)
+{
+  if (!mrbaot_has_bit(filter, bit)) MRBAOT_SET_BITS(filter[bit / 32], (uint32_t)1 << bit % 32);
+}
+
 /* Most symbols are numbered from 1, and get a bit each. A short name is packed into the higher bits of its number. */
 static inline uint32_t
 mrbaot_filter_bit(mrb_sym name)
@@ -71,8 +83,7 @@ mrbaot_filter_bit(mrb_sym name)
 static inline int
 mrbaot_is_watched_name(mrb_sym name)
 {
-  uint32_t bit = mrbaot_filter_bit(name);
-  return mrbaot_watched_names[bit / 32] >> bit % 32 & 1;
+  return mrbaot_has_bit(mrbaot_watched_names, mrbaot_filter_bit(name));
 }
 
 /* A chain of ancestors holds a stand-in for each module, and for a class that has had one prepended. */
@@ -357,31 +368,49 @@ mrbaot_is_core(mrb_state *mrb, struct RClass *c)
          c == mrbaot_named(mrb, "Method") || c == mrbaot_named(mrb, "UnboundMethod");
 }
 
-/* The first C function that a core class had under a name is the builtin. */
-static void
-mrbaot_note_replacement(mrb_state *mrb, struct RClass *c, mrb_sym name)
+/* Few definitions replace a C method, and a search for each would slow the opening of a VM. So each C method sets a bit
+   here, by its class and name. */
+static uint32_t mrbaot_c_methods[MRBAOT_FILTER_WORDS];
+
+static inline uint32_t
+mrbaot_c_method_bit(const struct RClass *c, mrb_sym name)
 {
-  if (!mrb->stack_err) return; /* the core is still defining its own */
+  const uint32_t golden_ratio = 0x9e3779b1u;
+  return (((uint32_t)(uintptr_t)c + name * 0x10001u) * golden_ratio >> 16) % (MRBAOT_FILTER_WORDS * 32);
+}
+
+static inline void
+mrbaot_add_c_method(const struct RClass *c, mrb_sym name)
+{
+  mrbaot_set_bit(mrbaot_c_methods, mrbaot_c_method_bit(c, name));
+}
+
+static inline int
+mrbaot_may_replace_c_method(mrb_state *mrb, const struct RClass *c, mrb_sym name)
+{
+  int is_core_defined = mrb->stack_err != NULL;
+  return is_core_defined && mrbaot_has_bit(mrbaot_c_methods, mrbaot_c_method_bit(c, name));
+}
+
+/* The first C function that a core class had under a name is the builtin. `p` is on its way into the class, or NULL. */
+static __attribute__((noinline)) void
+mrbaot_note_replacement(mrb_state *mrb, struct RClass *c, mrb_sym name, const struct RProc *p)
+{
   mrb_func_t old = mrbaot_own_function(mrb, c, name);
-  if (old && mrbaot_is_core(mrb, c)) mrbaot_add_note(mrb, c, name, old);
+  if (!old || !mrbaot_is_core(mrb, c)) return;
+  int arena = mrb_gc_arena_save(mrb);
+  if (p) mrb_gc_protect(mrb, mrb_obj_value((void *)p));
+  mrbaot_add_note(mrb, c, name, old);
+  mrb_gc_arena_restore(mrb, arena);
 }
 
 MRB_API void
 mrb_define_method_raw(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method_t m)
 {
-  /* Some programs give each object methods of its own. */
-  int is_of_one_object =
-      c->tt == MRB_TT_SCLASS && c->super && c->super->tt == MRB_TT_CLASS && c->super != mrb->module_class;
-  if (is_of_one_object) {
-    mrbaot_vm_define(mrb, c, name, m);
-    return;
-  }
-  const struct RProc *p = MRB_METHOD_PROC_P(m) ? MRB_METHOD_PROC(m) : NULL;
-  int arena = mrb_gc_arena_save(mrb);
-  if (p) mrb_gc_protect(mrb, mrb_obj_value((void *)p));
-  mrbaot_note_replacement(mrb, c, name);
+  if (mrbaot_may_replace_c_method(mrb, c, name))
+    mrbaot_note_replacement(mrb, c, name, MRB_METHOD_PROC_P(m) ? MRB_METHOD_PROC(m) : NULL);
+  if (MRB_METHOD_FUNC_P(m)) mrbaot_add_c_method(c, name);
   mrbaot_vm_define(mrb, c, name, m);
-  mrb_gc_arena_restore(mrb, arena);
 }
 
 /* An alias or a module function is a copy of the bytecode, since its frame has another name or class. */
@@ -402,20 +431,26 @@ mrb_alias_method(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_sym old_nam
   mrbaot_vm_alias(mrb, c, name, old_name);
 }
 
-MRB_API void
-mrb_remove_method(mrb_state *mrb, struct RClass *c, mrb_sym name)
+static void
+mrbaot_note_removal(mrb_state *mrb, struct RClass *c, mrb_sym name)
 {
 #if !defined(MRB_NO_METHOD_CACHE) && !defined(MRB_PROC_ALIAS)
   /* One VM goes on calling a removed method while it is cached, so the note must not be what caches it. */
   int was_cached = 0;
   for (int i = 0; i < MRB_METHOD_CACHE_SIZE; i++) was_cached |= mrb->cache[i].c == c && mrb->cache[i].mid == name;
-#endif
-  mrbaot_note_replacement(mrb, c, name);
-#if !defined(MRB_NO_METHOD_CACHE) && !defined(MRB_PROC_ALIAS)
+  mrbaot_note_replacement(mrb, c, name, NULL);
   for (int i = 0; !was_cached && i < MRB_METHOD_CACHE_SIZE; i++) {
     if (mrb->cache[i].c == c && mrb->cache[i].mid == name) mrb->cache[i].c = NULL;
   }
+#else
+  mrbaot_note_replacement(mrb, c, name, NULL);
 #endif
+}
+
+MRB_API void
+mrb_remove_method(mrb_state *mrb, struct RClass *c, mrb_sym name)
+{
+  if (mrbaot_may_replace_c_method(mrb, c, name)) mrbaot_note_removal(mrb, c, name);
   mrbaot_vm_remove(mrb, c, name);
 }
 
@@ -444,14 +479,16 @@ MRB_END_DECL
 void
 mrb_mt_init_rom(mrb_state *mrb, struct RClass *c, const mrb_mt_entry *entries, int size)
 {
-  if (!mrb->bootstrapping && mrbaot_is_core(mrb, c)) {
-    for (int i = 0; i < size; i++) mrbaot_note_replacement(mrb, c, entries[i].key);
-    mrbaot_vm_init_rom(mrb, c, entries, size);
-    mrb_mc_clear_by_class(mrb, c); /* of what the notes looked up */
+  int has_searched = 0;
+  for (int i = 0; i < size; i++) {
+    if (mrbaot_may_replace_c_method(mrb, c, entries[i].key)) {
+      mrbaot_note_replacement(mrb, c, entries[i].key, NULL);
+      has_searched = 1;
+    }
+    mrbaot_add_c_method(c, entries[i].key);
   }
-  else {
-    mrbaot_vm_init_rom(mrb, c, entries, size);
-  }
+  mrbaot_vm_init_rom(mrb, c, entries, size);
+  if (has_searched) mrb_mc_clear_by_class(mrb, c);
   mrbaot_note_change(mrb, c);
 }
 #define MRBAOT_ROM_mrb_state mrbaot_vm_init_rom(mrb_state

@@ -23,16 +23,10 @@ mrbaot_keep_class(aot_state *S, int index, mrb_value c)
 }
 
 void
-mrbaot_keep_value(aot_state *S, mrb_value v)
-{
-  AOT_ASSERT(RARRAY_LEN(S->roots) >= root_of_class(S->gem->n_classes));
-  mrb_ary_push(S->mrb, S->roots, v);
-}
-
-void
 mrbaot_keep(aot_state *S, void *object)
 {
-  mrbaot_keep_value(S, mrb_obj_value(object));
+  AOT_ASSERT(RARRAY_LEN(S->roots) >= root_of_class(S->gem->n_classes));
+  mrb_ary_push(S->mrb, S->roots, mrb_obj_value(object));
 }
 
 struct RProc *
@@ -106,37 +100,85 @@ new_state(mrb_state *mrb, const aot_gem *gem)
   return mrbaot_wake(mrb, &asleep);
 }
 
-/* Leaves the method alone unless the class's own entry is bytecode. Whether it is the bytecode that was compiled is not
-   asked until native code is to run. */
+/* An entry in a class's own table of methods. */
+typedef struct {
+  struct RClass *owner;
+  mrb_sym name;
+  mrb_method_t method;
+  const struct RProc *proc; /* NULL unless it is a proc that can be replaced without a trace */
+} entry;
+
+static entry
+entry_of(aot_state *S, const aot_method *method)
+{
+  entry e = AOT_EMPTY;
+  e.owner = mrbaot_class(S, method->owner);
+  e.name = aot_symbol(S, method->name);
+  if (!e.owner || !e.name) return e;
+  struct RClass *origin = e.owner;
+  MRB_CLASS_ORIGIN(origin);
+  if (mrb_frozen_p(e.owner) || mrb_frozen_p(origin)) return e;
+
+  struct RClass *found_in = origin;
+  e.method = mrb_method_search_vm(S->mrb, &found_in, e.name);
+  if (MRB_METHOD_UNDEF_P(e.method) || !MRB_METHOD_PROC_P(e.method) || found_in != origin) return e;
+#ifdef MRB_METHOD_VISIBILITY
+  /* Defining one of these makes it private, which would undo a `public`. */
+  int is_made_private = mrbaot_is_among(S->mrb, e.name, "\12initialize\17initialize_copy\23respond_to_missing?");
+  if (is_made_private && aot_is_public(e.method)) return e;
+#endif
+  e.proc = MRB_METHOD_PROC(e.method);
+  return e;
+}
+
+static void
+replace(mrb_state *mrb, const entry *e, const struct RProc *p)
+{
+  mrb_method_t m;
+  MRB_METHOD_FROM_PROC(m, (struct RProc *)p);
+#ifdef MRB_METHOD_VISIBILITY
+  MRB_METHOD_SET_VISIBILITY(m, MRB_METHOD_VISIBILITY(e->method));
+#endif
+  mrb_define_method_raw(mrb, e->owner, e->name, m);
+}
+
+/* Whether the class has the very bytecode that was compiled is not asked until native code is to run. */
 static void
 swap(aot_state *S, const aot_method *method)
 {
-  mrb_state *mrb = S->mrb;
-  struct RClass *owner = mrbaot_class(S, method->owner), *origin = owner;
-  if (!owner) return;
-  MRB_CLASS_ORIGIN(origin);
-  if (mrb_frozen_p(owner) || mrb_frozen_p(origin)) return;
+  /* Without the counter each call would check its facts, which only a method that need not wait can repay. */
+  int is_eager = (S->gem->flags & AOT_IS_EAGER) || !method->wait;
+  if (!mrbaot_findings.counter_works && !is_eager) return;
+  entry e = entry_of(S, method);
+  if (!e.proc || !mrbaot_is_plain_method(e.proc)) return;
+  struct RProc *native = mrbaot_native_proc(S, method->entry);
+  native->upper = e.proc;
+  replace(S->mrb, &e, native);
+}
 
-  struct RClass *found = origin;
-  mrb_sym name = aot_symbol(S, method->name);
-  if (!name) return;
-  mrb_method_t old = mrb_method_search_vm(mrb, &found, name);
-  if (MRB_METHOD_UNDEF_P(old) || !MRB_METHOD_PROC_P(old) || found != origin) return;
-  const struct RProc *bytecode = MRB_METHOD_PROC(old);
-  if (!mrbaot_is_plain_method(bytecode)) return;
+typedef struct {
+  aot_state *S;
+  const aot_method *method;
+  const struct RProc *native;
+} installed;
 
-  struct RProc *p = mrbaot_native_proc(S, method->entry);
-  mrb_method_t native;
-  MRB_METHOD_FROM_PROC(native, p);
-#ifdef MRB_METHOD_VISIBILITY
-  MRB_METHOD_SET_VISIBILITY(native, MRB_METHOD_VISIBILITY(old));
-  /* Defining `initialize` makes it private, which would undo a `public`. */
-  if (aot_is_public(old) && strncmp(mrb_sym_name(mrb, name), "initialize", 10) == 0) return;
-#endif
-  mrb_gc_protect(mrb, mrb_obj_value((void *)bytecode));
-  mrb_define_method_raw(mrb, owner, name, native);
-  p->upper = bytecode;
-  mrb_field_write_barrier(mrb, (struct RBasic *)p, (struct RBasic *)bytecode);
+static mrb_value
+swap_back(mrb_state *mrb, void *data)
+{
+  const installed *i = (const installed *)data;
+  entry e = entry_of(i->S, i->method);
+  /* Defining a proc without an env gives it the class, which must be the one that it has. */
+  const struct RProc *bytecode = i->native->upper;
+  int keeps_scope = MRB_PROC_ENV_P(bytecode) || bytecode->e.target_class == e.owner;
+  if (e.proc == i->native && keeps_scope && !(e.owner->flags & MRB_FL_CLASS_IS_PREPENDED)) replace(mrb, &e, bytecode);
+  return mrb_nil_value();
+}
+
+void
+mrbaot_uninstall(aot_state *S, const aot_method *method, const struct RProc *native)
+{
+  installed i = {S, method, native};
+  mrb_protect_error(S->mrb, swap_back, &i, NULL);
 }
 
 static mrb_value

@@ -1,15 +1,6 @@
 /* Finds the symbols and classes of a gem's tables in the VM, each when it is first needed. */
 #include "mrbaot_private.h"
 
-void
-mrbaot_watch(const struct RClass *c, mrb_sym name)
-{
-  mrbaot_watch_ancestors(c);
-  if (mrbaot_is_watched_name(name)) return;
-  uint32_t bit = mrbaot_filter_bit(name);
-  MRBAOT_SET_BITS(mrbaot_watched_names[bit / 32], (uint32_t)1 << bit % 32);
-}
-
 /* To intern a name sooner than bytecode would changes the numbers of later symbols. */
 mrb_sym
 mrbaot_find_symbol(const aot_state *S, int index)
@@ -17,24 +8,24 @@ mrbaot_find_symbol(const aot_state *S, int index)
   AOT_ASSERT(index < S->gem->n_symbols);
   const uint32_t *start = S->gem->name_starts + index;
   mrb_sym symbol = mrb_intern_check(S->mrb, S->gem->names + start[0], start[1] - start[0]);
-  AOT_PART(S, mrb_sym, symbols)[index] = symbol;
+  if (symbol)
+    AOT_PART(S, mrb_sym, symbols)[index] = symbol;
+  else if (!S->facts.symbol_count)
+    ((aot_state *)S)->facts.symbol_count = S->mrb->symidx + 1;
   return symbol;
 }
 
 void
 mrbaot_use_symbol(aot_state *S, int index)
 {
-  if (AOT_PART(S, mrb_sym, symbols)[index]) return;
-  S->facts.spent += AOT_COST_SYMBOL;
-  const uint32_t *start = S->gem->name_starts + index;
-  mrb_sym symbol = mrb_intern(S->mrb, S->gem->names + start[0], start[1] - start[0]);
-  AOT_PART(S, mrb_sym, symbols)[index] = symbol;
-#if defined(MRB_SYMBOL_MAX) && MRB_SYMBOL_MAX > 0
-  /* This VM collects the Symbols that were made while it ran. */
-  if (symbol && S->mrb->dynamic_sym_count) mrbaot_keep_value(S, mrb_symbol_value(symbol));
-#else
-  (void)symbol;
-#endif
+  if (!aot_is_live_symbol(S->mrb, AOT_PART(S, mrb_sym, symbols)[index])) mrbaot_find_symbol(S, index);
+}
+
+int
+mrbaot_miss_symbol(aot_state *S)
+{
+  mrbaot_forget_stamps(S);
+  return 0;
 }
 
 mrb_value
@@ -43,12 +34,6 @@ mrbaot_own_variable(const struct RClass *c, mrb_sym name)
   aot_place place;
   if (!name) return mrb_undef_value();
   return *mrbaot_find_in_table((const aot_table *)mrbaot_link_owner(c)->iv, name, &place);
-}
-
-int
-mrbaot_stands_for(const struct RClass *link, const struct RClass *c)
-{
-  return link == c || mrbaot_link_owner(link) == c;
 }
 
 int
@@ -72,11 +57,10 @@ inner_constant(mrb_state *mrb, const struct RClass *outer, mrb_sym name)
 
 /* A class keeps the identity it first had. */
 struct RClass *
-mrbaot_class(aot_state *S, int index)
+mrbaot_find_class(aot_state *S, int index)
 {
-  AOT_ASSERT(index < S->gem->n_classes);
+  if (index < AOT_KINDS) return NULL; /* Float, in a VM without it */
   struct RClass **slot = AOT_PART(S, struct RClass *, classes) + index;
-  if (*slot || index < AOT_KINDS) return *slot;
   const aot_class *path = &S->gem->classes[index - AOT_KINDS];
   struct RClass *outer = mrbaot_class(S, path->outer);
   if (!outer) return NULL;

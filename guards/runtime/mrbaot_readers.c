@@ -37,9 +37,20 @@ mentions(const mrb_irep *irep, mrb_sym name, int is_index)
 }
 
 int
+mrbaot_has_reader_names(mrb_value bytes)
+{
+  mrbaot_notes notes = mrbaot_notes_in(bytes);
+  for (const mrbaot_note *note = notes.first; note < notes.end; note++) {
+    if (!note->c) return 1;
+  }
+  return 0;
+}
+
+int
 mrbaot_may_reach_reader(const aot_state *S, const struct RProc *method, mrb_sym name)
 {
   AOT_ASSERT(!MRB_PROC_CFUNC_P(method));
+  if (!S->facts.has_reader_names) return 0;
   mrbaot_notes notes = mrbaot_notes_in(S->facts.notes);
   for (const mrbaot_note *note = notes.first; note < notes.end; note++) {
     if (note->c) continue;

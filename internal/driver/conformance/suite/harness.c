@@ -59,11 +59,13 @@ write_float(double x)
 
   if (x != x) {
     write_text("NaN");
-  } else if (is_verbose) {
+  }
+  else if (is_verbose) {
     snprintf(text, sizeof text, "%.17g", x);
     write_text(text);
     if (!strpbrk(text, ".en")) write_text(".0");
-  } else {
+  }
+  else {
     memcpy(&bits, &x, sizeof bits);
     write_byte('f');
     write_integer(bits);
@@ -81,9 +83,11 @@ write_bytes(const char *bytes, mrb_int size)
 
     if (byte == ':' && size - i > 3 && bytes[i + 1] == '0' && bytes[i + 2] == 'x') {
       for (i += 2; i + 1 < size && bytes[i + 1] && strchr("0123456789abcdef", bytes[i + 1]);) i++;
-    } else if (!is_verbose || (byte >= ' ' && byte <= '~' && byte != '\\')) {
+    }
+    else if (!is_verbose || (byte >= ' ' && byte <= '~' && byte != '\\')) {
       write_byte(byte);
-    } else {
+    }
+    else {
       snprintf(escape, sizeof escape, "\\x%02X", byte);
       write_text(escape);
     }
@@ -150,21 +154,25 @@ write_object(mrb_state *mrb, mrb_value v, int depth)
   if (!is_core) write_text(mrb_obj_classname(mrb, v));
   if (mrb_string_p(v)) {
     write_string(mrb, v);
-  } else if (mrb_array_p(v)) {
+  }
+  else if (mrb_array_p(v)) {
     write_byte('[');
     write_elements(mrb, v, MRB_INT_MAX, depth);
     write_byte(']');
-  } else if (mrb_hash_p(v)) {
+  }
+  else if (mrb_hash_p(v)) {
     write_byte('{');
     write_elements(mrb, mrb_hash_keys(mrb, v), MRB_INT_MAX, depth);
     write_text(" => ");
     write_elements(mrb, mrb_hash_values(mrb, v), MRB_INT_MAX, depth);
     write_byte('}');
-  } else if (mrb_range_p(v)) {
+  }
+  else if (mrb_range_p(v)) {
     write_value(mrb, mrb_range_beg(mrb, v), depth + 1);
     write_text(mrb_range_excl_p(mrb, v) ? "..." : "..");
     write_value(mrb, mrb_range_end(mrb, v), depth + 1);
-  } else if (mrb_class_p(v) || mrb_module_p(v) || mrb_obj_is_kind_of(mrb, v, mrb_class_get(mrb, "Numeric"))) {
+  }
+  else if (mrb_class_p(v) || mrb_module_p(v) || mrb_obj_is_kind_of(mrb, v, mrb_class_get(mrb, "Numeric"))) {
     write_byte(' ');
     write_value(mrb, ask(mrb, v, "to_s"), depth);
   }
@@ -177,27 +185,35 @@ write_value(mrb_state *mrb, mrb_value v, int depth)
 
   if (depth > DEEPEST) {
     write_text("...");
-  } else if (mrb_nil_p(v)) {
+  }
+  else if (mrb_nil_p(v)) {
     write_text("nil");
-  } else if (mrb_true_p(v) || mrb_false_p(v)) {
+  }
+  else if (mrb_true_p(v) || mrb_false_p(v)) {
     write_text(mrb_test(v) ? "true" : "false");
-  } else if (mrb_integer_p(v)) {
+  }
+  else if (mrb_integer_p(v)) {
     write_integer(mrb_integer(v));
 #ifndef MRB_NO_FLOAT
-  } else if (mrb_float_p(v)) {
+  }
+  else if (mrb_float_p(v)) {
     write_float(mrb_float(v));
 #endif
-  } else if (mrb_symbol_p(v)) {
+  }
+  else if (mrb_symbol_p(v)) {
     mrb_int size;
     const char *name = mrb_sym_name_len(mrb, mrb_symbol(v), &size);
 
     write_byte(':');
     write_bytes(name, size);
-  } else if (mrb_immediate_p(v)) {
+  }
+  else if (mrb_immediate_p(v)) {
     write_text("not a value");
-  } else if (mrb_exception_p(v)) {
+  }
+  else if (mrb_exception_p(v)) {
     write_exception(mrb, v, depth);
-  } else {
+  }
+  else {
     write_object(mrb, v, depth);
   }
   mrb_gc_arena_restore(mrb, arena);
