@@ -173,6 +173,15 @@ mrbaot_noted_function(mrbaot_notes notes, const struct RClass *c, mrb_sym name)
   return NULL;
 }
 
+static inline int
+mrbaot_has_note(mrbaot_notes notes, const struct RClass *c, mrb_sym name, mrb_func_t function)
+{
+  for (const mrbaot_note *note = notes.first; note < notes.end; note++) {
+    if (note->c == c && note->name == name && note->function == function) return 1;
+  }
+  return 0;
+}
+
 /* ---- methods ---- */
 
 /* A native method is a C proc that keeps the bytecode's proc in `upper`. */
@@ -254,7 +263,7 @@ mrbaot_is_among(mrb_state *mrb, mrb_sym name, const char *names)
   return 0;
 }
 
-/* True if the function is a reader that the core itself defined under this name. */
+/* True if a class of the core has, or once had, the function under the name of a reader. */
 static inline int
 mrbaot_is_core_reader(mrb_state *mrb, mrb_sym name, mrb_func_t function)
 {
@@ -276,8 +285,8 @@ mrbaot_is_core_reader(mrb_state *mrb, mrb_sym name, mrb_func_t function)
   mrbaot_notes notes = mrbaot_notes_of(mrb);
   for (size_t i = 0; i < sizeof owners / sizeof *owners; i++) {
     if (!owners[i]) continue;
-    mrb_func_t replaced = mrbaot_noted_function(notes, owners[i], name);
-    if (function == (replaced ? replaced : mrbaot_own_function(mrb, owners[i], name))) return 1;
+    if (mrbaot_has_note(notes, owners[i], name, function)) return 1;
+    if (mrbaot_own_function(mrb, owners[i], name) == function) return 1;
   }
   return 0;
 }
@@ -302,9 +311,7 @@ static inline void
 mrbaot_add_note(mrb_state *mrb, const struct RClass *c, mrb_sym name, mrb_func_t function)
 {
   mrbaot_notes notes = mrbaot_notes_of(mrb);
-  for (const mrbaot_note *note = notes.first; note < notes.end; note++) {
-    if (note->c == c && note->name == name && (c || note->function == function)) return;
-  }
+  if (mrbaot_has_note(notes, c, name, function)) return;
   int arena = mrb_gc_arena_save(mrb);
   if (!notes.first) mrbaot_keep_as(mrb, MRBAOT_KEY_NOTES, mrbaot_hidden(mrb_str_new(mrb, NULL, 0)));
   mrbaot_note note = {c, function, name};
