@@ -79,7 +79,7 @@ var (
 	NewStruct = define(Op{
 		Name: "new_struct", Args: reps{Token, Token}, Variadic: true, Result: Boxed,
 		Effects: Allocates | Makes, Cost: allocation + 2,
-		Code: "aot_as_struct(mrb_ary_new_from_values(S->mrb, $1, AOT_LIST($*)), G->classes[$0])",
+		Code: "aot_as_struct(aot_new_array(S, $1, AOT_LIST($*)), G->classes[$0])",
 	})
 
 	Member = define(Op{

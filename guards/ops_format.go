@@ -8,25 +8,22 @@ var (
 		Effects: Reads | Allocates | Makes, Cost: allocation + 600,
 		Code: "aot_builtin_of_many(S, $0, $1, $2, AOT_LIST($*))",
 	})
+	// CallPack and CallUnpack give undef where the function raises.
 	CallPack = define(Op{
 		Name: "array.pack", Args: reps{Token, Boxed, Boxed}, Result: Boxed,
 		Effects: Reads | Allocates | Makes, Cost: allocation + 400,
-		Code: "aot_builtin(S, $0, $1, 1, AOT_LIST($2))",
+		Code: "aot_attempt(S, $0, $1, 1, AOT_LIST($2))",
 	})
 	CallUnpack = define(Op{
 		Name: "string.unpack", Args: reps{Token, Boxed, Boxed}, Result: Boxed,
 		Effects: Reads | Allocates | Makes, Cost: allocation + 400,
-		Code: "aot_builtin(S, $0, $1, 1, AOT_LIST($2))",
+		Code: "aot_attempt(S, $0, $1, 1, AOT_LIST($2))",
 	})
-	// FitsLayout takes a letter for each element: i for an Integer, u for a code point, f for a number and s for a String.
+	// FitsLayout takes a letter for each element: i for an Integer, f for a number and s for a String.
 	// A * at the end repeats the last any number of times.
 	FitsLayout = define(Op{
 		Name: "fits_layout", Args: reps{Boxed, Text}, Result: Bool, Effects: Reads, Cost: 40,
 		Code: "aot_fits_layout(S, $0, $1)",
-	})
-	IsUTF8 = define(Op{
-		Name: "is_utf8", Args: reps{Text}, Result: Bool, Effects: Reads, Cost: 40,
-		Code: "aot_count_chars($0) >= 0",
 	})
 	HasBytes = define(Op{
 		Name: "has_bytes", Args: reps{Text, Token}, Result: Bool, Cost: 2,
@@ -61,11 +58,42 @@ var (
 // ByteOrder is the order of a packed Integer's bytes.
 type ByteOrder int
 
-// The orders, as aot_unpack_integer numbers them.
+// The orders, as aot_is_big_endian numbers them.
 const (
 	LittleEndian ByteOrder = iota
 	BigEndian
 	NativeEndian
+)
+
+// Packing. The tokens are a size and a ByteOrder.
+var (
+	// PackInt adds to a String that is being made.
+	PackInt = define(Op{
+		Name: "pack_int", Args: reps{Boxed, Int, Token, Token}, Effects: Builds | Allocates, Cost: 45,
+		Unless: "!aot_is_small($1)",
+		Code:   "aot_pack_integer(S, $0, $1, $2, $3)",
+	})
+
+	// PackAll makes a String of a whole Array of Integers.
+	PackAll = define(Op{
+		Name: "pack_all", Args: reps{Boxed, Token, Token}, Result: Boxed,
+		Effects: Reads | Allocates | Makes, Cost: allocation + 4,
+		Unless: "!aot_is_packable(S, $0, 1u << AOT_INTEGER, $1)",
+		Code:   "aot_pack_all(S, $0, $1, $2)",
+	})
+
+	// PackFloats and PackCodePoints give undef where the VM must make the call.
+	PackFloats = define(Op{
+		Name: "pack_floats", Args: reps{Boxed, Token, Token}, Result: Boxed,
+		Effects: Reads | Allocates | Makes, Cost: allocation + 4,
+		Code: "aot_pack_floats(S, $0, $1, $2)",
+	})
+
+	PackCodePoints = define(Op{
+		Name: "pack_code_points", Args: reps{Boxed}, Result: Boxed,
+		Effects: Reads | Allocates | Makes, Cost: allocation + 4,
+		Code: "aot_pack_code_points(S, $0)",
+	})
 )
 
 // Reading packed Integers from text that is long enough. Each takes an offset, a size and a ByteOrder.

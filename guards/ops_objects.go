@@ -91,12 +91,12 @@ var (
 	NewArray = define(Op{
 		Name: "new_array", Args: reps{Token}, Variadic: true, Result: Boxed,
 		Effects: Allocates | Makes, Cost: allocation + 2,
-		Code: "mrb_ary_new_from_values(S->mrb, $0, AOT_LIST($*))",
+		Code: "aot_new_array(S, $0, AOT_LIST($*))",
 	})
 
 	NewEmpty = define(Op{
 		Name: "new_empty_array", Result: Boxed, Effects: Allocates | Makes, Cost: allocation + 2,
-		Code: "mrb_ary_new(S->mrb)",
+		Code: "aot_new_array(S, 0, NULL)",
 	})
 
 	NewFilled = define(Op{

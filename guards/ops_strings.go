@@ -58,6 +58,12 @@ var (
 		Code: "((uint32_t)$0 > (uint32_t)$1) - ((uint32_t)$0 < (uint32_t)$1)",
 	})
 
+	// LeadingByte gives the code of a text's first character if that is one byte, and otherwise nil.
+	LeadingByte = define(Op{
+		Name: "leading_byte", Args: reps{Text}, Result: Int, Most: 0xff, Effects: Reads, Cost: 4,
+		Code: "$0.len == 0 || (AOT_UTF8 && (uint8_t)$0.ptr[0] >= 0x80) ? AOT_NO_INTEGER : (uint8_t)$0.ptr[0]",
+	})
+
 	CharOrd = define(Op{
 		Name: "char_ord", Args: reps{Char}, Result: Int, Most: 0x10ffff, Cost: 2,
 		Code: "(uint32_t)$0 < 0x80 ? $0 : aot_decode_char($0)",
@@ -72,20 +78,6 @@ var (
 	TextCmp = define(Op{
 		Name: "text_cmp", Args: reps{Text, Text}, Result: Int, Effects: Reads, Cost: 30,
 		Code: "aot_text_compare($0, $1)",
-	})
-
-	// PackInt takes a size in bytes, negated for big-endian.
-	PackInt = define(Op{
-		Name: "pack_int", Args: reps{Boxed, Int, Token}, Effects: Builds | Allocates, Cost: 45,
-		Unless: "!aot_is_small($1)",
-		Code:   "aot_pack_integer(S, $0, $1, $2)",
-	})
-
-	PackBytes = define(Op{
-		Name: "pack_bytes", Args: reps{Boxed}, Result: Boxed,
-		Effects: Reads | Allocates | Makes, Cost: allocation + 4,
-		Unless: "!aot_all_small_integers(S, $0)",
-		Code:   "aot_pack_bytes(S, $0)",
 	})
 )
 
@@ -122,9 +114,8 @@ var (
 	UnlessASCII = define(Op{
 		Name: "unless_ascii", Args: reps{Boxed, Text, Token}, Result: Boxed,
 		Effects: Reads | Allocates | Makes, Cost: 10,
-		Unless: "!aot_is_valid_view($0, $1)",
-		Spare:  "aot_is_ascii_view($0, $1)",
-		Code:   "aot_unless_ascii(S, $0, $1, $2)",
+		Spare: "aot_is_ascii_view($0, $1)",
+		Code:  "aot_unless_ascii(S, $0, $1, $2)",
 	})
 
 	TextOfView = define(Op{

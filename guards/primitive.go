@@ -38,6 +38,7 @@ const (
 	Rare                           // its name more often means another class's method, so no receiver is guessed to be its own
 	Partial                        // the result is undef, and nothing has changed, where the VM must make the call
 	Compares                       // it relies on the builtin == of Plain kinds, and the Op takes the fact that Object's is identity
+	Seeks                          // the Op also takes the first argument as a String, or nil if it has not been made
 )
 
 // Plain holds the kinds that a row which Compares tells apart by itself.

@@ -295,8 +295,8 @@ var hashRows = []entry{
 		receiver: dict, names: "[]= store", args: kinds{anyKind, anyKind}, result: anyKind, flags: Keeps | GivesLast,
 		op: define(Op{
 			Args: reps{Boxed, Boxed, Boxed}, Effects: Writes | Allocates | Makes, Cost: 150,
-			Unless: "!aot_hash_takes(S, $0, $1)",
-			Code:   "mrb_hash_set(S->mrb, $0, $1, $2)",
+			Unless: "!aot_hash_takes($0, $1)",
+			Code:   "aot_hash_store(S, $0, $1, $2)",
 		}),
 	},
 	row{receiver: dict, names: "key? has_key? include? member?", args: kinds{anyKind}, result: boolean, op: HashHas},

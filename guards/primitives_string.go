@@ -46,14 +46,7 @@ var stringRows = []entry{
 			Code:   "aot_set_byte(S, $0, $1, $2)",
 		}),
 	},
-	row{
-		receiver: str, names: "ord", result: integer,
-		op: define(Op{
-			Args: reps{Text}, Result: Int, Effects: Reads, Cost: 4,
-			Unless: "$0.len == 0 || (uint8_t)$0.ptr[0] >= 0x80",
-			Code:   "(uint8_t)$0.ptr[0]",
-		}),
-	},
+	vmCall{receiver: str, names: "ord", result: integer, mayRaise: always},
 	row{receiver: str, names: "==", args: kinds{str}, result: boolean, op: TextEq},
 	row{receiver: str, names: "eql?", args: kinds{str}, result: boolean, op: TextEq},
 	row{receiver: str, names: "<=>", args: kinds{str}, result: integer, op: TextCmp},
@@ -65,31 +58,31 @@ var stringRows = []entry{
 		}),
 	},
 	row{
-		receiver: str, names: "end_with?", args: kinds{str}, result: boolean,
+		receiver: str, names: "end_with?", args: kinds{str}, result: boolean, flags: Seeks,
 		op: define(Op{
-			Args: reps{Text, Text}, Result: Bool, Effects: Reads, Cost: 15,
-			Unless: "($r = aot_ends_with($0, $1)) && !aot_is_findable($1)",
+			Args: reps{Text, Text, Boxed}, Result: Bool, Effects: Reads, Cost: 15,
+			Unless: "($r = aot_ends_with($0, $1)) && !aot_is_findable($1, $2)",
 		}),
 	},
 	row{
-		receiver: str, names: "include?", args: kinds{str}, result: boolean,
+		receiver: str, names: "include?", args: kinds{str}, result: boolean, flags: Seeks,
 		op: define(Op{
-			Args: reps{Text, Text}, Result: Bool, Effects: Reads, Cost: 50,
-			Unless: "($r = aot_search(S, $0, $1, 0) >= 0) && !aot_is_findable($1)",
+			Args: reps{Text, Text, Boxed}, Result: Bool, Effects: Reads, Cost: 50,
+			Unless: "($r = aot_search(S, $0, $1, 0) >= 0) && !aot_is_findable($1, $2)",
 		}),
 	},
 	row{
-		receiver: str, names: "index", args: kinds{str}, result: integer | null,
+		receiver: str, names: "index", args: kinds{str}, result: integer | null, flags: Seeks,
 		op: define(Op{
-			Args: reps{Boxed, Text}, Result: Int, Effects: Reads, Cost: 60,
-			Unless: "!aot_string_index(S, $0, $1, 0, &$r)",
+			Args: reps{Boxed, Text, Boxed}, Result: Int, Effects: Reads, Cost: 60,
+			Unless: "!aot_string_index(S, $0, $1, $2, 0, &$r)",
 		}),
 	},
 	row{
-		receiver: str, names: "index", args: kinds{str, integer}, result: integer | null,
+		receiver: str, names: "index", args: kinds{str, integer}, result: integer | null, flags: Seeks,
 		op: define(Op{
-			Args: reps{Boxed, Text, Int}, Result: Int, Effects: Reads, Cost: 60,
-			Unless: "!aot_string_index(S, $0, $1, $2, &$r)",
+			Args: reps{Boxed, Text, Int, Boxed}, Result: Int, Effects: Reads, Cost: 60,
+			Unless: "!aot_string_index(S, $0, $1, $3, $2, &$r)",
 		}),
 	},
 	row{

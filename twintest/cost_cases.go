@@ -215,6 +215,6 @@ func costProgram(trials []costTrial) (gem, script string) {
 		}
 		calls.WriteString(t.ruby())
 	}
-	const common = "class Point\nend\n\nmodule Cases\n  def self.rest(*all) = all\n"
+	const common = "class Point\nend\n\nmodule Cases\n"
 	return common + methods.String() + "end\n", string(harnessFile("costs.rb")) + calls.String()
 }

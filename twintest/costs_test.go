@@ -32,7 +32,7 @@ func TestResultsKeepNoMoreHeapThanInBytecode(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if report.Failures() != nil || len(report.Uncompiled()) > 1 {
+		if report.Failures() != nil || report.Uncompiled() != nil {
 			t.Error(report)
 		}
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -86,6 +87,11 @@ func (c *Call) ownFunction() *ssa.Value {
 // unlessDeclined follows the native way where the condition holds, and otherwise has the VM make the call.
 func (c *Call) unlessDeclined(condition *ssa.Value, follow func()) {
 	c.Fork(condition, 0.95, follow, c.Decline)
+}
+
+// finishUnlessUndefined takes the result of an operation that gives undef where the VM must make the call.
+func (c *Call) finishUnlessUndefined(result *abstract.Value) {
+	c.unlessDeclined(c.Emit(guards.IsDefined, result.SSA), func() { c.Finish(result) })
 }
 
 func (c *Call) finishWithCondition(condition *ssa.Value) { c.Finish(abstract.Boolean(condition)) }

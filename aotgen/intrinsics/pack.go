@@ -34,6 +34,7 @@ const every = -1
 var (
 	directiveSyntax = regexp.MustCompile(`^(?:([sSlLqQ])([<>]?)|([CcnNvVUxaAZHhmeEgGfFdD]))(\*|\d{1,3})?`)
 	integerSizes    = map[byte]int{'C': 1, 'c': 1, 'n': 2, 'v': 2, 'S': 2, 's': 2, 'N': 4, 'V': 4, 'L': 4, 'l': 4}
+	floatSizes      = map[byte]int{'e': 4, 'g': 4, 'f': 4, 'F': 4, 'E': 8, 'G': 8, 'd': 8, 'D': 8}
 )
 
 // parseTemplate gives the directives of a literal, or nil if some VM might reject it.
@@ -48,9 +49,9 @@ func (c *Call) parseTemplate(template *abstract.Value) (directives []directive) 
 		}
 		d := directive{letter: rest[0], count: 1}
 		switch {
-		case m[2] == ">" || d.isOneOf("nN"):
+		case m[2] == ">" || d.isOneOf("nNgG"):
 			d.order = guards.BigEndian
-		case m[1] != "" && m[2] == "":
+		case (m[1] != "" && m[2] == "") || d.isOneOf("fFdD"):
 			d.order = guards.NativeEndian
 		}
 		if m[4] == "*" {
@@ -74,8 +75,6 @@ func (d directive) element() string {
 	switch {
 	case d.letter == 'x':
 		return ""
-	case d.letter == 'U':
-		return "u"
 	case d.isOneOf("aAZHhm"):
 		return "s"
 	case d.isOneOf("eEgGfFdD"):
@@ -104,8 +103,8 @@ func (c *Call) pack() bool {
 		return false
 	}
 	c.Save(3 * policy.BytecodeCost(rite.String))
-	if c.Args[0].Text == "C*" && list.Shape == abstract.Real {
-		c.Finish(abstract.NewOwned(c.Emit(guards.PackBytes, list.SSA)))
+	isUniform := len(directives) == 1 && directives[0].count == every
+	if isUniform && list.Shape == abstract.Real && c.packAll(list, directives[0]) {
 		return true
 	}
 	if packed := c.expandPack(list, slices.Clone(directives)); packed != nil {
@@ -132,7 +131,24 @@ func (c *Call) pack() bool {
 	elements, template := c.Box(list), c.Peek(c.Args[0])
 	c.Require(c.Emit(guards.FitsLayout, elements, build.LiteralText(layout)), report.OutOfDomain, "an element that pack must convert")
 	c.Save(float64(guards.CallPack.Cost))
-	c.Finish(abstract.Known(c.Emit(guards.CallPack, function, elements, template), types.String))
+	c.finishUnlessUndefined(abstract.Unknown(c.Emit(guards.CallPack, function, elements, template), types.Claim{Kinds: types.String}))
+	return true
+}
+
+// packAll packs a whole Array by one directive, and says whether it had a way to.
+// The VM's function would need a pass of its own beforehand, to rule out elements that it converts.
+func (c *Call) packAll(list *abstract.Value, d directive) bool {
+	asString, order := types.Claim{Kinds: types.String}, ssa.Token(int(d.order))
+	switch {
+	case integerSizes[d.letter] != 0:
+		c.Finish(abstract.NewOwned(c.Emit(guards.PackAll, list.SSA, ssa.Token(integerSizes[d.letter]), order)))
+	case d.letter == 'U':
+		c.finishUnlessUndefined(abstract.Unknown(c.Emit(guards.PackCodePoints, list.SSA), asString))
+	case floatSizes[d.letter] != 0:
+		c.finishUnlessUndefined(abstract.Unknown(c.Emit(guards.PackFloats, list.SSA, ssa.Token(floatSizes[d.letter]), order), asString))
+	default:
+		return false
+	}
 	return true
 }
 
@@ -145,7 +161,7 @@ func (c *Call) expandPack(list *abstract.Value, directives []directive) *abstrac
 		directives[0].count = len(list.Parts)
 	}
 	each := singly(directives)
-	needsVM := func(d directive) bool { return d.letter == 'x' || d.order == guards.NativeEndian }
+	needsVM := func(d directive) bool { return d.letter == 'x' }
 	hasOneForEach := len(each) > 0 && len(each) == len(list.Parts)
 	if !hasOneForEach || slices.ContainsFunc(each, needsVM) || !c.mayAllBe(list.Parts, types.Integer) {
 		return nil
@@ -155,11 +171,7 @@ func (c *Call) expandPack(list *abstract.Value, directives []directive) *abstrac
 	}
 	packed := c.Make(abstract.NewLiteral(""))
 	for i, d := range each {
-		size := integerSizes[d.letter]
-		if d.order == guards.BigEndian {
-			size = -size
-		}
-		c.Emit(guards.PackInt, packed.SSA, c.Current(list.Parts[i]).SSA, ssa.Token(size))
+		c.Emit(guards.PackInt, packed.SSA, c.Current(list.Parts[i]).SSA, ssa.Token(integerSizes[d.letter]), ssa.Token(int(d.order)))
 	}
 	return packed
 }
@@ -170,11 +182,7 @@ func (c *Call) unpackString() bool {
 		c.Finish(c.expandUnpack(each))
 		return true
 	}
-	// Skipping past the end raises, and so does a value that is too large for an mrb_int.
-	mayRaise := func(d directive) bool {
-		return d.isOneOf("xqQ") || (d.isOneOf("NVL") && c.VM.Int32) || (d.letter == 'U' && len(directives) > 1)
-	}
-	if directives == nil || slices.ContainsFunc(directives, mayRaise) {
+	if directives == nil {
 		return false
 	}
 	function := c.ownFunction()
@@ -182,17 +190,13 @@ func (c *Call) unpackString() bool {
 		return false
 	}
 	source, template := c.Peek(c.Receiver), c.Peek(c.Args[0])
-	c.Require(c.Not(c.Emit(guards.HasBytes, c.Text(c.Receiver), ssa.Token(0x10000))), report.OutOfDomain, "a long String")
-	if directives[0].letter == 'U' {
-		c.Require(c.Emit(guards.IsUTF8, c.Text(c.Receiver)), report.Raises, "the String is not UTF-8")
-	}
 	c.Save(float64(guards.CallUnpack.Cost))
-	result := abstract.Known(c.Emit(guards.CallUnpack, function, source, template), types.Array)
+	expected := types.Array
 	if c.Name == "unpack1" {
-		kinds := map[string]types.Kind{"i": types.Integer, "u": types.Integer, "f": types.Float, "s": types.String}
-		result = abstract.Unknown(result.SSA, types.Claim{Kinds: kinds[directives[0].element()] | types.Nil})
+		kinds := map[string]types.Kind{"i": types.Integer, "f": types.Float, "s": types.String}
+		expected = kinds[directives[0].element()] | types.Nil
 	}
-	c.Finish(result)
+	c.finishUnlessUndefined(abstract.Unknown(c.Emit(guards.CallUnpack, function, source, template), types.Claim{Kinds: expected}))
 	return true
 }
 

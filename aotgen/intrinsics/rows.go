@@ -27,7 +27,7 @@ func (c *Call) liftRow() bool {
 	c.chooseRow(rows, 0, func(row *guards.Primitive) {
 		result := c.emitRow(row, fact)
 		if row.Has(guards.Partial) {
-			c.unlessDeclined(c.Emit(guards.IsDefined, result.SSA), func() { c.Finish(result) })
+			c.finishUnlessUndefined(result)
 		} else {
 			c.Finish(result)
 		}
@@ -146,6 +146,9 @@ func (c *Call) emitRow(row *guards.Primitive, fact *ssa.Dep) *abstract.Value {
 	}
 
 	args := c.operandsOf(row)
+	if row.Has(guards.Seeks) {
+		args = append(args, c.soughtObject())
+	}
 	if function != nil {
 		args = append(args, function)
 	}
@@ -159,6 +162,14 @@ func (c *Call) emitRow(row *guards.Primitive, fact *ssa.Dep) *abstract.Value {
 	// The VM's method does the same work, so only the send is saved.
 	c.Save(float64(row.Op.Cost))
 	return c.resultOf(row, c.Emit(row.Op, args...))
+}
+
+// soughtObject gives the last operand of a row that Seeks.
+func (c *Call) soughtObject() *ssa.Value {
+	if pattern := c.Current(c.Args[0]); c.VM.UTF8 && pattern.Shape == abstract.Real {
+		return c.Peek(pattern)
+	}
+	return ssa.Nil(guards.Boxed)
 }
 
 // operandsOf gives the receiver and the arguments as a row's operation takes them.

@@ -5,6 +5,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
@@ -18,7 +19,7 @@ func defineStringMethods() {
 	define(types.String, "initialize", anyCount, gives(initializeString))
 	define(types.String, "to_i", 0, parseInteger)
 	define(types.String, "<< concat", 1, appendTo)
-	define(types.String, "ord", 0, gives(codePoint))
+	define(types.String, "ord", 0, codePoint)
 	define(types.String, "size length", 0, gives(stringSize))
 	define(types.String, "<=>", 1, gives(compareChars))
 	define(types.String, "dup", 0, gives(duplicateString))
@@ -56,13 +57,17 @@ func initializeString(c *Call) *abstract.Value {
 
 // parseInteger reads plain digits itself, and leaves any other text to the VM's function.
 func parseInteger(c *Call) bool {
-	n := c.Emit(guards.ParseDigits, c.Text(c.Receiver))
+	c.finishWithIntegerOrRow(c.Emit(guards.ParseDigits, c.Text(c.Receiver)))
+	return true
+}
+
+// finishWithIntegerOrRow takes the result of a short cut or, if that is nil, of the method's row.
+func (c *Call) finishWithIntegerOrRow(n *ssa.Value) {
 	c.Fork(c.Emit(guards.HasInt, n), 0.9, func() {
 		c.Finish(abstract.Known(n, types.Integer))
 	}, func() {
 		c.Finish(c.ProveKind(c.emitOnlyRow(), types.Integer))
 	})
-	return true
 }
 
 func appendTo(c *Call) bool {
@@ -90,12 +95,19 @@ func appendTo(c *Call) bool {
 	return true
 }
 
-func codePoint(c *Call) *abstract.Value {
-	char := c.AsChar(c.Receiver)
-	if char == nil {
-		return nil
+func codePoint(c *Call) bool {
+	if char := c.AsChar(c.Receiver); char != nil {
+		c.Finish(abstract.Known(c.Emit(guards.CharOrd, char), types.Integer))
+		return true
 	}
-	return abstract.Known(c.Emit(guards.CharOrd, char), types.Integer)
+	code := c.Emit(guards.LeadingByte, c.Text(c.Receiver))
+	if c.VM.UTF8 {
+		c.finishWithIntegerOrRow(code)
+		return true
+	}
+	c.Require(c.Emit(guards.HasInt, code), report.Raises, "the String is empty")
+	c.Finish(abstract.Known(code, types.Integer))
+	return true
 }
 
 func stringSize(c *Call) *abstract.Value {

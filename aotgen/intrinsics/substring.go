@@ -8,6 +8,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/policy"
+	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
@@ -52,8 +53,11 @@ var (
 	foldsOfTrim = map[string]abstract.Fold{"downcase": abstract.Downcased, "upcase": abstract.Upcased, "chomp": abstract.Copied}
 )
 
+// leadingNUL is added to those where a NUL at the start counts as a space.
+const leadingNUL = 8
+
 // trim lifts the methods that drop a String's ends or change its case.
-// VMs differ beyond ASCII, so there the view is of the VM's own result.
+// For all but chomp, VMs differ beyond ASCII, so there the view is of the VM's own result.
 func trim(c *Call) *abstract.Value {
 	fact := c.ownFact()
 	if fact == nil {
@@ -61,10 +65,16 @@ func trim(c *Call) *abstract.Value {
 	}
 	source := c.SourceOf(c.Receiver)
 	holder := source.Base
-	if c.VM.UTF8 {
-		holder = abstract.Known(c.Emit(guards.UnlessASCII, source.Base.SSA, source.Text, c.FunctionToken(fact)), types.String)
+	if c.VM.UTF8 && c.Name != "chomp" {
+		result := c.Emit(guards.UnlessASCII, source.Base.SSA, source.Text, c.FunctionToken(fact))
+		c.Require(c.Emit(guards.IsDefined, result), report.Raises, "the String is not UTF-8")
+		holder = abstract.Known(result, types.String)
 	}
 	fold := cmp.Or(foldsOfTrim[c.Name], c.Current(c.Receiver).FoldOfSubstring())
-	span := c.Emit(guards.SpanOfTrim, holder.SSA, source.Base.SSA, source.Text, source.First, ssa.Token(trimmedEnds[c.Name]))
+	ends := trimmedEnds[c.Name]
+	if c.VM.StripsLeadingNUL {
+		ends |= leadingNUL
+	}
+	span := c.Emit(guards.SpanOfTrim, holder.SSA, source.Base.SSA, source.Text, source.First, ssa.Token(ends))
 	return c.viewOfSpan(holder, build.Integer(0), span, types.Integer, fold)
 }

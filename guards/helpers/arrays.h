@@ -26,6 +26,22 @@ aot_array_at(mrb_value array, int64_t i)
   return ARY_PTR(a)[(size_t)i];
 }
 
+// helper: aot_new_array
+/* `count` is a constant. A new object needs no write barrier. */
+AOT_INLINE mrb_value
+aot_new_array(aot_state *S, int count, const mrb_value *elements)
+{
+#if !defined(MRB_ARY_NO_EMBED) && !defined(__OPTIMIZE_SIZE__)
+  if (count <= MRB_ARY_EMBED_LEN_MAX) {
+    struct RArray *a = (struct RArray *)mrb_obj_alloc(S->mrb, MRB_TT_ARRAY, S->mrb->array_class);
+    ARY_SET_EMBED_LEN(a, count);
+    for (int i = 0; i < count; i++) ARY_EMBED_PTR(a)[i] = elements[i];
+    return mrb_obj_value(a);
+  }
+#endif
+  return count ? mrb_ary_new_from_values(S->mrb, count, elements) : mrb_ary_new(S->mrb);
+}
+
 // helper: aot_new_filled
 AOT_CALLED mrb_value
 aot_new_filled(aot_state *S, mrb_int size, mrb_value v)

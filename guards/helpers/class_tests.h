@@ -124,18 +124,16 @@ aot_all_of(aot_state *S, mrb_value array, unsigned kinds)
 {
   const unsigned integers = 1u << AOT_INTEGER;
   const mrb_value *element = RARRAY_PTR(array), *end = element + RARRAY_LEN(array);
+#ifndef __OPTIMIZE_SIZE__
+  while ((kinds & integers) && end - element >= 4 && mrb_fixnum_p(element[0]) && mrb_fixnum_p(element[1]) &&
+         mrb_fixnum_p(element[2]) && mrb_fixnum_p(element[3]))
+    element += 4;
+#endif
   for (; element < end; element++) {
     if ((kinds & integers) && AOT_LIKELY(mrb_fixnum_p(*element))) continue;
     if (!aot_is_one_of(S, *element, kinds & ~integers)) return 0;
   }
   return 1;
-}
-
-// helper: aot_all_small_integers
-AOT_CALLED int
-aot_all_small_integers(aot_state *S, mrb_value array)
-{
-  return aot_all_of(S, array, 1u << AOT_INTEGER);
 }
 
 // helper: aot_is_set_range

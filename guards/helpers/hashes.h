@@ -21,20 +21,82 @@ aot_is_same_immediate(mrb_value a, mrb_value b)
 #endif
 }
 
+// helper: aot_is_same_text
+AOT_INLINE int
+aot_is_same_text(aot_text text, mrb_value other)
+{
+  return mrb_string_p(other) && aot_text_equal(text, aot_text_of(other));
+}
+
 // helper: aot_scan
 /* Searches a Hash without an index, as the VM does, for a plain key. */
 AOT_INLINE aot_entry *
 aot_scan(const struct RHash *h, mrb_value key)
 {
   aot_entry *entry = aot_hash_entries(h);
-  aot_text text = mrb_string_p(key) ? aot_text_of(key) : aot_literal(NULL, 0);
-  for (uint32_t left = h->size; left; entry++) {
-    if (mrb_string_p(key) ? mrb_string_p(entry->key) && aot_text_equal(text, aot_text_of(entry->key))
-                          : aot_is_same_immediate(key, entry->key))
-      return entry;
-    left -= !mrb_undef_p(entry->key);
+  if (mrb_string_p(key)) {
+    aot_text text = aot_text_of(key);
+    for (uint32_t left = h->size; left; left -= !mrb_undef_p(entry->key), entry++) {
+      if (aot_is_same_text(text, entry->key)) return entry;
+    }
+    return NULL;
+  }
+  for (uint32_t left = h->size; left; left -= !mrb_undef_p(entry->key), entry++) {
+    if (aot_is_same_immediate(key, entry->key)) return entry;
   }
   return NULL;
+}
+
+// helper: aot_mix
+/* The two ways in which VMs spread a key's code over the buckets. */
+AOT_INLINE uint32_t
+aot_mix(uint32_t code, int way)
+{
+  if (way == 0) return code ^ (code << 2) ^ (code >> 2);
+  code = (code ^ (code >> 16)) * 0x45d9f3b;
+  return code ^ (code >> 16);
+}
+
+// helper: aot_bucket
+AOT_INLINE uint32_t
+aot_bucket(const struct RHash *h, uint32_t position)
+{
+  unsigned bits = aot_bucket_bits(h);
+  size_t last_bit = (size_t)bits * (position + 1) - 1;
+  const uint32_t *word = aot_bucket_words(h) + last_bit / 32;
+  uint64_t pair = (uint64_t)word[-1] << 32 | word[0];
+  return (uint32_t)(pair >> (31 - last_bit % 32)) & (((uint32_t)1 << bits) - 1);
+}
+
+// helper: aot_probe
+/* Takes the first few steps of the VM's search for a plain key. NULL says only that the VM must look, so a wrong way of
+   mixing costs only time. `ran_out` is set if it came to an empty bucket. A long String is not worth hashing twice. */
+AOT_INLINE aot_entry *
+aot_probe(aot_state *S, const struct RHash *h, mrb_value key, int *ran_out)
+{
+  enum { PROBES = 4, LONGEST_TEXT = 16 };
+  int is_text = mrb_string_p(key);
+  if (is_text && RSTRING_LEN(key) > LONGEST_TEXT) return NULL;
+  uint32_t position = aot_mix(is_text ? mrb_str_hash(S->mrb, key) : (uint32_t)mrb_fixnum(key), S->hash_mix);
+  uint32_t mask = ((uint32_t)1 << aot_bucket_bits(h)) - 1;
+  for (uint32_t step = 1; step <= PROBES; position += step++) {
+    uint32_t index = aot_bucket(h, position & mask);
+    if (index >= aot_entries_used(h)) { /* also where one was deleted: there some VMs store a second copy of a key */
+      *ran_out = index == mask;
+      return NULL;
+    }
+    aot_entry *entry = aot_hash_entries(h) + index;
+    if (is_text ? aot_is_same_text(aot_text_of(key), entry->key) : aot_is_same_immediate(key, entry->key)) return entry;
+  }
+  return NULL;
+}
+
+// helper: aot_hash_entry
+/* The entry of a plain key. In a Hash with an index, NULL says only that the VM must look. */
+AOT_INLINE aot_entry *
+aot_hash_entry(aot_state *S, const struct RHash *h, mrb_value key, int *ran_out)
+{
+  return h->flags & MRB_HASH_HT ? aot_probe(S, h, key, ran_out) : aot_scan(h, key);
 }
 
 // helper: aot_hash_find
@@ -42,9 +104,14 @@ aot_scan(const struct RHash *h, mrb_value key)
 AOT_CALLED mrb_value
 aot_hash_find(aot_state *S, mrb_value hash, mrb_value key)
 {
-  if (mrb_hash_ptr(hash)->flags & MRB_HASH_HT) return mrb_hash_fetch(S->mrb, hash, key, mrb_undef_value());
-  const aot_entry *entry = aot_scan(mrb_hash_ptr(hash), key);
-  return entry ? entry->value : mrb_undef_value();
+  const struct RHash *h = mrb_hash_ptr(hash);
+  int ran_out = 0;
+  const aot_entry *entry = aot_hash_entry(S, h, key, &ran_out);
+  if (entry) return entry->value;
+  if (!(h->flags & MRB_HASH_HT)) return mrb_undef_value();
+  mrb_value found = mrb_hash_fetch(S->mrb, hash, key, mrb_undef_value());
+  if (ran_out && !mrb_undef_p(found)) S->hash_mix ^= 1; /* the VM cannot be mixing this way */
+  return found;
 }
 
 // helper: aot_hash_at
@@ -84,23 +151,44 @@ aot_hash_at_text(aot_state *S, mrb_value hash, aot_text text, mrb_value *found)
   return aot_hash_at(S, hash, aot_lend(S, &key, text), found);
 }
 
-// helper: aot_note_odd_key
-static int
-aot_note_odd_key(mrb_state *mrb, mrb_value key, mrb_value value, void *odd)
+// helper: aot_has_only_plain_keys
+AOT_CALLED int
+aot_has_only_plain_keys(const struct RHash *h)
 {
-  (void)mrb, (void)value;
-  return *(int *)odd = !aot_is_plain_key(key);
+  const aot_entry *entry = aot_hash_entries(h);
+  for (uint32_t left = h->size; left; entry++) {
+    if (mrb_undef_p(entry->key)) continue;
+    if (!aot_is_plain_key(entry->key)) return 0;
+    left--;
+  }
+  return 1;
 }
 
 // helper: aot_hash_takes
 /* True if storing under the key cannot raise or call Ruby. */
 AOT_CALLED int
-aot_hash_takes(aot_state *S, mrb_value hash, mrb_value key)
+aot_hash_takes(mrb_value hash, mrb_value key)
 {
-  struct RHash *h = mrb_hash_ptr(hash);
+  const struct RHash *h = mrb_hash_ptr(hash);
   if (mrb_frozen_p(h) || !aot_is_plain_key(key)) return 0;
   if (AOT_LIKELY(!aot_hash_may_rehash(h))) return 1;
-  int odd = 0;
-  mrb_hash_foreach(S->mrb, h, aot_note_odd_key, &odd);
-  return !odd;
+  int is_flat = !(h->flags & MRB_HASH_HT); /* such a Hash only gets an index for a new key */
+  return (is_flat && aot_scan(h, key)) || aot_has_only_plain_keys(h);
+}
+
+// helper: aot_hash_store
+/* Follows aot_hash_takes. The VM adds a new key, and grows an index that is due to grow. */
+AOT_CALLED void
+aot_hash_store(aot_state *S, mrb_value hash, mrb_value key, mrb_value v)
+{
+  const struct RHash *h = mrb_hash_ptr(hash);
+  int is_due = (h->flags & MRB_HASH_HT) && aot_hash_may_rehash(h), ran_out = 0;
+  aot_entry *entry = is_due ? NULL : aot_hash_entry(S, h, key, &ran_out);
+  if (entry) {
+    aot_store_element(S, hash, &entry->value, v);
+    return;
+  }
+  uint32_t size = h->size;
+  mrb_hash_set(S->mrb, hash, key, v);
+  if (ran_out && h->size == size) S->hash_mix ^= 1;
 }

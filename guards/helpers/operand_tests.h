@@ -92,7 +92,7 @@ aot_is_decimal(aot_text text)
     else
       digits = 0;
   }
-  return digits && text.len < 30;
+  return digits && text.len < 19;
 }
 
 // helper: aot_own_constant

@@ -34,7 +34,7 @@ aot_wide_size(aot_state *S, mrb_value string)
   aot_text text = aot_text_of(string);
 #ifdef MRB_UTF8_STRING
   struct RString *s = mrb_str_ptr(string);
-  if (aot_str_is_binary(s)) return -1;
+  if (aot_str_is_binary(s)) return aot_tracks_validity() ? text.len : -1; /* the others count its characters */
   if (!aot_aim_cursor(S, string)) return text.len;
   if (S->cursor.all_bytes != text.len) {
     aot_text rest = aot_text_from(text, S->cursor.all_bytes);

@@ -1,12 +1,14 @@
 /* Looking for one text in another, and splitting at it. */
 
 // helper: aot_is_findable
-/* True if all VMs agree about a pattern whose bytes occur. One that tracks validity never finds a broken one. */
+/* True if all VMs agree about a pattern whose bytes occur. One that tracks validity never finds a broken one.
+   `whole` is nil, or the pattern as a String, which can remember the answer. */
 AOT_INLINE int
-aot_is_findable(aot_text pattern)
+aot_is_findable(aot_text pattern, mrb_value whole)
 {
   if (!aot_tracks_validity() || (pattern.len == 1 && (uint8_t)pattern.ptr[0] < 0x80)) return 1;
-  return aot_count_chars(pattern) >= 0;
+  if (mrb_nil_p(whole)) return aot_count_chars(pattern) >= 0;
+  return aot_str_is_binary(mrb_str_ptr(whole)) || aot_is_sliceable(whole);
 }
 
 // helper: aot_starts_with
@@ -44,7 +46,7 @@ aot_search(aot_state *S, aot_text text, aot_text pattern, mrb_int from)
 // helper: aot_string_index
 /* Gives 0 where the VM must look. It reads no further than to the match. */
 AOT_CALLED int
-aot_string_index(aot_state *S, mrb_value string, aot_text pattern, int64_t from, int64_t *index)
+aot_string_index(aot_state *S, mrb_value string, aot_text pattern, mrb_value whole, int64_t from, int64_t *index)
 {
   const struct RString *s = mrb_str_ptr(string);
   aot_text text = aot_text_of(string);
@@ -66,9 +68,10 @@ aot_string_index(aot_state *S, mrb_value string, aot_text pattern, int64_t from,
   }
   mrb_int found = aot_search(S, text, pattern, start);
   if (found < 0) return 1;
-  if (!aot_is_findable(pattern)) return 0;
+  if (!aot_is_findable(pattern, whole)) return 0;
   if (by_bytes) return *index = found, 1;
 
+  if (pattern.len > 0 && aot_is_tail(pattern.ptr[0])) return 0;
   mrb_int between = aot_count_chars(aot_literal(text.ptr + start, found - start));
   *index = from + between;
   return between >= 0;

@@ -119,23 +119,14 @@ aot_is_ascii_view(mrb_value string, aot_text text)
          (text.len == RSTRING_LEN(string) ? aot_is_ascii(string) : aot_ascii_run(text) == text.len);
 }
 
-// helper: aot_is_valid_view
-/* True if no VM refuses to change the case of the text. */
-AOT_INLINE int
-aot_is_valid_view(mrb_value string, aot_text text)
-{
-  if (!aot_tracks_validity() || aot_is_ascii_view(string, text)) return 1;
-  return text.len == RSTRING_LEN(string) ? aot_is_sliceable(string) : aot_count_chars(text) >= 0;
-}
-
 // helper: aot_unless_ascii
-/* The string itself if the text is ASCII, or else what a core method makes of the text. */
+/* The string itself if the text is ASCII, or else what a core method makes of the text; undef if it raises. */
 AOT_INLINE mrb_value
 aot_unless_ascii(aot_state *S, mrb_value string, aot_text text, mrb_func_t function)
 {
   if (aot_is_ascii_view(string, text)) return string;
   mrb_value receiver = text.len == RSTRING_LEN(string) ? string : aot_string_of_view(S, string, text);
-  return aot_builtin(S, function, receiver, 0, NULL);
+  return (aot_tracks_validity() ? aot_attempt : aot_builtin)(S, function, receiver, 0, NULL);
 }
 
 // helper: aot_is_space
@@ -146,10 +137,10 @@ aot_unless_ascii(aot_state *S, mrb_value string, aot_text text, mrb_func_t funct
 AOT_INLINE int64_t
 aot_span_of_trim(mrb_value result, mrb_value string, aot_text text, int64_t offset, int ends)
 {
-  enum { LEFT = 1, RIGHT = 2, NEWLINE = 4 };
+  enum { LEFT = 1, RIGHT = 2, NEWLINE = 4, LEADING_NUL = 8 };
   if (AOT_RARE(mrb_ptr(result) != mrb_ptr(string))) return aot_span(0, RSTRING_LEN(result));
   const char *first = text.ptr, *end = first + text.len;
-  while (ends & LEFT && first < end && aot_is_space(*first)) first++;
+  while (ends & LEFT && first < end && (aot_is_space(*first) || (ends & LEADING_NUL && !*first))) first++;
   while (ends & RIGHT && first < end && (aot_is_space(end[-1]) || !end[-1])) end--;
   if (ends & NEWLINE && first < end && end[-1] == '\n') end--;
   if (ends & NEWLINE && first < end && end[-1] == '\r') end--;

@@ -23,6 +23,10 @@ aot_find_ivar(struct RObject *o, mrb_sym name, aot_place *place)
 #ifdef MRB_OBJ_SHAPED_P
   aot_shaped *shaped = (aot_shaped *)o->iv;
   if (AOT_LIKELY(MRB_OBJ_SHAPED_P(o) && shaped && shaped->shape == place->shape)) return shaped->values + place->index;
+#ifndef __OPTIMIZE_SIZE__
+  /* An object with many variables has given up its shape. */
+  if (o->tt == MRB_TT_OBJECT && !MRB_OBJ_SHAPED_P(o)) return aot_find_in((const aot_table *)o->iv, name, place);
+#endif
 #else
   if (AOT_LIKELY(o->tt == MRB_TT_OBJECT)) return aot_find_in((const aot_table *)o->iv, name, place);
 #endif

@@ -253,8 +253,9 @@ struct aot_state {
   mrb_state *mrb;
   const aot_gem *gem;
   uint8_t exiting;
-  uint8_t given;   /* how many optional arguments the entry was given */
-  uint8_t demoted; /* methods, up to two; each halves the debt that the others may run up */
+  uint8_t given;    /* how many optional arguments the entry was given */
+  uint8_t demoted;  /* methods, up to two; each halves the debt that the others may run up */
+  uint8_t hash_mix; /* which way of mixing a hash code the VM is taken to use */
   int arena;
   mrb_sym hook_key;                       /* under which NilClass holds the receiver of the shadows' hooks, or 0 */
   uint32_t laps;                          /* of loops, a measure of the work done */

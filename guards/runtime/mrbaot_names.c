@@ -31,7 +31,7 @@ mrbaot_miss_symbol(aot_state *S)
 mrb_value
 mrbaot_own_variable(const struct RClass *c, mrb_sym name)
 {
-  aot_place place;
+  aot_place place = AOT_EMPTY;
   if (!name) return mrb_undef_value();
   return *mrbaot_find_in_table((const aot_table *)mrbaot_link_owner(c)->iv, name, &place);
 }

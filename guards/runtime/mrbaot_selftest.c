@@ -81,7 +81,7 @@ variables_hold(mrb_state *mrb, mrb_value holder)
   enum { COUNT = 6 };
   for (int i = 1; i <= COUNT; i++) mrb_iv_set(mrb, holder, (mrb_sym)i, mrb_fixnum_value(i));
   for (int i = 1; i <= COUNT + 1; i++) {
-    aot_place place;
+    aot_place place = AOT_EMPTY;
     const mrb_value *found = mrbaot_find_ivar(holder, (mrb_sym)i, &place);
     if (i > COUNT ? found != &mrbaot_unset : !mrb_fixnum_p(*found) || mrb_fixnum(*found) != i) return 0;
   }

@@ -6,6 +6,7 @@ mrbaot_find_in_table(const aot_table *table, mrb_sym name, aot_place *place)
 {
   if (!table || !table->values) return &mrbaot_unset;
   const mrb_sym *keys = aot_table_keys(table);
+  if (place->index < aot_table_extent(table) && keys[place->index] == name) return table->values + place->index;
   for (int i = 0; i < aot_table_extent(table); i++) {
     if (keys[i] != name) continue;
 #ifdef MRB_OBJ_SHAPED_P
@@ -74,6 +75,23 @@ mrbaot_new_string(mrb_state *mrb, const char *bytes, mrb_int length)
   return mrb_obj_value(s);
 }
 
+/* As aot_fold on each byte, a word at a time. */
+static void
+fold_bytes(char *bytes, size_t count, int fold)
+{
+  const uintptr_t ones = UINTPTR_MAX / 0xff, high_bits = ones * 0x80;
+  const unsigned first = fold == AOT_DOWNCASE ? 'A' : 'a';
+  for (uintptr_t word; count >= sizeof word; count -= sizeof word, bytes += sizeof word) {
+    __builtin_memcpy(&word, bytes, sizeof word);
+    /* Each sum carries into a byte's high bit if the byte has reached a bound. */
+    uintptr_t low = word & ~high_bits, from_first = low + ones * (0x80 - first),
+              past_last = low + ones * (0x80 - first - 26);
+    word ^= (from_first & ~past_last & ~word & high_bits) >> 2;
+    __builtin_memcpy(bytes, &word, sizeof word);
+  }
+  for (; count; count--, bytes++) *bytes = aot_fold(*bytes, fold);
+}
+
 mrb_value
 mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int fold)
 {
@@ -88,7 +106,7 @@ mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int
     slice = mrb_str_byte_subseq(mrb, string, (mrb_int)first, (mrb_int)count);
     if (fold) mrb_str_modify(mrb, mrb_str_ptr(slice));
   }
-  for (char *c = RSTRING_PTR(slice); fold && fold != AOT_COPY && count--; c++) *c = aot_fold(*c, fold);
+  if (fold && fold != AOT_COPY) fold_bytes(RSTRING_PTR(slice), (size_t)count, fold);
   return slice;
 }
 

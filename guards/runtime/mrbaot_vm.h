@@ -39,6 +39,7 @@ MRB_BEGIN_DECL
 
 /* Exported by every VM, but declared in different headers or in none. */
 mrb_value mrb_vm_const_get(mrb_state *mrb, mrb_sym name);
+uint32_t mrb_str_hash(mrb_state *mrb, mrb_value string);
 mrb_value mrb_instance_new(mrb_state *mrb, mrb_value c);
 mrb_value mrb_str_byte_subseq(mrb_state *mrb, mrb_value string, mrb_int first, mrb_int count);
 struct REnv *mrb_env_new(mrb_state *mrb, struct mrb_context *c, mrb_callinfo *ci, int size, mrb_value *stack,
@@ -190,6 +191,28 @@ aot_hash_entries(const struct RHash *h)
   return h->flags & MRB_HASH_HT ? *(aot_entry *const *)(const void *)h->hsh.ht : (aot_entry *)(void *)h->hsh.ea;
 }
 
+/* A larger Hash has an index: buckets of this many bits, each with the number of an entry. */
+#define aot_bucket_bits(h) (((h)->flags & MRB_HASH_IB_BIT_MASK) >> MRB_HASH_IB_BIT_SHIFT)
+
+/* How many entries a Hash with an index has used, those that were deleted included. */
+AOT_INLINE uint32_t
+aot_entries_used(const struct RHash *h)
+{
+#ifdef MRB_64BIT
+  return h->ea_n_used;
+#else
+  return ((const uint32_t *)(const void *)h->hsh.ht)[2];
+#endif
+}
+
+/* The buckets are packed into words, from the highest bit down. */
+AOT_INLINE const uint32_t *
+aot_bucket_words(const struct RHash *h)
+{
+  enum { HEADER_WORDS = sizeof(void *) == 4 ? 3 : 2 };
+  return (const uint32_t *)(const void *)h->hsh.ht + HEADER_WORDS;
+}
+
 /* True when a store could rehash the other keys, which calls their `hash` and `eql?`. */
 AOT_INLINE int
 aot_hash_may_rehash(const struct RHash *h)
@@ -197,12 +220,11 @@ aot_hash_may_rehash(const struct RHash *h)
   enum { FLAT_MAX = 16 };
   if (!(h->flags & MRB_HASH_HT)) return h->size >= FLAT_MAX;
 #ifdef MRB_64BIT
-  uint32_t capacity = h->ea_capa, used = h->ea_n_used;
+  uint32_t capacity = h->ea_capa;
 #else
-  const uint32_t *counts = (const uint32_t *)(const void *)((const char *)h->hsh.ht + sizeof(void *));
-  uint32_t capacity = counts[0], used = counts[1];
+  uint32_t capacity = ((const uint32_t *)(const void *)h->hsh.ht)[1];
 #endif
-  uint32_t buckets = (uint32_t)1 << ((h->flags & MRB_HASH_IB_BIT_MASK) >> MRB_HASH_IB_BIT_SHIFT);
+  uint32_t used = aot_entries_used(h), buckets = (uint32_t)1 << aot_bucket_bits(h);
   return h->size >= buckets / 2 + buckets / 4 || (h->size != used && (used == capacity || used + 2 >= buckets));
 }
 

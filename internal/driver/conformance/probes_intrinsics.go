@@ -143,13 +143,19 @@ func formatProbes() []*probe {
 		methods("Object", formats, `NAME("%f|%.2f|%10.3e|%g", a, a, a, a)`, floats),
 		methods("Array", "pack", `a.pack("C*")`, arrays),
 		methods("Array", "pack", `a.pack("n*")`, arrays),
+		methods("Array", "pack", `[a.pack("S*"), a.pack("l>*"), a.pack("V*")]`, arrays),
+		methods("Array", "pack", `a.pack("q*")`, arrays),
+		methods("Array", "pack", `a.pack("U*")`, arrays),
+		methods("Array", "pack", `Array.new(2, a).pack("U*")`, integers),
+		methods("Array", "pack", `[a.pack("e*"), a.pack("G*"), a.pack("d*"), a.pack("F*")]`, arrays),
+		methods("Array", "pack", `[Array.new(2, a).pack("E*"), Array.new(2, b).pack("g*")]`, integers, floats),
 		methods("Array", "pack", `[a].pack("U")`, integers),
 		methods("Array", "pack", `[a, a, a].pack("a3A3Z*")`, texts),
 		methods("Array", "pack", `[a, a].pack("Gg")`, floats),
 		methods("Array", "pack", `[a, a, a, a, a, a].pack("CcnvNV")`, integers),
 		methods("Array", "pack", `[a, a, a, a, a, a].pack("Ss<S>lL<l>")`, integers),
 	)
-	for _, template := range []string{"C", "c", "n", "v", "N", "V", "s<", "S>", "l", "L>", "Cxn", "C*", "a2A*"} {
+	for _, template := range []string{"C", "c", "n", "v", "N", "V", "s<", "S>", "l", "L>", "Cxn", "C*", "a2A*", "U*", "x2q"} {
 		all = append(all, methods("String", "unpack unpack1", `a.NAME("`+template+`")`, texts)...)
 	}
 	return all

@@ -26,7 +26,8 @@ var operations = func() map[string]string {
 	maps.Copy(words, map[string]string{
 		"new_string": "a String", "new_char": "a one-character String", "new_array": "an Array", "new_empty_array": "an Array",
 		"new_hash": "a Hash", "fill_hash": "a Hash entry", "new_range": "a Range", "new_object": "an object", "new_plain_object": "an object",
-		"subarray": "the rest of an Array", "pack_bytes": "Array#pack", "pack_int": "Array#pack",
+		"subarray": "the rest of an Array", "pack_all": "Array#pack", "pack_int": "Array#pack",
+		"pack_floats": "Array#pack", "pack_code_points": "Array#pack",
 		"char_at": "String#[]", "hash_at_text": "Hash#[]", "hash_take": "Hash#delete",
 		"new_slice": "a slice of a String", "span_of_slice": "a slice of a String", "span_of_range": "a slice of a String",
 		"span_of_trim": "trimming a String", "unless_ascii": "a String beyond ASCII", "view_size": "String#size",

@@ -1,4 +1,4 @@
-/* format, pack and unpack. */
+/* format and sprintf. */
 
 // helper: aot_builtin_of_many
 /* The frame has room for only a few arguments. More go in one Array, as the VM passes a splat. */
@@ -93,62 +93,4 @@ aot_format_value(aot_state *S, mrb_value string, mrb_value v, int width)
     ascii = !AOT_UTF8 || aot_ascii_run(text) == text.len;
   }
   aot_format_padded(S, string, text, ascii, width, ' ');
-}
-
-// helper: aot_fits_layout
-AOT_CALLED int
-aot_fits_layout(aot_state *S, mrb_value array, aot_text layout)
-{
-  int repeats = layout.len > 0 && layout.ptr[layout.len - 1] == '*';
-  mrb_int fixed = layout.len - 2 * repeats, count = repeats ? RARRAY_LEN(array) : fixed;
-  if (RARRAY_LEN(array) < fixed || count > 0xffff) return 0;
-  for (mrb_int i = 0; i < count; i++) {
-    mrb_value v = RARRAY_PTR(array)[i];
-    switch (layout.ptr[i < fixed ? i : fixed]) {
-    case 'i':
-      if (!mrb_integer_p(v)) return 0;
-      break;
-    case 'u':
-      if (!aot_is_between(v, 0, 0xd7ff) && !aot_is_between(v, 0xe000, 0x10ffff)) return 0;
-      break;
-    case 'f':
-      if (!mrb_integer_p(v) && !aot_is(S, v, 1u << AOT_FLOAT)) return 0;
-      break;
-    default:
-      if (!mrb_string_p(v) || RSTRING_LEN(v) > 0xffff) return 0;
-    }
-  }
-  return 1;
-}
-
-// helper: aot_unpack_integer
-AOT_INLINE int64_t
-aot_unpack_integer(aot_text text, int offset, int size, int order, int is_signed)
-{
-  enum { LITTLE, BIG, NATIVE };
-  int big = order == BIG || (order == NATIVE && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-  uint32_t bits = 0, sign = (uint32_t)1 << (8 * size - 1);
-  for (int k = 0; k < size; k++) bits |= (uint32_t)(uint8_t)text.ptr[offset + (big ? size - 1 - k : k)] << 8 * k;
-  return is_signed ? (int64_t)(bits ^ sign) - sign : (int64_t)bits;
-}
-
-// helper: aot_pack_integer
-AOT_CALLED void
-aot_pack_integer(aot_state *S, mrb_value string, int64_t i, int size)
-{
-  char bytes[4];
-  int count = size < 0 ? -size : size;
-  for (int k = 0; k < count; k++) bytes[size < 0 ? count - 1 - k : k] = (char)((uint64_t)i >> 8 * k);
-  aot_format_text(S, string, aot_literal(bytes, count), 0);
-}
-
-// helper: aot_pack_bytes
-AOT_CALLED mrb_value
-aot_pack_bytes(aot_state *S, mrb_value array)
-{
-  mrb_int count = RARRAY_LEN(array);
-  mrb_value string = mrbaot_new_string(S->mrb, NULL, count);
-  const mrb_value *element = RARRAY_PTR(array);
-  for (char *byte = RSTRING_PTR(string); count--; element++) *byte++ = (char)mrb_fixnum(*element);
-  return string;
 }
