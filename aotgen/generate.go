@@ -22,14 +22,16 @@ func Generate(o Options) (*Output, error) {
 	if err := checkExcluded(o, methods); err != nil {
 		return nil, err
 	}
+	methods = o.selected(methods)
 	rows, avoided := rule(o, methods)
+	avoidOthers(o, avoided)
 	candidates := slices.DeleteFunc(slices.Clone(methods), func(m *program.Method) bool { return rows[m].Reason != "" })
 	lifted := lift.Lift(lift.Config{
 		Program: o.Program, Library: o.Library, Types: o.Types, VM: o.VM, Avoided: avoided, Widened: o.Variant == Widened, Strict: o.Strict,
 	}, candidates)
 
 	gem := emit.Gem{
-		Program: o.Program, Name: o.Library.Name, VM: o.VM, Entry: o.Entry, Loader: o.Loader,
+		Program: o.Program, Name: o.Library.Name, VM: o.VM, Entry: o.Entry, Loader: o.Loader, IsScript: o.Library.IsScript,
 		Demotes: o.Variant != Widened, Declared: map[*program.Method][]oracle.DeclaredParam{},
 		Gains: map[*program.Method]float64{},
 	}

@@ -34,9 +34,12 @@ type Options struct {
 	Library *program.Library // the one to compile
 	Types   *oracle.Table    // inferred, or read from Build.Types or Build.Spinel
 	VM      guards.VM
+	// Only, if it is set, leaves the library's other methods as bytecode, and out of the manifest.
+	Only map[*program.Method]bool
 
 	// Entry names the C function that the output defines. It calls the function named
 	// Loader, which loads the library's bytecode, and then installs the native methods.
+	// For a script, Entry is given the top level's proc and returns the one to run, and Loader only prefixes names.
 	Entry, Loader string
 }
 

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
@@ -21,10 +20,10 @@ import (
 	"github.com/mrbaot/mrbaot/options"
 )
 
-// Options configures Build. Only Gems and Main must be set.
+// Options configures Build. Only Main must be set.
 type Options struct {
 	Gems  []string // directories, .rb files or globs; each is compiled
-	Main  string   // the script that runs after reset
+	Main  string   // the script that runs after reset; it is compiled too, unless PlainScript is set
 	Board string   // the name of one of Boards; if it is empty, Target names the board
 
 	// Build chooses the VM and what is compiled. A Config has to be a cross build for the board.
@@ -120,25 +119,15 @@ func (b *builder) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(paths) == 0 || b.Main == "" {
-		return &diag.Error{ID: "nothing_to_build", Cause: "an image needs a gem and a script", Fix: "name both"}
-	}
-	// A mistyped name should not wait for a VM to be built.
-	if _, err := gem.ReadText(b.Main); err != nil {
-		return err
+	if b.Main == "" {
+		return &diag.Error{ID: "nothing_to_build", Cause: "an image needs a script", Fix: "name one with --main"}
 	}
 	b.Target = b.board.chip.target
-	b.session, err = pipeline.OpenAll(ctx, paths, b.Build, false)
+	b.session, err = pipeline.OpenAll(ctx, pipeline.Sources{Gems: paths, Scripts: []string{b.Main}}, b.Build, false)
 	if err != nil {
 		return err
 	}
-	for _, g := range b.session.Named {
-		g.Settings.AOT, g.Settings.Strict = true, g.Settings.Strict || b.Strict
-	}
 	b.options = pipeline.BuildOptions{Options: b.Build}
-	if err := b.shareOutExcluded(ctx); err != nil {
-		return err
-	}
 	b.script, err = b.session.Script(ctx, b.Main)
 	return err
 }
@@ -160,28 +149,6 @@ func (b *builder) adoptConfiguredBudget(counts *pipeline.Stats) (*pipeline.Stats
 		return readCounts(configured.Stats)
 	}
 	return counts, nil
-}
-
-// shareOutExcluded gives each excluded method to the gems that define it. The last gem gets any
-// that is left, and reports it.
-func (b *builder) shareOutExcluded(ctx context.Context) error {
-	if len(b.Exclude) == 0 {
-		return nil
-	}
-	b.options.ExcludeIn, b.options.Exclude = map[string][]string{}, slices.Clone(b.Exclude)
-	for _, g := range b.session.Compiled(b.Core) {
-		output, err := b.session.Generate(ctx, g, pipeline.Options{Variant: aotgen.Bytecode})
-		if err != nil {
-			return err
-		}
-		for _, m := range output.Manifest.Methods {
-			if slices.Contains(b.Exclude, m.Name) {
-				b.options.ExcludeIn[g.Name] = append(b.options.ExcludeIn[g.Name], m.Name)
-				b.options.Exclude = slices.DeleteFunc(b.options.Exclude, func(name string) bool { return name == m.Name })
-			}
-		}
-	}
-	return nil
 }
 
 func (b *builder) compile(ctx context.Context, omissions Omissions) (*variant, error) {

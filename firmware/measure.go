@@ -130,8 +130,12 @@ func (b *builder) heapAfterBoot(ctx context.Context, v *variant) (Size, error) {
 	if ctx.Err() != nil {
 		return 0, ctx.Err()
 	}
+	blamed := b.Main
+	if g := b.session.Gem; g != nil {
+		blamed = cmp.Or(g.Script, g.Dir)
+	}
 	return 0, &diag.Error{
-		ID: "boot_failed", At: diag.Position{File: cmp.Or(b.session.Gem.Script, b.session.Gem.Dir)},
+		ID: "boot_failed", At: diag.Position{File: blamed},
 		Cause: fmt.Sprintf("the gems did not load on the emulated board (%v):\n%s\n", cmp.Or(bounded.Err(), err), strings.TrimSpace(string(output))),
 		Fix:   "while it loads, a gem must not raise, run out of heap or wait; try it with mrbaot run --target " + b.board.Name,
 	}

@@ -24,10 +24,11 @@ var toEmulate = []need{
 func crossRows() (rows []row) {
 	few := []string{"testdata/cases/int_edges", "testdata/cases/recursion", "testdata/benchmarks/json_reader"}
 	for _, target := range []string{"pico2_w", "wasm32"} {
-		options := twintest.Options{Build: twintest.Build{Target: target}, Script: "main.rb"}
+		options := twintest.Options{Build: twintest.Build{Target: target, PlainScript: true}, Script: "main.rb"}
 		rows = append(rows,
 			row{"a few cases on " + target, few, options, quick},
-			row{"cases and benchmarks on " + target, []string{"testdata/cases/*", "testdata/benchmarks/*"}, options, full})
+			row{"cases and benchmarks on " + target, []string{"testdata/cases/*", "testdata/benchmarks/*"}, options, full},
+			appRow("apps on "+target, twintest.Options{Build: twintest.Build{Target: target}}, full))
 	}
 	return rows
 }
@@ -49,7 +50,11 @@ func Firmware(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return benchEach(ctx, gems, twintest.Build{Target: "pico2_w", Messages: os.Stderr})
+	onBoard := twintest.Build{Target: "pico2_w", Messages: os.Stderr}
+	if err := benchEach(ctx, gems, onBoard); err != nil {
+		return err
+	}
+	return benchApps(ctx, onBoard)
 }
 
 const emscriptenVersion = "4.0.9"

@@ -22,6 +22,7 @@ import (
 // The environment holds its settings:
 //
 //	COUNT, SEED      how many programs (10000), and the first one's seed (1)
+//	LAYOUTS          any of plain, compiled and script: a gem under a plain or a compiled script, or one script (all)
 //	JOBS             how many batches at once (one for each processor)
 //	MRBAOT_MRUBY     the tree
 //	CONFIG, DEFINES  its build config, and C macros such as MRB_UTF8_STRING
@@ -43,13 +44,23 @@ func Generate(ctx context.Context) error {
 		GCStress: strings.Contains(harder, "gc-stress"), Sanitize: strings.Contains(harder, "sanitize"), Messages: os.Stderr,
 	}
 	setup := generate.Setup{VM: vm, CC: os.Getenv("AOT_CC"), CFlags: strings.Fields(cmp.Or(os.Getenv("AOT_CFLAGS"), "-O0 -w"))}
-	result, err := generate.Run(ctx, generate.Options{Setup: setup, Seed: seed, Count: count, Jobs: jobs, Shrink: 3, Progress: os.Stderr})
+	options := generate.Options{Setup: setup, Seed: seed, Count: count, Jobs: jobs, Shrink: 3, Progress: os.Stderr}
+	for _, name := range strings.Fields(os.Getenv("LAYOUTS")) {
+		layout, isKnown := layouts[name]
+		if !isKnown {
+			return fmt.Errorf("LAYOUTS: %q is none of plain, compiled and script", name)
+		}
+		options.Layouts = append(options.Layouts, layout)
+	}
+	result, err := generate.Run(ctx, options)
 	for _, unusable := range result.Unusable {
 		fmt.Println("unusable:", unusable)
 	}
 	fmt.Println(result)
 	return errors.Join(err, keepFailures(result.Failures))
 }
+
+var layouts = map[string]generate.Layout{"plain": generate.PlainScript, "compiled": generate.CompiledScript, "script": generate.OneScript}
 
 // keepFailures writes each failure as a gem, and gives an error that lists them.
 func keepFailures(failures []generate.Failure) error {

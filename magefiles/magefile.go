@@ -42,7 +42,7 @@ func Test() error {
 	return sh.RunV("go", "test", "-timeout", "20m", "./...")
 }
 
-// Bench measures the example and each gem in testdata/benchmarks. MRBAOT_MRUBY picks the tree.
+// Bench measures the example, each gem in testdata/benchmarks and each script in testdata/apps. MRBAOT_MRUBY picks the tree.
 func Bench(ctx context.Context) error {
 	if err := install(toBuild, toCount); err != nil {
 		return err
@@ -51,7 +51,10 @@ func Bench(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return benchEach(ctx, append(gems, example), verbose())
+	if err := benchEach(ctx, append(gems, example), verbose()); err != nil {
+		return err
+	}
+	return benchApps(ctx, verbose())
 }
 
 func benchEach(ctx context.Context, gems []string, build twintest.Build) error {

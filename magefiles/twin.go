@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/magefile/mage/sh"
+
 	"github.com/mrbaot/mrbaot/twintest"
 )
 
@@ -33,8 +35,20 @@ const (
 
 func matrix() []row {
 	cases := []string{"testdata/cases/*"}
-	scripts := func(build twintest.Build) twintest.Options { return twintest.Options{Build: build, Script: "main.rb"} }
-	forced := func(guards int) twintest.Options { return twintest.Options{Script: "main.rb", ForceExits: guards} }
+	// A case's script is there to call native code from bytecode, so most rows leave it plain.
+	scripts := func(build twintest.Build) twintest.Options {
+		build.PlainScript = true
+		return twintest.Options{Build: build, Script: "main.rb"}
+	}
+	forced := func(guards int) twintest.Options {
+		options := scripts(twintest.Build{})
+		options.ForceExits = guards
+		return options
+	}
+	compiled := func(options twintest.Options) twintest.Options {
+		options.PlainScript = false
+		return options
+	}
 	core := func(build twintest.Build) twintest.Options {
 		build.Core = true
 		return twintest.Options{Build: build}
@@ -52,7 +66,16 @@ func matrix() []row {
 		{"cases with some exits forced", cases, forced(16), quick},
 		{"cases with every exit forced", cases, forced(twintest.EveryGuard), full},
 		{"cases with UTF-8 strings, unboxed", cases, scripts(unboxed), full},
-		{"benchmarks", []string{"testdata/benchmarks/*"}, scripts(twintest.Build{}), full},
+		{"cases with their scripts compiled", cases, compiled(scripts(twintest.Build{})), both},
+		{"cases with their scripts compiled, on host32", cases, compiled(scripts(twintest.Build{Target: "host32"})), full},
+		{"cases with their scripts compiled, with sanitizers", cases, compiled(scripts(twintest.Build{Sanitize: true})), full},
+		{"cases with their scripts compiled, under GC stress", cases, compiled(scripts(twintest.Build{GCStress: true})), full},
+		{"cases with their scripts compiled, and exits forced", cases, compiled(forced(64)), full},
+		{"benchmarks", []string{"testdata/benchmarks/*"}, compiled(scripts(twintest.Build{})), full},
+		appRow("apps with some exits forced", twintest.Options{ForceExits: 16}, quick),
+		appRow("apps with every exit forced", twintest.Options{ForceExits: twintest.EveryGuard}, full),
+		appRow("apps with sanitizers", twintest.Options{Build: twintest.Build{Sanitize: true}}, full),
+		appRow("apps under GC stress", twintest.Options{Build: twintest.Build{GCStress: true}, Arguments: []string{"20"}}, full),
 		{"mruby's own library on host32", nil, core(twintest.Build{Target: "host32"}), full},
 		{"mruby's own library with UTF-8 strings, unboxed", nil, core(unboxed), full},
 		{"mruby's own library with sanitizers", nil, core(twintest.Build{Sanitize: true}), full},
@@ -60,7 +83,13 @@ func matrix() []row {
 }
 
 // Twin runs the twin test's full matrix. MRBAOT_MRUBY picks the tree, and ROWS, a regular expression, picks rows by name.
-func Twin(ctx context.Context) error { return runMatrix(ctx, full) }
+func Twin(ctx context.Context) error {
+	if err := runMatrix(ctx, full); err != nil || os.Getenv("ROWS") != "" {
+		return err
+	}
+	heading("regressions with their scripts compiled")
+	return sh.RunV("go", "test", "./twintest/generate", "-run", "TestRegressions", "-compile-scripts")
+}
 
 // TwinQuick runs the part of the matrix that CI does.
 func TwinQuick(ctx context.Context) error { return runMatrix(ctx, quick) }

@@ -35,6 +35,11 @@ type Build struct {
 	// Messages receives a line before each slow step, and warnings. It may be nil.
 	Messages io.Writer `json:"-"`
 
+	// The program.
+
+	Gems        []string `json:"-"` // more gems to add to the build and compile, as --gem names them
+	PlainScript bool     `json:"-"` // the script stays bytecode, and tells the oracle nothing
+
 	// Every library that is compiled.
 
 	Variant    Variant  // empty for the one that each gem asks for
@@ -42,8 +47,9 @@ type Build struct {
 	SkipPasses []string // optimisation passes to leave out, for bisecting a miscompile
 	Core       bool     `json:"-"` // also compile mruby's own Ruby library
 	CFlags     []string `json:"-"` // for generated C only
+	Avoid      []string // methods of other libraries that stay bytecode, and so are not inlined either
 
-	// The gem that is named. These add to its own settings, or take their place.
+	// The gem that is named, or else the script. These add to its own settings, or take their place.
 
 	Types      string   // a file of per-node types
 	Spinel     string   // an executable to ask for types

@@ -56,8 +56,9 @@ type Measurement struct {
 }
 
 // Bench runs a script as bytecode and compiled, checks that both print the same, and measures them.
+// The script is compiled too, unless PlainScript is set. gemPath may be empty.
 func Bench(ctx context.Context, gemPath, script string, options BenchOptions) (*Comparison, error) {
-	session, err := pipeline.Open(ctx, gemPath, options.Build, false)
+	session, err := pipeline.OpenProgram(ctx, pipeline.SourcesOf(gemPath, script), options.Build, false)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +83,10 @@ func Bench(ctx context.Context, gemPath, script string, options BenchOptions) (*
 	if err := b.checkOutputs(ctx, bytecode, native); err != nil {
 		return nil, err
 	}
-	c := &Comparison{Gem: session.Gem.Name, Script: script, Variant: native.variant, Paddings: b.Paddings}
+	c := &Comparison{Gem: filepath.Base(script), Script: script, Variant: native.variant, Paddings: b.Paddings}
+	if session.Gem != nil {
+		c.Gem = session.Gem.Name
+	}
 	if c.Bytecode, err = b.measure(ctx, bytecode); err != nil {
 		return nil, err
 	}
@@ -121,8 +125,10 @@ func (b *bench) link(ctx context.Context, variant aotgen.Variant) (contender, er
 		return contender{}, err
 	}
 	c := contender{variant: string(variant)}
-	if len(built.Manifests) > 0 {
-		c.variant = built.Manifests[len(built.Manifests)-1].Variant
+	for _, manifest := range built.Manifests {
+		if c.variant == "" || b.session.Library(manifest.Gem) == b.session.Gem {
+			c.variant = manifest.Variant
+		}
 	}
 	command := func(objects []string, flags ...string) ([]string, error) {
 		brackets, err := b.session.CompileForBoard(ctx, "bench.c", harnessFile("bench.c"), flags...)

@@ -39,7 +39,9 @@ func TestCases(t *testing.T) {
 			}
 			t.Run(filepath.Base(dir), func(t *testing.T) {
 				t.Parallel()
-				result := runOne(t, dir, Options{Build: on(tree), Script: "main.rb"})
+				options := Options{Build: on(tree), Script: "main.rb"}
+				options.PlainScript = true // it tests calls from bytecode; the matrix also compiles it
+				result := runOne(t, dir, options)
 				if !result.Passed {
 					t.Fatal("the variants differ")
 				}

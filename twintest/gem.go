@@ -29,6 +29,7 @@ func (b *build) name() string { return cmp.Or(string(b.options.Variant), shipped
 type gemTest struct {
 	*gate
 	session                *pipeline.Session
+	script                 string // runs in place of the tests, unless it is empty
 	bytecode, aot, widened *build
 	shipped                *build // nil on a VM that is only for finding faults
 	forced                 *build // nil unless exits are forced
@@ -37,13 +38,14 @@ type gemTest struct {
 // testGem tests the gem at path or, if that is empty, mruby's own library.
 func (g *gate) testGem(ctx context.Context, path string) GemReport {
 	result := GemReport{Name: filepath.Base(cmp.Or(path, gem.CoreName)), Problems: []Problem{}, Suites: []SuiteReport{}, Coverage: []Coverage{}}
-	session, err := pipeline.Open(ctx, path, g.Build, g.Script == "")
+	gemPath, script := g.sourcesOf(path)
+	session, err := pipeline.OpenProgram(ctx, pipeline.SourcesOf(gemPath, script), g.Build, script == "")
 	if err == nil {
 		defer session.Close()
 		if session.Gem != nil {
 			result.Name = session.Gem.Name
 		}
-		err = (&gemTest{gate: g, session: session}).run(ctx, &result)
+		err = (&gemTest{gate: g, session: session, script: script}).run(ctx, &result)
 	}
 	if err != nil {
 		result.Problems = append(result.Problems, Problem{Kind: BuildFailed, Detail: err.Error()})
@@ -53,7 +55,7 @@ func (g *gate) testGem(ctx context.Context, path string) GemReport {
 }
 
 func (t *gemTest) run(ctx context.Context, result *GemReport) error {
-	suites, err := t.findSuites(t.session)
+	suites, err := t.findSuites(t.session, t.script)
 	if err != nil {
 		return err
 	}
@@ -167,15 +169,18 @@ func (b *build) nativeMethods() []method {
 	return methods
 }
 
-// coverage is about the gem under test, even if its dependencies are compiled too.
+// coverage is about what was named, even if its dependencies are compiled too.
 func (t *gemTest) coverage(b *build, stats pipeline.Stats) Coverage {
 	counts := map[method]pipeline.MethodStats{}
 	for _, m := range stats.Methods {
 		counts[method{m.Gem, m.Name}] = m
 	}
 	methods := b.nativeMethods()
-	if tested := t.session.Gem; tested != nil {
-		methods = slices.DeleteFunc(methods, func(m method) bool { return m.gem != tested.Name })
+	if t.session.Gem != nil {
+		methods = slices.DeleteFunc(methods, func(m method) bool {
+			library := t.session.Library(m.gem)
+			return !library.IsMain && !slices.Contains(t.session.Named, library)
+		})
 	}
 	c := Coverage{Variant: b.name(), Native: len(methods), NeverRan: []string{}, stats: stats}
 	for _, m := range methods {

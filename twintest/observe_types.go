@@ -34,9 +34,12 @@ type ObservedTypes struct {
 }
 
 // ObserveTypes runs a gem's tests, or a script, as bytecode on a VM that records the class of each value.
+// Without a gem, the types are the script's own.
 func ObserveTypes(ctx context.Context, gemPath string, options ObserveOptions) (*ObservedTypes, error) {
 	options.Defines = append(slices.Clip(options.Defines), probes.Define)
-	session, err := pipeline.Open(ctx, gemPath, options.Build, options.Script == "")
+	gemPath, options.Script = Options{Script: options.Script}.sourcesOf(gemPath)
+	options.PlainScript = gemPath != "" // a gem's types should hold for any caller
+	session, err := pipeline.OpenProgram(ctx, pipeline.SourcesOf(gemPath, options.Script), options.Build, options.Script == "")
 	if err != nil {
 		return nil, err
 	}
@@ -67,14 +70,18 @@ func ObserveTypes(ctx context.Context, gemPath string, options ObserveOptions) (
 // record runs each suite with the observer linked in, and returns what that wrote.
 func (o ObserveOptions) record(ctx context.Context, session *pipeline.Session, observer *probes.Observer) ([]byte, error) {
 	g := session.Gem
-	suites, err := (&gate{Options: Options{Script: o.Script}}).findSuites(session)
+	suites, err := (&gate{}).findSuites(session, o.Script)
 	if err != nil {
 		return nil, err
 	}
 	if len(suites) == 0 {
 		return nil, cannotObserve(session, "the gem has no Ruby file under test", "name a script after the gem")
 	}
-	object, err := session.CompileNative(ctx, g, observer.Source(target.Entry(g), target.Loader(g)), guards.Runtime(), nil)
+	loader := target.Loader(g)
+	if g.IsMain {
+		loader = ""
+	}
+	object, err := session.CompileNative(ctx, g, observer.Source(target.Entry(g), loader), guards.Runtime(), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -44,6 +44,7 @@ type suite struct {
 	path      string
 	gem       *gem.Gem
 	framework framework
+	arguments []string
 	isolated  bool // it sees only the gems that its own gem depends on
 
 	// Set by prepare.
@@ -54,15 +55,10 @@ type suite struct {
 }
 
 // findSuites lists what to run for the session's gem or, if it has none, for mruby's own library.
-func (g *gate) findSuites(session *pipeline.Session) ([]*suite, error) {
-	if g.Script != "" {
-		path := g.Script
-		if _, err := os.Stat(path); err != nil && session.Gem != nil {
-			if inGem := filepath.Join(session.Gem.Dir, path); isFile(inGem) {
-				path = inGem
-			}
-		}
-		return []*suite{{name: g.Script, path: path}}, nil
+// A script, if there is one, takes the place of those.
+func (g *gate) findSuites(session *pipeline.Session, script string) ([]*suite, error) {
+	if script != "" {
+		return []*suite{{name: cmp.Or(g.Script, script), path: script, arguments: g.Arguments}}, nil
 	}
 	if session.Gem != nil {
 		return suitesOf(session, session.Gem)
@@ -215,7 +211,7 @@ func (s *suite) preparePicotest(ctx context.Context, session *pipeline.Session) 
 func (s *suite) process(ctx context.Context, session *pipeline.Session, program target.Program, dir string) (process, error) {
 	program.Objects, program.Before = slices.Concat(program.Objects, s.objects), s.before
 	command, err := session.Command(ctx, program, s.script)
-	p := process{command: command, environment: slices.Clone(s.environment)}
+	p := process{command: append(command, s.arguments...), environment: slices.Clone(s.environment)}
 	if s.framework != plainScript {
 		p.dir = dir
 	}

@@ -7,6 +7,7 @@ package twintest
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"runtime"
 	"sync"
 	"time"
@@ -28,7 +29,10 @@ type Build = options.Build
 type Options struct {
 	Build
 	// Script runs in place of the gems' tests. A relative path that names no file is looked for in each gem.
+	// It is compiled too, unless PlainScript is set.
 	Script string
+	// Arguments go to a script.
+	Arguments []string
 	// Timeout bounds one run of one test file. Zero means DefaultTimeout.
 	Timeout time.Duration
 	// ForceExits is how many guards to fail, one run each, spread evenly over all of them.
@@ -52,7 +56,8 @@ const (
 	EveryGuard = -1
 )
 
-// Run tests the gems, which may be globs. With no gem and Core set, it runs mruby's own test suite.
+// Run tests the gems, which may be globs. Unless a Script is set, one that is a Ruby file is run as a script.
+// With no gem and Core set, it runs mruby's own test suite.
 // The error is for a run that could not start; what is wrong with a gem is in the Report.
 func Run(ctx context.Context, gems []string, options Options) (*Report, error) {
 	paths, err := gem.Expand(gems)
@@ -60,12 +65,13 @@ func Run(ctx context.Context, gems []string, options Options) (*Report, error) {
 		return nil, err
 	}
 	for _, path := range paths {
-		if _, err := gem.Open(path); err != nil {
+		if _, err := gem.Open(path); err != nil && !options.isScript(path) {
 			return nil, err
 		}
 	}
 	// A tree or config that does not build is no fault of any one gem.
 	checked := options.ForOtherGems()
+	checked.Gems = nil
 	checked.CFlags = nil // each gem's session reports on them
 	session, err := pipeline.Open(ctx, "", checked, false)
 	if err != nil {
@@ -98,6 +104,23 @@ func Run(ctx context.Context, gems []string, options Options) (*Report, error) {
 		report.Passed = report.Passed && tested.Passed
 	}
 	return report, nil
+}
+
+// isScript reports whether a path that is named as a gem is a script instead.
+func (o Options) isScript(path string) bool { return o.Script == "" && gem.IsRubyFile(path) }
+
+// sourcesOf gives the gem to test at a path, and the script to run in place of its tests. Either may be empty.
+func (o Options) sourcesOf(path string) (gemPath, script string) {
+	if o.isScript(path) {
+		return "", path
+	}
+	if o.Script == "" || isFile(o.Script) || path == "" {
+		return path, o.Script
+	}
+	if g, err := gem.Open(path); err == nil && isFile(filepath.Join(g.Dir, o.Script)) {
+		return path, filepath.Join(g.Dir, o.Script)
+	}
+	return path, o.Script
 }
 
 // gate is the state that the gems of one Run share.

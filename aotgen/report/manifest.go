@@ -20,6 +20,7 @@ const (
 
 // Method is the outcome for one Ruby method.
 type Method struct {
+	Gem    string   `json:"gem,omitempty"` // only in a manifest of several libraries
 	Name   string   `json:"name"`
 	File   string   `json:"file"`
 	Line   int      `json:"line"`

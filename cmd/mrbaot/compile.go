@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mrbaot/mrbaot/guards"
-	"github.com/mrbaot/mrbaot/internal/driver/explain"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/target"
 )
@@ -24,7 +23,7 @@ func compileCommand(shared *sharedFlags) *cobra.Command {
 			if description != "" {
 				return compileForPlugin(ctx, description, given[0], shared.build.Options, dir)
 			}
-			session, err := shared.open(ctx, given[0])
+			session, err := shared.open(ctx, operands{gem: given[0]})
 			if err != nil {
 				return err
 			}
@@ -61,66 +60,6 @@ func compileForPlugin(ctx context.Context, description, name string, options pip
 		return err
 	}
 	return pipeline.WriteOutput(dir, g, output)
-}
-
-func explainCommand(shared *sharedFlags) *cobra.Command {
-	var asJSON, all bool
-	var page string
-	var required []string
-	command := &cobra.Command{
-		Use:   "explain GEM",
-		Short: "Say what became native, what did not, and why",
-		Example: `  mrbaot explain my-gem
-  mrbaot explain my-gem --json
-  mrbaot run my-gem script.rb --stats stats.json && mrbaot explain my-gem --stats stats.json --html report.html
-  mrbaot explain my-gem --require 'Parser#next_token'`,
-		Args: arguments(false, "GEM"),
-		RunE: work(func(ctx context.Context, given []string) error {
-			session, err := shared.open(ctx, given[0])
-			if err != nil {
-				return err
-			}
-			output, err := session.Generate(ctx, session.Gem, shared.build.Options)
-			if err != nil {
-				return err
-			}
-			dir := shortPath(session.SourceBase(session.Gem))
-			explained, err := explain.Load(ctx, session, shared.build.Options, output, dir, shared.stats)
-			if err != nil {
-				return err
-			}
-			var text []byte
-			switch {
-			case asJSON:
-				text, err = pipeline.ManifestJSON(output.Manifest)
-			case shared.build.KeepSSA:
-				text = []byte(output.SSA)
-			case page == "":
-				text = []byte(explained.Text(all))
-			}
-			if err == nil {
-				err = emit("", text)
-			}
-			if err == nil && page != "" {
-				if text, err = explained.HTML(); err == nil {
-					err = emit(page, text)
-				}
-			}
-			for _, name := range required {
-				if err == nil {
-					err = explain.Require(output.Manifest, dir, name)
-				}
-			}
-			return err
-		}),
-	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print the manifest")
-	command.Flags().BoolVar(&all, "all", false, "also list guards and inlined calls")
-	command.Flags().StringVar(&page, "html", "", "write a web page to `FILE` instead of printing the text")
-	command.Flags().BoolVar(&shared.build.KeepSSA, "ssa", false, "print the optimised SSA")
-	command.Flags().StringArrayVar(&required, "require", nil, "fail unless `METHOD` (A#b, A.b) is native")
-	command.MarkFlagsMutuallyExclusive("json", "ssa")
-	return command
 }
 
 func pluginCommand() *cobra.Command {

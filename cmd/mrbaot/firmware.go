@@ -18,21 +18,21 @@ func firmwareCommand(shared *sharedFlags) *cobra.Command {
 	var limits firmware.Limits
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "firmware GEM... --main SCRIPT -o DIR",
+		Use:   "firmware [GEM...] --main SCRIPT -o DIR",
 		Short: "Build an ELF and a UF2 image for a board, with a size report",
 		Long: `Build an ELF and a UF2 image that run a script and print on the board's UART, with a size report.
 The target is pico2_w unless --target names another board. Here --stats names counts to read.`,
 		Example: `  mrbaot firmware my-gem --main main.rb --target pico2_w -o out
   mrbaot firmware my-gem --main main.rb -o out --flash-budget 25KB --stats stats.json
   mrbaot firmware my-gem --main main.rb -o out --max-flash 600KB --max-ram 128KB`,
-		Args: func(command *cobra.Command, given []string) error {
+		Args: func(*cobra.Command, []string) error {
 			if _, err := firmware.LookupBoard(shared.build.Target); err != nil {
 				return err
 			}
 			if shared.build.GCStress || shared.build.Sanitize {
 				return errors.New("an image cannot have --gc-stress or --sanitize")
 			}
-			return arguments(true, "GEM")(command, given)
+			return nil
 		},
 		RunE: work(func(ctx context.Context, given []string) error {
 			image, err := firmware.Build(ctx, firmware.Options{

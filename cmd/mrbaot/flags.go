@@ -31,6 +31,8 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 	choose((*string)(&s.build.Variant), "variant", []string{string(aotgen.Bytecode), string(aotgen.AOT), string(aotgen.Widened)},
 		"how much to compile (default aot, or what the gem asks for)")
 	choose(&s.build.Target, "target", target.Names(), "the machine to build for (default host)")
+	flags.StringArrayVar(&s.build.Gems, "gem", nil, "add the gem in `DIR` to the build, and compile it")
+	flags.BoolVar(&s.build.PlainScript, "plain-script", false, "keep the script as bytecode, to see the gain of the gems alone")
 	flags.StringVar(&s.build.Types, "types", "", "take per-node types from a JSON `FILE`")
 	flags.StringVar(&s.build.Spinel, "spinel", "", "ask the Spinel executable at `PATH` for types")
 	flags.BoolVar(&s.build.Strict, "strict", false, "raise TypeError for an argument that contradicts its RBS")
@@ -47,6 +49,7 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 	flags.BoolVar(&s.build.Pedantic, "werror", false, "treat warnings in the generated C and the runtime as errors")
 	_ = root.RegisterFlagCompletionFunc("skip-pass", cobra.FixedCompletions(aotgen.Skippable(), cobra.ShellCompDirectiveNoFileComp))
 	_ = root.MarkPersistentFlagDirname("mruby")
+	_ = root.MarkPersistentFlagDirname("gem")
 	_ = root.MarkPersistentFlagFilename("config", "rb")
 	_ = root.MarkPersistentFlagFilename("types", "json")
 	root.PersistentPreRunE = s.check
@@ -55,7 +58,7 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 
 // unusedFlags lists the shared flags that mean nothing to a command.
 var unusedFlags = map[string][]string{
-	"compile": {"stats", "core", "cflag", "werror"},
+	"compile": {"plain-script", "stats", "core", "cflag", "werror"},
 	"explain": {"core", "cflag", "werror"},
 	"types":   {"stats", "variant", "strict"},
 	"twin":    {"variant", "strict"},
@@ -73,8 +76,8 @@ func (s *sharedFlags) check(command *cobra.Command, _ []string) error {
 	return aotgen.CheckSkipped(s.build.SkipPasses)
 }
 
-func (s *sharedFlags) open(ctx context.Context, gemPath string) (*pipeline.Session, error) {
-	return pipeline.Open(ctx, gemPath, s.build.Options, false)
+func (s *sharedFlags) open(ctx context.Context, named operands) (*pipeline.Session, error) {
+	return pipeline.OpenProgram(ctx, pipeline.SourcesOf(named.gem, named.script), s.build.Options, false)
 }
 
 // choice is a flag with a fixed set of values.

@@ -1,4 +1,4 @@
-// Command mrbaot compiles the Ruby methods of mruby and PicoRuby gems to guarded C.
+// Command mrbaot compiles mruby and PicoRuby scripts and gems to guarded C.
 package main
 
 import (
@@ -85,12 +85,14 @@ func shortPath(path string) string {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "mrbaot",
-		Short: "Compile the Ruby methods of mruby and PicoRuby gems to guarded C",
-		Long: `mrbaot compiles the Ruby methods of an mruby or PicoRuby gem to guarded C.
-A compiled gem does what its bytecode does, only faster.
+		Short: "Compile mruby and PicoRuby scripts and gems to guarded C",
+		Long: `mrbaot compiles the Ruby of mruby and PicoRuby scripts and gems to guarded C.
+Compiled code does what its bytecode does, only faster.
 
-GEM is a gem's directory, or one .rb file with an optional .rbs beside it.`,
-		Example: `  mrbaot run my-gem script.rb          build and run
+GEM is a gem's directory, or one .rb file with an optional .rbs beside it.
+A .rb file that is the only path before "--" is a script.`,
+		Example: `  mrbaot run app.rb                    build and run
+  mrbaot run my-gem script.rb          the same, with a gem
   mrbaot explain my-gem                see what became native
   mrbaot twin my-gem                   check that its tests behave as on bytecode
   mrbaot bench my-gem script.rb        measure the gain`,

@@ -23,9 +23,10 @@ func twinCommand(shared *sharedFlags) *cobra.Command {
 	var junit string
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "twin GEM...",
-		Short: "Run a gem's tests as bytecode, aot and widened, and fail on any difference",
+		Use:   "twin GEM... | twin SCRIPT... [-- ARG...]",
+		Short: "Run a gem's tests or a script as bytecode, aot and widened, and fail on any difference",
 		Example: `  mrbaot twin my-gem
+  mrbaot twin app.rb --gem my-driver -- 100
   mrbaot twin 'gems/*' --shard 1/4 --junit twin.xml
   mrbaot twin my-gem --script main.rb --force-exits
   mrbaot twin --core                  mruby's own library and test suite`,
@@ -33,14 +34,17 @@ func twinCommand(shared *sharedFlags) *cobra.Command {
 			if options.Jobs < 0 || options.Timeout <= 0 {
 				return errors.New("--jobs and --timeout must be positive")
 			}
+			if dash := command.ArgsLenAtDash(); dash > 0 {
+				given, options.Arguments = given[:dash], given[dash:]
+			}
 			if shared.build.Core && len(given) == 0 {
 				return nil
 			}
-			return arguments(true, "GEM")(command, given)
+			return arguments(true, "GEM or SCRIPT")(command, given)
 		},
 		RunE: work(func(ctx context.Context, given []string) error {
 			options.Build = shared.build.Options
-			report, err := runWithProgress(ctx, given, options)
+			report, err := runWithProgress(ctx, given[:len(given)-len(options.Arguments)], options)
 			if err != nil {
 				return err
 			}
@@ -128,19 +132,20 @@ func benchCommand(shared *sharedFlags) *cobra.Command {
 	var options twintest.BenchOptions
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "bench GEM SCRIPT [ARG...]",
+		Use:   "bench SCRIPT [-- ARG...] | bench GEM SCRIPT [ARG...]",
 		Short: "Measure a script as bytecode and compiled",
-		Example: `  mrbaot bench my-gem script.rb
+		Example: `  mrbaot bench app.rb
+  mrbaot bench my-gem script.rb --plain-script
   mrbaot bench my-gem script.rb 400 --baseline 0 --json`,
-		Args: func(command *cobra.Command, given []string) error {
+		Args: func(*cobra.Command, []string) error {
 			if options.Paddings < 1 {
 				return errors.New("--paddings must be positive")
 			}
-			return arguments(true, "GEM", "SCRIPT")(command, given)
+			return nil
 		},
-		RunE: work(func(ctx context.Context, given []string) error {
-			options.Build, options.Arguments = shared.build.Options, given[2:]
-			comparison, err := twintest.Bench(ctx, given[0], given[1], options)
+		RunE: form{needsScript: true, takesArguments: true}.work(func(ctx context.Context, named operands) error {
+			options.Build, options.Arguments = shared.build.Options, named.arguments
+			comparison, err := twintest.Bench(ctx, named.gem, named.script, options)
 			if err != nil {
 				return err
 			}

@@ -21,9 +21,9 @@ type typesFlags struct {
 func typesCommand(shared *sharedFlags) *cobra.Command {
 	var flags typesFlags
 	command := &cobra.Command{
-		Use:   "types GEM [--observe [SCRIPT [ARG...]]] [-o FILE]",
-		Short: "Print the type of each node of a gem, as JSON or as RBS",
-		Long: `Print the type of each node of a gem, as JSON or as RBS.
+		Use:   "types GEM|SCRIPT [--observe [SCRIPT [ARG...]]] [-o FILE]",
+		Short: "Print the type of each node of a gem or a script, as JSON or as RBS",
+		Long: `Print the type of each node of a gem or a script, as JSON or as RBS.
 
 With --observe, run the gem's tests or a script first, and record the classes that really occur.
 Each signature that the run contradicts is reported on standard error.`,
@@ -31,26 +31,17 @@ Each signature that the run contradicts is reported on standard error.`,
   mrbaot types my-gem --observe -o types.json       from the gem's tests
   mrbaot types my-gem --observe script.rb --rbs     from a script, as signatures
   mrbaot compile my-gem --types types.json -o out`,
-		Args: func(command *cobra.Command, given []string) error {
+		RunE: func(command *cobra.Command, given []string) error {
 			if flags.script != "" && !flags.observe {
 				return errors.New("--script needs --observe")
 			}
-			return arguments(flags.observe, "GEM")(command, given)
+			if flags.script != "" && len(given) > 0 {
+				named := operands{gem: given[0], script: flags.script, arguments: given[1:]}
+				return work(func(ctx context.Context, _ []string) error { return flags.write(ctx, shared, named) })(command, given)
+			}
+			write := func(ctx context.Context, named operands) error { return flags.write(ctx, shared, named) }
+			return form{takesArguments: flags.observe}.work(write)(command, given)
 		},
-		RunE: work(func(ctx context.Context, given []string) error {
-			table, err := flags.table(ctx, shared, given)
-			if err != nil {
-				return err
-			}
-			if flags.asRBS {
-				return emit(flags.output, []byte(table.RBS()))
-			}
-			var text bytes.Buffer
-			if err := table.WriteJSON(&text); err != nil {
-				return err
-			}
-			return emit(flags.output, text.Bytes())
-		}),
 	}
 	command.Flags().StringVarP(&flags.output, "output", "o", "", "write to `FILE`")
 	command.Flags().BoolVar(&flags.observe, "observe", false, "record the classes seen while the gem's tests, or a script, run")
@@ -59,19 +50,31 @@ Each signature that the run contradicts is reported on standard error.`,
 	return command
 }
 
-func (f typesFlags) table(ctx context.Context, shared *sharedFlags, given []string) (*oracle.Table, error) {
+func (f typesFlags) write(ctx context.Context, shared *sharedFlags, named operands) error {
+	table, err := f.table(ctx, shared, named)
+	if err != nil {
+		return err
+	}
+	if f.asRBS {
+		return emit(f.output, []byte(table.RBS()))
+	}
+	var text bytes.Buffer
+	if err := table.WriteJSON(&text); err != nil {
+		return err
+	}
+	return emit(f.output, text.Bytes())
+}
+
+func (f typesFlags) table(ctx context.Context, shared *sharedFlags, named operands) (*oracle.Table, error) {
 	if !f.observe {
-		session, err := shared.open(ctx, given[0])
+		session, err := shared.openSubject(ctx, named)
 		if err != nil {
 			return nil, err
 		}
 		return session.Compiler.Types(ctx, session.Gem, shared.build.Options)
 	}
-	options := twintest.ObserveOptions{Build: shared.build.Options, Script: f.script, Arguments: given[1:]}
-	if f.script == "" && len(given) > 1 {
-		options.Script, options.Arguments = given[1], given[2:]
-	}
-	observed, err := twintest.ObserveTypes(ctx, given[0], options)
+	options := twintest.ObserveOptions{Build: shared.build.Options, Script: named.script, Arguments: named.arguments}
+	observed, err := twintest.ObserveTypes(ctx, named.gem, options)
 	if err != nil {
 		return nil, err
 	}

@@ -325,6 +325,8 @@ struct aot_state {
 /* The value of every variable that is not set. Never written. */
 extern mrb_value mrbaot_unset;
 
+/* Given the proc of a script's top level, this returns the one to run. */
+struct RProc *mrbaot_prepare_script(mrb_state *mrb, const aot_gem *gem, struct RProc *top);
 void mrbaot_install(mrb_state *mrb, const aot_gem *gem);
 mrb_value mrbaot_enter(mrb_state *mrb, const aot_method *method);
 

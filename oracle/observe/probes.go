@@ -209,6 +209,7 @@ const tablesMarker = "/* mrbaot writes here: scopes[], in pre-order, and probes[
 
 // Source is a C file that defines void mrbaot_observe(mrb_state *), and a function named initializer
 // that calls it and then the function named loader, which loads the library.
+// A script has no loader.
 func (o *Observer) Source(initializer, loader string) []byte {
 	var tables bytes.Buffer
 	tables.WriteString("static const struct scope scopes[] = {\n")
@@ -227,8 +228,20 @@ func (o *Observer) Source(initializer, loader string) []byte {
 	}
 	tables.WriteString("  {0, 0, 0, 0}\n};\n")
 	source := bytes.Replace(observerSource, []byte(tablesMarker), tables.Bytes(), 1)
+	if loader == "" {
+		return fmt.Appendf(source, scriptEntrySource, initializer)
+	}
 	return fmt.Appendf(source, initializerSource, initializer, loader)
 }
+
+const scriptEntrySource = `
+struct RProc *
+%s(mrb_state *mrb, struct RProc *top)
+{
+  mrbaot_observe(mrb);
+  return top;
+}
+`
 
 const initializerSource = `
 void %[2]s(mrb_state *mrb);

@@ -100,6 +100,9 @@ func (s Setup) compare(ctx context.Context, programs []Program) (Result, error) 
 	}
 	defer os.RemoveAll(dir)
 	session, err := s.open(ctx, dir, programs)
+	if isSyntaxError(err) {
+		return Result{Unusable: []Failure{{programs, Mode{Variant: aotgen.Bytecode}, twintest.BuildFailed, err.Error()}}}, nil
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -131,7 +134,12 @@ func (s Setup) open(ctx context.Context, dir string, programs []Program) (*pipel
 	if err := Write(gemDir, s.Common, programs...); err != nil {
 		return nil, err
 	}
-	session, err := pipeline.Open(ctx, gemDir, s.VM, false)
+	sources := pipeline.SourcesOf(gemDir, filepath.Join(gemDir, "main.rb"))
+	if programs[0].Layout == OneScript {
+		sources.Gems = nil
+	}
+	s.VM.PlainScript = programs[0].Layout == PlainScript
+	session, err := pipeline.OpenProgram(ctx, sources, s.VM, false)
 	if err != nil {
 		return nil, err
 	}

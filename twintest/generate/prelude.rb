@@ -3,12 +3,16 @@
 # A number among the arguments shifts the heap by that many objects.
 $padding = ARGV.map { |word| Array.new(word.to_i) { [] } }
 
-def program(name)
-  return unless ARGV.empty? || ARGV.include?(name)
+def begin_program(name)
+  return false unless ARGV.empty? || ARGV.include?(name)
   puts "== #{name}"
   $notes = $pokes = 0
   $kept = []
-  yield
+  true
+end
+
+def program(name)
+  yield if begin_program(name)
 end
 
 # Like inspect, but with all of a Float's bits, without addresses, and with ivars in a fixed order.

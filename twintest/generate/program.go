@@ -16,17 +16,34 @@ type Program struct {
 	Script string // may use the methods of prelude.rb
 	// Alone is set if the script changes the core, and so cannot share a process.
 	Alone bool
+	// Layout is the same for all the programs of a build.
+	Layout Layout
 }
+
+// Layout says where a program's Ruby goes, and whether its script is compiled.
+type Layout uint8
+
+// The layouts.
+const (
+	PlainScript    Layout = iota // a gem that bytecode calls
+	CompiledScript               // a gem, and a compiled script whose code is in blocks
+	OneScript                    // everything at the top level of a compiled script
+)
 
 //go:embed prelude.rb
 var prelude string
 
 // Write lays programs out as one gem in dir, with a main.rb that runs those that its arguments name, or all.
-// The scripts can use what common defines.
+// In the layout OneScript, there is only main.rb. The scripts can use what common defines.
 func Write(dir, common string, programs ...Program) error {
 	files := map[string]string{}
 	var script strings.Builder
 	for _, p := range programs {
+		if p.Layout == OneScript {
+			fmt.Fprintf(&script, "\n%s\nif begin_program(%q)\n%send\n", p.Ruby, p.Name, p.Script)
+			files["main.rbs"] += p.RBS
+			continue
+		}
 		files["mrblib/"+p.Name+".rb"] = p.Ruby
 		if p.RBS != "" {
 			files["sig/"+p.Name+".rbs"] = p.RBS

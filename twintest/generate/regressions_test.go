@@ -2,6 +2,7 @@ package generate
 
 import (
 	"errors"
+	"flag"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -33,8 +34,13 @@ func regressions(t *testing.T) (programs []Program) {
 	return programs
 }
 
+var compileScripts = flag.Bool("compile-scripts", false, "compile the regressions' scripts too, which otherwise call native code from bytecode")
+
 func TestRegressions(t *testing.T) {
 	programs := regressions(t)
+	if *compileScripts {
+		programs = laidOut(programs, CompiledScript)
+	}
 	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
 		result, err := Compare(t.Context(), programs, Setup{VM: tree.Options()})
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,14 +14,16 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// batchSize is how many programs share one build.
-const batchSize = 50
+// mostInBatch is how many programs may share one build.
+const mostInBatch = 50
 
 // Options configures Run.
 type Options struct {
 	Setup
 	Seed  uint64 // of the first program; the others follow
 	Count int
+	// Layouts are taken in turn, one for each batch. Nil means all of them.
+	Layouts []Layout
 	// Jobs is how many batches are under way at once. Zero means one for each processor.
 	Jobs int
 	// Shrink is how many of the failures to shrink.
@@ -46,7 +49,9 @@ func Run(ctx context.Context, o Options) (all Result, err error) {
 		seed, _ := strconv.ParseUint(strings.TrimPrefix(name, "P"), 10, 64) // nameOf made it
 		setup := o.Setup
 		setup.Modes = modesLike(failure.Mode)
-		compare := func(programs []Program) (Result, error) { return Compare(ctx, programs, setup) }
+		compare := func(programs []Program) (Result, error) {
+			return Compare(ctx, laidOut(programs, failure.Programs[0].Layout), setup)
+		}
 		if all.Failures[i], err = shrink(grow(seed, dialect), failure, compare); err != nil {
 			return all, err
 		}
@@ -59,6 +64,11 @@ func (o Options) compareBatches(ctx context.Context, dialect Dialect) (all Resul
 	var mutex sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)))
+	if o.Layouts == nil {
+		o.Layouts = []Layout{PlainScript, CompiledScript, OneScript}
+	}
+	// Even a short run tries each layout.
+	batchSize := min(mostInBatch, (o.Count+len(o.Layouts)-1)/len(o.Layouts))
 	for first := 0; first < o.Count; first += batchSize {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
@@ -68,7 +78,7 @@ func (o Options) compareBatches(ctx context.Context, dialect Dialect) (all Resul
 			for i := first; i < min(first+batchSize, o.Count); i++ {
 				programs = append(programs, New(o.Seed+uint64(i), dialect))
 			}
-			result, err := Compare(ctx, programs, o.Setup)
+			result, err := Compare(ctx, laidOut(programs, o.Layouts[first/batchSize%len(o.Layouts)]), o.Setup)
 			if err != nil {
 				return err
 			}
@@ -86,6 +96,14 @@ func (o Options) compareBatches(ctx context.Context, dialect Dialect) (all Resul
 	}
 	err = group.Wait()
 	return all, err
+}
+
+func laidOut(programs []Program, layout Layout) []Program {
+	programs = slices.Clone(programs)
+	for i := range programs {
+		programs[i].Layout = layout
+	}
+	return programs
 }
 
 // NativeShare is the share of the calls into native code that also ended there.

@@ -3,6 +3,8 @@ package ctext
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -24,4 +26,16 @@ func Quote(text string) string {
 		}
 	}
 	return out.String() + `"`
+}
+
+// Bytes gives the lines of an array's initialiser, without its braces.
+func Bytes(content []byte) string {
+	var text []byte
+	for line := range slices.Chunk(content, 32) {
+		for _, b := range line {
+			text = append(strconv.AppendUint(text, uint64(b), 10), ',')
+		}
+		text = append(text, '\n')
+	}
+	return string(text)
 }

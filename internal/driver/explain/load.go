@@ -12,9 +12,9 @@ import (
 	"github.com/mrbaot/mrbaot/oracle"
 )
 
-// Load makes the Report on a session's gem, which options compiled to output.
+// Load makes the Report on g, which options compiled to output.
 // File names are printed below dir. The statsFile may be empty.
-func Load(ctx context.Context, session *pipeline.Session, options pipeline.Options, output *aotgen.Output, dir, statsFile string) (*Report, error) {
+func Load(ctx context.Context, session *pipeline.Session, g *gem.Gem, options pipeline.Options, output *aotgen.Output, dir, statsFile string) (*Report, error) {
 	in := Input{Manifest: output.Manifest, C: output.C, Dir: dir}
 	if statsFile != "" {
 		stats, err := readStats(statsFile, output.Manifest)
@@ -23,17 +23,17 @@ func Load(ctx context.Context, session *pipeline.Session, options pipeline.Optio
 		}
 		in.Stats = &stats
 	}
-	for _, path := range session.Gem.RubyFiles {
+	for _, path := range g.RubyFiles {
 		text, err := gem.ReadText(path)
 		if err != nil {
 			return nil, err
 		}
-		in.Sources = append(in.Sources, oracle.File{Name: session.SourceName(session.Gem, path), Text: text})
+		in.Sources = append(in.Sources, oracle.File{Name: session.SourceName(g, path), Text: text})
 	}
 	// The report says how well outside types fit, and compiling has said so already.
 	messages := session.Compiler.Messages
 	session.Compiler.Messages = nil
-	table, err := session.Compiler.Types(ctx, session.Gem, options)
+	table, err := session.Compiler.Types(ctx, g, options)
 	session.Compiler.Messages = messages
 	if err != nil {
 		return nil, err

@@ -19,6 +19,7 @@ import (
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/driver/target"
 	"github.com/mrbaot/mrbaot/internal/front/gem"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/options"
 	"github.com/mrbaot/mrbaot/oracle"
 )
@@ -190,8 +191,19 @@ func (c *Compiler) Generate(ctx context.Context, g *gem.Gem, options Options) (o
 }
 
 func (c *Compiler) generatorOptions(model *target.Model, g *gem.Gem, options Options) aotgen.Options {
+	options.Avoid = slices.Clip(options.Avoid)
+	for _, other := range c.Build.Libraries {
+		if other != g {
+			options.Avoid = append(options.Avoid, other.Settings.Exclude...)
+		}
+	}
+	var only map[*program.Method]bool
+	if g.Settings.IsReached && !g.Settings.AOT {
+		only = model.Program.Reached(model.Program.Script())
+	}
 	return aotgen.Options{
 		Build:   withGemSettings(g, options),
+		Only:    only,
 		Program: model.Program,
 		Library: model.Libraries[g.Name],
 		VM:      c.VM,

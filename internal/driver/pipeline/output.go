@@ -34,6 +34,25 @@ func ManifestJSON(manifest report.Manifest) ([]byte, error) {
 	return JSON(manifest)
 }
 
+// ManifestsJSON is one manifest for all the libraries of a program. It goes by the last one's name,
+// and if there are several, each method names its own.
+func ManifestsJSON(manifests []report.Manifest) ([]byte, error) {
+	last := manifests[len(manifests)-1]
+	if len(manifests) == 1 {
+		return ManifestJSON(last)
+	}
+	whole := last
+	whole.Methods = nil
+	for _, manifest := range manifests {
+		whole.Guards = max(whole.Guards, manifest.Guards)
+		for _, m := range manifest.Methods {
+			m.Gem = manifest.Gem
+			whole.Methods = append(whole.Methods, m)
+		}
+	}
+	return ManifestJSON(whole)
+}
+
 // WriteOutput puts a gem's C, its manifest and the runtime into dir. Each file is replaced in one step.
 func WriteOutput(dir string, g *gem.Gem, output *aotgen.Output) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {

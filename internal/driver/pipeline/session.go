@@ -2,10 +2,8 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,7 +15,7 @@ import (
 	"github.com/mrbaot/mrbaot/internal/front/gem"
 )
 
-// Session is a built VM, and the gem that a command is about.
+// Session is a built VM, and the gems and the script that a command is about.
 type Session struct {
 	*target.VM
 	Compiler *Compiler
@@ -25,27 +23,49 @@ type Session struct {
 	temporary string // the directory of an uncached session
 }
 
+// Sources names what a command is about. Either part may be missing.
+type Sources struct {
+	// Gems are all compiled. The last is the session's Gem, unless there is none: then the script is.
+	Gems []string
+	// Scripts are the files of the program's own Ruby. They are one library, unless the options say PlainScript.
+	Scripts []string
+}
+
+// SourcesOf is the Sources of one gem and one script. Either path may be empty.
+func SourcesOf(gemPath, script string) Sources {
+	var sources Sources
+	if gemPath != "" {
+		sources.Gems = []string{gemPath}
+	}
+	if script != "" {
+		sources.Scripts = []string{script}
+	}
+	return sources
+}
+
 // Open builds the VM for the gem at path. With an empty path, there is only the config's own build.
 func Open(ctx context.Context, path string, options target.Options, withTests bool) (*Session, error) {
-	if path == "" {
-		return OpenAll(ctx, nil, options, withTests)
-	}
-	session, err := OpenAll(ctx, []string{path}, options, withTests)
-	if err == nil && session.Options.FlashBudget != "" {
+	return OpenProgram(ctx, SourcesOf(path, ""), options, withTests)
+}
+
+// OpenProgram is Open for gems and a script. It names a flash budget in the config, which its callers do not keep to.
+func OpenProgram(ctx context.Context, sources Sources, options target.Options, withTests bool) (*Session, error) {
+	session, err := OpenAll(ctx, sources, options, withTests)
+	if err == nil && session.Gem != nil && session.Options.FlashBudget != "" {
 		session.Tree.Sayf("%v: flash_budget: has no effect here; rake and mrbaot firmware keep to it", session.Options.At)
 	}
 	return session, err
 }
 
-// OpenAll is Open for several gems in one program. The last is the session's gem.
-func OpenAll(ctx context.Context, paths []string, options target.Options, withTests bool) (*Session, error) {
-	var gems []*gem.Gem
-	for _, path := range paths {
-		g, err := gem.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		gems = append(gems, g)
+// OpenAll is OpenProgram for a caller that keeps to the config's flash budget.
+func OpenAll(ctx context.Context, sources Sources, options target.Options, withTests bool) (*Session, error) {
+	gems, err := openGems(slices.Concat(options.Gems, sources.Gems))
+	if err != nil {
+		return nil, err
+	}
+	// A mistyped name should not wait for a VM to be built.
+	if err := gem.CheckScripts(sources.Scripts); err != nil {
+		return nil, err
 	}
 	tree, err := target.Open(ctx, options)
 	if err != nil {
@@ -54,6 +74,17 @@ func OpenAll(ctx context.Context, paths []string, options target.Options, withTe
 	vm, err := tree.VMWith(ctx, gems, withTests)
 	if err != nil {
 		return nil, err
+	}
+	for _, g := range vm.Named {
+		g.Settings.AOT = true
+	}
+	if len(sources.Scripts) > 0 && !options.PlainScript {
+		if err := vm.AddMain(sources.Scripts...); err != nil {
+			return nil, err
+		}
+		if len(sources.Gems) == 0 {
+			vm.Gem = vm.Main()
+		}
 	}
 	compiler, err := newCompiler(ctx, vm, options.Messages)
 	if err != nil {
@@ -68,9 +99,29 @@ func OpenAll(ctx context.Context, paths []string, options target.Options, withTe
 		if session.temporary, err = os.MkdirTemp("", "mrbaot"); err != nil {
 			return nil, err
 		}
-		session.Scratch, err = cache.Open(session.temporary)
+		if session.Scratch, err = cache.Open(session.temporary); err != nil {
+			return nil, err
+		}
 	}
-	return session, err
+	if err := session.markReached(ctx); err != nil {
+		session.Close()
+		return nil, err
+	}
+	return session, nil
+}
+
+// openGems keeps the last place of a gem that is named twice.
+func openGems(paths []string) ([]*gem.Gem, error) {
+	var gems []*gem.Gem
+	for _, path := range paths {
+		g, err := gem.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		isSame := func(other *gem.Gem) bool { return other.Dir == g.Dir && other.Script == g.Script }
+		gems = append(slices.DeleteFunc(gems, isSame), g)
+	}
+	return gems, nil
 }
 
 // Close removes what an uncached session has built.
@@ -103,12 +154,13 @@ type Built struct {
 	Manifests []report.Manifest // of the compiled libraries, in load order
 }
 
-// Compiled lists the libraries that get native code: the session's gem and those that ask for it.
+// Compiled lists the libraries that get native code: those that were named, that ask for it,
+// or that the script reaches, and last the script.
 func (s *Session) Compiled(core bool) []*gem.Gem {
 	core = core || s.Options.Core
 	return slices.DeleteFunc(slices.Clone(s.Libraries), func(g *gem.Gem) bool {
 		isCore := core && g.Bundled && !g.Settings.KeptOut
-		isWanted := g == s.Gem || g.Settings.AOT || isCore
+		isWanted := g.Settings.AOT || g.Settings.IsReached || isCore
 		return len(g.RubyFiles) == 0 || !isWanted
 	})
 }
@@ -134,7 +186,11 @@ func (s *Session) Make(ctx context.Context, options BuildOptions) (*Built, error
 	var group errgroup.Group
 	for i, g := range libraries {
 		group.Go(func() error {
-			output, err := s.Generate(ctx, g, options.of(g, g == s.Gem))
+			chosen, err := s.OptionsFor(ctx, g, options)
+			if err != nil {
+				return err
+			}
+			output, err := s.Generate(ctx, g, chosen)
 			if err != nil {
 				return err
 			}
@@ -158,79 +214,4 @@ func (s *Session) Make(ctx context.Context, options BuildOptions) (*Built, error
 		built.Program.Native[g.Name] = objects[i]
 	}
 	return built, nil
-}
-
-func (o BuildOptions) of(g *gem.Gem, named bool) Options {
-	options := o.Options
-	if !named {
-		options = options.ForOtherGems()
-	}
-	options.Exclude = slices.Concat(options.Exclude, o.ExcludeIn[g.Name])
-	options.OverBudget = slices.Concat(options.OverBudget, o.OverBudgetIn[g.Name])
-	return options
-}
-
-var compilerKey = sync.OnceValues(func() (cache.Key, error) {
-	executable, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	return cache.KeyOfProgram(executable)
-})
-
-// Generate is Compiler.Generate, cached.
-func (s *Session) Generate(ctx context.Context, g *gem.Gem, options Options) (*aotgen.Output, error) {
-	if options.KeepSSA {
-		return s.Compiler.Generate(ctx, g, options)
-	}
-	key, err := s.generatedKey(g, options)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := s.Scratch.Entry(ctx, target.KindGenerated, key, func(dir string) error {
-		output, err := s.Compiler.Generate(ctx, g, options)
-		if err != nil {
-			return err
-		}
-		return writeGenerated(dir, g, output)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return readGenerated(dir, g)
-}
-
-func (s *Session) generatedKey(g *gem.Gem, options Options) (cache.Key, error) {
-	key, err := compilerKey()
-	if err != nil {
-		return "", err
-	}
-	chosen, err := JSON(withGemSettings(g, options))
-	if err != nil {
-		return "", err
-	}
-	key = key.With(string(s.ID), g.Name, s.Compiler.spinelKey(g, options), string(chosen), fmt.Sprint(s.Compiler.VM.Findings))
-	own, dependencies, err := s.Compiler.signatureFiles(g)
-	if err != nil {
-		return "", err
-	}
-	inputs := slices.Concat(own, dependencies)
-	if path := typesFile(g, options); path != "" {
-		inputs = append(inputs, path)
-	}
-	for _, library := range s.Libraries {
-		// Another gem's settings say what of it may be inlined here.
-		settings, err := JSON(library.Settings)
-		if err != nil {
-			return "", err
-		}
-		key = key.With(library.Name, string(settings))
-		inputs = append(inputs, library.RubyFiles...)
-	}
-	for _, path := range inputs {
-		if key, err = key.WithFiles(path); err != nil {
-			return "", gem.Unreadable(path, err)
-		}
-	}
-	return key, nil
 }

@@ -14,7 +14,7 @@ func (s *Session) reportUnused(options Options) {
 	}
 	if s.Gem == nil {
 		if options.Types != "" || options.Spinel != "" || len(options.Exclude) > 0 {
-			say("--types, --spinel and --exclude have no effect unless a gem is named")
+			say("--types, --spinel and --exclude have no effect unless a gem or a script is compiled")
 		}
 		return
 	}

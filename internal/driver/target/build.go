@@ -41,6 +41,7 @@ type Hook struct {
 
 // AOTOptions are the options of conf.aot.
 type AOTOptions struct {
+	App         string        `json:"app"` // the path of a script to build in
 	Core        bool          `json:"core"`
 	Spinel      string        `json:"spinel"`
 	FlashBudget string        `json:"flash_budget"`
@@ -76,6 +77,23 @@ func (b *Build) Library(name string) *gem.Gem {
 	return nil
 }
 
+// Main returns the library that is the program's own script, or nil.
+func (b *Build) Main() *gem.Gem {
+	if last := b.Libraries[len(b.Libraries)-1]; last.IsMain {
+		return last
+	}
+	return nil
+}
+
+// AddMain makes Ruby files the build's last library, the script.
+func (b *Build) AddMain(paths ...string) error {
+	main, err := gem.OpenMain(paths, b.Libraries)
+	if err == nil {
+		b.Libraries = append(slices.Clip(b.Libraries), main)
+	}
+	return err
+}
+
 // Defines lists the macros that the C compiler is given or derives, as NAME or NAME=VALUE.
 func (b *Build) Defines() []string {
 	defines := slices.Clone(b.Macros)
@@ -91,7 +109,11 @@ func (b *Build) Defines() []string {
 }
 
 // Entry names the C function by which mruby loads a library. Generated C takes this name over.
+// For a script, it names the function that is given the top level's proc, and returns the one to run.
 func Entry(g *gem.Gem) string {
+	if g.IsMain {
+		return nativeEntry(g)
+	}
 	if g.Name == gem.CoreName {
 		return "mrb_init_mrblib"
 	}

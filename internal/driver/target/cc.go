@@ -89,7 +89,7 @@ func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, c []byte, runtime f
 		return nil, err
 	}
 	flags = append(slices.Clip(flags), "-I"+include)
-	if g.Name != gem.CoreName {
+	if g.Name != gem.CoreName && !g.IsMain {
 		flags = append(flags, "-D"+Entry(g)+"="+nativeEntry(g)) // libmruby may have the original under that name
 	}
 	objects := make([]string, vm.parts(c, flags))

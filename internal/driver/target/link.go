@@ -3,7 +3,6 @@ package target
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -161,8 +160,8 @@ func (vm *VM) Command(ctx context.Context, p Program, script Script) ([]string, 
 
 // Script compiles a Ruby file to run as a script.
 func (vm *VM) Script(ctx context.Context, path string) (Script, error) {
-	if _, err := os.Stat(path); err != nil {
-		return Script{}, gem.Unreadable(path, err)
+	if err := gem.CheckScripts([]string{path}); err != nil {
+		return Script{}, err
 	}
 	bytecode, err := vm.Bytecode(ctx, vm.Scratch, path)
 	return Script{Name: path, Bytecode: bytecode}, err

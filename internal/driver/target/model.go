@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,7 +29,9 @@ func (b *Build) Load(ctx context.Context, storeFor func(*gem.Gem) cache.Store, o
 	model := &Model{Libraries: map[string]*program.Library{}}
 	group, ctx := errgroup.WithContext(ctx)
 	for i, g := range b.Libraries {
-		library := &program.Library{Name: g.Name, Dir: g.Dir, Bundled: g.Bundled, KeptOut: g.Settings.KeptOut, CFiles: g.CFiles}
+		library := &program.Library{
+			Name: g.Name, Dir: g.Dir, Bundled: g.Bundled, CFiles: g.CFiles, IsScript: g.IsMain, KeptOut: g.Settings.KeptOut,
+		}
 		libraries[i], model.Libraries[g.Name] = library, library
 		if len(g.RubyFiles) > 0 {
 			group.Go(func() (err error) {
@@ -99,7 +102,7 @@ func (b *Build) SourceBase(g *gem.Gem) string {
 
 // StoreFor says where the products of one library are cached.
 func (vm *VM) StoreFor(g *gem.Gem) cache.Store {
-	if g == vm.Gem {
+	if g == vm.Gem || g.IsMain || slices.Contains(vm.Named, g) {
 		return vm.Scratch
 	}
 	return vm.Tree.store

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mrbaot/mrbaot/internal/base/ctext"
@@ -49,6 +48,12 @@ func (vm *VM) compileTable(ctx context.Context, p Program, launcherDir string) (
 		}
 		script = ctext.Quote(p.Script.Name) + ", script, sizeof script"
 	}
+	prepare := "NULL"
+	if main := vm.Main(); main != nil && p.Native[main.Name] != nil {
+		prepare = Entry(main)
+		fmt.Fprintf(&c, "launcher_preparation %s;\n", prepare)
+	}
+	fmt.Fprintf(&c, "launcher_preparation *const launcher_prepare_script = %s;\n", prepare)
 	before, after := declareStep(&c, p.Before), declareStep(&c, p.After)
 	fmt.Fprintf(&c, "const struct launcher_script launcher_script = {%s};\n", script)
 	fmt.Fprintf(&c, "launcher_step *const launcher_before_script = %s;\nlauncher_step *const launcher_after_script = %s;\n", before, after)
@@ -96,12 +101,6 @@ func writeBytes(c *bytes.Buffer, name, path string) error {
 	}
 	// mruby uses catch tables and line tables in place.
 	fmt.Fprintf(c, "static const unsigned char %s[] __attribute__((aligned(8))) = {\n", name)
-	for line := range slices.Chunk(content, 32) {
-		for _, b := range line {
-			c.Write(append(strconv.AppendUint(c.AvailableBuffer(), uint64(b), 10), ','))
-		}
-		c.WriteByte('\n')
-	}
-	c.WriteString("};\n")
+	c.WriteString(ctext.Bytes(content) + "};\n")
 	return nil
 }

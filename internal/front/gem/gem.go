@@ -40,6 +40,8 @@ type Gem struct {
 
 	// Script is set for a gem that is one Ruby file.
 	Script string `json:"-"`
+	// IsMain marks the program's own script, which runs after mrb_open. See OpenMain.
+	IsMain bool `json:"-"`
 }
 
 // Settings are the spec.aot attributes.
@@ -51,6 +53,8 @@ type Settings struct {
 	Exclude   []string      `json:"exclude"`
 	ExcludeAt diag.Position `json:"exclude_at"`
 	Types     string        `json:"types"`
+	// IsReached marks a gem that is compiled only for the script's sake, and only as far as that reaches it.
+	IsReached bool `json:"is_reached"`
 }
 
 // Tests are the test attributes of a gem's specification.

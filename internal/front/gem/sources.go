@@ -16,10 +16,13 @@ func (g *Gem) SignatureFiles() ([]string, error) {
 	if g.Script == "" {
 		return find(g.Dir, "sig/**/*.rbs")
 	}
-	if beside := strings.TrimSuffix(g.Script, ".rb") + ".rbs"; isFile(beside) {
-		return []string{beside}, nil
+	var files []string
+	for _, path := range g.RubyFiles {
+		if beside := strings.TrimSuffix(path, ".rb") + ".rbs"; isFile(beside) {
+			files = append(files, beside)
+		}
 	}
-	return nil, nil
+	return files, nil
 }
 
 // TestHeaders lists the headers beside the C of the gem's tests.

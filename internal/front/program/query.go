@@ -22,6 +22,14 @@ type Program struct {
 	methodOf    map[*rite.Irep]*Method
 }
 
+// Script returns the library that is the program's own script, or nil.
+func (p *Program) Script() *Library {
+	if last := len(p.Libraries) - 1; last >= 0 && p.Libraries[last].IsScript {
+		return p.Libraries[last]
+	}
+	return nil
+}
+
 // Class returns the class or module with a full path such as "A::B", or nil.
 func (p *Program) Class(name string) *Class { return p.byName[name] }
 

@@ -1,6 +1,7 @@
 package program_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/mrbaot/mrbaot/internal/driver/testvm"
@@ -74,5 +75,18 @@ func TestReadsFrames(t *testing.T) {
 		if library.ReadsFrames != test.want {
 			t.Errorf("%s: ReadsFrames is %v", test.name, library.ReadsFrames)
 		}
+	}
+}
+
+func TestReached(t *testing.T) {
+	p, library := testvm.Default.Load(t, `
+class Base; def initialize; end; def step = helper; def helper = 1; def idle = 2; end
+class Used < Base; def run = [1].each { step }; end
+class Unused; def run = 3; def to_s = ""; end
+Used.new.run`)
+	reached := p.Reached(library)
+	got := slices.DeleteFunc(slices.Clone(p.Defined(library)), func(m *program.Method) bool { return !reached[m] })
+	if want := "Base#initialize Base#step Base#helper Used#run"; fullNames(got) != want {
+		t.Errorf("reached %q, want %q", fullNames(got), want)
 	}
 }

@@ -15,6 +15,23 @@
 
 #include "launcher.h"
 
+/* Does what mrb_load_irep_buf does before it runs the code. NULL, with an exception, if that cannot be read. */
+static struct RProc *
+read_script(mrb_state *mrb, const struct launcher_script *script)
+{
+  mrb_irep *irep = mrb_read_irep_buf(mrb, script->code, script->size);
+  struct RProc *top;
+
+  if (!irep) {
+    mrb->exc = mrb_obj_ptr(mrb_exc_new_lit(mrb, E_SCRIPT_ERROR, "irep load error"));
+    return NULL;
+  }
+  top = mrb_proc_new(mrb, irep);
+  mrb_irep_decref(mrb, irep);
+  top->c = NULL;
+  return launcher_prepare_script ? launcher_prepare_script(mrb, top) : top;
+}
+
 #ifdef PICORB_VM_MRUBY
 #include <task.h>
 
@@ -41,16 +58,10 @@ open_vm(void)
 static void
 run_script(mrb_state *mrb, const struct launcher_script *script)
 {
-  mrb_irep *irep = mrb_read_irep_buf(mrb, script->code, script->size);
-  struct RProc *proc;
+  struct RProc *proc = read_script(mrb, script);
   mrb_value task, result;
 
-  if (!irep) {
-    mrb->exc = mrb_obj_ptr(mrb_exc_new_lit(mrb, E_SCRIPT_ERROR, "irep load error"));
-    return;
-  }
-  proc = mrb_proc_new(mrb, irep);
-  proc->c = NULL;
+  if (!proc) return;
   task = mrb_create_task(mrb, proc, mrb_str_new_lit(mrb, "main"), mrb_nil_value(), mrb_top_self(mrb));
   mrb_task_run(mrb);
   result = mrb_task_value(mrb, task);
@@ -75,7 +86,9 @@ open_vm(void)
 static void
 run_script(mrb_state *mrb, const struct launcher_script *script)
 {
-  mrb_load_irep_buf(mrb, script->code, script->size);
+  struct RProc *proc = read_script(mrb, script);
+
+  if (proc) mrb_top_run(mrb, proc, mrb_top_self(mrb), 0);
 }
 
 static void

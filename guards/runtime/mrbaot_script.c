@@ -1,0 +1,9 @@
+/* Readies a script's native code, before its top level runs. */
+#include "mrbaot_private.h"
+
+struct RProc *
+mrbaot_prepare_script(mrb_state *mrb, const aot_gem *gem, struct RProc *top)
+{
+  mrbaot_install(mrb, gem);
+  return top;
+}
