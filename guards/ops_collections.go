@@ -82,9 +82,10 @@ var (
 		Code: "aot_as_struct(aot_new_array(S, $1, AOT_LIST($*)), G->classes[$0])",
 	})
 
+	// Member also takes the number of members. Some VMs raise for a Struct that has only some of them.
 	Member = define(Op{
-		Name: "member", Args: reps{Boxed, Token}, Result: Boxed, Effects: Reads, Cost: 10,
-		Unless: "RARRAY_LEN($0) <= $1",
+		Name: "member", Args: reps{Boxed, Token, Token}, Result: Boxed, Effects: Reads, Cost: 10,
+		Unless: "RARRAY_LEN($0) != $2",
 		Code:   "RARRAY_PTR($0)[$1]",
 	})
 

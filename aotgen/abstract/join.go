@@ -16,6 +16,7 @@ type Joining struct {
 	IsLoop    bool // a guard before a loop saves one on every round
 	MustExist bool // the VM may come back here, with real objects
 	IsUTF8    bool // how the VM counts characters
+	Numbers   guards.HeapNumbers
 }
 
 // Joiner holds the pairs that a join has found.
@@ -115,7 +116,8 @@ func (j *Joiner) pairUp(pattern, v *Value) {
 
 func isWider(joined, pattern *Value) bool {
 	isHeldAlike := joined.Shape == pattern.Shape && joined.Rep() == pattern.Rep() && joined.IsConstant() == pattern.IsConstant()
-	return !isHeldAlike || joined.Proof != pattern.Proof || !sameClaim(joined.Expected(), pattern.Expected())
+	isBoxedAlike := (joined.Boxed == nil) == (pattern.Boxed == nil) && joined.mayBeSentinel == pattern.mayBeSentinel
+	return !isHeldAlike || !isBoxedAlike || joined.Proof != pattern.Proof || !sameClaim(joined.Expected(), pattern.Expected())
 }
 
 // requireMaking records that an object, and so all inside it, cannot stay unmade.
@@ -175,7 +177,9 @@ func (j *Joiner) Existing(a, b *Value) *Value {
 	// A Float's bits are not worth checking when the VM comes back.
 	isLoopFloat := j.IsLoop && a.Kinds == types.Float
 	if isSameConstant && !isLoopFloat {
-		return a.Copy()
+		constant := a.Copy()
+		constant.Boxed, constant.IsInline = nil, false
+		return constant
 	}
 
 	first, second := a.Proof, b.Proof
@@ -198,7 +202,21 @@ func (j *Joiner) Existing(a, b *Value) *Value {
 	default:
 		joined.SSA = Parameter(joined.BestRep())
 	}
+	j.passBox(joined, a, b)
 	return joined
+}
+
+// passBox gives a number's pattern a parameter for its box, if both sides have one. A constant such as Float::MAX,
+// which a search starts from, is likely to be an object. Its box is passed in any case, where making the other's is cheap.
+func (j *Joiner) passBox(joined, a, b *Value) {
+	if !joined.MayBeHeapNumber(j.Numbers.Any) {
+		return
+	}
+	mayBeSentinel := func(v *Value) bool { return v.mayBeSentinel || v.box().Is(ssa.Looked) }
+	joined.mayBeSentinel = joined.Kinds&j.Numbers.Rarely != 0 && (mayBeSentinel(a) || mayBeSentinel(b))
+	if joined.mayBeSentinel || (a.box() != nil && b.box() != nil) {
+		joined.Boxed = Parameter(guards.Boxed)
+	}
 }
 
 // speculate gives the proof that v will have after a guard on the way in, if the other path makes one worth it.

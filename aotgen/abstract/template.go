@@ -37,7 +37,7 @@ func (t *Template) Walk(visitPattern func(*Value), visitSlot func(*Field)) {
 // Reps lists the representations of the template's parameters.
 func (t *Template) Reps() (reps []guards.Rep) {
 	t.Walk(func(pattern *Value) {
-		for _, v := range []*ssa.Value{pattern.SSA, pattern.Reusable} {
+		for _, v := range []*ssa.Value{pattern.SSA, pattern.Reusable, pattern.Boxed} {
 			if v != nil && v.Const == nil {
 				reps = append(reps, v.Storage())
 			}
@@ -63,6 +63,9 @@ func (t *Template) Instantiate(values []*ssa.Value) (*Template, map[*Value]*Valu
 		}
 		if v.Reusable != nil {
 			v.Reusable = next()
+		}
+		if v.Boxed != nil {
+			v.Boxed = next()
 		}
 		copies[pattern] = v
 	}, func(field *Field) { slots[field] = next() })

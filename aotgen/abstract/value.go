@@ -18,9 +18,10 @@ type Value struct {
 	Shape Shape
 
 	SSA      *ssa.Value // of a Real, Char or Owned value
-	Boxed    *ssa.Value // what an unboxed value came from
+	Boxed    *ssa.Value // what an unboxed value came from, or was first boxed as
 	Reusable *ssa.Value // of an Owned String: true if nothing else refers to it
 	Test     *Test      // of a boolean
+	IsInline bool       // of an unboxed number: a guard has shown that its box is no object
 
 	Parts       []*Value   // of an Array, Hash, Range, Instance or View
 	Names       []string   // of a Hash's or an Instance's parts
@@ -31,7 +32,8 @@ type Value struct {
 	Body        *rite.Irep // of a Closure or a SymbolProc
 	Home        int        // the depth of the frame that made a Closure
 
-	isSettled bool // in a template: it has been found too varied to guard for
+	mayBeSentinel bool // a number that may still be the value of a constant
+	isSettled     bool // in a template: it has been found too varied to guard for
 }
 
 // Test is what a boolean says of another value.
@@ -114,6 +116,20 @@ func (v *Value) Rep() guards.Rep {
 
 // IsConstant reports whether the value is known at compile time.
 func (v *Value) IsConstant() bool { return v.Shape == Real && v.SSA.Const != nil }
+
+// MayBeHeapNumber reports whether v is an unboxed number of those kinds, and not known to fit inline.
+func (v *Value) MayBeHeapNumber(kinds types.Kind) bool {
+	isUnboxedNumber := v.Shape == Real && (v.Rep() == guards.Int || v.Rep() == guards.Float)
+	return isUnboxedNumber && v.Kinds&kinds != 0 && !v.IsInline && !v.SSA.IsFixnum()
+}
+
+// box gives the mrb_value of a number that has one, or nil.
+func (v *Value) box() *ssa.Value {
+	if v.IsBoxed() && v.Kinds != types.Nil {
+		return v.SSA
+	}
+	return v.Boxed
+}
 
 // IsSameBox reports whether both are one mrb_value.
 func (v *Value) IsSameBox(other *Value) bool {

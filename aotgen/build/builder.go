@@ -46,12 +46,13 @@ type Walker interface {
 type Target struct {
 	Program *program.Program
 	VM      guards.VM
+	Numbers guards.HeapNumbers
 	facts   map[ssa.Dep]*ssa.Dep
 }
 
 // NewTarget starts on a library.
 func NewTarget(p *program.Program, vm guards.VM) *Target {
-	return &Target{Program: p, VM: vm, facts: map[ssa.Dep]*ssa.Dep{}}
+	return &Target{Program: p, VM: vm, Numbers: vm.HeapNumbers(), facts: map[ssa.Dep]*ssa.Dep{}}
 }
 
 // Builder fills one function.

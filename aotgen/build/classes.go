@@ -29,7 +29,7 @@ func (b *Builder) IsA(v *abstract.Value, class *program.Class) *abstract.Value {
 }
 
 func (b *Builder) isOfCoreClass(v *abstract.Value, kind types.Kind) *abstract.Value {
-	op := guards.IsBuiltFrom[kind]
+	op := guards.DescendsFrom[kind]
 	mayBeSubclass := op != nil && v.Kinds&types.Object != 0 && v.Shape == abstract.Real && !v.IsPlainObject()
 	if !mayBeSubclass {
 		return b.KindTest(v, kind)

@@ -10,6 +10,11 @@ import (
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
+// Joining is how paths are joined on this VM.
+func (t *Target) Joining() abstract.Joining {
+	return abstract.Joining{IsUTF8: t.VM.UTF8, Numbers: t.Numbers}
+}
+
 // Conform guards, boxes and makes a path's values until they fit a template, and gives the template's arguments.
 func (b *Builder) Conform(t *abstract.Template, slots []*abstract.Value) (args []*ssa.Value) {
 	f := fitter{Builder: b, sources: map[*abstract.Value]*abstract.Value{}, isTaken: map[*abstract.Value]bool{}}
@@ -22,6 +27,7 @@ func (b *Builder) Conform(t *abstract.Template, slots []*abstract.Value) (args [
 	for i := range t.Fields {
 		fieldSlots[&t.Fields[i]] = f.fitField(&t.Fields[i])
 	}
+	f.keepIdentities(t)
 	t.Walk(
 		func(pattern *abstract.Value) { args = append(args, f.arguments(pattern)...) },
 		func(field *abstract.Field) { args = append(args, fieldSlots[field]) },
@@ -81,6 +87,25 @@ func (f fitter) fit(pattern, v *abstract.Value) {
 	}
 }
 
+// keepIdentities guards each number that loses its box on the way in, or that goes on as two values.
+func (f fitter) keepIdentities(t *abstract.Template) {
+	var patterns []*abstract.Value
+	takers := map[*abstract.Value]int{}
+	t.Walk(func(pattern *abstract.Value) {
+		if source := f.Current(f.sources[pattern]); source != nil && f.HasIdentity(source) {
+			takers[source]++
+			patterns = append(patterns, pattern)
+		}
+	}, func(*abstract.Field) {})
+	for _, pattern := range patterns {
+		v := f.Current(f.sources[pattern])
+		getsBox := pattern.Boxed != nil || pattern.IsBoxed()
+		if !getsBox && (v.Boxed != nil || takers[v] > 1) {
+			f.requireNoIdentity(v)
+		}
+	}
+}
+
 func (f fitter) arguments(pattern *abstract.Value) []*ssa.Value {
 	if pattern.SSA == nil || pattern.IsConstant() {
 		return nil
@@ -93,6 +118,8 @@ func (f fitter) arguments(pattern *abstract.Value) []*ssa.Value {
 		return []*ssa.Value{v.SSA, v.Reusable}
 	case pattern.Shape == abstract.Owned:
 		return []*ssa.Value{v.SSA, Condition(false)}
+	case pattern.Boxed != nil:
+		return []*ssa.Value{f.Held(v, pattern.Rep(), pattern.Kinds), f.Box(v)}
 	}
 	return []*ssa.Value{f.Held(v, pattern.Rep(), pattern.Kinds)}
 }

@@ -110,9 +110,20 @@ func (b *Builder) BoxAll(values []*abstract.Value) []*ssa.Value {
 // Peek gives v as an mrb_value for an operation that keeps no reference to it.
 func (b *Builder) Peek(v *abstract.Value) *ssa.Value {
 	v = b.Make(v)
-	switch {
-	case v.Boxed != nil:
+	if v.Boxed != nil {
 		return v.Boxed
+	}
+	box := b.newBox(v)
+	if b.HasIdentity(v) {
+		boxed := v.Copy()
+		boxed.Boxed = box
+		b.Path.Become(v, boxed)
+	}
+	return box
+}
+
+func (b *Builder) newBox(v *abstract.Value) *ssa.Value {
+	switch {
 	case v.Rep() == guards.Bool:
 		return b.Emit(guards.BoxBool, v.SSA)
 	case v.Rep() == guards.Float:

@@ -7,6 +7,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
@@ -74,9 +75,17 @@ func (l *lifter) argumentsFor(u *unit, regs []*value, given *ssa.Value) (args []
 	for i, p := range proofs {
 		l.Prove(regs[i], p)
 	}
+	for _, v := range regs {
+		l.Escape(v) // which boxes the numbers inside it
+	}
+	for i, p := range proofs {
+		if p.BestRep() != guards.Boxed {
+			l.BeforePassing(regs[i])
+		}
+	}
 	for i, p := range proofs {
 		if p.Kinds != types.Nil {
-			args = append(args, l.Held(l.Escape(regs[i]), p.BestRep(), p.Kinds))
+			args = append(args, l.Held(regs[i], p.BestRep(), p.Kinds))
 		}
 	}
 	if u.method.Body.Params().Optional > 0 {

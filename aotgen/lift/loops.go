@@ -28,7 +28,8 @@ func (l *lifter) enterLoop(st *state) *state {
 	f := st.top()
 	lp := &loop{key: f.place(), block: l.Func.NewBlock()}
 	hooks := l.loopHooks()
-	lp.how = abstract.Joining{IsLoop: true, MustExist: len(hooks) > 0, IsUTF8: l.VM.UTF8}
+	lp.how = l.Joining()
+	lp.how.IsLoop, lp.how.MustExist = true, len(hooks) > 0
 	if lp.how.MustExist {
 		l.expectValuesFromVM(lp)
 	}

@@ -50,7 +50,7 @@ func (l *lifter) merge(states []*state) *state {
 	}
 	var t *abstract.Template
 	for _, st := range states {
-		t, _ = l.widen(abstract.Joining{IsUTF8: l.VM.UTF8}, t, st)
+		t, _ = l.widen(l.Joining(), t, st)
 	}
 	target := l.Func.NewBlock()
 	var arrived []*state

@@ -36,12 +36,13 @@ func (l *lifter) returnFrom(depth int, v *value) {
 // readyToReturn allocates now what returning v might, since no exit can be taken after an ensure clause.
 func (l *lifter) readyToReturn(v *value) *value {
 	v = l.Escape(v)
-	if v.IsBoxed() || v.Boxed != nil || v.IsConstant() {
-		return v
+	if !v.IsBoxed() && v.Boxed == nil && !v.IsConstant() {
+		ready := v.Copy()
+		ready.Boxed = l.Peek(v)
+		l.st.Become(v, ready)
 	}
-	ready := v.Copy()
-	ready.Boxed = l.Peek(v)
-	return l.st.Become(v, ready)
+	l.BeforePassing(v)
+	return l.Current(v)
 }
 
 // dropFrames ends the frames from that depth up, and moves the one below to an instruction, with v in a register.
@@ -111,7 +112,7 @@ func (l *lifter) returnToCaller(v *value) {
 	if u.isEntry && l.mustReturnInVM(l.root().irep) {
 		l.exitIfResumed()
 	}
-	t, j := abstract.Join(abstract.Joining{IsUTF8: l.VM.UTF8}, u.returns, l.st.WithoutFields(), []*value{v})
+	t, j := abstract.Join(l.Joining(), u.returns, l.st.WithoutFields(), []*value{v})
 	l.returns++
 	if u.returns == nil || j.Changed {
 		u.returns, u.hasGrown = t, true

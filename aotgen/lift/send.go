@@ -190,7 +190,7 @@ func (l *lifter) invoke(c *call, m *program.Method, fact *ssa.Dep) {
 func (l *lifter) accessor(c *call, m *program.Method, fact *ssa.Dep) bool {
 	switch {
 	case fact.Kind == ssa.FindsMember:
-		return l.accessMember(c, fact)
+		return l.accessMember(c, m, fact)
 	case fact.Kind == ssa.FindsStructNew:
 		return l.newStruct(c, fact)
 	case fact.Kind == ssa.FindsReader && len(c.args) == 0:

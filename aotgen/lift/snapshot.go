@@ -115,6 +115,9 @@ var objectKinds = map[abstract.Shape]ssa.ObjectKind{
 
 func (d describer) operand(v *value) ssa.Operand {
 	v = abstract.OrNil(d.Current(v))
+	if v.Boxed != nil && d.HasIdentity(v) {
+		return ssa.Operand{Value: v.Boxed}
+	}
 	if v.Exists() {
 		return ssa.Operand{Value: v.SSA, MayBeNil: v.Rep() == guards.Int && v.Kinds != types.Integer}
 	}

@@ -48,7 +48,7 @@ func (l *lifter) structFact(fact *ssa.Dep, m *program.Method) *ssa.Dep {
 }
 
 // accessMember lifts a Struct's reader or writer, and says whether it had a way to.
-func (l *lifter) accessMember(c *call, fact *ssa.Dep) bool {
+func (l *lifter) accessMember(c *call, m *program.Method, fact *ssa.Dep) bool {
 	isWriter := strings.HasSuffix(fact.Name, "=")
 	arity := 0
 	if isWriter {
@@ -63,7 +63,8 @@ func (l *lifter) accessMember(c *call, fact *ssa.Dep) bool {
 		l.Emit(guards.SetMember, holder, index, l.Box(c.args[0]))
 		l.finish(c.dest, c.args[0])
 	} else {
-		l.finishClaimed(c.dest, abstract.Known(l.Emit(guards.Member, holder, index), types.Any))
+		count := ssa.Token(len(l.structOf(m).Members))
+		l.finishClaimed(c.dest, abstract.Known(l.Emit(guards.Member, holder, index, count), types.Any))
 	}
 	return true
 }

@@ -26,6 +26,7 @@ type sharer struct {
 	available  map[expression]*ssa.Instr // in the block that is being visited
 	consts     map[ssa.Const]int         // numbered from 1
 	replaced   replacements
+	exitsOf    map[*ssa.Value][]*ssa.Exit
 	children   [][]*ssa.Block
 	preds      [][]*ssa.Block
 	lastMemory int
@@ -36,6 +37,7 @@ func shareCommon(f *ssa.Func) {
 		available: map[expression]*ssa.Instr{},
 		consts:    map[ssa.Const]int{},
 		replaced:  replacements{},
+		exitsOf:   exitsOfNumbers(f),
 		children:  f.Dominators().Children(),
 		preds:     f.Predecessors(),
 	}
@@ -67,12 +69,14 @@ func (s *sharer) visit(b *ssa.Block, memory int) {
 		}
 		if isShareable(in) {
 			key := s.expressionOf(in, memory)
-			if earlier := s.available[key]; earlier != nil {
+			if earlier := s.available[key]; earlier != nil && !s.leaveTogether(in.Result(), earlier.Result()) {
 				s.reuse(in, earlier)
 				continue
 			}
-			s.available[key] = in
-			added = append(added, key)
+			if s.available[key] == nil {
+				s.available[key] = in
+				added = append(added, key)
+			}
 		}
 		kept = append(kept, in)
 	}
@@ -101,7 +105,39 @@ func (s *sharer) fold(in *ssa.Instr) bool {
 func (s *sharer) reuse(in, earlier *ssa.Instr) {
 	if in.Result() != nil {
 		s.replaced[in.Result()] = earlier.Result()
+		s.exitsOf[earlier.Result()] = append(s.exitsOf[earlier.Result()], s.exitsOf[in.Result()]...)
 	}
+}
+
+// leaveTogether reports whether one exit names both numbers. It must give them two boxes, which equal? may tell apart.
+func (s *sharer) leaveTogether(a, b *ssa.Value) bool {
+	return slices.ContainsFunc(s.exitsOf[a], func(exit *ssa.Exit) bool { return slices.Contains(s.exitsOf[b], exit) })
+}
+
+// exitsOfNumbers lists the exits that name each unboxed number.
+func exitsOfNumbers(f *ssa.Func) map[*ssa.Value][]*ssa.Exit {
+	exitsOf := map[*ssa.Value][]*ssa.Exit{}
+	isSeen := map[*ssa.Exit]bool{}
+	note := func(exit *ssa.Exit) {
+		if isSeen[exit] {
+			return
+		}
+		isSeen[exit] = true
+		exit.Operands(func(v **ssa.Value) {
+			isNumber := (*v).Rep == guards.Int || (*v).Rep == guards.Float
+			if isNumber && (*v).Def != nil {
+				exitsOf[*v] = append(exitsOf[*v], exit)
+			}
+		})
+	}
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			note(in.Exit)
+			note(in.Unwind)
+		}
+		note(b.End.Exit)
+	}
+	return exitsOf
 }
 
 func hasEffects(in *ssa.Instr) bool {

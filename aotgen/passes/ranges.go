@@ -8,6 +8,7 @@ package passes
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -45,6 +46,9 @@ func narrowRanges(f *ssa.Func) {
 		}
 	}
 	for _, b := range dominators.Order {
+		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *ssa.Instr) bool {
+			return in.Op == guards.RequireInline && r.at(in.Args[0], b).within(ssa.Fixnum)
+		})
 		for _, in := range b.Instrs {
 			r.rewrite(in, b)
 		}
