@@ -80,7 +80,7 @@ var (
 	ReuseString = define(Op{
 		Name: "reuse_string", Args: reps{Text, Token}, Result: Boxed,
 		Effects: Allocates | Makes, Cost: allocation + 2,
-		Code: "aot_reuse(S, $r, $0, $1)",
+		Code: "aot_reuse(S, $r, &$w, $0, $1)",
 	})
 
 	NewChar = define(Op{

@@ -27,6 +27,8 @@ type Walker interface {
 	Checkpoint() *ssa.Exit
 	// BeforeWrite announces a change that the program can see, so no earlier exit may be taken after it.
 	BeforeWrite()
+	// BeforeTakingMemory announces an operation that may allocate much.
+	BeforeTakingMemory()
 	// NoteStores announces what the function does to variables and Strings.
 	NoteStores(*abstract.Stores)
 	// MustCatchNoMemory reports whether a rescue or ensure could see an allocation fail.
@@ -93,6 +95,9 @@ func (b *Builder) Emit(op *guards.Op, args ...*ssa.Value) *ssa.Value {
 func (b *Builder) EmitFor(reason report.Reason, detail string, op *guards.Op, args ...*ssa.Value) *ssa.Value {
 	if folded := ssa.Fold(op, args); folded != nil {
 		return folded
+	}
+	if op.TakesMemory() {
+		b.walker.BeforeTakingMemory()
 	}
 	in := &ssa.Instr{Op: op, Args: args, Site: b.walker.Site(reason, detail)}
 	in.Protected = op.Has(guards.Allocates) && b.walker.MustCatchNoMemory()

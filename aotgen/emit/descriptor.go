@@ -122,11 +122,10 @@ func (out *file) methodRows(groupOf map[*ssa.Func]int) (rows []string) {
 			aspec = first.A
 		}
 		flags := flagIf(callsSuper(m.Body), methodCallsSuper) | flagIf(len(out.Declared[m]) > 0, methodIsStrict)
-		const cursorWords = 1
 		boundWords := m.Body.Params().Positional() + 3 // with self, the keywords and the block
-		window := cursorWords + boundWords + f.Window
+		window := boundWords + f.Window
 		marked := 0
-		if f.TakesMemory && f.Stride == 0 {
+		if f.TakesMemory {
 			marked = f.Marked
 		}
 		wait := 0 // a signature is enforced from the first call

@@ -15,16 +15,17 @@ import (
 type verdict uint8
 
 const (
-	doNotInline    verdict = iota // the call at a site
-	doNotUnroll                   // the loop of the core method at a site
-	doNotResume                   // at a place
-	doNotDetour                   // the jump at a place is the VM's
-	doNotHoist                    // a variable out of the loop at a place
-	hasHoisted                    // the loop at a place has had its variables added
-	loopIsOpen                    // the VM runs a part of some rounds of the loop at a place
-	keepAllLocals                 // of a body, since other code can reach them by name
-	leaveBlockToVM                // the VM makes the block with a body at once, so that native code can go on
-	spreadSplat                   // the splat at a place has a known number of elements
+	doNotInline     verdict = iota // the call at a site
+	doNotUnroll                    // the loop of the core method at a site
+	doNotResume                    // at a place
+	doNotDetour                    // the jump at a place is the VM's
+	doNotHoist                     // a variable out of the loop at a place
+	hasHoisted                     // the loop at a place has had its variables added
+	loopIsOpen                     // the VM runs a part of some rounds of the loop at a place
+	keepAllLocals                  // of a body, since other code can reach them by name
+	leaveBlockToVM                 // the VM makes the block with a body at once, so that native code can go on
+	renewCheckpoint                // at a place, since the last one names an object that has been dropped
+	spreadSplat                    // the splat at a place has a known number of elements
 )
 
 // place names an instruction of an activation from one walk to the next.

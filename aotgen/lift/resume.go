@@ -134,6 +134,7 @@ func (l *lifter) resumeAt(key place, hook ssa.Hook, index int, expected func(reg
 		}
 		l.Prove(f.regs[0], l.unit.self)
 		st.checkpoint = nil
+		l.releaseRegisters()
 		l.arrive(index)
 	})
 	return block

@@ -16,6 +16,9 @@ func (l *lifter) step() {
 	in := f.insn()
 	l.Save(l.policy.InstructionCost(in.Op))
 	l.Size++
+	if l.hasDecided(renewCheckpoint.at(f.place())) {
+		l.st.checkpoint = nil
+	}
 	// The sooner an exit starts again, the fewer values it needs.
 	if !l.isInDetour() && !isGlue(in.Op) {
 		l.Checkpoint()

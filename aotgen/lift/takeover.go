@@ -127,6 +127,7 @@ func (l *lifter) resumeLoop(lp *loop, header *state, hooks []ssa.Hook) {
 			}
 		}
 		l.jump(lp.template, lp.block)
+		l.releaseRegisters() // after the guards of the jump
 	})
 }
 

@@ -150,7 +150,8 @@ func changesObjects(in *ssa.Instr) bool {
 }
 
 var leaveObjectsAlone = []*guards.Op{
-	guards.Store, guards.StoreOrAdd, guards.StoreGlobal, guards.Lap, guards.Mark, guards.BoxInt, guards.BoxOptInt, guards.BoxFloat,
+	guards.Store, guards.StoreOrAdd, guards.StoreGlobal, guards.Lap, guards.Mark, guards.ReleaseRegisters,
+	guards.BoxInt, guards.BoxOptInt, guards.BoxFloat,
 }
 
 func isShareable(in *ssa.Instr) bool {

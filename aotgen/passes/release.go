@@ -22,19 +22,16 @@ import (
 	"github.com/mrbaot/mrbaot/guards"
 )
 
-// takesLittle lists the operations that allocate a few words at most, however large their operands are.
-var takesLittle = []*guards.Op{guards.BoxInt, guards.BoxOptInt, guards.BoxFloat, guards.StoreOrAdd, guards.StoreGlobal}
-
 func takesMemory(in *ssa.Instr) bool {
 	if in.Callee != nil {
 		return in.Callee.TakesMemory
 	}
-	return in.Has(guards.Allocates) && !slices.Contains(takesLittle, in.Op)
+	return in.Op.TakesMemory()
 }
 
 func mayBeLarge(v *ssa.Value) bool {
 	isImmediate := v.Def != nil && v.Def.Has(guards.Immediate)
-	return !isImmediate && !v.IsResultOf(guards.NewChar) && !v.IsResultOf(takesLittle...)
+	return !isImmediate && !v.IsResultOf(guards.NewChar, guards.BoxInt, guards.BoxOptInt, guards.BoxFloat)
 }
 
 // releaseRoots places the releases in functions that have their layout. The groups are listed callees first.
@@ -49,10 +46,20 @@ func releaseRoots(groups [][]*ssa.Func, liveRoots map[*ssa.Func]*liveness) {
 			}
 		}
 		for _, f := range group {
+			if !f.TakesMemory {
+				keepFrames(f)
+			}
 			if f.Roots > 0 && (f.TakesMemory || mustLeaveClean[f.Group]) {
 				newReleaser(f, liveRoots[f], mustLeaveClean[f.Group]).run()
 			}
 		}
+	}
+}
+
+// keepFrames leaves a frame that was taken over as it is. Its registers then need no roots (see owner).
+func keepFrames(f *ssa.Func) {
+	for _, b := range f.Blocks {
+		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *ssa.Instr) bool { return in.Op == guards.ReleaseRegisters })
 	}
 }
 
@@ -166,7 +173,7 @@ func (r *releaser) run() {
 }
 
 func (r *releaser) store(dirty *wordSet, v *ssa.Value) {
-	if v.Root > 0 && !r.scratch.has(v.Root) {
+	if v.Root > 0 {
 		dirty.put(v.Root, mayBeLarge(v))
 	}
 }

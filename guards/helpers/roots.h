@@ -26,3 +26,12 @@ aot_release_argument(aot_state *S, mrb_value *argument)
   /* It was a copy, and so are all the others. The frame keeps its block. */
   for (int below = 2; below < S->passed; below++) aot_release(S->window - below);
 }
+
+// helper: aot_release_registers
+AOT_CALLED void
+aot_release_registers(aot_state *S, int first, uint32_t bits)
+{
+  for (mrb_value *slot = S->root->stack + first; bits; slot++, bits >>= 1) {
+    if (bits & 1) aot_release(slot);
+  }
+}

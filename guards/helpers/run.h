@@ -56,7 +56,8 @@ AOT_INLINE int
 aot_is_too_deep(aot_state *S, const mrb_value *end)
 {
   char here;
-  return end > S->limit || (uintptr_t)&here < S->stack_floor || aot_must_switch(S);
+  if (AOT_RARE(end > S->limit) && !mrbaot_widen_window(S, end)) return 1;
+  return (uintptr_t)&here < S->stack_floor || aot_must_switch(S);
 }
 
 // helper: aot_builtin
@@ -73,7 +74,12 @@ aot_builtin(aot_state *S, mrb_func_t function, mrb_value self, int argc, const m
   stack[1 + argc] = mrb_nil_value();
   mrb_sym name = ci->mid; /* some of them hide their frame by clearing it */
   mrb_value result = function(S->mrb, self);
-  S->mrb->c->ci->mid = name;
+  ci = S->mrb->c->ci;
+  ci->mid = name;
+  /* The GC sees a frame's self, arguments and block. */
+  ci->n = 0;
+  aot_release(ci->stack);
+  aot_release(ci->stack + 1);
   return result;
 }
 

@@ -55,10 +55,13 @@ aot_append(aot_state *S, mrb_value string, aot_text text, int ascii)
 // helper: aot_reuse
 /* `last` is NULL, or a String that nothing else refers to. */
 AOT_INLINE mrb_value
-aot_reuse(aot_state *S, void *last, aot_text text, int ascii)
+aot_reuse(aot_state *S, void *last, mrb_value *root, aot_text text, int ascii)
 {
   struct RString *s = (struct RString *)last;
-  if (AOT_RARE(!s || !aot_str_owns_buffer(s) || aot_str_is_binary(s))) return aot_new_literal(S, text, ascii);
+  if (AOT_RARE(!s || !aot_is_worth_reusing(*root) || !aot_str_owns_buffer(s) || aot_str_is_binary(s))) {
+    aot_release(root);
+    return aot_new_literal(S, text, ascii);
+  }
 #ifdef MRB_UTF8_STRING
   if (S->cursor.string == s) S->cursor.string = NULL;
 #endif

@@ -7,9 +7,12 @@ AOT_CALLED int
 aot_aim_cursor(aot_state *S, mrb_value string)
 {
   const struct RString *s = mrb_str_ptr(string);
-  if (S->cursor.string == s) return 1;
+  /* The cursor does not keep its string alive. A collection, after which another string may have that address,
+     sets the unused part of the stack to nil, and so this slot. */
+  mrb_value *witness = S->mrb->c->stend - 1;
+  if (S->cursor.string == s && !mrb_nil_p(*witness)) return 1;
   if (aot_is_ascii(string)) return 0;
-  *S->window = string;
+  *witness = mrb_true_value();
   S->cursor.string = s;
   S->cursor.chars = S->cursor.bytes = S->cursor.all_chars = S->cursor.all_bytes = 0;
   return 1;

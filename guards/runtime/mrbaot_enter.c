@@ -272,7 +272,7 @@ mrbaot_enter(mrb_state *mrb, const aot_method *method)
   int n = ci->n, nk = ci->nk, first_free = aot_block_register(ci) + 1, flags_keywords = 0;
   if (AOT_RARE(!open_window(S, method, first_free, 0))) return restart(S, method);
   ci = mrb->c->ci;
-  mrb_value *frame = S->window - first_free, *sp = S->window + AOT_WORD_SLOTS;
+  mrb_value *frame = S->window - first_free, *sp = S->window;
   mrb_value *arguments = frame;
   if (AOT_RARE((method->params & ~1u) != (uint32_t)MRB_ARGS_REQ(n) || nk)) {
     mrb_value *end = sp + AOT_SLOTS(positional_count(method->params) + 3);

@@ -90,7 +90,7 @@ take_over(aot_state *S, const aot_resume *resume, int body)
   if (!mrbaot_open_window(S, method, HOOK_SLOTS, resume->depth)) return 0;
 
   mrb_callinfo *root = c->ci - 1 - resume->depth;
-  mrb_value *log = S->window + AOT_WORD_SLOTS;
+  mrb_value *log = S->window;
   if (method->marked) mrbaot_clear_window(S, method, log);
   S->root = root;
   mrb_value result = method->start(S, log, root->stack, resume->point);

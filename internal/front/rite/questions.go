@@ -88,12 +88,17 @@ func (r *Irep) ReassignsArgument(register int) bool {
 }
 
 // IsAssignedByBlocks reports whether a block of the body, at any depth, assigns one of its registers.
-func (r *Irep) IsAssignedByBlocks(register int) bool { return r.blocksAssign(register, 0) }
+func (r *Irep) IsAssignedByBlocks(register int) bool { return r.blocksUse(SetUpvar, register, 0) }
 
-func (r *Irep) blocksAssign(register, level int) bool {
-	assigns := func(in Insn) bool { return in.Op == SetUpvar && in.B == register && in.C == level }
+// IsCaptured reports whether a block of the body, at any depth, reads or assigns one of its registers.
+func (r *Irep) IsCaptured(register int) bool {
+	return r.blocksUse(GetUpvar, register, 0) || r.IsAssignedByBlocks(register)
+}
+
+func (r *Irep) blocksUse(op Op, register, level int) bool {
+	uses := func(in Insn) bool { return in.Op == op && in.B == register && in.C == level }
 	return slices.ContainsFunc(r.Children, func(block *Irep) bool {
-		return slices.ContainsFunc(block.Insns, assigns) || block.blocksAssign(register, level+1)
+		return slices.ContainsFunc(block.Insns, uses) || block.blocksUse(op, register, level+1)
 	})
 }
 

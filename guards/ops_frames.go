@@ -1,0 +1,16 @@
+package guards
+
+import "slices"
+
+// ReleaseRegisters lets go of what registers held when native code took the method's frame over.
+// It takes a register, and a bit for that one and each that follows.
+var ReleaseRegisters = define(Op{
+	Name: "release_registers", Args: reps{Token, Token}, Effects: Builds, Cost: 4,
+	Code: "aot_release_registers(S, $0, $1)",
+})
+
+// takesLittle lists the operations that allocate a few words at most, however large their operands are.
+var takesLittle = []*Op{BoxInt, BoxOptInt, BoxFloat, StoreOrAdd, StoreGlobal}
+
+// TakesMemory reports whether the operation may allocate more than a few words, so that no dead object should be kept.
+func (op *Op) TakesMemory() bool { return op.Has(Allocates) && !slices.Contains(takesLittle, op) }
