@@ -2,6 +2,7 @@ package aotgen_test
 
 import (
 	"bytes"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -68,5 +69,21 @@ func TestNativeCodeFollowsTheTraitsOfLaterVMs(t *testing.T) {
 				t.Errorf("%s on (%s), with %+v: the C mentions %s: %v", c.body, c.signature, behaviour, c.wantInC, has)
 			}
 		}
+	}
+}
+
+// On the default VM, mruby-complex puts a C function of its own in the place of Integer#/.
+func TestABundledGemsReplacementIsTheBuiltin(t *testing.T) {
+	gem := gemWith(t, "module Parts; def self.half(n) = n / 2; end", "module Parts\n def self.half: (Integer) -> Integer\nend", `
+Parts.half(9)
+class Integer; alias_method :kept, :/; alias_method :/, :%; end
+Parts.half(9)
+class Integer; alias_method :/, :kept; end
+Parts.half(9)`)
+	session := open(t, testvm.Default, gem)
+	session.Compiler.VM.RedefinableOperators = true
+	_, stats := run(t, session, variant(aotgen.Widened), filepath.Join(filepath.Dir(gem), "main.rb"))
+	if m := stats.Methods[0]; m.Completions != 2 || m.Declined != 1 {
+		t.Errorf("got %+v", m)
 	}
 }

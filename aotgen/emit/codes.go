@@ -50,13 +50,14 @@ var depKinds = map[ssa.DepKind]int{
 
 // The flags of a fact.
 var (
-	depPublic    = guards.Enum("AOT_DEP_PUBLIC")
-	depProtected = guards.Enum("AOT_DEP_PROTECTED")
-	depSuper     = guards.Enum("AOT_DEP_SUPER")
-	depCalled    = guards.Enum("AOT_DEP_CALLED")
-	depScoped    = guards.Enum("AOT_DEP_SCOPED")
-	depIsClass   = guards.Enum("AOT_DEP_IS_CLASS")
-	depIsInteger = guards.Enum("AOT_DEP_IS_INTEGER")
+	depPublic     = guards.Enum("AOT_DEP_PUBLIC")
+	depProtected  = guards.Enum("AOT_DEP_PROTECTED")
+	depSuper      = guards.Enum("AOT_DEP_SUPER")
+	depCalled     = guards.Enum("AOT_DEP_CALLED")
+	depSupersedes = guards.Enum("AOT_DEP_SUPERSEDES")
+	depScoped     = guards.Enum("AOT_DEP_SCOPED")
+	depIsClass    = guards.Enum("AOT_DEP_IS_CLASS")
+	depIsInteger  = guards.Enum("AOT_DEP_IS_INTEGER")
 )
 
 // The flags of a method.

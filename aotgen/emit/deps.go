@@ -97,10 +97,12 @@ func (out *file) depFields(dep *ssa.Dep) (flags, a, b int) {
 	case ssa.FindsReader, ssa.FindsWriter, ssa.FindsMember:
 		return 0, out.symbols.add(dep.Ivar), int(dep.Int)
 	case ssa.FindsBuiltin, ssa.FindsIn:
+		m := dep.Owner.Methods[dep.Name]
+		flags = flagIf(m != nil && m.Supersedes, depSupersedes)
 		if dep.Called {
-			return depCalled, out.class(dep.Owner), out.functions.add(dep)
+			return flags | depCalled, out.class(dep.Owner), out.functions.add(dep)
 		}
-		return 0, out.class(dep.Owner), 0
+		return flags, out.class(dep.Owner), 0
 	case ssa.IsKindOf, ssa.FindsStructNew:
 		return 0, out.class(dep.Owner), int(dep.Int)
 	case ssa.HasClassVariable:

@@ -112,10 +112,11 @@ enum {
   AOT_DEP_CLASS_VARIABLE /* a: the body; b: the one class that holds it */
 };
 enum {
-  AOT_DEP_PUBLIC = 1,    /* the call has an explicit receiver */
-  AOT_DEP_PROTECTED = 2, /* ... and the caller may call a protected method */
-  AOT_DEP_SUPER = 4,     /* the lookup starts after class b */
-  AOT_DEP_CALLED = 8,    /* native code calls the builtin's function, kept in slot b */
+  AOT_DEP_PUBLIC = 1,       /* the call has an explicit receiver */
+  AOT_DEP_PROTECTED = 2,    /* ... and the caller may call a protected method */
+  AOT_DEP_SUPER = 4,        /* the lookup starts after class b */
+  AOT_DEP_CALLED = 8,       /* native code calls the builtin's function, kept in slot b */
+  AOT_DEP_SUPERSEDES = 128, /* the builtin is a bundled gem's, which took the place of the core's */
   AOT_DEP_SCOPED = 16,
   AOT_DEP_IS_CLASS = 32,  /* the constant is class b */
   AOT_DEP_IS_INTEGER = 64 /* the constant is integers[b]; with neither flag it is kept in slot b */

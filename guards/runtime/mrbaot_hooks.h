@@ -163,16 +163,6 @@ mrbaot_notes_of(mrb_state *mrb)
   return mrbaot_notes_in(mrbaot_kept(mrb, MRBAOT_KEY_NOTES));
 }
 
-/* The function of the first note for a class and a name, or NULL. */
-static inline mrb_func_t
-mrbaot_noted_function(mrbaot_notes notes, const struct RClass *c, mrb_sym name)
-{
-  for (const mrbaot_note *note = notes.first; note < notes.end; note++) {
-    if (note->c == c && note->name == name) return note->function;
-  }
-  return NULL;
-}
-
 static inline int
 mrbaot_has_note(mrbaot_notes notes, const struct RClass *c, mrb_sym name, mrb_func_t function)
 {

@@ -38,12 +38,26 @@ is_visible(const aot_dep *dep, mrb_method_t m)
   return (dep->flags & AOT_DEP_PROTECTED) && aot_is_protected(m);
 }
 
+/* The builtin's function if it has ever been replaced, and otherwise NULL. Each function is noted when it is replaced.
+ */
+static mrb_func_t
+replaced_builtin(aot_state *S, const aot_dep *dep, const struct RClass *owner)
+{
+  mrbaot_notes notes = mrbaot_notes_in(S->facts.notes);
+  mrb_sym name = aot_symbol(S, dep->name);
+  int predecessors = dep->flags & AOT_DEP_SUPERSEDES ? 1 : 0;
+  for (const mrbaot_note *note = notes.first; note < notes.end; note++) {
+    if (note->c == owner && note->name == name && predecessors-- == 0) return note->function;
+  }
+  return NULL;
+}
+
 static int
 is_builtin(aot_state *S, const aot_dep *dep, const struct RClass *found_in, mrb_method_t m)
 {
   struct RClass *owner = mrbaot_class(S, dep->a);
   if (!MRB_METHOD_FUNC_P(m) || !owner || !mrbaot_stands_for(found_in, owner)) return 0;
-  mrb_func_t replaced = mrbaot_noted_function(mrbaot_notes_in(S->facts.notes), owner, aot_symbol(S, dep->name));
+  mrb_func_t replaced = replaced_builtin(S, dep, owner);
   if (replaced && replaced != MRB_METHOD_FUNC(m)) return 0;
   if (dep->flags & AOT_DEP_CALLED) AOT_PART(S, mrb_func_t, functions)[dep->b] = MRB_METHOD_FUNC(m);
   return 1;
