@@ -30,7 +30,12 @@ var integerRows = []entry{
 		receiver: integer, names: "odd?", result: boolean,
 		op: define(Op{Args: reps{Int}, Result: Bool, Cost: 2, Code: "($0 & 1) != 0"}),
 	},
-	row{receiver: integer, names: "to_i to_int __to_int floor ceil round truncate", result: integer},
+	row{receiver: integer, names: "to_i to_int floor ceil round truncate", result: integer},
+	// Some VMs raise for a Bignum, which a row with an Op leaves to them.
+	row{
+		receiver: integer, names: "__to_int", result: integer, flags: GivesReceiver,
+		op: define(Op{Args: reps{Int}, Result: Int, Cost: 0, Code: "$0"}),
+	},
 	row{
 		receiver: integer, names: "to_f", result: float,
 		op: define(Op{Args: reps{Int}, Result: Float, Cost: 2, Code: "aot_round((aot_float)$0)"}),

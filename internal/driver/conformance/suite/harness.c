@@ -143,6 +143,20 @@ write_exception(mrb_state *mrb, mrb_value error, int depth)
   }
 }
 
+/* One that a VM could have held in an mrb_int is the same Integer to a Ruby program. */
+static void
+write_bignum(mrb_state *mrb, mrb_value v)
+{
+  enum { DIGITS_THAT_FIT = 18 };
+  mrb_value digits = ask(mrb, v, "to_s");
+  const char *text = mrb_string_value_cstr(mrb, &digits);
+
+  if (strlen(text) <= DIGITS_THAT_FIT)
+    write_integer(strtoll(text, NULL, 10));
+  else
+    write_text(text);
+}
+
 static void
 write_object(mrb_state *mrb, mrb_value v, int depth)
 {
@@ -209,6 +223,9 @@ write_value(mrb_state *mrb, mrb_value v, int depth)
   }
   else if (mrb_immediate_p(v)) {
     write_text("not a value");
+  }
+  else if (mrb_obj_class(mrb, v) == mrb->integer_class) {
+    write_bignum(mrb, v);
   }
   else if (mrb_exception_p(v)) {
     write_exception(mrb, v, depth);

@@ -1,0 +1,4 @@
+module StripNul
+  #: (String) -> String
+  def self.one(s); s.strip; end
+end

@@ -1,0 +1,1 @@
+p StripNul.one("\0 a \0")
