@@ -96,7 +96,7 @@ func (m *machine) open(ctx context.Context, tree *target.Tree) error {
 	// Whatever the config asks for, only the suite is compiled.
 	vm.Options = target.AOTOptions{}
 	for _, g := range vm.Libraries {
-		g.Settings = gem.Settings{}
+		g.Settings = gem.Settings{AOT: g == vm.Gem}
 	}
 	m.session = &Session{VM: vm, Compiler: &Compiler{Build: &vm.Build, VM: m.vm, storeFor: vm.StoreFor}}
 	vm.Scratch, err = cache.Open(filepath.Join(m.dir, "cache"))
