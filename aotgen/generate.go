@@ -31,7 +31,7 @@ func Generate(o Options) (*Output, error) {
 	}, candidates)
 
 	gem := emit.Gem{
-		Program: o.Program, Name: o.Library.Name, VM: o.VM, Entry: o.Entry, Loader: o.Loader, IsScript: o.Library.IsScript,
+		Program: o.Program, Name: o.Library.Name, VM: o.VM, Entry: o.Entry, Loader: o.Loader, IsScript: o.Library.IsScript, Early: calledByLoading(o),
 		Demotes: o.Variant != Widened, Declared: map[*program.Method][]oracle.DeclaredParam{},
 		Gains: map[*program.Method]float64{},
 	}

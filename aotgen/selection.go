@@ -31,3 +31,12 @@ func avoidOthers(o Options, avoided map[*program.Method]bool) {
 		}
 	}
 }
+
+// calledByLoading predicts which methods run while the library loads.
+// mruby's own are left out: the runtime cannot test the VM before those have loaded.
+func calledByLoading(o Options) map[*program.Method]bool {
+	if o.Library.Bundled || o.Library.IsScript {
+		return nil
+	}
+	return o.Program.Reached(o.Library)
+}

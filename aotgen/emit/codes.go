@@ -64,6 +64,7 @@ var (
 var (
 	methodCallsSuper = guards.Enum("AOT_CALLS_SUPER")
 	methodIsStrict   = guards.Enum("AOT_STRICT")
+	methodIsEarly    = guards.Enum("AOT_IS_EARLY")
 )
 
 // How a word of an exit's log is boxed.

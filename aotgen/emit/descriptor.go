@@ -122,6 +122,7 @@ func (out *file) methodRows(groupOf map[*ssa.Func]int) (rows []string) {
 			aspec = first.A
 		}
 		flags := flagIf(callsSuper(m.Body), methodCallsSuper) | flagIf(len(out.Declared[m]) > 0, methodIsStrict)
+		flags |= flagIf(out.isEarly(m), methodIsEarly)
 		boundWords := m.Body.Params().Positional() + 3 // with self, the keywords and the block
 		window := boundWords + f.Window
 		marked := 0

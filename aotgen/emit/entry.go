@@ -2,7 +2,9 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 )
@@ -39,8 +41,14 @@ func (out *file) gemSteps() string {
 	if len(out.Starts) == 0 {
 		return load
 	}
-	return load + "  aot_start_stats();\n" + out.ifUsable("mrbaot_install(mrb, &gem);")
+	if slices.ContainsFunc(out.Starts, func(f *ssa.Func) bool { return out.isEarly(f.Method) }) {
+		load = out.ifUsable("mrbaot_begin_loading(mrb, &gem);") + load
+	}
+	return "  aot_start_stats();\n" + load + out.ifUsable("mrbaot_install(mrb, &gem);")
 }
+
+// isEarly reports whether a method is installed as soon as it is defined. A script may never come to its end.
+func (out *file) isEarly(m *program.Method) bool { return out.IsScript || out.Early[m] }
 
 // ifUsable gives a statement that runs unless the VM rounds Floats otherwise than native code would.
 func (out *file) ifUsable(statement string) string {

@@ -28,6 +28,8 @@ type Gem struct {
 	Gains map[*program.Method]float64
 	// Demotes lets a method that keeps leaving native code go back to bytecode.
 	Demotes bool
+	// Early holds the methods that loading may call, which are installed as soon as they are defined.
+	Early map[*program.Method]bool
 	// Declared holds what aot_strict enforces.
 	Declared map[*program.Method][]oracle.DeclaredParam
 }

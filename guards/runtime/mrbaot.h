@@ -143,7 +143,7 @@ typedef struct {
   uint8_t stride;          /* the least words of window that recursion takes for a frame; 0 without recursion */
   uint8_t flags;
 } aot_method;
-enum { AOT_CALLS_SUPER = 1, AOT_STRICT = 2 };
+enum { AOT_CALLS_SUPER = 1, AOT_STRICT = 2, AOT_IS_EARLY = 128 }; /* an early one is swapped in when defined */
 
 /* A way back in. `chain` indexes `links`: a body and a pc for each paused frame, outermost first. */
 typedef struct {
@@ -328,6 +328,9 @@ extern mrb_value mrbaot_unset;
 
 /* Given the proc of a script's top level, this returns the one to run. */
 struct RProc *mrbaot_prepare_script(mrb_state *mrb, const aot_gem *gem, struct RProc *top);
+/* Comes before the bytecode of a gem that has early methods. Gives the state, or NULL if nothing can be native. */
+aot_state *mrbaot_begin_loading(mrb_state *mrb, const aot_gem *gem);
+/* Comes after a gem's bytecode. */
 void mrbaot_install(mrb_state *mrb, const aot_gem *gem);
 mrb_value mrbaot_enter(mrb_state *mrb, const aot_method *method);
 

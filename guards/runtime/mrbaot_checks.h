@@ -30,6 +30,22 @@ struct RProc *mrbaot_native_proc(aot_state *S, mrb_func_t function);
 /* Puts the bytecode back, where the method's class still has this native proc. */
 void mrbaot_uninstall(aot_state *S, const aot_method *method, const struct RProc *native);
 
+/* NULL if the VM fails its self-test, or there is no room. */
+aot_state *mrbaot_new_state(mrb_state *mrb, const aot_gem *gem);
+aot_state *mrbaot_state_in(mrb_value roots);
+/* Leaves a state to live only as long as its procs do. */
+void mrbaot_let_go(aot_state *S);
+/* These replace bytecode that the classes have by now. */
+void mrbaot_swap_in(aot_state *S, const aot_method *method, struct RClass *owner);
+void mrbaot_swap_all(aot_state *S);
+
+/* ---- mrbaot_loading.c ---- */
+
+/* Stops looking out for a gem's definitions, and gives the state that did. NULL if none did. */
+aot_state *mrbaot_end_loading(mrb_state *mrb, const aot_gem *gem);
+/* Swaps in what the hooks have not, for every script that has run. */
+void mrbaot_catch_up(mrb_state *mrb);
+
 /* ---- mrbaot_names.c ---- */
 
 /* Looks a name of the gem's table up, without interning it. */

@@ -34,6 +34,9 @@ extern uint32_t mrbaot_epoch;
 extern uint32_t mrbaot_changes;
 /* A bit for each watched name, which it may share with others. */
 extern uint32_t mrbaot_watched_names[MRBAOT_FILTER_WORDS];
+/* Is told of each method that is defined with a proc, once the class has it. NULL until the runtime asks. */
+typedef void mrbaot_listener(mrb_state *mrb, struct RClass *c, mrb_sym name, const struct RProc *p);
+extern mrbaot_listener *mrbaot_on_definition;
 
 /* Exported by every VM, but declared in different headers. */
 void mrb_obj_iv_set_force(mrb_state *mrb, struct RObject *object, mrb_sym name, mrb_value v);
@@ -44,6 +47,7 @@ MRB_END_DECL
   MRB_BEGIN_DECL \
   __attribute__((weak)) uint32_t mrbaot_epoch = 2, mrbaot_changes = 0; \
   __attribute__((weak)) uint32_t mrbaot_watched_names[MRBAOT_FILTER_WORDS] = {0}; \
+  __attribute__((weak)) mrbaot_listener *mrbaot_on_definition = NULL; \
   MRB_END_DECL
 
 #if defined(__GCC_ATOMIC_INT_LOCK_FREE) && __GCC_ATOMIC_INT_LOCK_FREE == 2
@@ -112,7 +116,7 @@ mrbaot_watch_ancestors(const struct RClass *link)
 
 /* Interning a name would change the numbers of later symbols, and with them the order of some lists. So NilClass holds
    these under numbers that no name has, and reflection passes over them. Each gem's hooks take one from the last. */
-enum { MRBAOT_KEY_STATES = 0x40000000, MRBAOT_KEY_NOTES, MRBAOT_KEY_FIRST_GEM };
+enum { MRBAOT_KEY_STATES = 0x40000000, MRBAOT_KEY_NOTES, MRBAOT_KEY_LOADING, MRBAOT_KEY_FIRST_GEM };
 
 static inline mrb_value
 mrbaot_kept(mrb_state *mrb, mrb_sym key)
@@ -408,6 +412,8 @@ mrb_define_method_raw(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method
     mrbaot_note_replacement(mrb, c, name, MRB_METHOD_PROC_P(m) ? MRB_METHOD_PROC(m) : NULL);
   if (MRB_METHOD_FUNC_P(m)) mrbaot_add_c_method(c, name);
   mrbaot_vm_define(mrb, c, name, m);
+  if (mrbaot_on_definition && !MRB_METHOD_UNDEF_P(m) && MRB_METHOD_PROC_P(m))
+    mrbaot_on_definition(mrb, c, name, MRB_METHOD_PROC(m));
 }
 
 /* An alias or a module function is a copy of the bytecode, since its frame has another name or class. */
@@ -497,7 +503,8 @@ mrb_mt_init_rom(mrb_state *mrb, struct RClass *c, const mrb_mt_entry *entries, i
 #define MRBAOT_DEFINE_mrb (mrb_define_method_raw)(mrb
 #define mrb_define_method_raw(m, ...) MRBAOT_DEFINE_##m, __VA_ARGS__)
 #define MRBAOT_SEARCH_mrb_state mrbaot_vm_search(mrb_state
-#define MRBAOT_SEARCH_mrb (mrb_method_search)(mrb
+/* `private :name` puts back the very entry that it found, which can stay native. */
+#define MRBAOT_SEARCH_mrb (strcmp(__func__, "mrb_mod_visibility") == 0 ? mrbaot_vm_search : mrb_method_search)(mrb
 #define mrb_method_search(m, ...) MRBAOT_SEARCH_##m, __VA_ARGS__)
 #define MRBAOT_ALIAS_mrb_state mrbaot_vm_alias(mrb_state
 #define MRBAOT_ALIAS_mrb (mrb_alias_method)(mrb

@@ -82,9 +82,33 @@ mrbaot_wake(mrb_state *mrb, const aot_state *asleep)
   return S;
 }
 
-static aot_state *
-new_state(mrb_state *mrb, const aot_gem *gem)
+aot_state *
+mrbaot_state_in(mrb_value roots)
 {
+  return aot_state_of(mrb_proc_ptr(RARRAY_PTR(roots)[ROOT_ENV]));
+}
+
+void
+mrbaot_let_go(aot_state *S)
+{
+  mrb_state *mrb = S->mrb;
+  mrb_value next = RARRAY_PTR(S->roots)[ROOT_NEXT_GEM];
+  mrb_value earlier = mrbaot_kept(mrb, MRBAOT_KEY_STATES);
+  mrb_ary_set(mrb, S->roots, ROOT_NEXT_GEM, mrb_nil_value());
+  if (mrb_obj_eq(mrb, earlier, S->roots)) {
+    mrbaot_keep_as(mrb, MRBAOT_KEY_STATES, next);
+    return;
+  }
+  while (!mrb_obj_eq(mrb, RARRAY_PTR(earlier)[ROOT_NEXT_GEM], S->roots)) earlier = RARRAY_PTR(earlier)[ROOT_NEXT_GEM];
+  mrb_ary_set(mrb, earlier, ROOT_NEXT_GEM, next);
+}
+
+aot_state *
+mrbaot_new_state(mrb_state *mrb, const aot_gem *gem)
+{
+  mrbaot_self_test(mrb);
+  if (!mrbaot_findings.layouts_hold) return NULL;
+
   aot_state asleep;
   asleep.gem = gem;
   asleep.roots = mrbaot_hidden(mrb_ary_new_capa(mrb, root_of_class(gem->n_classes) + gem->n_bodies));
@@ -128,6 +152,10 @@ entry_of(aot_state *S, const aot_method *method)
   if (is_made_private && aot_is_public(e.method)) return e;
 #endif
   e.proc = MRB_METHOD_PROC(e.method);
+
+  /* Once the body is known, the method may have been admitted, and nothing would ask again. */
+  int is_known = aot_body_proc(S, method->body) != NULL;
+  if (is_known && mrbaot_is_plain_method(e.proc) && !mrbaot_is_body(S, e.proc, method->body)) e.proc = NULL;
   return e;
 }
 
@@ -182,18 +210,55 @@ mrbaot_uninstall(aot_state *S, const aot_method *method, const struct RProc *nat
 }
 
 static mrb_value
+swap_one(mrb_state *mrb, void *data)
+{
+  const installed *i = (const installed *)data;
+  (void)mrb;
+  swap(i->S, i->method);
+  return mrb_nil_value();
+}
+
+/* The class stands in the table only for the while, as it may never get the name that the table has for it. */
+void
+mrbaot_swap_in(aot_state *S, const aot_method *method, struct RClass *owner)
+{
+  struct RClass **slot = AOT_PART(S, struct RClass *, classes) + method->owner;
+  installed i = {S, method, NULL};
+  struct RClass *before = *slot;
+  *slot = owner;
+  mrb_protect_error(S->mrb, swap_one, &i, NULL);
+  *slot = before;
+}
+
+void
+mrbaot_swap_all(aot_state *S)
+{
+  int arena = mrb_gc_arena_save(S->mrb);
+  for (int i = 0; i < S->gem->n_methods; i++) {
+    swap(S, &S->gem->methods[i]);
+    mrb_gc_arena_restore(S->mrb, arena);
+  }
+}
+
+static int
+has_been_called(const aot_state *S)
+{
+  for (int i = 0; i < S->gem->n_methods; i++) {
+    if (*aot_method_stamp(S, &S->gem->methods[i])) return 1;
+  }
+  return 0;
+}
+
+static mrb_value
 install(mrb_state *mrb, void *data)
 {
   const aot_gem *gem = (const aot_gem *)data;
-  mrbaot_self_test(mrb);
-  if (!mrbaot_findings.layouts_hold) return mrb_nil_value();
-  aot_state *S = new_state(mrb, gem);
+  aot_state *S = mrbaot_end_loading(mrb, gem);
+  if (!S) S = mrbaot_new_state(mrb, gem);
   if (!S) return mrb_nil_value();
-  int arena = mrb_gc_arena_save(mrb);
-  for (int i = 0; i < gem->n_methods; i++) {
-    swap(S, &gem->methods[i]);
-    mrb_gc_arena_restore(mrb, arena);
-  }
+  mrbaot_swap_all(S);
+  if (has_been_called(S)) return mrb_nil_value();
+
   if (AOT_SLEEPS) move_state(mrb, S, offsetof(aot_state, exiting));
   return mrb_nil_value();
 }

@@ -4,6 +4,6 @@
 struct RProc *
 mrbaot_prepare_script(mrb_state *mrb, const aot_gem *gem, struct RProc *top)
 {
-  mrbaot_install(mrb, gem);
+  mrbaot_begin_loading(mrb, gem);
   return top;
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/options"
 	"github.com/mrbaot/mrbaot/oracle"
+	"github.com/mrbaot/mrbaot/oracle/rbs"
 )
 
 // Options override or add to a gem's own settings.
@@ -109,6 +110,12 @@ func (c *Compiler) types(ctx context.Context, model *target.Model, g *gem.Gem, o
 		return c.askSpinel(ctx, model, g, executable, inputs)
 	}
 	library := model.Libraries[g.Name]
+	if g.Settings.IsReached {
+		if table, err := oracle.Infer(model.Program, library, inputs); err == nil {
+			return table, nil
+		}
+		return oracle.Infer(model.Program, library, oracle.Inputs{})
+	}
 	path := typesFile(g, options)
 	if path == "" {
 		table, err := oracle.Infer(model.Program, library, inputs)
@@ -154,6 +161,13 @@ func (c *Compiler) oracleInputs(g *gem.Gem) (oracle.Inputs, error) {
 		return files
 	}
 	inputs := oracle.Inputs{Signatures: read(own), DependencySignatures: read(dependencies), Sources: read(g.RubyFiles)}
+	if g.IsMain || g.Settings.IsReached {
+		// A script depends on every gem, so a fault in the RBS of one that nobody asked to compile must not stop it.
+		inputs.DependencySignatures = slices.DeleteFunc(inputs.DependencySignatures, func(file oracle.File) bool {
+			_, err := rbs.Parse(file.Name, file.Text)
+			return err != nil
+		})
+	}
 	return inputs, err
 }
 
@@ -198,7 +212,7 @@ func (c *Compiler) generatorOptions(model *target.Model, g *gem.Gem, options Opt
 		}
 	}
 	var only map[*program.Method]bool
-	if g.Settings.IsReached && !g.Settings.AOT {
+	if g.Settings.IsReached {
 		only = model.Program.Reached(model.Program.Script())
 	}
 	return aotgen.Options{
@@ -221,7 +235,7 @@ func withGemSettings(g *gem.Gem, options Options) Options {
 	options.Variant = cmp.Or(options.Variant, asked)
 	options.Types = typesFile(g, options)
 	options.Exclude = slices.Concat(g.Settings.Exclude, options.Exclude)
-	options.Strict = (g.Settings.Strict || options.Strict) && !options.NotStrict
+	options.Strict = (g.Settings.Strict || options.Strict) && !options.NotStrict && !g.Settings.IsReached
 	options.NotStrict = false
 	return options
 }

@@ -19,7 +19,7 @@ import (
 
 // spinelFor names the Spinel that types g, or is empty. mruby's own library is no program that Spinel could read.
 func (c *Compiler) spinelFor(g *gem.Gem, options Options) string {
-	if typesFile(g, options) != "" || g.Bundled {
+	if typesFile(g, options) != "" || g.Bundled || g.Settings.IsReached {
 		return ""
 	}
 	return cmp.Or(options.Spinel, c.Build.Options.Spinel)

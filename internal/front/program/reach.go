@@ -6,7 +6,7 @@ import (
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
-// implicitCalls are the methods that the VM or the core's C calls, where the bytecode need not name them.
+// implicitCalls are the methods that the VM or the core's C calls on instances, where the bytecode need not name them.
 var implicitCalls = []string{
 	"initialize", "initialize_copy", "method_missing", "respond_to_missing?", "to_s", "inspect", "to_proc", "to_a",
 	"hash", "eql?", "==", "===", "<=>", "[]", "[]=", "+", "-", "*", "/", "<", "<=", ">", ">=",
@@ -29,12 +29,13 @@ func (p *Program) Reached(from *Library) map[*Method]bool {
 			r.use(c)
 		}
 	}
-	for _, name := range implicitCalls {
-		r.mention(name)
+	if from.IsScript {
+		r.mention("new") // a host program may make instances that no Ruby asks for
 	}
 	for _, scope := range p.Scopes(from) {
-		if opened := scope.Owner.Attached; opened != nil && from.IsScript {
-			r.use(opened) // a host program may make instances that no Ruby asks for
+		callsSelf := scope.Body.Has(rite.SSend, rite.SSendB) || scope.Body.Captures()
+		if opened := scope.Owner.Attached; opened != nil && (from.IsScript || callsSelf) {
+			r.use(opened)
 		}
 		r.add(scope)
 	}
@@ -87,6 +88,11 @@ func (r *reach) mention(name string) {
 		return
 	}
 	r.names[name] = true
+	if name == "new" {
+		for _, implicit := range implicitCalls {
+			r.mention(implicit)
+		}
+	}
 	for _, c := range r.classesByName[name] {
 		r.use(c)
 	}
