@@ -138,7 +138,7 @@ var (
 	FillHash = define(Op{
 		Name: "fill_hash", Args: reps{Boxed, Boxed, Boxed}, Effects: Builds | Allocates | Makes, Cost: 150,
 		Unless: "!aot_is_plain_key($1)",
-		Code:   "mrb_hash_set(S->mrb, $0, $1, $2)",
+		Code:   "aot_hash_store(S, $0, $1, $2)",
 	})
 
 	// CopyArray is a splat, which shares the buffer on some VMs.

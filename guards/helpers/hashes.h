@@ -176,8 +176,35 @@ aot_hash_takes(mrb_value hash, mrb_value key)
   return (is_flat && aot_scan(h, key)) || aot_has_only_plain_keys(h);
 }
 
+// helper: aot_has_spare_entry aot_flat_used aot_use_flat_entry
+/* A Hash without an index keeps its counts in its flags, where the object has no room for them. */
+#ifdef MRB_64BIT
+#define aot_flat_used(h) ((h)->ea_n_used)
+#define aot_has_spare_entry(h) (aot_flat_used(h) < (h)->ea_capa)
+#define aot_use_flat_entry(h) ((h)->ea_n_used++)
+#else
+#define aot_flat_used(h) (((h)->flags & MRB_HASH_AR_EA_N_USED_MASK) >> MRB_HASH_AR_EA_N_USED_SHIFT)
+#define aot_has_spare_entry(h) \
+  (aot_flat_used(h) < (((h)->flags & MRB_HASH_AR_EA_CAPA_MASK) >> MRB_HASH_AR_EA_CAPA_SHIFT))
+#define aot_use_flat_entry(h) ((h)->flags += 1 << MRB_HASH_AR_EA_N_USED_SHIFT)
+#endif
+
+// helper: aot_add_flat_entry
+/* Adds a new key to a Hash that has no index, and a spare entry. As in the VM, a String key is a frozen copy. */
+AOT_INLINE void
+aot_add_flat_entry(aot_state *S, mrb_value hash, mrb_value key, mrb_value v)
+{
+  struct RHash *h = mrb_hash_ptr(hash);
+  if (mrb_string_p(key) && !mrb_frozen_p(mrb_str_ptr(key))) key = mrb_obj_freeze(S->mrb, mrb_str_dup(S->mrb, key));
+  aot_entry *entry = aot_hash_entries(h) + aot_flat_used(h);
+  aot_use_flat_entry(h);
+  h->size++;
+  aot_store_element(S, hash, &entry->key, key);
+  aot_store_element(S, hash, &entry->value, v);
+}
+
 // helper: aot_hash_store
-/* Follows aot_hash_takes. The VM adds a new key, and grows an index that is due to grow. */
+/* Follows aot_hash_takes. The VM does whatever makes the Hash or its index grow. */
 AOT_CALLED void
 aot_hash_store(aot_state *S, mrb_value hash, mrb_value key, mrb_value v)
 {
@@ -186,6 +213,10 @@ aot_hash_store(aot_state *S, mrb_value hash, mrb_value key, mrb_value v)
   aot_entry *entry = is_due ? NULL : aot_hash_entry(S, h, key, &ran_out);
   if (entry) {
     aot_store_element(S, hash, &entry->value, v);
+    return;
+  }
+  if (!(h->flags & MRB_HASH_HT) && aot_has_spare_entry(h)) {
+    aot_add_flat_entry(S, hash, key, v);
     return;
   }
   uint32_t size = h->size;
