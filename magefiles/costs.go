@@ -33,6 +33,13 @@ func Costs(ctx context.Context) error {
 	return err
 }
 
+// costCheck is Costs as part of the full matrix, on a VM with these macros.
+func costCheck(name string, defines ...string) check {
+	return check{name, full, func(ctx context.Context) (bool, error) {
+		return runCosts(ctx, twintest.CostOptions{Build: twintest.Build{Defines: defines}})
+	}}
+}
+
 func runCosts(ctx context.Context, options twintest.CostOptions) (passed bool, err error) {
 	if err := install(toBuild, toCount); err != nil {
 		return false, err

@@ -24,6 +24,30 @@ type row struct {
 	in      extent
 }
 
+// check is a row of the matrix, or a benchmark that is run with them.
+type check struct {
+	name string
+	in   extent
+	run  func(context.Context) (passed bool, err error)
+}
+
+func checks() (all []check) {
+	for _, r := range matrix() {
+		all = append(all, check{r.name, r.in, r.run})
+	}
+	return append(all, costCheck("costs of primitives"), costCheck("costs of primitives with UTF-8 strings", "MRB_UTF8_STRING"))
+}
+
+func (r row) run(ctx context.Context) (passed bool, err error) {
+	r.options.Messages, r.options.Pedantic, r.options.Timeout = os.Stderr, true, 5*time.Minute
+	report, err := twintest.Run(ctx, r.gems, r.options)
+	if err != nil {
+		return false, err
+	}
+	fmt.Print(report)
+	return report.Passed, nil
+}
+
 // extent is a set of matrices. A row is only in the quick one if the full one has a row that covers it.
 type extent int
 
@@ -94,14 +118,14 @@ func Twin(ctx context.Context) error {
 // TwinQuick runs the part of the matrix that CI does.
 func TwinQuick(ctx context.Context) error { return runMatrix(ctx, quick) }
 
-func chosenRows(wanted extent) ([]row, error) {
+func chosenRows(wanted extent) ([]check, error) {
 	pattern, err := regexp.Compile(os.Getenv("ROWS"))
 	if err != nil {
 		return nil, fmt.Errorf("ROWS: %w", err)
 	}
-	var chosen []row
+	var chosen []check
 	var names []string
-	for _, r := range matrix() {
+	for _, r := range checks() {
 		if r.in&wanted == 0 {
 			continue
 		}
@@ -134,13 +158,12 @@ func runMatrix(ctx context.Context, wanted extent) error {
 	for _, r := range rows {
 		heading(r.name)
 		started := time.Now()
-		r.options.Messages, r.options.Pedantic, r.options.Timeout = os.Stderr, true, 5*time.Minute
-		report, err := twintest.Run(ctx, r.gems, r.options)
+		passed, err := r.run(ctx)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%stook %s\n", report, time.Since(started).Round(time.Second))
-		if !report.Passed {
+		fmt.Printf("took %s\n", time.Since(started).Round(time.Second))
+		if !passed {
 			failed = append(failed, r.name)
 		}
 	}
