@@ -117,8 +117,8 @@ func TestDeclared(t *testing.T) {
 	at := func(column int) diag.Position { return diag.Position{File: "test.rbs", Line: 3, Column: column} }
 	want := []DeclaredParam{
 		{Register: 1, Name: "a", RBS: "A | bool", At: at(13), Classes: []string{"FalseClass", "M::A", "TrueClass"}},
-		{Register: 3, Name: "c", Optional: true, RBS: "Numeric?", At: at(33), Classes: []string{"NilClass", "Numeric"}},
-		{Register: 7, Name: "e", Keyword: true, Optional: true, RBS: "[Integer]", At: at(56), Classes: []string{"Array"}},
+		{Register: 3, Name: "c", RBS: "Numeric?", At: at(33), Classes: []string{"NilClass", "Numeric"}},
+		{Register: 7, Name: "e", RBS: "[Integer]", At: at(56), Classes: []string{"Array"}},
 	}
 	fromJSON, err := s.read(toJSON(t, table))
 	check(t, err)

@@ -17,7 +17,7 @@ func (t *Table) Merge(o *observe.Observer) Join {
 		if old := t.facts[key]; seen.Kinds.Within(old.Claim.Kinds) && seen.Kinds&(types.Integer|types.Float) == 0 {
 			seen.Kinds |= old.Claim.Kinds & types.Nil
 		}
-		t.set(key, types.Fact{Claim: seen.Narrow(), Source: types.FromObservation})
+		t.set(key, types.Fact{Claim: seen, Source: types.FromObservation})
 	}
 	t.findings = o.Findings(t.findings)
 	return Join{Joined: len(claims), Sites: len(t.sites)}

@@ -22,8 +22,8 @@ type Inputs struct {
 	Sources              []File // the gem's Ruby, named as in the bytecode's line tables
 }
 
-// Table holds the claims for the methods of one library. A nil Table claims nothing.
-// Result, Param, their Facts and Declared are safe for concurrent use.
+// Table holds the claims for the code of one library. A nil Table claims nothing.
+// Result, Param, their Facts, Local, Returned and Declared are safe for concurrent use.
 type Table struct {
 	env     *sigs.Env
 	lib     *program.Library
@@ -31,6 +31,7 @@ type Table struct {
 
 	sites    []sites.Site
 	facts    map[sites.Key]types.Fact // only those that are known
+	checked  map[*types.ClassRef]bool // lists of classes, which many claims may share, by their first
 	findings sigs.Findings
 	calls    map[sites.Key][]infer.Call
 	declared map[*rite.Irep][]DeclaredParam
@@ -41,8 +42,6 @@ type Table struct {
 type DeclaredParam struct {
 	Register int
 	Name     string
-	Keyword  bool
-	Optional bool // the register may hold its default instead, of which the RBS says nothing
 	RBS      string
 	At       diag.Position
 	Classes  []string // an argument must be is_a? one of these full paths
@@ -65,7 +64,7 @@ func newTable(p *program.Program, lib *program.Library, in Inputs) (*Table, erro
 	}
 	t := &Table{
 		env: env, lib: lib, sources: in.Sources, sites: sites.List(p, lib),
-		facts: map[sites.Key]types.Fact{}, declared: map[*rite.Irep][]DeclaredParam{},
+		facts: map[sites.Key]types.Fact{}, checked: map[*types.ClassRef]bool{}, declared: map[*rite.Irep][]DeclaredParam{},
 	}
 	for _, m := range p.Defined(lib) {
 		t.declared[m.Body] = declaredParams(env, m)
@@ -79,6 +78,12 @@ func (t *Table) infer(hints infer.Hints) {
 	for _, site := range t.sites {
 		t.set(site.Key, result.Facts[site.Key])
 	}
+	sites.EachScope(t.env.Program, t.lib, func(irep *rite.Irep) {
+		t.set(sites.ReturnKey(irep), result.Facts[sites.ReturnKey(irep)])
+		for register := 1; register < irep.NLocals; register++ {
+			t.set(sites.LocalKey(irep, register), result.Facts[sites.LocalKey(irep, register)])
+		}
+	})
 }
 
 func (t *Table) set(key sites.Key, fact types.Fact) {
@@ -91,11 +96,16 @@ func (t *Table) set(key sites.Key, fact types.Fact) {
 
 // checkable keeps a claim's classes only if the program has them all. Object and Numeric mean more than themselves in a file.
 func (t *Table) checkable(claim types.Claim) types.Claim {
+	if len(claim.Classes) == 0 || t.checked[&claim.Classes[0]] {
+		return claim
+	}
 	for _, class := range claim.Classes {
-		if t.env.Program.Class(class.Name) == nil || !class.Singleton && (class.Name == "Object" || class.Name == "Numeric") {
-			claim.Classes = nil
+		meansMore := !class.Singleton && (class.Name == "Object" || class.Name == "Numeric")
+		if meansMore || t.env.Program.Class(class.Name) == nil {
+			return types.Claim{Kinds: claim.Kinds}
 		}
 	}
+	t.checked[&claim.Classes[0]] = true
 	return claim
 }
 
@@ -128,6 +138,15 @@ func (t *Table) ParamFact(irep *rite.Irep, register int) types.Fact {
 	return t.fact(sites.Key{Irep: irep, Register: register})
 }
 
+// Local is everything that a body and its blocks assign to one of its locals, an argument included.
+// It leaves out the nil that a local starts with.
+func (t *Table) Local(irep *rite.Irep, register int) types.Claim {
+	return t.fact(sites.LocalKey(irep, register)).Claim
+}
+
+// Returned is what a method or a block gives back to its caller.
+func (t *Table) Returned(irep *rite.Irep) types.Claim { return t.fact(sites.ReturnKey(irep)).Claim }
+
 // Declared lists the parameters of m whose RBS rules something out. It leaves out rest parameters.
 func (t *Table) Declared(m *program.Method) []DeclaredParam {
 	if t == nil {
@@ -146,7 +165,7 @@ func declaredParams(env *sigs.Env, m *program.Method) (list []DeclaredParam) {
 		classes, restricts := env.Admitted(env.Of(m.Owner), declared...)
 		if restricts && param.Kind != sigs.Rest && param.Kind != sigs.KeywordRest {
 			list = append(list, DeclaredParam{
-				Register: param.Register, Name: param.Name, Keyword: param.Kind == sigs.Keyword, Optional: param.Default,
+				Register: param.Register, Name: param.Name,
 				RBS: sigs.Text(declared), At: declared[0].At, Classes: classes,
 			})
 		}

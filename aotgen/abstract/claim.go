@@ -42,24 +42,10 @@ func (v *Value) LikelyKinds() types.Kind { return v.Expected().Kinds & v.Kinds }
 
 // UnionOfClaims gives a claim that covers both.
 func UnionOfClaims(a, b types.Claim) types.Claim {
-	const mostClasses = 6
 	if !a.Known() || !b.Known() {
 		return types.Claim{}
 	}
-	union := types.Claim{Kinds: a.Kinds | b.Kinds, Classes: slices.Clone(a.Classes)}
-	for _, class := range b.Classes {
-		if !slices.Contains(union.Classes, class) {
-			union.Classes = append(union.Classes, class)
-		}
-	}
-	if admitsAnyClass(a) || admitsAnyClass(b) || len(union.Classes) > mostClasses {
-		union.Classes = nil
-	}
-	return union
-}
-
-func admitsAnyClass(claim types.Claim) bool {
-	return claim.Kinds&types.Object != 0 && len(claim.Classes) == 0
+	return a.Union(b)
 }
 
 func sameClaim(a, b types.Claim) bool {

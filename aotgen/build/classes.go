@@ -39,19 +39,12 @@ func (b *Builder) isOfCoreClass(v *abstract.Value, kind types.Kind) *abstract.Va
 	return result
 }
 
-func (t *Target) claimOfInstances(class *program.Class) (claim types.Claim) {
+func (t *Target) claimOfInstances(class *program.Class) types.Claim {
+	var refs []types.ClassRef
 	for _, c := range append(t.Program.Descendants(class), class) {
-		if c.IsModule || c.Attached != nil || c.Name == "Numeric" {
-			continue
+		if !c.IsModule && c.Attached == nil && c.Name != "Numeric" {
+			refs = append(refs, types.ClassRef{Name: c.Name})
 		}
-		one := types.Claim{Kinds: types.KindOf(c.Name)}
-		if one.Kinds == types.Object {
-			one.Classes = []types.ClassRef{{Name: c.Name}}
-		}
-		if claim.Kinds == 0 {
-			claim = one
-		}
-		claim = abstract.UnionOfClaims(claim, one)
 	}
-	return claim
+	return types.ClaimOf(refs...)
 }

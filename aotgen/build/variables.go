@@ -69,11 +69,15 @@ func (b *Builder) Read(holder *abstract.Value, name string, claim types.Claim) *
 	return v
 }
 
-// Claimed gives v a claim, unless it has one.
+// Claimed gives v a claim, unless it has one that says as much. What comes out of a shared container is
+// claimed more narrowly by each of its users.
 func (b *Builder) Claimed(v *abstract.Value, claim types.Claim) *abstract.Value {
 	v = b.Current(v)
 	if v.Claim.Known() {
-		return v
+		claim.Kinds |= v.Claim.Kinds & types.Falsy
+		if claim.Kinds.Within(types.Falsy) || !claim.IsNarrowerThan(v.Claim) {
+			return v
+		}
 	}
 	return b.Path.Become(v, v.WithClaim(claim))
 }

@@ -150,7 +150,7 @@ func (s *session) paramProof(claim types.Claim, arg *value) proof {
 	hasOtherClass := p.Class != nil && arg.Class != nil && arg.Class != p.Class
 	contradicts := arg.Expected().Kinds&p.Kinds == 0 || hasOtherClass
 	switch {
-	case claim.Known() && !contradicts:
+	case claim.Known() && !claim.IsWide() && !contradicts:
 		return p
 	case arg.IsResolvable() && !arg.Kinds.Within(types.Nil|types.Bool):
 		return proof{Kinds: arg.Kinds, Class: arg.Class, Exact: arg.IsPlainObject()}

@@ -170,7 +170,11 @@ func (a *analysis) dispatch(c *call) {
 		c = &inner
 	}
 	a.members(c.receiver, func(class *sigs.Class, self value) {
-		a.callTarget(c, class, self, a.lookup(class, c.name))
+		if self.isFamily() {
+			a.callFamily(c, self.atoms[0])
+		} else {
+			a.callTarget(c, class, self, a.lookup(class, c.name))
+		}
 	})
 	c.receiver.openHoles(func(h *hole) { h.calls = withLatest(h.calls, c) })
 	if c.receiver.undecided() {
@@ -208,7 +212,7 @@ func (a *analysis) findTarget(ancestors []*sigs.Class, name string) (found targe
 		}
 		found.signature = ancestor.Signature(name)
 		// The core overrides its own methods for speed, so there an ancestor's signature still holds.
-		if found.signature != nil || found.method != nil && (found.method.Library == a.lib || !found.method.Library.Bundled) {
+		if found.signature != nil || found.method != nil && (a.isAnalysed[found.method.Library] || !found.method.Library.Bundled) {
 			break
 		}
 	}
@@ -228,15 +232,15 @@ func (t target) exists() bool {
 }
 
 func (a *analysis) isOwn(t target) bool {
-	return t.method != nil && t.method.Library == a.lib && (t.method.Ivar != "" || a.scopes[t.method.Body] != nil)
+	return t.method != nil && a.isAnalysed[t.method.Library] && (t.method.Ivar != "" || a.methods[t.method.Body] != nil)
 }
 
 func (a *analysis) callTarget(c *call, class *sigs.Class, self value, t target) {
 	a.record(c, class, self, t)
 	switch {
 	case a.isOwn(t):
-		a.callOwn(c, class, t.method)
-	case a.callRecord(c, class, t), a.callField(c, self), a.callBuiltin(c, class, self, t):
+		a.callOwn(c, class, self, t.method)
+	case a.callRecord(c, class, self, t), a.callField(c, self), a.callBuiltin(c, class, self, t):
 	case t.signature != nil:
 		a.apply(c, t.signature, class, self)
 	case t.exists():
@@ -244,25 +248,29 @@ func (a *analysis) callTarget(c *call, class *sigs.Class, self value, t target) 
 	case self.kinds != types.Nil:
 		// Either the call raises, or the model misses a method.
 		c.site.open, c.site.supply = true, max(c.site.supply, written)
+		if class == a.kindClasses[types.Object] {
+			a.callByName(c) // a plain object is most often made to be extended
+		}
 	}
 }
 
 // record notes a resolved call. A guess from a name that the core also uses, such as pop, resolves nothing.
 func (a *analysis) record(c *call, class *sigs.Class, self value, t target) {
 	resolved := Call{Name: c.name, Receiver: class, Method: t.method}
-	if self.kinds == 0 && (self.flags&guessed == 0 || !a.isCoreName(c.name)) && !slices.Contains(a.calls[c.key], resolved) {
+	isGuessed := self.flags&guessed != 0 && a.isCoreName(c.name)
+	if c.key.Irep != nil && self.kinds == 0 && !isGuessed && !slices.Contains(a.calls[c.key], resolved) {
 		a.calls[c.key] = append(a.calls[c.key], resolved)
 	}
 }
 
-func (a *analysis) callOwn(c *call, class *sigs.Class, m *program.Method) {
+func (a *analysis) callOwn(c *call, class *sigs.Class, self value, m *program.Method) {
 	switch m.Kind {
 	case program.AttrReader:
-		a.readAttribute(c, a.variable(class, m.Ivar))
+		a.readAttribute(c, a.variableOf(class, self, m.Ivar))
 	case program.AttrWriter:
-		a.writeAttribute(c, a.variable(class, m.Ivar))
+		a.writeAttribute(c, a.variableOf(class, self, m.Ivar))
 	default:
-		callee := a.scopes[m.Body]
+		callee := a.calleeOf(c, self, m)
 		a.pass(c, callee)
 		a.doubtLiterals(c, callee)
 		callee.result.noteReturn(c.site)
@@ -307,7 +315,7 @@ func (a *analysis) construct(c *call, class *sigs.Class, t target) bool {
 	}
 	inner := *c
 	inner.name, inner.site = "initialize", a.helper(part{anchor: c.site, role: "initialize"})
-	created := a.instance(c.site, class)
+	created := a.newObject(c, class)
 	a.callTarget(&inner, class, created, a.lookup(class, inner.name))
 	a.write(c.site, created)
 	return true
@@ -323,10 +331,15 @@ func (a *analysis) callUnknown(c *call) {
 		return // until the hole is filled
 	}
 	a.dig(c.site)
+	a.callByName(c)
+}
+
+// callByName makes a call on each of a few methods that only the library has by that name.
+func (a *analysis) callByName(c *call) {
 	if own := a.about(c.name).own; !a.isCoreName(c.name) && !c.splat && len(own) <= maxResponders {
 		for _, m := range own {
 			if a.isOwn(target{method: m}) {
-				a.callOwn(c, a.env.Of(m.Owner), m)
+				a.callOwn(c, a.env.Of(m.Owner), value{}, m)
 			}
 		}
 	}
@@ -342,7 +355,7 @@ func (a *analysis) about(name string) methodName {
 	found, cached := a.names[name]
 	if !cached {
 		found.isCore = slices.ContainsFunc(a.env.Named(name), func(m *sigs.Method) bool { return m.Origin == sigs.Core })
-		found.own = slices.DeleteFunc(slices.Clone(a.env.Program.Definers(name)), func(m *program.Method) bool { return m.Library != a.lib })
+		found.own = slices.DeleteFunc(slices.Clone(a.env.Program.Definers(name)), func(m *program.Method) bool { return !a.isAnalysed[m.Library] })
 		a.names[name] = found
 	}
 	return found

@@ -79,11 +79,11 @@ type part struct {
 	role   string
 }
 
-func (a *analysis) site(key sites.Key) *cell {
-	c := a.sites[key]
+func (a *analysis) site(s *scope, key sites.Key) *cell {
+	c := s.sites[key]
 	if c == nil {
 		c = &cell{hint: a.hints.Claims[key]}
-		a.sites[key] = c
+		s.sites[key] = c
 	}
 	return c
 }

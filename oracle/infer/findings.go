@@ -10,7 +10,7 @@ import (
 type findings struct{ *analysis }
 
 func (f findings) Param(m *program.Method, wanted sigs.Param) string {
-	for _, p := range f.scopes[m.Body].params {
+	for _, p := range f.methods[m.Body].params {
 		if p.Param == wanted {
 			return f.text(p.cell.value, 0)
 		}
@@ -18,7 +18,7 @@ func (f findings) Param(m *program.Method, wanted sigs.Param) string {
 	return ""
 }
 
-func (f findings) Result(m *program.Method) string { return f.text(f.scopes[m.Body].result.value, 0) }
+func (f findings) Result(m *program.Method) string { return f.text(f.methods[m.Body].result.value, 0) }
 
 func (f findings) Block(*program.Method) (params []string, result string) { return nil, "" }
 
@@ -33,7 +33,7 @@ func (f findings) Ivar(owner *program.Class, name string) string {
 }
 
 func (f findings) text(v value, depth int) string {
-	claim := v.claim().Narrow()
+	claim := v.claim().Shortened()
 	if !claim.Known() || depth == maxDepth {
 		return ""
 	}

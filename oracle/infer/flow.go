@@ -11,6 +11,7 @@ type block struct {
 	start  int
 	entry  state // no registers until control reaches it
 	queued bool
+	task   func() // set instead of all the above, for work that belongs to no scope
 }
 
 // state is what is known at one point in a scope.
@@ -69,10 +70,21 @@ func (a *analysis) findBlocks(s *scope) {
 		}
 	}
 	s.blocks[0].entry.registers = entry
-	a.wake(s.blocks[0])
+}
+
+// awaken has a scope's code run.
+func (a *analysis) awaken(s *scope) {
+	if !s.isAwake && len(s.blocks) > 0 {
+		s.isAwake = true
+		a.wake(s.blocks[0])
+	}
 }
 
 func (a *analysis) run(b *block) {
+	if b.task != nil {
+		b.task()
+		return
+	}
 	f := &frame{analysis: a, scope: b.scope, state: a.running.copyOf(b.entry)}
 	f.registers[0].value = f.scope.self
 	insns := f.scope.irep.Insns
@@ -152,11 +164,12 @@ func (f *frame) flowToHandlers(in *rite.Insn) {
 // afterWrite passes a local's new value on to whatever else depends on it.
 func (f *frame) afterWrite(in *rite.Insn) {
 	s := f.scope
-	if in.PC >= s.bodyStart && len(s.shared) == 0 || in.Op == rite.Enter {
+	if in.Op == rite.Enter {
 		return
 	}
 	written := s.irep.Access(in).Writes
-	for register := written.First; register < written.End(); register++ {
+	for register := written.First; register < min(written.End(), s.irep.NLocals); register++ {
+		f.noteAssigned(s, register, f.get(register))
 		if optional := register - 1 - s.shape.Required; in.PC < s.bodyStart && 0 <= optional && optional < s.shape.Optional {
 			f.noteDefault(register, s.params[register-1].cell)
 		}
@@ -164,11 +177,16 @@ func (f *frame) afterWrite(in *rite.Insn) {
 	f.syncShared(in, written)
 }
 
+// noteAssigned adds to what a local ever holds. No code reads that cell, since registers are more precise.
+func (a *analysis) noteAssigned(s *scope, register int, v value) {
+	a.add(a.site(s, sites.LocalKey(s.irep, register)), v)
+}
+
 // here is the cell for the running instruction's result.
 func (f *frame) here() *cell {
 	s := f.scope
 	if s.cells[f.index] == nil {
-		s.cells[f.index] = f.site(sites.ResultKey(s.irep, s.irep.Insns[f.index].PC))
+		s.cells[f.index] = f.site(s, sites.ResultKey(s.irep, s.irep.Insns[f.index].PC))
 	}
 	return s.cells[f.index]
 }

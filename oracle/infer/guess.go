@@ -29,7 +29,7 @@ func (a *analysis) weigh(h *hole) (value, confidence) {
 			return v.with(hinted), certain
 		}
 	}
-	if h.duckTyped || len(h.tested) >= types.MaxClasses {
+	if h.duckTyped || len(h.tested) >= types.FewClasses {
 		return value{}, clueless
 	}
 	guess, sure := a.weighUses(h)
@@ -58,7 +58,9 @@ func (a *analysis) weighUses(h *hole) (value, confidence) {
 	}
 	calls := a.tellingCalls(h.calls)
 	// What the library itself puts there is the best example of what others will.
-	example := a.fromClaim(h.cell, h.cell.fallback.join(h.cell.value).known().truthy().claim())
+	seen := h.cell.fallback.join(h.cell.value).known().truthy()
+	families := value{atoms: seen.atoms}.keepAtoms(func(at *atom) bool { return at.isFamily })
+	example := a.fromClaim(h.cell, seen.keepAtoms(func(at *atom) bool { return !at.isFamily }).claim()).join(families)
 	if example.kinds&types.True != 0 {
 		example.kinds |= types.False
 	}
@@ -186,7 +188,7 @@ func (a *analysis) takes(class *sigs.Class, c *call) bool {
 	t := a.lookup(class, c.name)
 	switch {
 	case a.isOwn(t):
-		return t.method.Kind != program.Bytecode || c.splat || len(c.keywords) > 0 || a.scopes[t.method.Body].accepts(len(c.arguments))
+		return t.method.Kind != program.Bytecode || c.splat || len(c.keywords) > 0 || a.methods[t.method.Body].accepts(len(c.arguments))
 	case t.signature == nil && types.KindOf(class.Name) != types.Object && a.isCoreName(c.name):
 		return false // some VMs have Float#&, but no one means it
 	case t.signature == nil || t.signature.Origin != sigs.Core:
@@ -229,23 +231,32 @@ func (a *analysis) responders(calls []*call, from func(*program.Library) bool) i
 	}
 }
 
-// ownResponders is the instances of the library's classes that take every call, or more than maxResponders of them.
-// Classes themselves are seldom passed around.
+// ownResponders is the instances of the library's classes that take every call. Of more than maxResponders it gives
+// their family or, if they have none, just that many. Classes themselves are seldom passed around.
 func (a *analysis) ownResponders(anchor *cell, calls []*call) (instances value) {
-	for class := range a.responders(calls, func(l *program.Library) bool { return l == a.lib }) {
+	for class := range a.responders(calls, func(l *program.Library) bool { return a.isAnalysed[l] }) {
 		if !class.Singleton && types.KindOf(class.Name) == types.Object {
 			instances = instances.join(a.instance(anchor, class))
 		}
 		if len(instances.atoms) > maxResponders {
-			break
+			return commonFamily(instances)
 		}
 	}
 	return instances
 }
 
+// commonFamily gives the family that all the instances belong to, if there is one, and otherwise the instances.
+func commonFamily(instances value) value {
+	family := instances.atoms[0].family
+	if family == nil || slices.ContainsFunc(instances.atoms, func(at *atom) bool { return at.family != family }) {
+		return instances
+	}
+	return family.value()
+}
+
 func (a *analysis) othersRespond(calls []*call) bool {
-	for class := range a.responders(calls, func(l *program.Library) bool { return l != a.lib }) {
-		if !class.Singleton && class.Model.Library != a.lib {
+	for class := range a.responders(calls, func(l *program.Library) bool { return !a.isAnalysed[l] }) {
+		if !class.Singleton && !a.isAnalysed[class.Model.Library] {
 			return true
 		}
 	}

@@ -4,6 +4,9 @@
 // an instance variable, an Array's elements) is a cell that only grows, and that wakes the code which read it.
 // A value that comes from outside the library is a hole. It flows like a class and notes how it is used, and
 // when nothing changes any more, the holes with the best evidence are filled and the flow goes on.
+//
+// The library's code is its methods, its top level and its class bodies. A script of the program is analysed with it,
+// as a caller. splitting.go keeps the users of a container apart, and family.go deals with very many classes.
 package infer
 
 import (
@@ -42,9 +45,16 @@ type analysis struct {
 	env   *sigs.Env
 	lib   *program.Library
 	hints Hints
+	// isAnalysed holds the libraries whose code is followed. Any other is known by its signatures.
+	isAnalysed map[*program.Library]bool
+	splits     *splits
 
-	scopes    map[*rite.Irep]*scope
-	sites     map[sites.Key]*cell
+	scopes    []*scope
+	methods   map[*rite.Irep]*scope // the one that callers share
+	copies    map[copyKey]*scope
+	makers    map[*sigs.Class]*callers
+	families  map[*sigs.Class]*atom
+	relays    map[relayKey]*relay
 	variables map[member]*cell
 	helpers   map[part]*cell
 	made      map[part]*atom
@@ -58,8 +68,9 @@ type analysis struct {
 	running, leaving state
 	linked           map[[2]*atom]bool // while current runs
 
-	unfed        []*cell // open cells that something reads
-	holes        []*hole // those still to be filled
+	unfed        []*cell  // open cells that something reads
+	blockless    []*scope // public methods that may get a block from outside
+	holes        []*hole  // those still to be filled
 	tests        []*pendingTest
 	sent         map[string][]*scope // by name: the methods whose code sends it
 	usesFloats   bool
@@ -82,31 +93,55 @@ type member struct {
 
 // Run infers the types of lib.
 func Run(env *sigs.Env, lib *program.Library, hints Hints) *Result {
+	first := analyse(env, lib, hints, &splits{})
+	found := first.findSplits()
+	if found == nil {
+		return first.result()
+	}
+	return first.result().refinedBy(analyse(env, lib, hints, found).result())
+}
+
+func analyse(env *sigs.Env, lib *program.Library, hints Hints, apart *splits) *analysis {
 	a := &analysis{
-		env: env, lib: lib, hints: hints,
-		scopes: map[*rite.Irep]*scope{}, sites: map[sites.Key]*cell{}, variables: map[member]*cell{},
-		helpers: map[part]*cell{}, made: map[part]*atom{}, instances: map[*sigs.Class]*atom{},
-		calls: map[sites.Key][]Call{}, linked: map[[2]*atom]bool{}, sent: map[string][]*scope{},
-		kindClasses: map[types.Kind]*sigs.Class{}, targets: map[member]target{}, names: map[string]methodName{},
-		alternatives: map[*rbs.Type][]*rbs.Type{}, consensus: map[string]value{}, admitted: map[*rbs.Type][]*sigs.Class{},
+		env: env, lib: lib, hints: hints, splits: apart,
+
+		isAnalysed:   map[*program.Library]bool{},
+		methods:      map[*rite.Irep]*scope{},
+		copies:       map[copyKey]*scope{},
+		makers:       map[*sigs.Class]*callers{},
+		families:     map[*sigs.Class]*atom{},
+		relays:       map[relayKey]*relay{},
+		variables:    map[member]*cell{},
+		helpers:      map[part]*cell{},
+		made:         map[part]*atom{},
+		instances:    map[*sigs.Class]*atom{},
+		calls:        map[sites.Key][]Call{},
+		linked:       map[[2]*atom]bool{},
+		sent:         map[string][]*scope{},
+		kindClasses:  map[types.Kind]*sigs.Class{},
+		targets:      map[member]target{},
+		alternatives: map[*rbs.Type][]*rbs.Type{},
+		admitted:     map[*rbs.Type][]*sigs.Class{},
+		consensus:    map[string]value{},
+		names:        map[string]methodName{},
 	}
 	for _, kind := range types.Any.Each() {
 		a.kindClasses[kind] = env.Class(kind.String())
 	}
 	if lib.Code != nil {
-		a.enterLibrary()
+		a.enterLibraries()
 		a.solve()
 	}
-	return a.result()
+	return a
 }
 
-// solve takes the safest step that changes anything, until none does.
+// solve makes the safest guess that changes anything, until none does.
 // It ends because a cell gets at most one hole, and the cells are finite.
 func (a *analysis) solve() {
 	for {
 		a.propagate()
 		a.steps += len(a.holes) + len(a.unfed)
-		changed := a.digUnfed(unreachable) || a.fill(certain) || a.fill(likely) ||
+		changed := a.admitOutsideBlocks() || a.digUnfed(unreachable) || a.fill(certain) || a.fill(likely) ||
 			a.digUnfed(unwritten) || a.fill(plausible) || a.fill(possible) ||
 			a.digUnfed(written) || a.admitTested() || a.abandonHoles()
 		if !changed {
@@ -131,25 +166,4 @@ func (a *analysis) wake(b *block) {
 		b.queued = true
 		a.queue = append(a.queue, b)
 	}
-}
-
-func (a *analysis) result() *Result {
-	result := &Result{Facts: make(map[sites.Key]types.Fact, len(a.sites)), Calls: a.calls, Findings: findings{a}, Steps: a.steps}
-	for key, c := range a.sites {
-		fact := types.Fact{Claim: c.claim(), Source: a.sourceOf(c.value)}
-		if !isPrecise(fact.Claim) && !c.hint.Known() {
-			if claim := a.likeliest(c); isPrecise(claim) {
-				fact = types.Fact{Claim: claim, Source: types.FromUse}
-			}
-		}
-		if fact.Claim.Known() {
-			result.Facts[key] = fact
-		}
-	}
-	for key, hint := range a.hints.Claims {
-		if _, known := result.Facts[key]; !known && hint.Known() {
-			result.Facts[key] = types.Fact{Claim: hint, Source: a.hints.Source}
-		}
-	}
-	return result
 }

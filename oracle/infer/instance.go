@@ -28,6 +28,7 @@ func (a *analysis) instance(anchor *cell, class *sigs.Class) value {
 	}
 	if a.instances[class] == nil {
 		a.instances[class] = a.newAtom(class)
+		a.instances[class].family = a.topmostFamily(class)
 	}
 	return a.instances[class].value()
 }
@@ -35,15 +36,17 @@ func (a *analysis) instance(anchor *cell, class *sigs.Class) value {
 // These keep the collections that instance and hashLiteral make apart from others that are made at the same place.
 var foreign, byName = &rbs.Type{}, &rbs.Type{}
 
-// kindOf is the values for which is_a?(class) holds, or anything if they are too many to list.
+// kindOf is the values for which is_a?(class) holds, or anything if that says nothing.
 func (a *analysis) kindOf(anchor *cell, class *sigs.Class) value {
 	switch {
 	case class == a.env.Class("Numeric"):
 		return value{kinds: numeric}
 	case !types.ClaimOf(class.ClassRef).Kinds.Within(types.Object):
 		return a.instance(anchor, class)
-	case a.isBroad(class) || class.Model != nil && len(a.env.Program.Descendants(class.Model)) > 2*maxAtoms:
+	case a.isBroad(class):
 		return unknown
+	case len(class.Family()) > maxAtoms:
+		return a.family(class).value()
 	}
 	var family value
 	for _, member := range class.Family() {

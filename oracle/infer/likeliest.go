@@ -35,21 +35,24 @@ func withLatest(calls []*call, c *call) []*call {
 // collection that serves several purposes, and only some come out here.
 func (a *analysis) likeliest(c *cell) types.Claim {
 	calls := a.tellingCalls(c.calls)
-	if c.isTested || len(calls) == 0 && !c.isOperand {
+	isUsed := len(calls) > 0 || c.isOperand
+	if c.isTested || !isUsed {
 		return types.Claim{}
 	}
 	suited := value{flags: c.value.flags & anything}
 	var ownSuit, ownDoNot bool
 	a.members(c.value, func(class *sigs.Class, member value) {
-		suits := a.takesAll(class, calls)
+		suits := member.isFamily() || a.takesAll(class, calls)
 		if suits || member.kinds == types.Nil && (c.keepsNil || c.isTestedForNil) {
 			suited = suited.join(member)
 		}
-		if class.Model != nil && class.Model.Library == a.lib {
+		if class.Model != nil && a.isAnalysed[class.Model.Library] {
 			ownSuit, ownDoNot = ownSuit || suits, ownDoNot || !suits
 		}
 	})
-	switch claim := suited.claim().Narrow(); {
+	switch claim := suited.claim(); {
+	case claim.IsWide() && c.isOperand && suited.kinds&numeric != 0:
+		return types.Claim{Kinds: suited.kinds & (numeric | types.Nil)}
 	case isPrecise(claim) && ownSuit && ownDoNot: // the nodes of a tree, say, which the code tells apart somehow
 	case isPrecise(claim):
 		return claim

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/mrbaot/mrbaot/internal/front/rite"
@@ -184,7 +185,8 @@ func (f *frame) narrow(v value, class *sigs.Class, holds bool) value {
 	if f.kindClasses[types.Nil].IsA(class) != holds {
 		kept.flags &^= rareNil
 	}
-	if holds && v.undecided() {
+	mayBeInFamily := slices.ContainsFunc(v.atoms, func(at *atom) bool { return at.isFamily && !at.class.IsA(class) })
+	if holds && (v.undecided() || mayBeInFamily) {
 		return kept.known().join(f.kindOf(f.helper(part{anchor: f.here(), role: "tested"}), class))
 	}
 	return kept
@@ -210,7 +212,9 @@ func (a *analysis) admit(c *cell, class *sigs.Class) bool {
 		return false
 	} else if class != nil {
 		found := false
-		a.members(v, func(member *sigs.Class, _ value) { found = found || member.IsA(class) })
+		a.members(v, func(member *sigs.Class, one value) {
+			found = found || member.IsA(class) || (one.isFamily() && class.IsA(member))
+		})
 		if missing = a.kindOf(c, class); found {
 			return false
 		}

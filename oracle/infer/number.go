@@ -91,13 +91,12 @@ func (f *frame) suggestsInteger(operator string, operand slot, isRight bool) boo
 
 // integerLiteral gives an operand that is written out, perhaps as a part of the running instruction.
 func (f *frame) integerLiteral(operand slot) (int64, bool) {
-	switch maker, isImmediate := f.maker(operand), operand.id == f.index && operand.origin == nil; {
-	case maker.Op == rite.LoadInt:
+	maker := f.maker(operand)
+	if maker.Op == rite.LoadInt {
 		return maker.Int, true
-	case isImmediate && (maker.Op == rite.AddI || maker.Op == rite.SubI):
-		return int64(maker.B), true
-	case isImmediate && (maker.Op == rite.AddILV || maker.Op == rite.SubILV):
-		return int64(maker.C), true
+	}
+	if isPartOfInstruction := operand.id == f.index && operand.origin == nil; isPartOfInstruction {
+		return maker.Immediate()
 	}
 	return 0, false
 }

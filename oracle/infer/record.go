@@ -9,30 +9,30 @@ import (
 
 // callRecord makes a call of what Struct.new or Data.define gave a class, and reports false for any other.
 // Each member is a variable of the class.
-func (a *analysis) callRecord(c *call, class *sigs.Class, t target) bool {
+func (a *analysis) callRecord(c *call, class *sigs.Class, self value, t target) bool {
 	switch {
 	case t.signature != nil || t.method == nil:
 		return false
 	case t.method.Member == "":
-		return c.name == "initialize" && t.method.Library.Bundled && a.initializeRecord(c, class)
-	case t.method.Owner.Library != a.lib || t.method.Owner.Members == nil:
+		return c.name == "initialize" && t.method.Library.Bundled && a.initializeRecord(c, class, self)
+	case !a.isAnalysed[t.method.Owner.Library] || t.method.Owner.Members == nil:
 		return false
 	case strings.HasSuffix(t.method.Original, "="):
-		a.writeAttribute(c, a.variable(class, t.method.Member))
+		a.writeAttribute(c, a.variableOf(class, self, t.method.Member))
 	default:
-		a.readAttribute(c, a.variable(class, t.method.Member))
+		a.readAttribute(c, a.variableOf(class, self, t.method.Member))
 	}
 	return true
 }
 
-func (a *analysis) initializeRecord(c *call, class *sigs.Class) bool {
+func (a *analysis) initializeRecord(c *call, class *sigs.Class, self value) bool {
 	var members []string
 	for model := class.Model; model != nil && members == nil; model = model.Super {
 		members = model.Members
 	}
 	for i, name := range members {
 		given := slices.IndexFunc(c.keywords, func(k keyword) bool { return k.name == name })
-		switch member := a.variable(class, name); {
+		switch member := a.variableOf(class, self, name); {
 		case c.splat:
 			a.write(member, c.arguments[0])
 		case i < len(c.arguments):

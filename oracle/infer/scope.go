@@ -18,6 +18,7 @@ type scope struct {
 	home    *scope // the scope that the outermost block is written in; itself for any other
 	method  *program.Method
 	lambda  bool
+	isAwake bool // its code runs
 	lexical []*program.Class
 
 	self     value // as a value
@@ -28,8 +29,15 @@ type scope struct {
 	block, result, breaks *cell
 	atom                  *atom
 
-	blocks    []*block // by the index of their first instruction
-	cells     []*cell  // by instruction
+	callers   callers
+	copies    []*scope // of the scope that a method's callers share
+	copiedFor *scope   // the caller, of a copy for one call
+	copyDepth int
+
+	sites     map[sites.Key]*cell
+	inner     map[*rite.Irep]*scope // its blocks and class bodies
+	blocks    []*block              // by the index of their first instruction
+	cells     []*cell               // by instruction
 	tests     map[int]*pendingTest
 	bodyStart int // the pc after the defaults of the optional parameters
 	shared    []*sharedLocal
@@ -47,20 +55,39 @@ var changesSelf = []string{"instance_eval", "instance_exec", "class_eval", "modu
 // The VM calls these methods with a Symbol first.
 var getsName = setOf("method_missing respond_to_missing? const_missing const_added method_added method_removed singleton_method_added")
 
-func (a *analysis) enterLibrary() {
-	top := a.newScope(a.lib.Code, nil)
-	a.setSelf(top, a.env.Class("Object"))
-
+// enterLibraries starts on the library and on the scripts, which call it. A script is also followed into the gems that it calls.
+func (a *analysis) enterLibraries() {
+	var libraries []*program.Library
+	for _, l := range a.env.Program.Libraries {
+		isCallee := a.lib.IsScript && !l.Bundled
+		if l.Code != nil && (l == a.lib || l.IsScript || isCallee) {
+			a.isAnalysed[l] = true
+			libraries = append(libraries, l)
+		}
+	}
 	var methods []*scope
 	owners := map[*scope][]*sigs.Class{}
-	for _, m := range a.env.Program.Defined(a.lib) {
-		if a.scopes[m.Body] == nil {
-			s := a.newScope(m.Body, nil)
-			s.method, s.lexical = m, m.Scope
-			methods = append(methods, s)
-			a.survey(s)
+	for _, l := range libraries {
+		top := a.newScope(l.Code, nil)
+		a.setSelf(top, a.env.Class("Object"))
+		a.awaken(top)
+		if l.IsScript {
+			a.survey(top)
 		}
-		owners[a.scopes[m.Body]] = append(owners[a.scopes[m.Body]], a.env.Of(m.Owner))
+		for _, m := range a.env.Program.Defined(l) {
+			if a.methods[m.Body] == nil {
+				a.methods[m.Body] = a.newMethodScope(m)
+				methods = append(methods, a.methods[m.Body])
+				a.survey(a.methods[m.Body])
+			}
+			owners[a.methods[m.Body]] = append(owners[a.methods[m.Body]], a.env.Of(m.Owner))
+		}
+	}
+	for _, s := range methods {
+		mayBeCalledFromOutside := s.method.Library == a.lib || s.method.Library.IsScript
+		if mayBeCalledFromOutside && !a.splits.called[s.irep] {
+			a.awaken(s)
+		}
 	}
 	for _, s := range methods {
 		a.setSelf(s, owners[s]...)
@@ -68,10 +95,16 @@ func (a *analysis) enterLibrary() {
 	}
 }
 
-// newScope also queues the scope's first block.
+func (a *analysis) newMethodScope(m *program.Method) *scope {
+	s := a.newScope(m.Body, nil)
+	s.method, s.lexical = m, m.Scope
+	return s
+}
+
 func (a *analysis) newScope(irep *rite.Irep, outer *scope) *scope {
 	s := &scope{
 		irep: irep, outer: outer, shape: irep.Params(), cells: make([]*cell, len(irep.Insns)),
+		sites: map[sites.Key]*cell{}, inner: map[*rite.Irep]*scope{},
 		block: &cell{}, result: &cell{}, breaks: &cell{},
 	}
 	s.home = s
@@ -81,13 +114,13 @@ func (a *analysis) newScope(irep *rite.Irep, outer *scope) *scope {
 	for _, p := range sigs.Params(irep) {
 		s.params = append(s.params, param{p, a.paramCell(s, p)})
 	}
-	a.scopes[irep] = s
+	a.scopes = append(a.scopes, s)
 	a.findBlocks(s)
 	return s
 }
 
 func (a *analysis) paramCell(s *scope, p sigs.Param) *cell {
-	c := a.site(sites.ParamKey(s.irep, p))
+	c := a.site(s, sites.ParamKey(s.irep, p))
 	switch p.Kind {
 	case sigs.Rest:
 		array, _ := a.collection(c, nil, "Array", 0)
@@ -106,9 +139,12 @@ func (a *analysis) paramCell(s *scope, p sigs.Param) *cell {
 	return c
 }
 
-// survey notes what a method's text shows, before anything is inferred.
+// survey notes what a scope's text shows, before anything is inferred.
 func (a *analysis) survey(s *scope) {
 	s.irep.Walk(func(irep *rite.Irep) {
+		if m := a.env.Program.MethodOf(irep); s.method == nil && (m == nil || !m.IsScope()) {
+			return // the methods in a top level have their own survey
+		}
 		for i := range irep.Insns {
 			if name := sites.MethodName(&irep.Insns[i]); name != "" && len(a.sent[name]) < 2 && !slices.Contains(a.sent[name], s) {
 				a.sent[name] = append(a.sent[name], s)
@@ -160,8 +196,21 @@ func (a *analysis) enterMethod(s *scope) {
 		}
 	}
 	if !a.declare(context, s.block, blocks...) && m.Visibility == program.Public {
-		a.write(s.block, a.instance(s.block, a.kindClasses[types.Proc]))
+		a.blockless = append(a.blockless, s)
 	}
+}
+
+// admitOutsideBlocks gives a block from outside to each public method that the library gives none, and reports whether
+// there were any. As with an argument, what the library passes is the best example of what others will.
+func (a *analysis) admitOutsideBlocks() (changed bool) {
+	for _, s := range a.blockless {
+		if !s.block.value.substantial() {
+			a.write(s.block, a.instance(s.block, a.kindClasses[types.Proc]))
+			changed = true
+		}
+	}
+	a.blockless = nil
+	return changed
 }
 
 // widenKeys admits both kinds of name as the keys of a Hash parameter. Signatures name one, and callers pass either.
@@ -177,9 +226,11 @@ func (a *analysis) widenKeys(stated value) {
 // closure is the Proc that an instruction makes.
 func (f *frame) closure(in *rite.Insn) value {
 	irep := f.scope.irep.Child(in)
-	s := f.scopes[irep]
+	s := f.scope.inner[irep]
 	if s == nil {
 		s = f.newScope(irep, f.scope)
+		f.scope.inner[irep] = s
+		f.awaken(s)
 		s.atom = f.newAtom(f.kindClasses[types.Proc])
 		s.atom.closure = s
 		f.write(s.block, unknown)
@@ -188,7 +239,12 @@ func (f *frame) closure(in *rite.Insn) value {
 			taker = sites.MethodName(&f.scope.irep.Insns[f.index+1])
 		}
 		s.lambda = in.Op == rite.Lambda || taker == "lambda" || taker == "define_method"
-		if slices.Contains(changesSelf, taker) {
+		class := soleClassObject(f.scope.self)
+		definesOwnMethod := taker == "define_method" && f.scope.irep.Insns[f.index+1].Op == rite.SSendB && class != nil
+		if definesOwnMethod {
+			s.self = value{}
+			f.setSelf(s, class)
+		} else if slices.Contains(changesSelf, taker) {
 			s.self, s.receiver = unknown, unknown
 		}
 	}
@@ -207,13 +263,16 @@ func (f *frame) openClass(outer value, name string) value {
 	return f.instance(nil, f.env.Class(path).Meta())
 }
 
-// enterBody runs a class body, for its constants and class-level instance variables.
+// enterBody runs a class body.
 func (f *frame) enterBody(self value, irep *rite.Irep) {
-	if class := soleClassObject(self); class != nil && class.Model != nil && f.scopes[irep] == nil {
-		s := f.newScope(irep, nil)
-		s.self, s.receiver = self, self
-		s.lexical = slices.Concat([]*program.Class{class.Model}, f.scope.lexical)
+	body := f.env.Program.MethodOf(irep)
+	if body == nil || f.scope.inner[irep] != nil {
+		return
 	}
+	s := f.newScope(irep, nil)
+	f.scope.inner[irep] = s
+	f.awaken(s)
+	s.self, s.receiver, s.lexical = self, self, body.Scope
 }
 
 // soleClassObject returns the class that v is, if it is exactly one.
@@ -237,7 +296,8 @@ func (f *frame) enter() {
 	s := f.scope
 	for _, p := range s.params {
 		if p.Kind != sigs.Keyword {
-			f.load(p.Register, f.site(sites.ParamKey(s.irep, p.Param)))
+			f.load(p.Register, f.site(s, sites.ParamKey(s.irep, p.Param)))
+			f.noteAssigned(s, p.Register, f.get(p.Register))
 			f.registers[p.Register].id = len(s.irep.Insns) + p.Register
 		}
 	}

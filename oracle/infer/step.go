@@ -78,7 +78,7 @@ func (f *frame) stepControl(in *rite.Insn) bool {
 	case rite.Jmp, rite.JmpUW:
 		// A keyword's default jumps over the instruction that fetches the argument.
 		if next := f.index + 1; next < len(s.irep.Insns) && s.irep.Insns[next].Op == rite.KArg {
-			f.noteDefault(s.irep.Insns[next].A, f.site(sites.ResultKey(s.irep, in.Next)))
+			f.noteDefault(s.irep.Insns[next].A, f.site(s, sites.ResultKey(s.irep, in.Next)))
 		}
 		f.flow(f.state, s.irep.Index(in.Target))
 	case rite.JmpIf, rite.JmpNot, rite.JmpNil:

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	maxAtoms      = 32 // classes in a value, and as many holes
+	maxAtoms      = 32 // classes in a value, and as many holes and individuals
 	maxVagueAtoms = 4  // in one that is anything already, where they only lead to more work
 
 	numeric = types.Integer | types.Float
@@ -42,6 +42,11 @@ type atom struct {
 	closure    *scope
 	signature  *procedure
 	hole       *hole
+	individual *individual
+
+	family   *atom       // of a plain instance: what stands for it in a value that has no room
+	isFamily bool        // it is also the instances of the class's descendants
+	claim    types.Claim // of a family
 }
 
 // collection is the Arrays, Hashes, Ranges or Enumerators that one place makes.
@@ -87,47 +92,84 @@ func (v value) includes(other value) bool {
 	return len(news) == 0 && !overflows
 }
 
-// lacks lists the atoms that a join would add, and reports whether it would lose a class instead. Where there is no room,
-// one collection stands for the others of its class.
+// lacks lists the atoms that a join would add, and reports whether it would lose a class instead.
 func (v value) lacks(atoms []*atom) (news []*atom, overflows bool) {
-	if len(atoms) == 0 || v.flags&anything != 0 && len(v.atoms) >= maxVagueAtoms {
+	isVague := v.flags&anything != 0
+	if len(atoms) == 0 || (isVague && len(v.atoms) >= maxVagueAtoms) {
 		return nil, false
 	}
-	holes, classes := -1, 0
+	var counts *census
 	rest := v.atoms
 	for _, at := range atoms {
 		for len(rest) > 0 && rest[0].id < at.id {
 			rest = rest[1:]
 		}
-		if len(rest) > 0 && rest[0] == at || at.isSpent() {
+		isHeld := len(rest) > 0 && rest[0] == at
+		if isHeld || at.isSpent() {
 			continue
 		}
-		if holes < 0 {
-			holes, classes = v.census()
+		if counts == nil {
+			counts = new(v.census())
 		}
-		switch {
-		case at.hole != nil && holes < maxAtoms:
-			news, holes = append(news, at), holes+1
-		case at.hole != nil:
-		case classes < maxAtoms:
-			news, classes = append(news, at), classes+1
-		case !slices.ContainsFunc(v.atoms, func(held *atom) bool { return held.class == at.class }):
-			overflows = v.flags&anything == 0
+		added, isLost := v.standIn(at, counts)
+		if added != nil && !slices.Contains(news, added) {
+			news = append(news, added)
 		}
+		overflows = overflows || (isLost && !isVague)
 	}
 	return news, overflows
 }
 
-func (v value) census() (holes, classes int) {
+// standIn gives what a join adds for an atom that v lacks: that atom if there is room, or else a broader one, or nil.
+func (v value) standIn(at *atom, counts *census) (added *atom, isLost bool) {
+	count, room := counts.of(at), maxAtoms
+	if at.isFamily {
+		room += maxAtoms // since it is the last resort
+	}
+	if *count < room {
+		*count++
+		return at, false
+	}
+	broader := at.family
+	if at.individual != nil {
+		broader = at.individual.anyInstance
+	}
+	switch {
+	case at.hole != nil:
+		return nil, false
+	case broader == nil:
+		// One collection stands for the others of its class.
+		return nil, !slices.ContainsFunc(v.atoms, func(held *atom) bool { return held.class == at.class })
+	case slices.Contains(v.atoms, broader):
+		return nil, false
+	}
+	return v.standIn(broader, counts)
+}
+
+// census counts the atoms of a value, by the limit that they come under.
+type census struct{ holes, individuals, classes int }
+
+func (c *census) of(at *atom) *int {
+	switch {
+	case at.hole != nil:
+		return &c.holes
+	case at.individual != nil:
+		return &c.individuals
+	}
+	return &c.classes
+}
+
+func (v value) census() (counts census) {
 	for _, at := range v.atoms {
-		if at.hole == nil {
-			classes++
-		} else if !at.hole.closed {
-			holes++
+		if !at.isSpent() {
+			*counts.of(at)++
 		}
 	}
-	return holes, classes
+	return counts
 }
+
+// isFamily reports whether a member of a value is a family.
+func (v value) isFamily() bool { return len(v.atoms) == 1 && v.atoms[0].isFamily }
 
 // isSpent reports whether an atom is a hole that takes no more evidence.
 func (at *atom) isSpent() bool { return at.hole != nil && at.hole.closed }
@@ -221,7 +263,7 @@ func (c *cell) claim() types.Claim {
 	if c.value.flags&rareNil != 0 && claim.Kinds != 0 && (c.keepsNil || !c.rejectsNil && !claim.Kinds.Within(numeric)) {
 		claim.Kinds |= types.Nil
 	}
-	return claim.Narrow()
+	return claim
 }
 
 // claim leaves out a rare nil.
@@ -230,16 +272,20 @@ func (v value) claim() types.Claim {
 		return types.Claim{}
 	}
 	claim := types.Claim{Kinds: v.kinds}
+	var refs []types.ClassRef
 	for _, at := range v.atoms {
-		if at.hole != nil {
-			continue
-		}
-		if at.class.IsModule() {
+		isCovered := slices.ContainsFunc(v.atoms, func(other *atom) bool { return other.covers(at) })
+		switch {
+		case at.hole != nil, isCovered:
+		case at.isFamily:
+			claim = claim.Union(at.familyClaim())
+		case at.class.IsModule():
 			return types.Claim{}
+		default:
+			refs = append(refs, at.class.ClassRef)
 		}
-		claim = claim.Union(types.ClaimOf(at.class.ClassRef))
 	}
-	return claim
+	return claim.Union(types.ClaimOf(refs...))
 }
 
 func (a *analysis) sourceOf(v value) types.Source {

@@ -36,6 +36,9 @@ func (f *frame) stepVariable(in *rite.Insn) bool {
 		for _, c := range f.cellsOf(in) {
 			f.write(c, f.get(in.A))
 		}
+		if in.Op == rite.SetUpvar && f.scope.ownerOf(in) != nil {
+			f.noteAssigned(f.scope.ownerOf(in), in.B, f.get(in.A))
+		}
 		f.present &^= f.scope.bitFor(in)
 		if f.get(in.A).falsy().kinds == 0 {
 			f.present |= f.scope.bitFor(in)
@@ -77,16 +80,15 @@ func (f *frame) cellsOf(in *rite.Insn) (cells []*cell) {
 	switch in.Op {
 	case rite.GetIV, rite.SetIV:
 		// Each class has its own, so that a module's methods share them with its includers, and siblings do not.
-		f.members(f.scope.receiver, func(class *sigs.Class, _ value) { cells = append(cells, f.variable(class, in.Sym)) })
+		f.members(f.scope.receiver, func(class *sigs.Class, self value) {
+			cells = append(cells, f.variableOf(class, self, in.Sym))
+		})
 	case rite.GetCV, rite.SetCV:
 		cells = append(cells, f.variable(f.classVariableOwner(), in.Sym))
 	case rite.GetGV, rite.SetGV:
 		cells = append(cells, f.variable(f.env.Class("Object"), in.Sym))
 	default:
-		owner := f.scope.outer
-		for level := 0; level < in.C && owner != nil; level++ {
-			owner = owner.outer
-		}
+		owner := f.scope.ownerOf(in)
 		if owner != nil && in.Op == rite.GetUpvar {
 			cells = append(cells, owner.sharedLocal(in.B).seen)
 		} else if owner != nil {
@@ -96,21 +98,34 @@ func (f *frame) cellsOf(in *rite.Insn) (cells []*cell) {
 	return cells
 }
 
+// ownerOf gives the scope whose local a GetUpvar or SetUpvar names, or nil.
+func (s *scope) ownerOf(in *rite.Insn) *scope {
+	owner := s.outer
+	for level := 0; level < in.C && owner != nil; level++ {
+		owner = owner.outer
+	}
+	return owner
+}
+
 // variable returns the cell of a constant, or of an instance, class or global variable.
 func (a *analysis) variable(class *sigs.Class, name string) *cell {
 	key := member{class, name}
 	if a.variables[key] == nil {
-		c := &cell{open: true}
-		a.variables[key] = c
-		declaration := class.Variable(name)
-		if declaration == nil && class.Singleton && class.Plain().IsModule() {
-			declaration = class.Plain().Variable(name) // authors often leave out "self." in a module
-		}
-		if declaration != nil {
-			a.declare(a.declaring(class, a.instance(c, class)), c, declaration.Type)
-		}
+		a.variables[key] = a.newVariable(class, name)
 	}
 	return a.variables[key]
+}
+
+func (a *analysis) newVariable(class *sigs.Class, name string) *cell {
+	c := &cell{open: true}
+	declaration := class.Variable(name)
+	if declaration == nil && class.Singleton && class.Plain().IsModule() {
+		declaration = class.Plain().Variable(name) // authors often leave out "self." in a module
+	}
+	if declaration != nil {
+		a.declare(a.declaring(class, a.instance(c, class)), c, declaration.Type)
+	}
+	return c
 }
 
 func (f *frame) lexicalClass() *sigs.Class {
@@ -123,7 +138,7 @@ func (f *frame) lexicalClass() *sigs.Class {
 // classVariableOwner is the library's topmost class above the running code, since subclasses share class variables.
 func (f *frame) classVariableOwner() *sigs.Class {
 	owner := f.lexicalClass().Plain()
-	for class := owner.Model; class != nil && class.Library == f.lib; class = class.Super {
+	for class := owner.Model; class != nil && f.isAnalysed[class.Library]; class = class.Super {
 		owner = f.env.Of(class)
 	}
 	return owner

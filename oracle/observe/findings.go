@@ -84,7 +84,7 @@ func (f *findings) text(seen []sighting, of part) string {
 	if claim.Kinds == 0 {
 		return ""
 	}
-	return sigs.TypeText(claim.Narrow(), func(kind types.Kind, param int) string {
+	return sigs.TypeText(claim.Shortened(), func(kind types.Kind, param int) string {
 		switch {
 		case of != whole || kind == types.Range:
 			return ""

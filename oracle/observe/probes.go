@@ -55,7 +55,6 @@ const anyPC = -1
 // Observer holds the probes for one library, and what they have seen.
 type Observer struct {
 	env    *sigs.Env
-	lib    *program.Library
 	scopes []scope
 	probes []probe
 
@@ -70,7 +69,7 @@ type scope struct {
 
 // New places probes in a library.
 func New(env *sigs.Env, lib *program.Library, all []sites.Site) *Observer {
-	o := &Observer{env: env, lib: lib, missing: map[string]bool{}}
+	o := &Observer{env: env, missing: map[string]bool{}}
 	kinds := make(map[sites.Key]sites.Kind, len(all))
 	for _, site := range all {
 		kinds[site.Key] = site.Kind
@@ -110,6 +109,9 @@ func (o *Observer) placeProbes(irep *rite.Irep, lexical *sigs.Class, kinds map[s
 		in := &irep.Insns[i]
 		before := probe{at: in.PC, after: anyPC, register: in.A, irep: irep, in: in}
 		after := probe{at: in.Next, after: in.PC, register: in.A, irep: irep, in: in}
+		if kind := kinds[sites.ResultKey(irep, in.PC)]; m != nil && m.IsScope() {
+			o.probeNode(after, kind)
+		}
 		switch {
 		case m != nil && !m.IsScope():
 			before.owner, after.owner = o.env.Of(m.Owner), o.env.Of(m.Owner)
@@ -120,6 +122,25 @@ func (o *Observer) placeProbes(irep *rite.Irep, lexical *sigs.Class, kinds map[s
 		case lexical != nil && in.Op == rite.SetIV:
 			before.owner = lexical.Meta()
 			o.add(before, variable)
+		}
+	}
+}
+
+// probeNode looks at a site outside any method, where there is no signature to check.
+func (o *Observer) probeNode(p probe, kind sites.Kind) {
+	if kind != "" {
+		p.site = sites.ResultKey(p.irep, p.in.PC)
+		o.add(p, result)
+	}
+	if p.in.Op != rite.Enter {
+		return
+	}
+	for _, next := range p.irep.Successors(p.irep.Index(p.in.PC)) {
+		for _, param := range sigs.Params(p.irep) {
+			if param.Kind != sigs.Keyword && param.Kind != sigs.Optional {
+				p.at, p.register, p.site = p.irep.Insns[next].PC, param.Register, sites.ParamKey(p.irep, param)
+				o.add(p, result)
+			}
 		}
 	}
 }

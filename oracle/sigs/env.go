@@ -202,9 +202,6 @@ func (e *Env) Named(name string) []*Method {
 	return methods
 }
 
-// TypeAlias returns the declaration of an alias, or nil.
-func (e *Env) TypeAlias(name string) *rbs.Decl { return e.typeAliases[name] }
-
 // Exists reports whether the program or a signature has a class, interface or alias with that full path.
 func (e *Env) Exists(name string) bool { return e.declared[name] || e.Program.Class(name) != nil }
 

@@ -19,6 +19,20 @@ type Key struct {
 // ResultKey is the result of the instruction at pc.
 func ResultKey(irep *rite.Irep, pc int) Key { return Key{Irep: irep, PC: pc} }
 
+// These stand in place of a pc in the keys of what is not a node.
+const (
+	anyAssignment = -1
+	anyReturn     = -2
+)
+
+// LocalKey is all that a body and its blocks assign to one of its locals.
+func LocalKey(irep *rite.Irep, register int) Key {
+	return Key{Irep: irep, PC: anyAssignment, Register: register}
+}
+
+// ReturnKey is what a method or block returns.
+func ReturnKey(irep *rite.Irep) Key { return Key{Irep: irep, PC: anyReturn} }
+
 // ParamKey is a parameter. That of a keyword is the result of the instruction that fetches it.
 func ParamKey(irep *rite.Irep, param sigs.Param) Key {
 	if param.Kind == sigs.Keyword {
@@ -54,19 +68,19 @@ const (
 type Label struct {
 	File    string
 	Line    int
-	Method  string // as A#b or A.b
+	Method  string // as A#b, A.b, <main> or <class:A>
 	Kind    Kind
 	Name    string
 	Ordinal int // counts the sites before it that agree in all else, in the order of execution
 }
 
-// Site is a place in one of a library's methods that has a type.
+// Site is a place in a library's code that has a type.
 type Site struct {
 	Key
 	Label
 }
 
-// List lists the sites of a library's methods, in source order and with a block's after those of the scope around it.
+// List lists the sites of a library's code, in source order and with a block's after those of the scope around it.
 func List(p *program.Program, lib *program.Library) []Site {
 	var list []Site
 	counts := map[Label]int{}
@@ -89,13 +103,13 @@ func List(p *program.Program, lib *program.Library) []Site {
 	return list
 }
 
-// EachScope visits the methods of a library and the blocks in them, in source order.
+// EachScope visits the top level of a library, its class bodies, its methods and the blocks in them, in source order.
 func EachScope(p *program.Program, lib *program.Library, visit func(*rite.Irep)) {
 	if lib.Code == nil {
 		return
 	}
 	lib.Code.Walk(func(irep *rite.Irep) {
-		if m := p.MethodOf(irep); m != nil && !m.IsScope() {
+		if p.MethodOf(irep) != nil {
 			visit(irep)
 		}
 	})
@@ -161,19 +175,15 @@ func outerName(irep *rite.Irep, in *rite.Insn) string {
 	return owner.Locals[in.B]
 }
 
-var operatorNames = [...]string{
-	rite.Add: "+", rite.AddI: "+", rite.AddILV: "+", rite.Sub: "-", rite.SubI: "-", rite.SubILV: "-",
-	rite.Mul: "*", rite.Div: "/", rite.Eq: "==", rite.Lt: "<", rite.Le: "<=", rite.Gt: ">", rite.Ge: ">=",
-	rite.GetIdx: "[]", rite.GetIdx0: "[]", rite.SetIdx: "[]=", rite.BlkCall: "call", rite.Super: "super",
-}
-
 // MethodName is the method that an instruction calls, "super" for Super, or "" if it calls none.
 func MethodName(in *rite.Insn) string {
 	switch {
-	case in.Op == rite.Send || in.Op == rite.SendB || in.Op == rite.SSend || in.Op == rite.SSendB:
+	case in.Op == rite.Super:
+		return "super"
+	case in.Op == rite.BlkCall:
+		return "call"
+	case in.Op.IsSend():
 		return in.Sym
-	case int(in.Op) < len(operatorNames):
-		return operatorNames[in.Op]
 	}
-	return ""
+	return in.Op.Operator()
 }

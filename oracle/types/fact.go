@@ -26,38 +26,66 @@ type Fact struct {
 	Source Source
 }
 
-// ClaimOf claims the direct instances of one class, or the class itself.
-func ClaimOf(ref ClassRef) Claim {
-	if kind := KindOf(ref.Name); kind != Object && !ref.Singleton {
-		return Claim{Kinds: kind}
+// ClaimOf claims the direct instances of some classes, or the classes themselves.
+func ClaimOf(refs ...ClassRef) (claim Claim) {
+	for _, ref := range refs {
+		if kind := KindOf(ref.Name); kind != Object && !ref.Singleton {
+			claim.Kinds |= kind
+		} else {
+			claim.Kinds |= Object
+			claim.Classes = append(claim.Classes, ref)
+		}
 	}
-	return Claim{Kinds: Object, Classes: []ClassRef{ref}}
+	slices.SortFunc(claim.Classes, func(a, b ClassRef) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(b.String(), a.String()))
+	})
+	claim.Classes = slices.Compact(claim.Classes)
+	return claim
 }
 
 // Union claims what either does. Here the zero Claim is the empty set, and Claim{Kinds: Any} is everything.
+// The result may share its list of classes with one of them.
 func (c Claim) Union(other Claim) Claim {
 	union := Claim{Kinds: c.Kinds | other.Kinds}
-	if c.admitsAnyObject() || other.admitsAnyObject() {
-		return union
+	switch {
+	case c.admitsAnyObject() || other.admitsAnyObject():
+	case len(c.Classes) == 0:
+		union.Classes = other.Classes
+	case len(other.Classes) == 0:
+		union.Classes = c.Classes
+	default:
+		union.Classes = ClaimOf(slices.Concat(c.Classes, other.Classes)...).Classes
 	}
-	union.Classes = slices.Concat(c.Classes, other.Classes)
-	slices.SortFunc(union.Classes, func(a, b ClassRef) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(b.String(), a.String()))
-	})
-	union.Classes = slices.Compact(union.Classes)
 	return union
 }
 
-// MaxClasses is how many classes a claim is worth guarding for. The two booleans count as one.
-const MaxClasses = 4
+// IsNarrowerThan reports whether the other claim has all of this one's classes, and more.
+func (c Claim) IsNarrowerThan(other Claim) bool {
+	if !c.Kinds.Within(other.Kinds) {
+		return false
+	}
+	if c.Kinds&Object == 0 || len(other.Classes) == 0 {
+		return c.Kinds != other.Kinds || len(c.Classes) > 0
+	}
+	isStranger := func(class ClassRef) bool { return !slices.Contains(other.Classes, class) }
+	isSmaller := c.Kinds != other.Kinds || len(c.Classes) < len(other.Classes)
+	return isSmaller && len(c.Classes) > 0 && !slices.ContainsFunc(c.Classes, isStranger)
+}
 
-// Narrow drops the names of a claim's classes, or the whole claim, if it has more than MaxClasses.
-func (c Claim) Narrow() Claim {
-	count := bits.OnesCount16(uint16(c.Kinds &^ False))
-	if count > MaxClasses {
+// FewClasses is how many classes are worth testing for one by one. The two booleans count as one.
+const FewClasses = 4
+
+func (c Claim) kindCount() int { return bits.OnesCount16(uint16(c.Kinds &^ False)) }
+
+// IsWide reports whether the claim has more than FewClasses.
+func (c Claim) IsWide() bool { return c.kindCount()+max(len(c.Classes)-1, 0) > FewClasses }
+
+// Shortened drops the names of a wide claim's classes, or the whole claim, as a person would who wrote a signature.
+func (c Claim) Shortened() Claim {
+	if c.kindCount() > FewClasses {
 		return Claim{}
 	}
-	if count-1+len(c.Classes) > MaxClasses {
+	if c.IsWide() {
 		c.Classes = nil
 	}
 	return c

@@ -74,7 +74,11 @@ class Flow
   end
 
   def each_half
-    yield 0.5, :a #=> yield: untyped
+    yield 0.5, :a #=> yield: Float
+  end
+
+  def each_from_outside
+    yield 1 #=> yield: untyped
   end
 
   def halves

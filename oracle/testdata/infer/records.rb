@@ -25,7 +25,7 @@ class Records
   end
 end
 
-# A helper that serves many purposes mixes up their classes.
+# A helper that serves many purposes does not mix up their classes.
 class Mixed
   def pass(x)
     x
@@ -37,7 +37,7 @@ class Mixed
 
   def use
     pass([1]).push(2) #=> pass: Array
-    1.5 * pass(2) #=> pass: Integer | Float
+    1.5 * pass(2) #=> pass: Integer
   end
 
   def keep(source)
