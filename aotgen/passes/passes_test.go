@@ -1,0 +1,72 @@
+package passes
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/mrbaot/mrbaot/aotgen/ssa/ssatest"
+)
+
+var update = flag.Bool("update", false, "rewrite the outputs in testdata")
+
+// A golden is a file of testdata with a comment, "-- input --" and "-- output --". The last function is the start.
+func readGolden(t *testing.T, path string) *txtar.Archive {
+	t.Helper()
+	golden, err := txtar.ParseFile(path)
+	if err != nil || len(golden.Files) != 2 {
+		t.Fatalf("%s must hold an input and an output: %v", path, err)
+	}
+	return golden
+}
+
+// outputOf runs the whole table, and lays the functions out.
+func outputOf(t *testing.T, path string) string {
+	t.Helper()
+	VerifyEach = true
+	functions := ssatest.Parse(t, string(readGolden(t, path).Files[0].Data))
+	laidOut, err := Run(functions[len(functions)-1:], nil, strings.Contains(path, "compact"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return ssatest.Print(laidOut)
+}
+
+func TestGoldens(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txt")
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			golden, got := readGolden(t, path), outputOf(t, path)
+			if *update {
+				golden.Files[1].Data = []byte(got)
+				if err := os.WriteFile(path, txtar.Format(golden), 0o666); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if diff := cmp.Diff(string(golden.Files[1].Data), got); diff != "" {
+				t.Errorf("if this is meant, run with -update:\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestEachPassHasAGoldenThatNeedsIt(t *testing.T) {
+	whole := Table
+	for _, pass := range whole {
+		t.Run(pass.Name, func(t *testing.T) {
+			path := filepath.Join("testdata", pass.Name+".txt")
+			with := outputOf(t, path)
+			Table = slices.DeleteFunc(slices.Clone(whole), func(other Pass) bool { return other.Name == pass.Name })
+			defer func() { Table = whole }()
+			if outputOf(t, path) == with {
+				t.Errorf("%s comes out the same without the pass", path)
+			}
+		})
+	}
+}
