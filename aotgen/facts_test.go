@@ -145,8 +145,27 @@ func TestAMethodWaitsUnlessItLoops(t *testing.T) {
 	if m := counted(t, stats, "Survey.total"); m.Completions != 1 {
 		t.Errorf("want a loop native at once, got %+v", m)
 	}
-	if m := counted(t, stats, "Survey.twice"); m.Declined == 0 || m.Declined > 20 || m.Completions != calls-m.Declined {
+	if m := counted(t, stats, "Survey.twice"); m.Declined == 0 || m.Declined > 50 || m.Completions != calls-m.Declined {
 		t.Errorf("want a few calls as bytecode and the rest native, got %+v", m)
+	}
+}
+
+func TestAWalkWaitsOnlyWhileItsDataIsSmallAndAtHand(t *testing.T) {
+	for _, c := range []struct {
+		call, method string
+		isNative     bool
+	}{
+		{"Basket.new([1, 2, 3]).sum", "Basket#sum", false},
+		{"Basket.new([1] * 5000).sum", "Basket#sum", true},
+		{"Basket.new([1, 2, 3]).pairs", "Basket#pairs", true},
+		{"Basket.new([]).sum_of_table", "Basket#sum_of_table", true},
+		{"Basket.new([]).fib(2)", "Basket#fib", false},
+		{"Basket.new([]).fib(15)", "Basket#fib", true},
+	} {
+		m := counted(t, twin(t, testvm.Default, factsGem(t, "watching", "p "+c.call), waiting()), c.method)
+		if ranNatively := m.Completions > 0; ranNatively != c.isNative || m.Declined > 50 {
+			t.Errorf("%s: want native to be %v, got %+v", c.call, c.isNative, m)
+		}
 	}
 }
 
@@ -160,7 +179,7 @@ p Survey.total(shape, 100)
 	if m := counted(t, stats, "Survey.total"); m.Completions != 2001 {
 		t.Errorf("want a loop native throughout, got %+v", m)
 	}
-	if m := counted(t, stats, "Survey.twice"); m.Completions < 980 || m.Completions > 1000 {
+	if m := counted(t, stats, "Survey.twice"); m.Completions < 950 || m.Completions > 1000 {
 		t.Errorf("want it to wait while the definitions go on, and then to be native, got %+v", m)
 	}
 }

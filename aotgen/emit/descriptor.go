@@ -114,7 +114,7 @@ func (out *file) gemFlags() string {
 }
 
 func (out *file) methodRows(groupOf map[*ssa.Func]int) (rows []string) {
-	var waits policy.Waits
+	waits := policy.Waits{Program: out.Program, HasEntry: out.hasEntry}
 	for i, f := range out.Starts {
 		m := f.Method
 		aspec := 0
@@ -131,12 +131,21 @@ func (out *file) methodRows(groupOf map[*ssa.Func]int) (rows []string) {
 		}
 		wait := 0 // a signature is enforced from the first call
 		if flags&methodIsStrict == 0 {
-			wait = waits.Calls(f, out.Gains[m])
+			wait = waitCode(waits.Of(f, out.Gains[m]))
 		}
 		rows = append(rows, fmt.Sprintf("{%s, enter_%d, %#x, %d, %d, %d, %d, %d, %d, %d, %d, %d, %d},", f.Name, i, aspec,
 			out.class(m.Owner), out.symbols.add(m.Name), out.bodies.add(m.Body), groupOf[f], wait, window, f.Frames, marked, f.Stride, flags))
 	}
 	return rows
+}
+
+func (out *file) hasEntry(m *program.Method) bool {
+	_, has := out.Gains[m]
+	return has
+}
+
+func waitCode(wait policy.Wait) int {
+	return wait.Calls | flagIf(wait.CountsElements && wait.Calls > 0, guards.Enum("AOT_WAIT_COUNTS_ELEMENTS"))
 }
 
 func callsSuper(body *rite.Irep) (calls bool) {

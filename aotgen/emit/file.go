@@ -24,7 +24,7 @@ type Gem struct {
 	Entry, Loader string
 	Starts        []*ssa.Func
 	Funcs         []*ssa.Func // all of them, callees first
-	// Gains holds what a call of each method is expected to save, in machine instructions.
+	// Gains holds what a call of each method with an entry is expected to save, in machine instructions.
 	Gains map[*program.Method]float64
 	// Demotes lets a method that keeps leaving native code go back to bytecode.
 	Demotes bool

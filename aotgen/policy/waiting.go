@@ -1,16 +1,17 @@
 package policy
 
 import (
-	"math"
-
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
 // What the runtime spends before a method first runs natively, in machine instructions.
 const (
-	checkCost = 500
-	factCost  = 200
+	// firstRunCost is for what any first run has to find or make: the places of variables, or a shadow.
+	firstRunCost = 2500
+	factCost     = 200
 	// A body is recognised by a hash of its code and of its symbols' names.
 	codeByteCost = 2
 	symbolCost   = 120
@@ -18,66 +19,61 @@ const (
 	waitingCost = 100
 )
 
-// Waits decides how many calls of each native method run as bytecode before its facts are checked.
+// The calls of a wait should have been worth the checks several times over, since a gain is only an estimate.
+const (
+	mostTrustedGain = 1200
+	plainMargin     = 2
+	// A call that walks a collection does enough to hide the cost of waiting, and its elements shorten the wait.
+	walkerMargin = 4
+)
+
+// Wait says how long a native method runs as bytecode before its facts are checked.
 // A method that is called only a few times then never pays for them.
+type Wait struct {
+	Calls int
+	// CountsElements says that a call counts for more, the larger the collections that it is given.
+	CountsElements bool
+}
+
+// Waits works out the wait of each method of a gem.
 type Waits struct {
-	loops map[*ssa.Func]bool
+	Program  *program.Program
+	HasEntry func(*program.Method) bool
+	extents  map[*ssa.Func]extent
 }
 
-// Calls gives the wait of the method that a start belongs to, and that is expected to gain so much for each call.
-// It is long enough for the calls to have been worth twice the checks, since the gain is only an estimate.
-// A method that may loop or recurse does not wait: its first call could be the whole run.
-func (w *Waits) Calls(start *ssa.Func, gain float64) int {
-	if w.mayLoop(start) {
-		return 0
+// Of gives the wait of the method that a start belongs to, and that is expected to gain so much for each call.
+// A method whose first call could be the whole run does not wait.
+func (w *Waits) Of(start *ssa.Func, gain float64) Wait {
+	extent := w.extentOf(start)
+	if extent.isOpen() {
+		return Wait{}
 	}
-	calls := 2 * costOfChecks(start) / (max(gain, 0) + waitingCost)
-	return int(min(calls, math.MaxUint16))
-}
-
-func (w *Waits) mayLoop(f *ssa.Func) bool {
-	if loops, isKnown := w.loops[f]; isKnown {
-		return loops
+	calls := costOfChecks(start) / (min(max(gain, 0), mostTrustedGain) + waitingCost)
+	if extent.walks {
+		calls *= walkerMargin
+	} else {
+		calls *= plainMargin
 	}
-	if w.loops == nil {
-		w.loops = map[*ssa.Func]bool{}
-	}
-	w.loops[f] = true // to meet it again on the way is recursion
-	for _, b := range f.Blocks {
-		if b.IsLoopHeader() {
-			return true
-		}
-	}
-	for _, callee := range f.Callees() {
-		if w.mayLoop(callee) {
-			return true
-		}
-	}
-	w.loops[f] = false
-	return false
+	return Wait{Calls: int(min(calls, float64(guards.Enum("AOT_WAIT_CALLS")))), CountsElements: extent.walks}
 }
 
 // costOfChecks supposes that no other method has had the same facts checked.
 func costOfChecks(start *ssa.Func) float64 {
 	deps := map[*ssa.Dep]bool{}
 	bodies := map[*rite.Irep]bool{start.Method.Body: true}
-	isSeen := map[*ssa.Func]bool{start: true}
-	for queue := []*ssa.Func{start}; len(queue) > 0; queue = queue[1:] {
-		for _, dep := range queue[0].Deps {
+	funcs := reachable(start, (*ssa.Func).Callees)
+	funcs[start] = true
+	for f := range funcs {
+		for _, dep := range f.Deps {
 			deps[dep] = true
 			if dep.Kind == ssa.FindsBytecode {
 				bodies[dep.Body] = true
 			}
 		}
-		for _, callee := range queue[0].Callees() {
-			if !isSeen[callee] {
-				isSeen[callee] = true
-				queue = append(queue, callee)
-			}
-		}
 	}
 
-	cost := checkCost + factCost*len(deps)
+	cost := firstRunCost + factCost*len(deps)
 	for body := range bodies {
 		body.Walk(func(r *rite.Irep) { cost += codeByteCost*len(r.Code) + symbolCost*len(r.Syms) })
 	}

@@ -11,8 +11,60 @@ enum { MOST_FAILED_CALLS = 10000 };
 static uint32_t
 calls_to_wait(const aot_state *S, const aot_method *method)
 {
-  return S->gem->flags & AOT_IS_EAGER ? 0 : method->wait;
+  return S->gem->flags & AOT_IS_EAGER ? 0 : method->wait & AOT_WAIT_CALLS;
 }
+
+/* ---- how much a call of a method that walks a collection has to do ---- */
+
+enum { COUNTLESS = AOT_WAIT_CALLS * AOT_ELEMENTS_IN_A_CALL };
+
+/* An Integer may be the size of a collection that the method makes, and an object of C's may yield any number. */
+static uint32_t
+elements_in(mrb_value v)
+{
+  mrb_int count;
+  switch (mrb_type(v)) {
+  case MRB_TT_ARRAY: count = RARRAY_LEN(v); break;
+  case MRB_TT_HASH: count = (mrb_int)mrb_hash_ptr(v)->size; break;
+  case MRB_TT_STRING: count = RSTRING_LEN(v); break;
+  case MRB_TT_INTEGER: count = mrb_integer(v); break;
+  case MRB_TT_FALSE:
+  case MRB_TT_TRUE:
+  case MRB_TT_SYMBOL:
+  case MRB_TT_FLOAT:
+  case MRB_TT_PROC: return 0;
+  default: return COUNTLESS;
+  }
+  return count < 0 ? 0 : count < COUNTLESS ? (uint32_t)count : (uint32_t)COUNTLESS;
+}
+
+static int
+add_variable(mrb_state *mrb, mrb_sym name, mrb_value v, void *data)
+{
+  uint32_t *elements = (uint32_t *)data;
+  (void)mrb, (void)name;
+  *elements += elements_in(v);
+  return *elements >= COUNTLESS;
+}
+
+/* It looks at self, the arguments and their instance variables, and no deeper. */
+static uint32_t
+elements_at_hand(mrb_state *mrb)
+{
+  const mrb_callinfo *ci = mrb->c->ci;
+  if (ci->n == AOT_PACKED || ci->nk) return COUNTLESS;
+  uint32_t elements = 0;
+  for (int i = 0; i <= ci->n; i++) {
+    mrb_value v = ci->stack[i];
+    if (mrb_object_p(v) || mrb_class_p(v) || mrb_module_p(v))
+      mrb_iv_foreach(mrb, v, add_variable, &elements);
+    else
+      elements += elements_in(v);
+  }
+  return elements;
+}
+
+/* ---- checks ---- */
 
 /* A name that the VM did not have could not be watched. */
 static int
@@ -30,7 +82,7 @@ check(aot_state *S, const aot_method *method)
   return ok;
 }
 
-/* A method that may loop does not wait, and for it the way through here is cheap beside its work. */
+/* For a method that does not wait, the way through here is cheap beside its work. */
 static AOT_COLD int
 call_again_after_failure(aot_state *S, const aot_method *method)
 {
@@ -57,7 +109,12 @@ admit(aot_state *S, const aot_method *method)
     *stamp = mrbaot_epoch + 1;
     *calls = 0;
   }
-  if (*calls < calls_to_wait(S, method)) {
+  uint32_t wait = calls_to_wait(S, method);
+  if (*calls < wait && (method->wait & AOT_WAIT_COUNTS_ELEMENTS)) {
+    uint32_t more = elements_at_hand(S->mrb) / AOT_ELEMENTS_IN_A_CALL;
+    *calls = more < wait - *calls ? *calls + more : wait;
+  }
+  if (*calls < wait) {
     ++*calls;
     return 0;
   }
@@ -70,6 +127,6 @@ mrbaot_admit(aot_state *S, const aot_method *method)
   AOT_ASSERT(mrbaot_bytecode_of(S->mrb->c->ci->proc) != S->mrb->c->ci->proc);
   if (admit(S, method)) return 1;
   /* Only without the hooks can an alias hold a native proc. */
-  if (!mrbaot_findings.counter_works) aot_take_original_name(S, S->mrb->c->ci, method->name);
+  if (AOT_RARE(!mrbaot_findings.counter_works)) aot_take_original_name(S, S->mrb->c->ci, method->name);
   return 0;
 }

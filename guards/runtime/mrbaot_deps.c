@@ -153,7 +153,7 @@ mrbaot_forget_stamps(aot_state *S)
   memset(aot_group_stamp(S, 0), 0, gem->n_groups * sizeof(uint32_t));
   for (const aot_method *method = gem->methods; method < gem->methods + gem->n_methods; method++) {
     /* One that was admitted has done its waiting, and one that failed starts it again. */
-    if (*aot_method_calls(S, method) > method->wait) *aot_method_calls(S, method) = 0;
+    if (*aot_method_calls(S, method) > AOT_WAIT_CALLS) *aot_method_calls(S, method) = 0;
     *aot_method_stamp(S, method) |= 1;
   }
 }

@@ -8,6 +8,9 @@ MRB_BEGIN_DECL
 
 typedef struct aot_state aot_state;
 
+/* A method's `wait` holds a number of calls. With the flag, so many elements in self or the arguments count as one. */
+enum { AOT_WAIT_CALLS = 0x7fff, AOT_WAIT_COUNTS_ELEMENTS = 0x8000, AOT_ELEMENTS_IN_A_CALL = 4 };
+
 /* What a gem's state keeps for its checks. */
 typedef struct {
   uint32_t epoch;           /* that `notes`, `lookups` and the state's `alike` and `held` are valid for */

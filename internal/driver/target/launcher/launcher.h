@@ -24,10 +24,10 @@ struct launcher_script {
 };
 
 /* The table defines these. */
-extern const struct launcher_gem launcher_gems[];    /* in load order, up to an entry with no name */
-extern const struct launcher_script launcher_script; /* without code, the command line names the script */
-extern launcher_step *const launcher_before_script;  /* may be NULL */
-extern launcher_step *const launcher_after_script;   /* may be NULL */
+extern const struct launcher_gem launcher_gems[];           /* in load order, up to an entry with no name */
+extern const struct launcher_script launcher_script;        /* without code, the command line names the script */
+extern launcher_step *const launcher_before_script;         /* may be NULL */
+extern launcher_step *const launcher_after_script;          /* may be NULL */
 extern launcher_preparation *const launcher_prepare_script; /* NULL unless the script is compiled */
 
 void launcher_load_bytecode(struct mrb_state *mrb, const unsigned char *code, size_t size);

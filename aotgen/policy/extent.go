@@ -1,0 +1,183 @@
+package policy
+
+// How much one call of a method can have to do. The runtime can see the sizes of self, of the arguments and of their
+// variables, so a method whose loops only walk those may wait while they are small.
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// largestSmallSize is the largest number in the code that is not taken for the size of much work.
+const largestSmallSize = 1000
+
+// extent says what bounds the work of a function and of those that it calls.
+type extent struct {
+	walks        bool // it has a loop that is taken to go over the data at hand
+	walksWithOwn bool // ... and that runs the gem's own code in each round
+	loopsFreely  bool // it has any other loop, or recursion that nothing counts
+	hasOtherData bool // it may come by a large collection that is not at hand
+}
+
+func (e extent) isOpen() bool { return e.loopsFreely || (e.walks && e.hasOtherData) }
+
+func (e *extent) add(other extent) {
+	e.walks = e.walks || other.walks
+	e.walksWithOwn = e.walksWithOwn || other.walksWithOwn
+	e.loopsFreely = e.loopsFreely || other.loopsFreely
+	e.hasOtherData = e.hasOtherData || other.hasOtherData
+}
+
+func isOwn(m *program.Method) bool { return m != nil && m.Library != nil && !m.Library.Bundled }
+
+func (w *Waits) extentOf(f *ssa.Func) extent {
+	if e, isKnown := w.extents[f]; isKnown {
+		return e
+	}
+	if w.extents == nil {
+		w.extents = map[*ssa.Func]extent{}
+	}
+	// To meet it again on the way is recursion. If the method has an entry, the runtime counts each of those calls.
+	// The core's own recursion, as in `inspect`, follows its data.
+	w.extents[f] = extent{walks: !isOwn(f.Method), loopsFreely: isOwn(f.Method) && !w.HasEntry(f.Method)}
+	e := extent{hasOtherData: w.hasOtherData(f)}
+	for _, callee := range f.Callees() {
+		e.add(w.extentOf(callee))
+	}
+	if !e.loopsFreely {
+		e.add(w.extentOfLoops(f))
+	}
+	w.extents[f] = e
+	return e
+}
+
+func (w *Waits) extentOfLoops(f *ssa.Func) (e extent) {
+	var ownRounds []map[*ssa.Block]bool
+	var ownHeaders []*ssa.Block
+	for _, header := range f.Blocks {
+		if !header.IsLoopHeader() {
+			continue
+		}
+		e.walks = true
+		if header.Instrs[0].Exit == nil {
+			return extent{loopsFreely: true} // nothing says whose loop it is
+		}
+		frames := header.Instrs[0].Exit.Frames
+		iterator := w.Program.MethodOf(frames[len(frames)-1].Body)
+		if !isOwn(iterator) && !slices.ContainsFunc(frames, w.hasOwnBlock) {
+			continue
+		}
+		e.walksWithOwn = true
+		round := roundOf(f, header)
+		callsWalker := runs(round, func(in *ssa.Instr) bool { return in.Callee != nil && w.extentOf(in.Callee).walksWithOwn })
+		if callsWalker || !visitsEachElement(iterator) {
+			return extent{loopsFreely: true}
+		}
+		ownHeaders = append(ownHeaders, header)
+		ownRounds = append(ownRounds, round)
+	}
+	for i, round := range ownRounds {
+		isNested := slices.ContainsFunc(ownHeaders, func(other *ssa.Block) bool { return other != ownHeaders[i] && round[other] })
+		e.loopsFreely = e.loopsFreely || isNested
+	}
+	return e
+}
+
+// roundOf gives the blocks that may run in one round of a loop, those that the VM comes back to included.
+// A round does not pass the head of a loop that comes earlier, which is one around it.
+func roundOf(f *ssa.Func, header *ssa.Block) map[*ssa.Block]bool {
+	outer := f.Blocks[:slices.Index(f.Blocks, header)]
+	predecessors := map[*ssa.Block][]*ssa.Block{}
+	successors := func(b *ssa.Block) []*ssa.Block {
+		next := b.End.Edges
+		if b.End.Then != nil {
+			next = []*ssa.Block{b.End.Then}
+		}
+		if b.IsLoopHeader() && slices.Contains(outer, b) {
+			return nil
+		}
+		for _, successor := range next {
+			predecessors[successor] = append(predecessors[successor], b)
+		}
+		return next
+	}
+	reachable(header, successors)
+	return reachable(header, func(b *ssa.Block) []*ssa.Block { return predecessors[b] })
+}
+
+func runs(blocks map[*ssa.Block]bool, matches func(*ssa.Instr) bool) bool {
+	for b := range blocks {
+		if slices.ContainsFunc(b.Instrs, matches) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *Waits) hasOwnBlock(frame ssa.Frame) bool {
+	block := frame.Block.Object
+	return block != nil && block.Body != nil && isOwn(w.Program.MethodOf(block.Body))
+}
+
+// visitsEachElement reports whether a method is one of the core's iterators over an Array or a Hash. One that takes
+// an argument, as cycle and combination do, may go round far more often than there are elements.
+func visitsEachElement(m *program.Method) bool {
+	isOfCollection := m != nil && m.Owner.Attached == nil && (m.Owner.Name == "Array" || m.Owner.Name == "Hash")
+	return isOfCollection && !isOwn(m) && m.Body.Params().Positional() == 0
+}
+
+func (w *Waits) hasOtherData(f *ssa.Func) bool {
+	bodies := []*rite.Irep{f.Method.Body}
+	for _, dep := range f.Deps {
+		isInCore := dep.Body != nil && !isOwn(w.Program.MethodOf(dep.Body))
+		switch {
+		case isInCore:
+		case dep.Kind == ssa.FindsBytecode:
+			bodies = append(bodies, dep.Body)
+		case dep.Kind == ssa.HasConstant && w.mayGiveData(dep):
+			return true
+		}
+	}
+	return slices.ContainsFunc(bodies, namesData)
+}
+
+// mayGiveData is true of a constant that may be a table or a size, and of a class such as File.
+func (w *Waits) mayGiveData(constant *ssa.Dep) bool {
+	if constant.IsInteger {
+		return constant.Int > largestSmallSize
+	}
+	c := constant.IsClass
+	if c == nil {
+		return true
+	}
+	isOfGem := c.Library != nil && !c.Library.Bundled
+	exception := w.Program.Class("Exception")
+	return !isOfGem && types.KindOf(c.Name) == types.Object && (exception == nil || !c.IsA(exception))
+}
+
+func namesData(body *rite.Irep) (names bool) {
+	body.Walk(func(r *rite.Irep) {
+		names = names || slices.ContainsFunc(r.Insns, func(in rite.Insn) bool {
+			return in.Op == rite.GetGV || in.Op == rite.GetCV || (in.Op == rite.LoadInt && in.Int > largestSmallSize)
+		})
+	})
+	return names
+}
+
+// reachable gives what lies at least one step from the first.
+func reachable[T comparable](first T, next func(T) []T) map[T]bool {
+	isReached := map[T]bool{}
+	for queue := []T{first}; len(queue) > 0; queue = queue[1:] {
+		for _, item := range next(queue[0]) {
+			if !isReached[item] {
+				isReached[item] = true
+				queue = append(queue, item)
+			}
+		}
+	}
+	return isReached
+}
