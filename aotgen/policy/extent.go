@@ -68,13 +68,17 @@ func (w *Waits) extentOfLoops(f *ssa.Func) (e extent) {
 		}
 		frames := header.Instrs[0].Exit.Frames
 		iterator := w.Program.MethodOf(frames[len(frames)-1].Body)
-		if !isOwn(iterator) && !slices.ContainsFunc(frames, w.hasOwnBlock) {
+		if !followsData(iterator) {
+			return extent{loopsFreely: true}
+		}
+		if !slices.ContainsFunc(frames, w.hasOwnBlock) {
 			continue
 		}
 		e.walksWithOwn = true
 		round := roundOf(f, header)
 		callsWalker := runs(round, func(in *ssa.Instr) bool { return in.Callee != nil && w.extentOf(in.Callee).walksWithOwn })
-		if callsWalker || !visitsEachElement(iterator) {
+		// An iterator with an argument, such as cycle or combination, may go round far more often than there are elements.
+		if callsWalker || iterator.Body.Params().Positional() > 0 {
 			return extent{loopsFreely: true}
 		}
 		ownHeaders = append(ownHeaders, header)
@@ -119,15 +123,13 @@ func runs(blocks map[*ssa.Block]bool, matches func(*ssa.Instr) bool) bool {
 }
 
 func (w *Waits) hasOwnBlock(frame ssa.Frame) bool {
-	block := frame.Block.Object
-	return block != nil && block.Body != nil && isOwn(w.Program.MethodOf(block.Body))
+	isOwnBlock := func(o *ssa.Object) bool { return o != nil && o.Body != nil && isOwn(w.Program.MethodOf(o.Body)) }
+	return isOwnBlock(frame.Block.Object) || slices.ContainsFunc(frame.Registers, func(r ssa.Register) bool { return isOwnBlock(r.Operand.Object) })
 }
 
-// visitsEachElement reports whether a method is one of the core's iterators over an Array or a Hash. One that takes
-// an argument, as cycle and combination do, may go round far more often than there are elements.
-func visitsEachElement(m *program.Method) bool {
-	isOfCollection := m != nil && m.Owner.Attached == nil && (m.Owner.Name == "Array" || m.Owner.Name == "Hash")
-	return isOfCollection && !isOwn(m) && m.Body.Params().Positional() == 0
+// followsData reports whether a loop is in a method of the core that goes by what its receiver holds, and not by a count.
+func followsData(m *program.Method) bool {
+	return m != nil && !isOwn(m) && slices.Contains([]string{"Array", "Hash", "String"}, m.Owner.Name) && m.Owner.Attached == nil
 }
 
 func (w *Waits) hasOtherData(f *ssa.Func) bool {

@@ -100,33 +100,35 @@ call_again_after_failure(aot_state *S, const aot_method *method)
   return 0;
 }
 
-static int
-admit(aot_state *S, const aot_method *method)
+static __attribute__((noinline)) int
+admit_or_wait(aot_state *S, const aot_method *method)
 {
-  uint32_t *stamp = aot_method_stamp(S, method);
   uint32_t *calls = aot_method_calls(S, method);
-  if (*stamp != mrbaot_epoch + 1) {
-    *stamp = mrbaot_epoch + 1;
-    *calls = 0;
-  }
   uint32_t wait = calls_to_wait(S, method);
-  if (*calls < wait && (method->wait & AOT_WAIT_COUNTS_ELEMENTS)) {
-    uint32_t more = elements_at_hand(S->mrb) / AOT_ELEMENTS_IN_A_CALL;
-    *calls = more < wait - *calls ? *calls + more : wait;
-  }
   if (*calls < wait) {
-    ++*calls;
-    return 0;
+    uint32_t worth = 1 + elements_at_hand(S->mrb) / AOT_ELEMENTS_IN_A_CALL;
+    if (worth <= wait - *calls) {
+      *calls += worth;
+      return 0;
+    }
   }
-  return *calls < FAILED ? check(S, method) : call_again_after_failure(S, method);
+  if (*calls < FAILED ? check(S, method) : call_again_after_failure(S, method)) return 1;
+  /* Only without the hooks can an alias hold a native proc, and then no method waits. */
+  if (!mrbaot_findings.counter_works) aot_take_original_name(S, S->mrb->c->ci, method->name);
+  return 0;
 }
 
 int
 mrbaot_admit(aot_state *S, const aot_method *method)
 {
   AOT_ASSERT(mrbaot_bytecode_of(S->mrb->c->ci->proc) != S->mrb->c->ci->proc);
-  if (admit(S, method)) return 1;
-  /* Only without the hooks can an alias hold a native proc. */
-  if (AOT_RARE(!mrbaot_findings.counter_works)) aot_take_original_name(S, S->mrb->c->ci, method->name);
+  uint32_t *stamp = aot_method_stamp(S, method);
+  uint32_t *calls = aot_method_calls(S, method);
+  if (*stamp != mrbaot_epoch + 1) {
+    *stamp = mrbaot_epoch + 1;
+    *calls = 0;
+  }
+  if (*calls >= calls_to_wait(S, method) || (method->wait & AOT_WAIT_COUNTS_ELEMENTS)) return admit_or_wait(S, method);
+  ++*calls;
   return 0;
 }

@@ -39,6 +39,7 @@ typedef void mrbaot_listener(mrb_state *mrb, struct RClass *c, mrb_sym name, con
 extern mrbaot_listener *mrbaot_on_definition;
 
 /* Exported by every VM, but declared in different headers. */
+void mrb_gc_free_mt(mrb_state *mrb, struct RClass *c);
 void mrb_obj_iv_set_force(mrb_state *mrb, struct RObject *object, mrb_sym name, mrb_value v);
 MRB_END_DECL
 
@@ -321,7 +322,6 @@ void mrbaot_vm_define(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method
 void mrbaot_vm_remove(mrb_state *mrb, struct RClass *c, mrb_sym name);
 void mrbaot_vm_alias(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_sym old_name);
 void mrbaot_vm_free_methods(mrb_state *mrb, struct RClass *c);
-void mrb_gc_free_mt(mrb_state *mrb, struct RClass *c);
 mrb_method_t mrbaot_vm_search(mrb_state *mrb, struct RClass *c, mrb_sym name);
 MRB_END_DECL
 static int mrbaot_vm_include(mrb_state *mrb, struct RClass *c, struct RClass *after, struct RClass *module, int deep);

@@ -35,6 +35,17 @@ scratch_module(mrb_state *mrb)
   return m;
 }
 
+/* Turns a class into a hidden, plain object. To collect a class would empty the VM's method cache under the program. */
+static void
+discard(mrb_state *mrb, struct RClass *c)
+{
+  mrb_mc_clear_by_class(mrb, c);
+  c->flags = 0;
+  mrb_gc_free_mt(mrb, c);
+  c->tt = MRB_TT_OBJECT;
+  c->c = NULL;
+}
+
 /* True if the epoch has moved since the last call. */
 static int
 has_moved(uint32_t *epoch)
@@ -66,12 +77,13 @@ counter_works(mrb_state *mrb)
   mrb_include_module(mrb, m, included);
   missed += !has_moved(&epoch);
 
-  /* Their end should neither move the epoch nor be seen. */
-  m->flags &= ~MRBAOT_CLASS_IS_WATCHED;
-  included->flags &= ~MRBAOT_CLASS_IS_WATCHED;
-  mrbaot_hidden(mrb_obj_value(m->c));
-  mrbaot_hidden(mrb_obj_value(m));
-  mrbaot_hidden(mrb_obj_value(included));
+  struct RClass *link = m->super;
+  link->iv = NULL; /* some VMs share the module's */
+  link->mt = NULL;
+  discard(mrb, link);
+  discard(mrb, m->c);
+  discard(mrb, m);
+  discard(mrb, included);
   return is_flag_free && !missed;
 }
 
