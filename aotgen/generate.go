@@ -28,6 +28,7 @@ func Generate(o Options) (*Output, error) {
 	candidates := slices.DeleteFunc(slices.Clone(methods), func(m *program.Method) bool { return rows[m].Reason != "" })
 	lifted := lift.Lift(lift.Config{
 		Program: o.Program, Library: o.Library, Types: o.Types, VM: o.VM, Avoided: avoided, Widened: o.Variant == Widened, Strict: o.Strict,
+		Skipped: o.SkipPasses,
 	}, candidates)
 
 	gem := emit.Gem{
@@ -53,12 +54,12 @@ func Generate(o Options) (*Output, error) {
 		return nil, err
 	}
 
+	if o.KeepSSA {
+		out.SSA, out.Bytecode = listings(o, gem.Funcs)
+	}
 	functions := map[*program.Method][]*ssa.Func{}
 	for _, f := range gem.Funcs {
 		functions[f.Method] = append(functions[f.Method], f)
-		if o.KeepSSA {
-			out.SSA += f.String() + "\n"
-		}
 	}
 	for _, m := range lifted {
 		describe(rows[m.Method], m, functions[m.Method])

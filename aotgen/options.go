@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/passes"
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
@@ -43,13 +44,16 @@ type Options struct {
 	Entry, Loader string
 }
 
-// Skippable lists the names that SkipPasses may hold.
+// Skippable lists the names that SkipPasses may hold: passes, and optimisations of the lifter.
 func Skippable() []string {
 	var names []string
 	for _, pass := range passes.Table {
 		if !pass.Required {
 			names = append(names, pass.Name)
 		}
+	}
+	for _, optimisation := range policy.Optimisations {
+		names = append(names, string(optimisation))
 	}
 	return names
 }
@@ -72,5 +76,6 @@ func CheckSkipped(names []string) error {
 type Output struct {
 	C        []byte
 	Manifest report.Manifest
-	SSA      string
+	// KeepSSA asks for these: the optimised SSA, and the bytecode that its exits name.
+	SSA, Bytecode string
 }

@@ -17,6 +17,8 @@ type Joining struct {
 	MustExist bool // the VM may come back here, with real objects
 	IsUTF8    bool // how the VM counts characters
 	Numbers   guards.HeapNumbers
+	// AddsNoGuards turns speculation off.
+	AddsNoGuards bool
 }
 
 // Joiner holds the pairs that a join has found.
@@ -183,7 +185,7 @@ func (j *Joiner) Existing(a, b *Value) *Value {
 	}
 
 	first, second := a.Proof, b.Proof
-	if !a.isSettled {
+	if !a.isSettled && !j.AddsNoGuards {
 		first, second = j.speculate(a, b), j.speculate(b, a)
 	}
 	joined := &Value{Proof: first.Union(second), Claim: UnionOfClaims(a.Expected(), b.Expected())}

@@ -7,6 +7,7 @@ package build
 
 import (
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -49,12 +50,13 @@ type Target struct {
 	Program *program.Program
 	VM      guards.VM
 	Numbers guards.HeapNumbers
+	Skipped policy.Skipped
 	facts   map[ssa.Dep]*ssa.Dep
 }
 
 // NewTarget starts on a library.
-func NewTarget(p *program.Program, vm guards.VM) *Target {
-	return &Target{Program: p, VM: vm, Numbers: vm.HeapNumbers(), facts: map[ssa.Dep]*ssa.Dep{}}
+func NewTarget(p *program.Program, vm guards.VM, skipped policy.Skipped) *Target {
+	return &Target{Program: p, VM: vm, Numbers: vm.HeapNumbers(), Skipped: skipped, facts: map[ssa.Dep]*ssa.Dep{}}
 }
 
 // Builder fills one function.

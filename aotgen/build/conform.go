@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -12,7 +13,7 @@ import (
 
 // Joining is how paths are joined on this VM.
 func (t *Target) Joining() abstract.Joining {
-	return abstract.Joining{IsUTF8: t.VM.UTF8, Numbers: t.Numbers}
+	return abstract.Joining{IsUTF8: t.VM.UTF8, Numbers: t.Numbers, AddsNoGuards: t.Skipped.Has(policy.Speculation)}
 }
 
 // Conform guards, boxes and makes a path's values until they fit a template, and gives the template's arguments.

@@ -66,7 +66,7 @@ func (l *lifter) hasDecided(d decision) bool {
 		return false
 	}
 	_, isDecided := l.unit.decisions.causes[d]
-	return isDecided
+	return isDecided || l.holdsEverywhere(d.verdict)
 }
 
 // decide records a decision that the current instruction has caused, and asks for another walk.

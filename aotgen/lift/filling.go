@@ -7,6 +7,7 @@ package lift
 import (
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/build"
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -16,7 +17,7 @@ import (
 // fillFromBlock lifts such a call, and says whether it had a way to.
 func (l *lifter) fillFromBlock(c *call, fact *ssa.Dep) bool {
 	times := l.Find(abstract.OfKinds(types.Integer), "times")
-	if !l.fillsNewArray(c) || !build.IsCoreRuby(times) {
+	if !l.fillsNewArray(c) || !build.IsCoreRuby(times) || l.Skipped.Has(policy.Filling) {
 		return false
 	}
 	site := l.siteOf(times.Body)

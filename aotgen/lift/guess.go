@@ -13,6 +13,9 @@ import (
 
 // guessProofs lists the classes that a receiver of unknown class is likely to be, from the method's name.
 func (l *lifter) guessProofs(c *call) []proof {
+	if l.Skipped.Has(policy.Guesses) {
+		return nil
+	}
 	own, core := l.guessOwnClasses(c), l.guessCoreKinds(c)
 	room := l.policy.MostCoreGuesses(len(own))
 	return append(core[:min(len(core), room)], own...)

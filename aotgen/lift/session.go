@@ -26,6 +26,7 @@ type Config struct {
 	// Widened compiles whatever can be, whether it pays or not.
 	Widened bool
 	Strict  bool
+	Skipped policy.Skipped
 }
 
 // session lifts the methods of one gem.
@@ -80,7 +81,7 @@ func Lift(config Config, methods []*program.Method) []Method {
 
 func newSession(config Config) *session {
 	return &session{
-		Target:   build.NewTarget(config.Program, config.VM),
+		Target:   build.NewTarget(config.Program, config.VM, config.Skipped),
 		library:  config.Library,
 		oracle:   config.Types,
 		avoided:  config.Avoided,

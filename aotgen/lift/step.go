@@ -16,6 +16,7 @@ func (l *lifter) step() {
 	in := f.insn()
 	l.Save(l.policy.InstructionCost(in.Op))
 	l.Size++
+	l.forgetSkipped()
 	if l.hasDecided(renewCheckpoint.at(f.place())) {
 		l.st.checkpoint = nil
 	}

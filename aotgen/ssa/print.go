@@ -93,15 +93,22 @@ func (o Operand) String() string {
 }
 
 func (e *Exit) String() string {
+	if e == nil {
+		return "none"
+	}
 	if len(e.Frames) == 0 {
 		return "decline"
 	}
-	return list(e.Frames, func(f Frame) string {
-		return fmt.Sprintf("@%d[%s]", f.PC, list(f.Registers, func(r Register) string { return fmt.Sprintf("R%d=%s", r.Index, r.Operand) }))
-	})
+	return list(e.Frames, Frame.String)
 }
 
-func (in *Instr) String() string {
+func (f Frame) String() string {
+	return fmt.Sprintf("@%d[%s]", f.PC, list(f.Registers, func(r Register) string { return fmt.Sprintf("R%d=%s", r.Index, r.Operand) }))
+}
+
+func (in *Instr) String() string { return in.format((*Exit).String) }
+
+func (in *Instr) format(exitText func(*Exit) string) string {
 	var text strings.Builder
 	if len(in.Results) > 0 {
 		text.WriteString(list(in.Results, typed) + " = ")
@@ -115,15 +122,17 @@ func (in *Instr) String() string {
 		text.WriteString(" " + list(in.Args, (*Value).String))
 	}
 	if in.Exit != nil {
-		fmt.Fprintf(&text, " else %s", in.Exit)
+		fmt.Fprintf(&text, " else %s", exitText(in.Exit))
 	}
 	if in.Unwind != nil {
-		fmt.Fprintf(&text, " unwind %s", in.Unwind)
+		fmt.Fprintf(&text, " unwind %s", exitText(in.Unwind))
 	}
 	return text.String()
 }
 
-func (e *End) String() string {
+func (e *End) String() string { return e.format((*Exit).String) }
+
+func (e *End) format(exitText func(*Exit) string) string {
 	args, edges := list(e.Args, (*Value).String), list(e.Edges, (*Block).String)
 	switch e.Kind {
 	case Jump:
@@ -135,23 +144,25 @@ func (e *End) String() string {
 	case Return:
 		return "return " + args
 	case Leave:
-		return fmt.Sprintf("exit %s %s", e.Site.Reason, e.Exit)
+		return fmt.Sprintf("exit %s %s", e.Site.Reason, exitText(e.Exit))
 	}
 	return "unreachable"
 }
 
 // String prints the function, with no addresses, so the text is stable.
-func (f *Func) String() string {
+func (f *Func) String() string { return f.format((*Exit).String) }
+
+func (f *Func) format(exitText func(*Exit) string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "func %s(%s) (%s)\n", f.Name, list(f.Params, typed), list(f.Results, guards.Rep.String))
 	for _, b := range f.Blocks {
 		fmt.Fprintf(&text, "%s(%s):\n", b, list(b.Params, typed))
 		for _, in := range b.Instrs {
 			printReleases(&text, in.Releases)
-			fmt.Fprintf(&text, "  %s ; line %d\n", in, in.Site.Line)
+			fmt.Fprintf(&text, "  %s ; line %d\n", in.format(exitText), in.Site.Line)
 		}
 		printReleases(&text, b.End.Releases)
-		fmt.Fprintf(&text, "  %s\n", &b.End)
+		fmt.Fprintf(&text, "  %s\n", b.End.format(exitText))
 	}
 	return text.String()
 }

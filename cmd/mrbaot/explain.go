@@ -16,9 +16,9 @@ import (
 )
 
 type explainFlags struct {
-	asJSON, asSSA, all bool
-	page               string
-	required           []string
+	asJSON, asSSA, asBytecode, all bool
+	page                           string
+	required                       []string
 }
 
 func explainCommand(shared *sharedFlags) *cobra.Command {
@@ -45,8 +45,10 @@ func explainCommand(shared *sharedFlags) *cobra.Command {
 	command.Flags().BoolVar(&flags.all, "all", false, "also list guards and inlined calls")
 	command.Flags().StringVar(&flags.page, "html", "", "write a web page to `FILE` instead of printing the text")
 	command.Flags().BoolVar(&flags.asSSA, "ssa", false, "print the optimised SSA")
+	command.Flags().BoolVar(&flags.asBytecode, "bytecode", false, "print the bytecode, with the pcs that the SSA refers to")
 	command.Flags().StringArrayVar(&flags.required, "require", nil, "fail unless `METHOD` (A#b, A.b) is native")
 	command.MarkFlagsMutuallyExclusive("json", "ssa")
+	command.MarkFlagsMutuallyExclusive("json", "bytecode")
 	return command
 }
 
@@ -76,7 +78,7 @@ func (f explainFlags) load(ctx context.Context, shared *sharedFlags, named opera
 		if err != nil {
 			return nil, err
 		}
-		options.KeepSSA = f.asSSA
+		options.KeepSSA = f.asSSA || f.asBytecode
 		one := explained{dir: shortPath(session.SourceBase(g)), isSubject: g == session.Gem}
 		if one.Output, err = session.Generate(ctx, g, options); err != nil {
 			return nil, err
@@ -97,7 +99,11 @@ func (f explainFlags) write(libraries []explained) error {
 		manifests, reports = append(manifests, one.Manifest), append(reports, one.report)
 		if f.asSSA {
 			texts = append(texts, one.SSA)
-		} else if f.page == "" {
+		}
+		if f.asBytecode {
+			texts = append(texts, one.Bytecode)
+		}
+		if !f.asSSA && !f.asBytecode && f.page == "" {
 			texts = append(texts, one.report.Text(f.all))
 		}
 	}

@@ -14,7 +14,17 @@ func Disassemble(r *Irep) string {
 }
 
 func disassemble(out *strings.Builder, r *Irep, path string) {
-	fmt.Fprintf(out, "irep %s: %d locals, %d registers\n", path, r.NLocals, r.NRegs)
+	out.WriteString(DisassembleOwn(r, "irep "+path))
+	for i, child := range r.Children {
+		out.WriteByte('\n')
+		disassemble(out, child, path+"."+strconv.Itoa(i))
+	}
+}
+
+// DisassembleOwn lists one scope, without those in it. Each instruction has its line and its pc.
+func DisassembleOwn(r *Irep, title string) string {
+	out := &strings.Builder{}
+	fmt.Fprintf(out, "%s: %d locals, %d registers\n", title, r.NLocals, r.NRegs)
 	for _, h := range r.Handlers {
 		kind := "rescue"
 		if h.Ensure {
@@ -31,10 +41,7 @@ func disassemble(out *strings.Builder, r *Irep, path string) {
 		}
 		fmt.Fprintf(out, "%5d %03d %s\n", in.Line, in.PC, r.Format(in))
 	}
-	for i, child := range r.Children {
-		out.WriteByte('\n')
-		disassemble(out, child, path+"."+strconv.Itoa(i))
-	}
+	return out.String()
 }
 
 // Format prints one of r's instructions, with the names of its locals, symbols and literals.
