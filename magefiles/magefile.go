@@ -36,7 +36,7 @@ func Demo(ctx context.Context) error {
 
 // Test runs the Go tests, on the trees in MRBAOT_TEST_TREES too.
 func Test() error {
-	if err := install(toBuild, toTest, toEmulate); err != nil {
+	if err := install(toBuild, toTest, toEmulate, toEmbed); err != nil {
 		return err
 	}
 	return sh.RunV("go", "test", "-timeout", "20m", "./...")

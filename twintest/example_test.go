@@ -21,7 +21,7 @@ func ExampleRun() {
 // In a magefile of your own, a target like this one keeps a release from going out with a difference.
 func Example_magefile() {
 	Twin := func(ctx context.Context) error {
-		report, err := twintest.Run(ctx, []string{"../examples/*"}, twintest.Options{Script: "main.rb"})
+		report, err := twintest.Run(ctx, []string{"../examples/route_*"}, twintest.Options{Script: "main.rb"})
 		if err == nil && !report.Passed {
 			err = errors.New(report.String())
 		}

@@ -55,7 +55,7 @@ func compileForPlugin(ctx context.Context, description, name string, options pip
 	if warning := compiler.Warning(); warning != "" {
 		fmt.Fprintln(os.Stderr, "mrbaot:", warning)
 	}
-	output, err := compiler.Generate(ctx, g, options)
+	output, err := compiler.GenerateForRake(ctx, g, options)
 	if err != nil {
 		return err
 	}

@@ -59,6 +59,7 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 // unusedFlags lists the shared flags that mean nothing to a command.
 var unusedFlags = map[string][]string{
 	"compile": {"plain-script", "stats", "core", "cflag", "werror"},
+	"embed":   {"stats", "core", "cflag", "werror"},
 	"explain": {"core", "cflag", "werror"},
 	"types":   {"stats", "variant", "strict"},
 	"twin":    {"variant", "strict"},

@@ -103,8 +103,8 @@ A .rb file that is the only path before "--" is a script.`,
 	root.SetVersionTemplate("mrbaot {{.Version}}\n")
 	shared := addSharedFlags(root)
 	root.AddCommand(
-		runCommand(shared), buildCommand(shared), compileCommand(shared), explainCommand(shared), typesCommand(shared),
-		twinCommand(shared), benchCommand(shared), firmwareCommand(shared), flashCommand(), pluginCommand(),
+		runCommand(shared), buildCommand(shared), compileCommand(shared), embedCommand(shared),
+		explainCommand(shared), typesCommand(shared), twinCommand(shared), benchCommand(shared), firmwareCommand(shared), flashCommand(), pluginCommand(),
 	)
 	return root
 }

@@ -4,6 +4,7 @@
 #define MRBAOT_CHECKS_H
 
 #include "mrbaot.h"
+#include "mrbaot_witnesses.h"
 
 MRB_BEGIN_DECL
 
@@ -16,6 +17,13 @@ typedef struct {
 } aot_findings;
 extern aot_findings mrbaot_findings;
 void mrbaot_self_test(mrb_state *mrb);
+
+/* True if a checked fact holds until the epoch moves, provided that aot_look_for_changes has its turn. */
+AOT_INLINE int
+aot_sees_changes(const aot_state *S)
+{
+  return mrbaot_findings.counter_works || S->facts.witnesses;
+}
 
 /* ---- mrbaot_install.c ---- */
 
@@ -32,6 +40,7 @@ void mrbaot_uninstall(aot_state *S, const aot_method *method, const struct RProc
 
 /* NULL if the VM fails its self-test, or there is no room. */
 aot_state *mrbaot_new_state(mrb_state *mrb, const aot_gem *gem);
+/* NULL for a state of another copy of the runtime, of which each embedded script has one. */
 aot_state *mrbaot_state_in(mrb_value roots);
 /* Leaves a state to live only as long as its procs do. */
 void mrbaot_let_go(aot_state *S);
@@ -91,6 +100,8 @@ int mrbaot_is_attr_of(const struct RProc *p, mrb_sym ivar);
 
 /* ---- mrbaot_constants.c ---- */
 
+/* The class or module that a singleton class belongs to, or NULL if it is another object's. */
+const struct RClass *mrbaot_attached_class(aot_state *S, const struct RClass *c);
 int mrbaot_constant_holds(aot_state *S, const aot_dep *dep, const struct RClass *receiver);
 int mrbaot_class_variable_holds(aot_state *S, const aot_dep *dep);
 
@@ -134,6 +145,7 @@ int mrbaot_check_method(aot_state *S, const aot_method *method, const struct RPr
 AOT_INLINE int
 aot_group_holds(aot_state *S, int group)
 {
+  aot_look_for_changes(S);
   return *aot_group_stamp(S, group) == mrbaot_epoch || mrbaot_check(S, group);
 }
 
@@ -142,6 +154,7 @@ aot_group_holds(aot_state *S, int group)
 AOT_INLINE int
 aot_is_admitted(const aot_state *S, const aot_method *method)
 {
+  aot_look_for_changes(S);
   return *aot_method_stamp(S, method) == mrbaot_epoch;
 }
 

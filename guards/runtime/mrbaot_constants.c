@@ -23,9 +23,8 @@ ancestors_have(mrb_state *mrb, const struct RClass *of, const struct RClass *fir
   return 0;
 }
 
-/* The class or module that a singleton class belongs to, or NULL if it is another object's. */
-static const struct RClass *
-attached_class(aot_state *S, const struct RClass *c)
+const struct RClass *
+mrbaot_attached_class(aot_state *S, const struct RClass *c)
 {
   while (c && c->tt == MRB_TT_SCLASS) {
     if (!S->facts.attached) S->facts.attached = mrb_intern_check_cstr(S->mrb, "__attached__");
@@ -41,7 +40,7 @@ is_in_scope(aot_state *S, const struct RProc *scope, mrb_sym name)
 {
   const struct RClass *object = S->mrb->object_class;
   const struct RClass *innermost = MRB_PROC_TARGET_CLASS(scope);
-  const struct RClass *home = innermost ? attached_class(S, innermost) : object;
+  const struct RClass *home = innermost ? mrbaot_attached_class(S, innermost) : object;
   mrbaot_watch(object, name);
   mrbaot_watch_ancestors(home);
   int found = 0;
@@ -61,7 +60,9 @@ is_in_scope(aot_state *S, const struct RProc *scope, mrb_sym name)
 static mrb_value
 lexical_constant(aot_state *S, const struct RProc *scope, mrb_sym name)
 {
-  if (!scope || !is_in_scope(S, scope, name)) return mrb_undef_value();
+  if (!scope) return mrb_undef_value();
+  AOT_WITNESS(S, mrbaot_witness_scope(S, scope, name));
+  if (!is_in_scope(S, scope, name)) return mrb_undef_value();
   mrb_callinfo *ci = S->mrb->c->ci;
   const struct RProc *running = ci->proc;
   ci->proc = scope;
@@ -72,9 +73,11 @@ lexical_constant(aot_state *S, const struct RProc *scope, mrb_sym name)
 }
 
 static mrb_value
-scoped_constant(mrb_state *mrb, struct RClass *c, mrb_sym name)
+scoped_constant(aot_state *S, struct RClass *c, mrb_sym name)
 {
+  mrb_state *mrb = S->mrb;
   mrbaot_watch(c, name);
+  AOT_WITNESS(S, mrbaot_witness_variable(S, c, name, 1));
   const struct RClass *end = c == mrb->object_class ? NULL : mrb->object_class;
   return ancestors_have(mrb, c, c, end, name) ? mrb_const_get(mrb, mrb_obj_value(c), name) : mrb_undef_value();
 }
@@ -96,8 +99,9 @@ mrbaot_constant_holds(aot_state *S, const aot_dep *dep, const struct RClass *rec
 {
   mrb_sym name = aot_symbol(S, dep->name);
   if (!name) return 0;
-  mrb_value value = dep->flags & AOT_DEP_SCOPED ? scoped_constant(S->mrb, mrbaot_class(S, dep->a), name)
+  mrb_value value = dep->flags & AOT_DEP_SCOPED ? scoped_constant(S, mrbaot_class(S, dep->a), name)
                                                 : lexical_constant(S, aot_body_proc(S, dep->a), name);
+  AOT_WITNESS(S, mrbaot_witness_variable(S, receiver, name, 1));
   if (!receiver_agrees(S->mrb, receiver, name, value)) return 0;
 
   if (dep->flags & AOT_DEP_IS_CLASS)
@@ -126,6 +130,7 @@ mrbaot_class_variable_holds(aot_state *S, const aot_dep *dep)
   const struct RClass *scope = class_variable_scope(aot_body_proc(S, dep->a));
   const struct RClass *holder = mrbaot_class(S, dep->b);
   mrbaot_watch(scope, name);
+  AOT_WITNESS(S, mrbaot_witness_variable(S, scope, name, 0));
   if (!name || !holder || !mrbaot_inherits(scope, holder)) return 0;
   for (const struct RClass *c = scope; c; c = c->super) {
     if (c != holder && has_own(c, name)) return 0;

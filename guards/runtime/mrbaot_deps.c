@@ -15,6 +15,7 @@ kind_of_holds(aot_state *S, const aot_dep *dep, const struct RClass *c)
 {
   const struct RClass *other = mrbaot_class(S, dep->a);
   mrbaot_watch_ancestors(c);
+  AOT_WITNESS(S, mrbaot_witness_class(S, c));
   return other && mrbaot_inherits(c, other) == dep->b;
 }
 
@@ -97,6 +98,7 @@ begin_epoch(aot_state *S, uint32_t epoch)
   memset(AOT_PART(S, struct RClass *, alike), 0, S->gem->n_classes * sizeof(struct RClass *));
   memset(AOT_PART(S, uint8_t, held), 0, S->gem->n_deps / 8u + 1);
   forget_replaced_singletons(S);
+  AOT_WITNESS(S, mrbaot_dismiss_witnesses(S));
 }
 
 typedef struct {
@@ -112,6 +114,12 @@ check_requested(mrb_state *mrb, void *data)
   const request *r = (const request *)data;
   aot_state *S = r->S;
   (void)mrb;
+#ifdef MRBAOT_HAS_WITNESSES
+  mrbaot_prepare_witnesses(S);
+#endif
+#ifdef MRBAOT_IS_EMBEDDED
+  mrbaot_find_originals(S);
+#endif
   if (r->method && !mrbaot_is_body(S, r->bytecode, r->method->body)) return mrb_false_value();
   if (r->method && mrbaot_may_reach_reader(S, r->bytecode, aot_symbol(S, r->method->name))) return mrb_false_value();
   return mrb_bool_value(check_group(S, r->group));
@@ -128,7 +136,7 @@ check(request r)
   int arena = mrb_gc_arena_save(mrb);
   int ok = mrb_true_p(mrb_protect_error(mrb, check_requested, &r, NULL));
   mrb_gc_arena_restore(mrb, arena);
-  if (!mrbaot_findings.counter_works) mrbaot_move_epoch();
+  if (!aot_sees_changes(r.S)) mrbaot_move_epoch();
   return ok;
 }
 
@@ -187,6 +195,7 @@ mrbaot_conforms(aot_state *S, struct RClass *c, int index)
     if (c == classes[kind]) return 0;
   }
   mrbaot_watch_ancestors(c);
+  AOT_WITNESS(S, mrbaot_witness_class(S, c));
   for (int i = 0; i < S->gem->n_deps; i++) {
     const aot_dep *dep = &S->gem->deps[i];
     if (dep->receiver != index || dep->kind == AOT_DEP_ALLOCATES || !is_held(S, i)) continue;

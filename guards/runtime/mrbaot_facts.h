@@ -7,6 +7,7 @@
 MRB_BEGIN_DECL
 
 typedef struct aot_state aot_state;
+typedef struct aot_witnesses aot_witnesses;
 
 /* A method's `wait` holds a number of calls. With the flag, so many elements in self or the arguments count as one. */
 enum { AOT_WAIT_CALLS = 0x7fff, AOT_WAIT_COUNTS_ELEMENTS = 0x8000, AOT_ELEMENTS_IN_A_CALL = 4 };
@@ -22,6 +23,10 @@ typedef struct {
     const struct RClass *c;
     uint16_t dep;
   } lookups[2]; /* the last answers of mrbaot_holds_for */
+
+  /* These are NULL, except in an embedded script on a VM without the hooks. */
+  aot_witnesses *witnesses;
+  mrb_func_t *originals; /* for each dep on a builtin */
 } aot_facts;
 
 /* True if class c finds everything that native code expects of class `index`. */

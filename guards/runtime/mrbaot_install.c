@@ -85,7 +85,8 @@ mrbaot_wake(mrb_state *mrb, const aot_state *asleep)
 aot_state *
 mrbaot_state_in(mrb_value roots)
 {
-  return aot_state_of(mrb_proc_ptr(RARRAY_PTR(roots)[ROOT_ENV]));
+  const struct RProc *holder = mrb_proc_ptr(RARRAY_PTR(roots)[ROOT_ENV]);
+  return holder->body.func == mrbaot_resume ? aot_state_of(holder) : NULL;
 }
 
 void

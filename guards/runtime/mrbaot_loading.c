@@ -66,7 +66,8 @@ try_states(mrb_state *mrb, void *data)
 {
   mrb_value states = loading_states(mrb);
   for (mrb_int i = RARRAY_LEN(states) - 1; i >= 0; i--) {
-    if (try_state(mrbaot_state_in(RARRAY_PTR(states)[i]), (const definition *)data)) break;
+    aot_state *S = mrbaot_state_in(RARRAY_PTR(states)[i]);
+    if (S && try_state(S, (const definition *)data)) break;
   }
   return mrb_nil_value();
 }
@@ -81,9 +82,14 @@ attempt_quietly(mrb_state *mrb, mrb_protect_error_func *work, void *data)
   mrb_gc_arena_restore(mrb, arena);
 }
 
+/* That of another copy of the runtime, or NULL. */
+static mrbaot_listener *earlier_listener;
+
 static void
 note_definition(mrb_state *mrb, struct RClass *c, mrb_sym name, const struct RProc *p)
 {
+  if (earlier_listener) earlier_listener(mrb, c, name, p);
+
   /* The listener serves the whole process, so this VM may be one that is still opening. */
   if (!mrb->nil_class || !mrbaot_is_plain_method(p)) return;
   mrb_value states = loading_states(mrb);
@@ -92,13 +98,24 @@ note_definition(mrb_state *mrb, struct RClass *c, mrb_sym name, const struct RPr
   attempt_quietly(mrb, try_states, &d);
 }
 
+static void
+listen_for_definitions(void)
+{
+  static int is_listening;
+  mrbaot_listener *listener = mrbaot_on_definition;
+  if (is_listening || listener == note_definition) return;
+  earlier_listener = listener;
+  mrbaot_on_definition = note_definition;
+  is_listening = 1;
+}
+
 aot_state *
 mrbaot_end_loading(mrb_state *mrb, const aot_gem *gem)
 {
   mrb_value states = loading_states(mrb);
   for (mrb_int i = 0; !mrb_nil_p(states) && i < RARRAY_LEN(states); i++) {
     aot_state *S = mrbaot_state_in(RARRAY_PTR(states)[i]);
-    if (S->gem != gem) continue;
+    if (!S || S->gem != gem) continue;
     for (; i + 1 < RARRAY_LEN(states); i++) RARRAY_PTR(states)[i] = RARRAY_PTR(states)[i + 1];
     mrb_ary_pop(mrb, states);
     return S;
@@ -123,7 +140,7 @@ begin(mrb_state *mrb, void *data)
   if (!S) return mrb_nil_value();
   if (mrb_nil_p(loading_states(mrb))) mrbaot_keep_as(mrb, MRBAOT_KEY_LOADING, mrbaot_hidden(mrb_ary_new(mrb)));
   mrb_ary_push(mrb, loading_states(mrb), S->roots);
-  mrbaot_on_definition = note_definition;
+  listen_for_definitions();
   b->S = S;
   return mrb_nil_value();
 }
@@ -141,8 +158,10 @@ swap_the_rest(mrb_state *mrb, void *data)
 {
   mrb_value states = loading_states(mrb);
   (void)data;
-  for (mrb_int i = 0; !mrb_nil_p(states) && i < RARRAY_LEN(states); i++)
-    mrbaot_swap_all(mrbaot_state_in(RARRAY_PTR(states)[i]));
+  for (mrb_int i = 0; !mrb_nil_p(states) && i < RARRAY_LEN(states); i++) {
+    aot_state *S = mrbaot_state_in(RARRAY_PTR(states)[i]);
+    if (S) mrbaot_swap_all(S);
+  }
   return mrb_nil_value();
 }
 

@@ -20,7 +20,8 @@ mrbaot_lookup(aot_state *S, const aot_dep *dep, struct RClass **c)
   MRB_METHOD_FROM_PROC(m, NULL);
   if (!name) return m;
 
-  mrbaot_watch(*c, name);
+  const struct RClass *receiver = *c;
+  mrbaot_watch(receiver, name);
   if (dep->flags & AOT_DEP_SUPER) *c = class_after(*c, mrbaot_class(S, dep->b));
   if (*c) m = mrb_method_search_vm(S->mrb, c, name);
   if (MRB_METHOD_UNDEF_P(m) && is_module) {
@@ -28,6 +29,7 @@ mrbaot_lookup(aot_state *S, const aot_dep *dep, struct RClass **c)
     mrbaot_watch(*c, name);
     m = mrb_method_search_vm(S->mrb, c, name);
   }
+  AOT_WITNESS(S, mrbaot_witness_method(S, receiver, *c, name));
   return m;
 }
 
@@ -59,6 +61,9 @@ is_builtin(aot_state *S, const aot_dep *dep, const struct RClass *found_in, mrb_
   if (!MRB_METHOD_FUNC_P(m) || !owner || !mrbaot_stands_for(found_in, owner)) return 0;
   mrb_func_t replaced = replaced_builtin(S, dep, owner);
   if (replaced && replaced != MRB_METHOD_FUNC(m)) return 0;
+#ifdef MRBAOT_IS_EMBEDDED
+  if (!mrbaot_is_original(S, dep, MRB_METHOD_FUNC(m))) return 0;
+#endif
   if (dep->flags & AOT_DEP_CALLED) AOT_PART(S, mrb_func_t, functions)[dep->b] = MRB_METHOD_FUNC(m);
   return 1;
 }

@@ -73,6 +73,7 @@ mrbaot_find_class(aot_state *S, int index)
   mrb_value found = inner_constant(S->mrb, outer, name);
   if (!mrb_class_p(found) && !mrb_module_p(found)) {
     mrbaot_watch(outer, name); /* a gem that loads later may define it */
+    AOT_WITNESS(S, mrbaot_witness_variable(S, outer, name, 0));
     return NULL;
   }
   mrbaot_keep_class(S, index, found);

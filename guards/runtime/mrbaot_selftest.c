@@ -55,6 +55,18 @@ has_moved(uint32_t *epoch)
   return *epoch != before;
 }
 
+static void
+discard_modules(mrb_state *mrb, struct RClass *m, struct RClass *included)
+{
+  struct RClass *link = m->super;
+  link->iv = NULL; /* some VMs share the module's */
+  link->mt = NULL;
+  discard(mrb, link);
+  discard(mrb, m->c);
+  discard(mrb, m);
+  discard(mrb, included);
+}
+
 static int
 counter_works(mrb_state *mrb)
 {
@@ -77,13 +89,7 @@ counter_works(mrb_state *mrb)
   mrb_include_module(mrb, m, included);
   missed += !has_moved(&epoch);
 
-  struct RClass *link = m->super;
-  link->iv = NULL; /* some VMs share the module's */
-  link->mt = NULL;
-  discard(mrb, link);
-  discard(mrb, m->c);
-  discard(mrb, m);
-  discard(mrb, included);
+  discard_modules(mrb, m, included);
   return is_flag_free && !missed;
 }
 
@@ -148,6 +154,14 @@ mrbaot_self_test(mrb_state *mrb)
   mrbaot_unset = mrb_undef_value();
   find_attr_functions(mrb);
   mrbaot_findings.counter_works = (uint8_t)counter_works(mrb);
+#ifdef MRBAOT_HAS_WITNESSES
+  if (!mrbaot_findings.counter_works) {
+    struct RClass *m = scratch_module(mrb);
+    struct RClass *included = mrb_module_new(mrb);
+    mrbaot_test_witnesses(mrb, m, included, nothing);
+    discard_modules(mrb, m, included);
+  }
+#endif
   mrbaot_findings.layouts_hold =
       variables_hold(mrb, mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb->object_class))) &&
       variables_hold(mrb, mrb_hash_new(mrb)) && hashes_hold(mrb);

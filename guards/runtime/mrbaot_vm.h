@@ -24,7 +24,7 @@
 #define AOT_INLINE static inline __attribute__((unused))
 #endif
 /* On a small machine that optimises for size, less is inlined and the linker keeps one copy for all gems. */
-#if defined(__OPTIMIZE_SIZE__) && UINTPTR_MAX == UINT32_MAX && defined(__ELF__)
+#if defined(__OPTIMIZE_SIZE__) && UINTPTR_MAX == UINT32_MAX && defined(__ELF__) && !defined(MRBAOT_IS_EMBEDDED)
 #define AOT_CALLED __attribute__((weak, noinline))
 #define AOT_THUNK AOT_CALLED
 #else

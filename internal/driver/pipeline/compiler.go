@@ -54,6 +54,9 @@ func ForDescription(ctx context.Context, path string, messages io.Writer) (*Comp
 		return nil, err
 	}
 	vm, err := describeVM(ctx, build, fingerprint, build.StandIn, messages)
+	if err == nil && build.Options.App != "" {
+		err = addApp(ctx, build, store)
+	}
 	return &Compiler{Build: build, VM: vm, Messages: messages, storeFor: func(*gem.Gem) cache.Store { return store }}, err
 }
 

@@ -14,6 +14,11 @@ module Mrbaot
     JSON.pretty_generate(as_utf8.call(value))
   end
 
+  # A library's name as C functions spell it. Go's Gem.Identifier agrees.
+  def self.identifier(name)
+    name.dup.force_encoding(Encoding::UTF_8).gsub(/[^\p{L}\p{N}_]/, "_")
+  end
+
   # What the compiler needs to know about a build. Go's target.Build reads it.
   class Description
     CORE = "mruby-core".freeze
@@ -84,6 +89,13 @@ module Mrbaot
       words("#{compiler.command} #{compiler.all_flags}")
     end
 
+    # What PicoRuby's require calls a gem.
+    def feature(spec)
+      return unless spec.respond_to?(:require_name)
+
+      spec.require_name || spec.name.sub(/\A(picoruby|mruby)-/, "")
+    end
+
     private
 
     # conf.mrbc.command wins over the build's own mrbc.
@@ -138,12 +150,6 @@ module Mrbaot
       loader = spec.objfile("#{spec.build_dir}/gem_init")
       objects = [spec.objs, build.libmruby_objs.flatten.select { |object| object.start_with?("#{spec.build_dir}/") }]
       objects.flatten.any? { |object| object != loader }
-    end
-
-    def feature(spec)
-      return unless spec.respond_to?(:require_name)
-
-      spec.require_name || spec.name.sub(/\A(picoruby|mruby)-/, "")
     end
 
     def tests(spec)

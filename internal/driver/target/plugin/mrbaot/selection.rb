@@ -26,6 +26,7 @@ module Mrbaot
       @lost = []
       (build.gems.mrbaot_listed - build.gems.to_a).each { |dropped| adopt(dropped) }
       options[:gems].each { |named| ask_for(named[:name], named[:at]) } if active?
+      check_app if app
     end
 
     def options
@@ -53,7 +54,34 @@ module Mrbaot
       build.gems.select { |spec| wanted?(spec) && [*spec.rbfiles].flatten.any? }
     end
 
+    # The path of the script to build in, or nil.
+    def app
+      options[:app] if active?
+    end
+
+    # What `require` calls the app.
+    def app_name
+      File.basename(app, ".rb")
+    end
+
+    # The gems that are compiled as far as the app reaches them. Go's pipeline.mayBeReached agrees.
+    def gems_for_app
+      return [] unless app
+
+      build.gems.select { |spec| spec.aot.nil? && !description.bundled?(spec) && [*spec.rbfiles].flatten.any? }
+    end
+
     private
+
+    def check_app
+      refuse = ->(cause, fix) { abort Mrbaot.message(options[:app_at], "bad_setting", cause, fix) }
+      refuse.call("app: names #{app}, which is not a file", "give the script's path, relative to the config") unless File.file?(app)
+      refuse.call("app: needs a build with gems", "add one, or use mrbaot embed") unless build.enable_gems?
+
+      identifier = Mrbaot.identifier(app_name)
+      namesake = build.gems.find { |spec| Mrbaot.identifier(spec.name) == identifier || description.feature(spec) == app_name }
+      refuse.call("the app and the gem #{namesake.name} would both be #{app_name}", "rename the script") if namesake
+    end
 
     def adopt(dropped)
       kept = build.gems.find { |spec| File.identical?(spec.dir, dropped.dir) }

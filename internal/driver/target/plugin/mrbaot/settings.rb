@@ -16,7 +16,7 @@ module Mrbaot
   # and keep their values apart, so that such a tree never learns that a gem asked for AOT.
   module Settings
     module Build
-      KEYWORDS = %i[gems core spinel path flash_budget stats].freeze
+      KEYWORDS = %i[gems app core spinel path flash_budget stats].freeze
 
       # Plain data only: mruby copies a build's instance variables with Marshal.
       attr_reader :mrbaot_options
@@ -31,6 +31,7 @@ module Mrbaot
         options[:at] = at if options[:at].nil? || given.key?(:flash_budget)
         options[:gems] += Array(given[:gems]).flatten.map { |name| { name: name.to_s, at: at } }
         options[:stats] += Array(given[:stats]).map(&beside_config)
+        options.merge!(app: given[:app] && beside_config.call(given[:app].to_s), app_at: at) if given.key?(:app)
         options[:core] = !!given[:core] if given.key?(:core)
         options[:flash_budget] = given[:flash_budget]&.to_s if given.key?(:flash_budget)
 

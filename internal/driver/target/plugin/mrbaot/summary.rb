@@ -1,7 +1,7 @@
 module Mrbaot
   # The lines that conf.aot adds to the summary at the end of a build.
   class Summary
-    Row = Struct.new(:name, :manifest, :objects)
+    Row = Struct.new(:name, :manifest, :objects, :is_optional)
 
     def self.by_build
       @by_build ||= {}
@@ -22,8 +22,9 @@ module Mrbaot
       @rows = []
     end
 
-    def add(name, manifest, objects)
-      @rows << Row.new(name, manifest, objects)
+    # An optional row is left out if it has no methods.
+    def add(name, manifest, objects, is_optional:)
+      @rows << Row.new(name, manifest, objects, is_optional)
     end
 
     def print
@@ -35,6 +36,8 @@ module Mrbaot
       flash = measure([*@rows.flat_map(&:objects), *runtime])
       puts "Compiled by mrbaot:"
       statuses.each do |row, list|
+        next if row.is_optional && list.empty?
+
         puts "  #{row.name}: #{list.count("native")} of #{list.size} methods native#{", #{flash.values_at(*row.objects).sum} bytes" if flash}"
       end
       if flash

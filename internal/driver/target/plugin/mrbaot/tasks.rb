@@ -50,7 +50,17 @@ module Mrbaot
     private
 
     def units
-      @units ||= [*([core_unit] if @selection.core?), *@selection.gems.map { |spec| gem_unit(spec) }]
+      @units ||= [
+        *([core_unit] if @selection.core?),
+        *(@selection.gems + @selection.gems_for_app).map { |spec| gem_unit(spec) },
+        *([app_unit] if @selection.app),
+      ]
+    end
+
+    # The app's C takes over the function that loads all the gems, and adds to it.
+    def app_unit
+      name = @selection.app_name
+      Unit.new(name, Mrbaot.identifier(name), "mrb_init_mrbgems", @build.objfile("#{@build.build_dir}/mrbgems/gem_init"), [@selection.app])
     end
 
     def core_unit
@@ -95,14 +105,14 @@ module Mrbaot
     def signatures
       @signatures ||= @build.gems.flat_map do |spec|
         Dir.glob("sig/**/*.rbs", base: spec.dir).sort.map { |name| "#{spec.dir}/#{name}" }
-      end
+      end + [*@selection.app].map { |path| path.ext(".rbs") }.select { |path| File.exist?(path) }
     end
 
     # A library's C depends on the others too, since their methods may be inlined into it.
     def sources
       @sources ||= @description.libraries.flat_map do |library|
         [*library[:ruby_files], *library[:c_files], *[library.dig(:settings, :types)].compact.select { |path| File.exist?(path) }]
-      end
+      end + [*@selection.app]
     end
 
     def define_runtime
@@ -158,12 +168,16 @@ module Mrbaot
         define_object(source, "#{dir}/#{unit.identifier}.#{part + 1}of#{count}", ["MRBAOT_PARTS=#{count}", "MRBAOT_PART=#{part}"])
       end
       @alterations.rename(unit.loader_object, unit.entry, "mrbaot_#{unit.identifier}_load", objects + @runtime_objects)
-      @summary.add(unit.name, "#{dir}/manifest.json", objects)
+      @summary.add(unit.name, "#{dir}/manifest.json", objects, is_optional: for_app?(unit))
+    end
+
+    def for_app?(unit)
+      @selection.gems_for_app.any? { |spec| spec.name == unit.name }
     end
 
     # One large C file would hold up a parallel build, so it is compiled in parts. A budget is measured on the whole.
     def parts(unit)
-      return 1 if budget
+      return 1 if budget || for_app?(unit)
 
       (unit.ruby_files.sum { |path| File.size?(path) || 0 } / RUBY_BYTES_IN_A_PART + 1).clamp(1, MOST_PARTS)
     end

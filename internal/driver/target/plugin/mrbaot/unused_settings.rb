@@ -73,7 +73,7 @@ module Mrbaot
     def report_options
       at = @options[:at]
       gems = @selection.gems
-      if gems.empty? && !@selection.core?
+      if gems.empty? && !@selection.core? && !@selection.app
         say(at, "conf.aot finds no gem to compile in the build #{@build.name}", "name some with gems:, or give them spec.aot = true")
         return
       end
@@ -81,7 +81,7 @@ module Mrbaot
         say(at, "stats: has no effect without flash_budget:", "add a budget; to record counts, define MRBAOT_STATS instead")
       end
       has_other_types = ->(spec) { spec.aot_types || @selection.description.bundled?(spec) }
-      return unless @options[:spinel] && gems.all?(&has_other_types)
+      return unless @options[:spinel] && !@selection.app && gems.all?(&has_other_types)
 
       say(at, "Spinel is not asked, since each compiled gem has spec.aot_types or is mruby's own", "remove spinel:")
     end
