@@ -39,11 +39,13 @@ func nameHash(name string) uint32 {
 	return uint32(d)
 }
 
+func firstSlot(name string, slots int) int { return int(uint64(nameHash(name)) * uint64(slots) >> 32) }
+
 // NameSlots gives the hash table in which the runtime finds a name's place in a list. A slot holds that index plus one, or 0.
 func NameSlots(names []string) []int {
 	slots := make([]int, 2*len(names)+1)
 	for i, name := range names {
-		slot := int(uint64(nameHash(name)) * uint64(len(slots)) >> 32)
+		slot := firstSlot(name, len(slots))
 		for slots[slot] != 0 {
 			slot = (slot + 1) % len(slots)
 		}

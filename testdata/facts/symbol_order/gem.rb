@@ -19,5 +19,11 @@ module Sum
     found
   end
 
+  # Nothing uses these, but they take their numbers.
+  def self.unused(n)
+    n.times { |i| "an_unused_name_#{i}".to_sym; :"another_unused_name_#{i}" }
+    n
+  end
+
   def self.sized(n) = %i[never_kept_one never_kept_two].size + n
 end

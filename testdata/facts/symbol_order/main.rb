@@ -22,6 +22,7 @@ p Sum.ticks(Clock.new, 10), next_symbol
 p Sum.labels(2), next_symbol
 p Sum.labels(9).map(&:object_id), next_symbol
 p Sum.labels(9), Sum.sized(1), Sum.sized(2), next_symbol
+p Sum.unused(3), next_symbol
 
 p Object.constants, global_variables
 [Object, NilClass].each { |c| p c.constants(false).size, c.instance_variables, c.class_variables, c.singleton_methods }
