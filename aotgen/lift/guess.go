@@ -2,12 +2,12 @@ package lift
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/intrinsics"
 	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/oracle/infer"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -56,22 +56,11 @@ func (l *lifter) guessCoreKinds(c *call) (proofs []proof) {
 }
 
 func (l *lifter) kindsByLikelihood(c *call) []types.Kind {
-	var firstArgument types.Kind
+	send := infer.Send{Name: c.name, IsArithmetic: c.isArithmetic}
 	if len(c.args) > 0 {
-		firstArgument = l.Current(c.args[0]).Expected().Kinds
+		send.FirstArgument = l.Current(c.args[0]).Expected().Kinds
 	}
-	isIndexing := c.name == "[]" || c.name == "[]="
-	switch {
-	case isIndexing && len(c.args) > 0 && firstArgument.Within(types.Symbol|types.String):
-		return []types.Kind{types.Hash}
-	case c.isArithmetic && firstArgument == types.String:
-		return []types.Kind{types.String}
-	case c.isArithmetic:
-		return []types.Kind{types.Integer, types.Float}
-	case strings.HasPrefix(c.name, "to_"):
-		return []types.Kind{types.String, types.Integer, types.Symbol, types.Float, types.Nil, types.Array, types.Hash}
-	}
-	return []types.Kind{types.Integer, types.Float, types.String, types.Array, types.Hash, types.Symbol, types.Range}
+	return send.LikelyReceivers()
 }
 
 // isWorthAGuess keeps large or rare methods of the core out of sites that may never see their class.

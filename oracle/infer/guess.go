@@ -138,7 +138,10 @@ func (a *analysis) weighOperand(h *hole, example value) (value, confidence) {
 // preferred picks among the core classes that have all the methods called, by what code usually means.
 func (a *analysis) preferred(h *hole, core types.Kind, calls []*call) (types.Kind, confidence) {
 	some := func(suits func(*call) bool) bool { return slices.ContainsFunc(calls, suits) }
-	indexes := func(c *call) bool { return (c.name == "[]" || c.name == "[]=") && len(c.arguments) > 0 }
+	indexes := func(c *call) bool { return Send{Name: c.name}.isIndexing() && len(c.arguments) > 0 }
+	looksUpName := func(c *call) bool {
+		return indexes(c) && Send{Name: c.name, FirstArgument: c.arguments[0].kinds & types.String}.isLookupByName()
+	}
 	switch {
 	case core.Single() || core == types.String|types.Symbol:
 		return core, likely
@@ -147,7 +150,7 @@ func (a *analysis) preferred(h *hole, core types.Kind, calls []*call) (types.Kin
 			return indexes(c) && c.arguments[0].kinds&types.String == 0 && c.site.endsUpAsChar()
 		}):
 		return types.String, likely
-	case core&types.Hash != 0 && some(func(c *call) bool { return indexes(c) && c.arguments[0].kinds&types.String != 0 }):
+	case core&types.Hash != 0 && some(looksUpName):
 		return types.Hash, likely
 	case core&types.Integer != 0 && some(func(c *call) bool { return c.name == "<<" && c.literal.Int > 0 && c.literal.Int%4 == 0 }):
 		return types.Integer, plausible
