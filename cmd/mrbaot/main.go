@@ -93,6 +93,7 @@ GEM is a gem's directory, or one .rb file with an optional .rbs beside it.
 A .rb file that is the only path before "--" is a script.`,
 		Example: `  mrbaot run app.rb                    build and run
   mrbaot run my-gem script.rb          the same, with a gem
+  mrbaot profile app.rb                see where the time goes
   mrbaot explain my-gem                see what became native
   mrbaot twin my-gem                   check that its tests behave as on bytecode
   mrbaot bench my-gem script.rb        measure the gain`,
@@ -104,7 +105,7 @@ A .rb file that is the only path before "--" is a script.`,
 	shared := addSharedFlags(root)
 	root.AddCommand(
 		runCommand(shared), buildCommand(shared), compileCommand(shared), embedCommand(shared),
-		explainCommand(shared), typesCommand(shared), twinCommand(shared), benchCommand(shared), firmwareCommand(shared), flashCommand(), pluginCommand(),
+		explainCommand(shared), typesCommand(shared), twinCommand(shared), benchCommand(shared), profileCommand(shared), firmwareCommand(shared), flashCommand(), pluginCommand(),
 	)
 	return root
 }

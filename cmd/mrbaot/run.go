@@ -23,15 +23,20 @@ func runCommand(shared *sharedFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			status, err := session.Run(ctx, shared.build, pipeline.Invocation{
-				Script: named.script, Arguments: named.arguments, StatsFile: shared.stats,
-				Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-			})
+			status, err := session.Run(ctx, shared.build, named.invocation(shared))
 			if err == nil && status != 0 {
 				return exitStatus(status)
 			}
 			return err
 		}),
+	}
+}
+
+// invocation runs the script on this process's own streams.
+func (o operands) invocation(shared *sharedFlags) pipeline.Invocation {
+	return pipeline.Invocation{
+		Script: o.script, Arguments: o.arguments, StatsFile: shared.stats,
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 	}
 }
 

@@ -39,3 +39,13 @@ func Bytes(content []byte) string {
 	}
 	return string(text)
 }
+
+// InComment gives text as a comment can hold it: in printable ASCII, without backslashes.
+func InComment(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' || r > '~' || r == '\\' {
+			return '_'
+		}
+		return r
+	}, text)
+}

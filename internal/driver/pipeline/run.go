@@ -22,13 +22,14 @@ type Invocation struct {
 	Arguments      []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	StatsFile      string // receives the merged Stats, if it is set
+	StatsFile      string   // receives the merged Stats, if it is set
+	Environment    []string // more variables, as NAME=VALUE
 }
 
 // Run builds a variant and runs a script on it. The status is the script's, as a shell would give it.
 func (s *Session) Run(ctx context.Context, options BuildOptions, in Invocation) (status int, err error) {
 	options.Stats = in.StatsFile != ""
-	script, built, err := s.prepare(ctx, options, in.Script)
+	script, built, err := s.Prepare(ctx, options, in.Script)
 	if err != nil {
 		return 0, err
 	}
@@ -36,19 +37,25 @@ func (s *Session) Run(ctx context.Context, options BuildOptions, in Invocation) 
 	if err != nil {
 		return 0, err
 	}
+	return s.Execute(ctx, command, in)
+}
+
+// Execute is the second half of Run. It takes a command line that runs the script.
+func (s *Session) Execute(ctx context.Context, command []string, in Invocation) (status int, err error) {
 	process := exec.CommandContext(ctx, command[0], append(command[1:], in.Arguments...)...)
 	process.Stdin, process.Stdout, process.Stderr = in.Stdin, in.Stdout, in.Stderr
 	process.Cancel = func() error { return process.Process.Signal(os.Interrupt) }
 	process.WaitDelay = 2 * time.Second
+	process.Env = append(os.Environ(), in.Environment...)
 	var counts string
-	if options.Stats {
+	if in.StatsFile != "" {
 		dir, err := os.MkdirTemp("", "mrbaot")
 		if err != nil {
 			return 0, err
 		}
 		defer os.RemoveAll(dir)
 		counts = filepath.Join(dir, "stats")
-		process.Env = append(os.Environ(), StatsVariable+"="+counts)
+		process.Env = append(process.Env, StatsVariable+"="+counts)
 	}
 	if err := process.Run(); process.ProcessState == nil {
 		return 0, err
@@ -57,7 +64,7 @@ func (s *Session) Run(ctx context.Context, options BuildOptions, in Invocation) 
 	if signal != 0 && signal != syscall.SIGINT && signal != syscall.SIGPIPE {
 		s.Tree.Sayf("the program ended with: %v", signal)
 	}
-	if !options.Stats {
+	if in.StatsFile == "" {
 		return status, nil
 	}
 	stats, err := ReadStats(counts)
@@ -76,7 +83,8 @@ func ExitStatus(state *os.ProcessState) (int, syscall.Signal) {
 	return state.ExitCode(), 0
 }
 
-func (s *Session) prepare(ctx context.Context, options BuildOptions, scriptPath string) (target.Script, *Built, error) {
+// Prepare compiles a script to bytecode, and makes the variant that runs it.
+func (s *Session) Prepare(ctx context.Context, options BuildOptions, scriptPath string) (target.Script, *Built, error) {
 	script, err := s.Script(ctx, scriptPath)
 	if err != nil {
 		return script, nil, err
@@ -105,7 +113,7 @@ mrbaot_choose_stats_file(struct mrb_state *mrb)
 // WriteExecutable builds a variant with a script in it. With a statsFile, each run writes its counts there.
 func (s *Session) WriteExecutable(ctx context.Context, options BuildOptions, scriptPath, statsFile, path string) error {
 	options.Stats = statsFile != ""
-	script, built, err := s.prepare(ctx, options, scriptPath)
+	script, built, err := s.Prepare(ctx, options, scriptPath)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,129 @@
+//go:build mage
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/profile"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+)
+
+// appRounds gives each app's rounds for some tens of millions of instructions.
+var appRounds = map[string]int{"falling_blocks": 50, "key_matrix": 300, "led_strip": 100, "sensor_logger": 300, "smart_room": 1500}
+
+// Profiler checks the shares that mrbaot profile gives the GC and C methods against callgrind's, on the apps as bytecode.
+func Profiler(ctx context.Context) error {
+	if err := install(toBuild, toCount); err != nil {
+		return err
+	}
+	scripts, err := filepath.Glob(appScripts)
+	for _, script := range scripts {
+		err = errors.Join(err, checkProfiler(ctx, script))
+	}
+	return err
+}
+
+func checkProfiler(ctx context.Context, script string) error {
+	const longer, tolerance = 400, 0.05 // a sampler needs a longer run than callgrind
+	name := strings.TrimSuffix(filepath.Base(script), ".rb")
+	session, err := pipeline.OpenProgram(ctx, pipeline.SourcesOf(appDevices, script), verbose().Options, false)
+	if err != nil {
+		return err
+	}
+	var options pipeline.BuildOptions
+	options.Variant = aotgen.Bytecode
+	in := pipeline.Invocation{Script: script, Arguments: []string{strconv.Itoa(longer * appRounds[name])}, Stderr: os.Stderr}
+	sampled, _, err := profile.Run(ctx, session, options, in)
+	if err != nil {
+		return err
+	}
+	setUp, setUpErr := countByKind(ctx, session, options, script, 0)
+	counted, err := countByKind(ctx, session, options, script, appRounds[name])
+	if err = errors.Join(setUpErr, err); err != nil {
+		return err
+	}
+	shares := sampled.Summarize().All
+	for _, kind := range []profile.Kind{profile.GC, profile.CMethods} {
+		exact := (counted[kind] - setUp[kind]) / (counted.Sum() - setUp.Sum())
+		fmt.Printf("%-15s %-10s sampled %5.1f%%, counted %5.1f%%\n", name, kind, 100*shares[kind], 100*exact)
+		if math.Abs(shares[kind]-exact) > tolerance {
+			err = fmt.Errorf("%s: the share of %s is off", name, kind)
+		}
+	}
+	return err
+}
+
+// countByKind has callgrind count instructions by their callers. It shares nothing with the profiler's way of telling kinds apart.
+func countByKind(ctx context.Context, session *pipeline.Session, options pipeline.BuildOptions, path string, rounds int) (profile.Shares, error) {
+	script, built, err := session.Prepare(ctx, options, path)
+	if err != nil {
+		return nil, err
+	}
+	command, err := session.Command(ctx, built.Program, script)
+	if err != nil {
+		return nil, err
+	}
+	model, err := session.Compiler.Model(ctx)
+	if err != nil {
+		return nil, err
+	}
+	callgrind := []string{"-q", "--tool=callgrind", "--separate-callers=24", "--compress-strings=no", "--callgrind-out-file=/dev/stdout"}
+	output, err := exec.CommandContext(ctx, "valgrind", slices.Concat(callgrind, command, []string{strconv.Itoa(rounds)})...).Output()
+	if err != nil {
+		return nil, err
+	}
+
+	counts, isCMethod := profile.Shares{}, cMethodFunctions(model.Program)
+	kind, isCostOfCall := profile.Interpreter, false
+	for line := range strings.Lines(string(output)) {
+		if chain, ok := strings.CutPrefix(line, "fn="); ok {
+			kind = kindOfChain(strings.Split(strings.TrimSpace(chain), "'"), isCMethod)
+		}
+		if fields := strings.Fields(line); len(fields) == 2 && strings.ContainsAny(line[:1], "0123456789+-*") && !isCostOfCall {
+			cost, _ := strconv.ParseFloat(fields[1], 64)
+			counts[kind] += cost
+		}
+		isCostOfCall = strings.HasPrefix(line, "calls=")
+	}
+	return counts, nil
+}
+
+func cMethodFunctions(p *program.Program) map[string]bool {
+	functions := map[string]bool{"attr_reader": true, "attr_writer": true, "mrb_struct_ref": true, "mrb_struct_set_m": true}
+	for _, class := range p.Classes() {
+		for _, owner := range []*program.Class{class, class.Singleton()} {
+			for _, method := range owner.Methods {
+				functions[method.Function] = true
+			}
+		}
+	}
+	return functions
+}
+
+// kindOfChain takes a function and its callers.
+func kindOfChain(chain []string, isCMethod map[string]bool) profile.Kind {
+	chain = slices.DeleteFunc(chain, func(name string) bool { return name == "2" }) // callgrind's mark of recursion
+	loop := slices.Index(chain, "mrb_vm_exec")
+	if loop >= 0 {
+		chain = chain[:loop]
+	}
+	switch {
+	case slices.Contains(chain, "mrb_incremental_gc"), slices.Contains(chain, "mrb_full_gc"):
+		return profile.GC
+	case loop > 0 && isCMethod[chain[loop-1]]:
+		return profile.CMethods
+	}
+	return profile.Interpreter
+}
