@@ -17,7 +17,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/profile"
-	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
 )
 
 // appRounds gives each app's rounds for some tens of millions of instructions.
@@ -38,7 +38,7 @@ func Profiler(ctx context.Context) error {
 func checkProfiler(ctx context.Context, script string) error {
 	const longer, tolerance = 400, 0.05 // a sampler needs a longer run than callgrind
 	name := strings.TrimSuffix(filepath.Base(script), ".rb")
-	session, err := pipeline.OpenProgram(ctx, pipeline.SourcesOf(appDevices, script), verbose().Options, false)
+	session, err := pipeline.OpenProgram(ctx, pipeline.SourcesOf(appDevices, script), verbose(), false)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func countByKind(ctx context.Context, session *pipeline.Session, options pipelin
 		return nil, err
 	}
 
-	counts, isCMethod := profile.Shares{}, cMethodFunctions(model.Program)
+	counts, isCMethod := profile.Shares{}, cMethodFunctions(model)
 	kind, isCostOfCall := profile.Interpreter, false
 	for line := range strings.Lines(string(output)) {
 		if chain, ok := strings.CutPrefix(line, "fn="); ok {
@@ -100,13 +100,14 @@ func countByKind(ctx context.Context, session *pipeline.Session, options pipelin
 	return counts, nil
 }
 
-func cMethodFunctions(p *program.Program) map[string]bool {
+func cMethodFunctions(model *target.Model) map[string]bool {
 	functions := map[string]bool{"attr_reader": true, "attr_writer": true, "mrb_struct_ref": true, "mrb_struct_set_m": true}
-	for _, class := range p.Classes() {
-		for _, owner := range []*program.Class{class, class.Singleton()} {
-			for _, method := range owner.Methods {
-				functions[method.Function] = true
-			}
+	for _, class := range model.Program.Classes() {
+		for _, method := range class.Methods {
+			functions[method.Function] = true
+		}
+		for _, method := range class.Singleton().Methods {
+			functions[method.Function] = true
 		}
 	}
 	return functions

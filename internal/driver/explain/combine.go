@@ -20,6 +20,7 @@ func Combine(reports []*Report) *Report {
 	}
 	c.all.Manifest.Gem = strings.Join(names, ", ")
 	c.all.Manifest.Variant = reports[len(reports)-1].in.Manifest.Variant
+	c.all.Profile = reports[0].in.Profile
 	for _, r := range reports {
 		c.add(r.in)
 		if r.in.Stats != nil {
@@ -36,6 +37,7 @@ type combination struct {
 
 func (c *combination) add(in Input) {
 	c.all.C = append(c.all.C, in.C...)
+	c.all.Edited = append(c.all.Edited, in.Edited...)
 	for _, source := range in.Sources {
 		source.Name = c.path(in, source.Name)
 		c.all.Sources = append(c.all.Sources, source)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/profile"
 	"github.com/mrbaot/mrbaot/oracle"
 )
 
@@ -18,8 +19,10 @@ type Input struct {
 	Dir      string // what the manifest's file names are relative to
 	Sources  []oracle.File
 	Claims   []Claim
-	Join     *oracle.Join    // nil without a types file
-	Stats    *pipeline.Stats // nil if nothing was counted
+	Join     *oracle.Join     // nil without a types file
+	Stats    *pipeline.Stats  // nil if nothing was counted
+	Profile  *profile.Profile // nil if nothing was sampled
+	Edited   []string         // the sources that are newer than the manifest
 }
 
 // Report joins a manifest with the gem's source, the oracle's claims and the counts of a run.
@@ -31,6 +34,8 @@ type Report struct {
 	lines   map[position]*line
 	foreign []pipeline.ExitStats // taken in the gem's native copies of other libraries' methods
 	strays  int                  // counted places that fit no method of this build
+
+	timeElsewhere float64 // the share of the profile in which none of the source was running
 }
 
 type position struct {
@@ -42,11 +47,15 @@ type position struct {
 type method struct {
 	report.Method
 	index      int
+	lines      []*line
 	remarks    []remark
 	parameters []Claim // its own and those of its blocks
 	counts     pipeline.MethodStats
 	exits      []pipeline.ExitStats // those taken on its own lines, wherever they were inlined
 }
+
+// isWhollyBytecode reports whether no part of the method has native code.
+func (m *method) isWhollyBytecode() bool { return m.Status != report.Native }
 
 // New makes a Report.
 func New(in Input) *Report {
@@ -58,6 +67,9 @@ func New(in Input) *Report {
 	r.layOutSources()
 	if in.Stats != nil {
 		r.assignCounts(*in.Stats)
+	}
+	if in.Profile != nil {
+		r.assignTime(in.Profile)
 	}
 	for _, m := range r.methods {
 		m.remarks = r.remarksOn(m)
@@ -90,6 +102,9 @@ func (r *Report) notices() (all []string) {
 	} else if join != nil {
 		all = append(all, fmt.Sprintf("The types file covers %s.", join))
 	}
+	if len(r.in.Edited) > 0 {
+		all = append(all, "These files have changed since the build, so lines may be off: "+list(r.in.Edited)+". Run rake again.")
+	}
 	if r.strays > 0 {
 		all = append(all, "Some counts fit no method or line of this build, and are left out. Count again with the same source and flags.")
 	}
@@ -111,5 +126,9 @@ func (r *Report) explanations(shown func(*method, remark) bool) []report.Explana
 			occurs[remark.Reason] = occurs[remark.Reason] || shown(m, remark)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(report.Explanations), func(e report.Explanation) bool { return !occurs[e.Reason] })
+	all := slices.DeleteFunc(slices.Clone(report.Explanations), func(e report.Explanation) bool { return !occurs[e.Reason] })
+	for i := range all {
+		all[i].Help = adviceFor(all[i].Reason)
+	}
+	return all
 }

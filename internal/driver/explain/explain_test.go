@@ -12,6 +12,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/profile"
 	"github.com/mrbaot/mrbaot/oracle"
 	"github.com/mrbaot/mrbaot/oracle/sites"
 	"github.com/mrbaot/mrbaot/oracle/types"
@@ -131,10 +132,30 @@ func countedCart() Input {
 	return in
 }
 
+func timedCart() Input {
+	in := countedCart()
+	main := profile.Frame{Method: "<main>", File: "main.rb", Line: 1}
+	sample := func(cost int64, kind profile.Kind, cMethod string, stack ...profile.Frame) profile.Sample {
+		return profile.Sample{Kind: kind, CMethod: cMethod, Stack: append(stack, main), Count: cost, Cost: cost}
+	}
+	total := profile.Frame{Method: "Cart#total", File: "gem/cart.rb", Line: 4}
+	in.Profile = &profile.Profile{Samples: []profile.Sample{
+		sample(40, profile.Native, "", total),
+		sample(12, profile.Interpreter, "", total),
+		sample(8, profile.Interpreter, "", profile.Frame{Method: "Array#each"}, total),
+		sample(5, profile.CMethods, "Integer#%", total),
+		sample(15, profile.CMethods, "IO#write", profile.Frame{Method: "Cart#log", File: "/elsewhere/cart.rb", Line: 13}),
+		sample(10, profile.GC, "", profile.Frame{Method: "Cart#label"}),
+		sample(10, profile.Interpreter, ""),
+	}}
+	return in
+}
+
 func TestText(t *testing.T) {
-	golden(t, "testdata/plain.txt", New(cart()).Text(false))
+	golden(t, "testdata/plain.txt", New(cart()).Opening()+New(cart()).Text(false))
 	golden(t, "testdata/all.txt", New(cart()).Text(true))
-	golden(t, "testdata/counted.txt", New(countedCart()).Text(false))
+	golden(t, "testdata/counted.txt", New(countedCart()).Opening()+New(countedCart()).Text(false))
+	golden(t, "testdata/timed.txt", New(timedCart()).Opening())
 }
 
 func TestCountsOfAnotherSourceAreLeftOut(t *testing.T) {

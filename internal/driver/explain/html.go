@@ -8,6 +8,8 @@ import (
 	"html/template"
 	"strings"
 	"sync"
+
+	"github.com/mrbaot/mrbaot/internal/driver/profile"
 )
 
 var (
@@ -25,6 +27,7 @@ var parsedTemplate = sync.OnceValue(func() *template.Template {
 		"script":  func() template.JS { return template.JS(pageScript) },
 		"policy":  policy,
 		"grouped": grouped,
+		"percent": profile.Percent,
 		"times":   times,
 		"spans":   spans,
 	}).Parse(pageTemplate))

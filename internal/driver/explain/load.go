@@ -8,16 +8,31 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/profile"
 	"github.com/mrbaot/mrbaot/internal/front/gem"
 	"github.com/mrbaot/mrbaot/oracle"
 )
 
-// Load makes the Report on g, which options compiled to output.
-// File names are printed below dir. The statsFile may be empty.
-func Load(ctx context.Context, session *pipeline.Session, g *gem.Gem, options pipeline.Options, output *aotgen.Output, dir, statsFile string) (*Report, error) {
-	in := Input{Manifest: output.Manifest, C: output.C, Dir: dir}
-	if statsFile != "" {
-		stats, err := readStats(statsFile, output.Manifest)
+// Library is a compiled library.
+type Library struct {
+	Gem     *gem.Gem
+	Options pipeline.Options // that it was compiled with
+	*aotgen.Output
+	Edited []string // its Ruby files that have changed since
+}
+
+// Evidence is what runs have shown. Both parts are optional.
+type Evidence struct {
+	StatsFile string
+	Profile   *profile.Profile
+}
+
+// Load makes the Report on a library of a compiler's build. File names are printed below dir.
+func Load(ctx context.Context, compiler *pipeline.Compiler, library Library, dir string, evidence Evidence) (*Report, error) {
+	g := library.Gem
+	in := Input{Manifest: library.Manifest, C: library.C, Dir: dir, Profile: evidence.Profile, Edited: library.Edited}
+	if evidence.StatsFile != "" {
+		stats, err := readStats(evidence.StatsFile, library.Manifest)
 		if err != nil {
 			return nil, err
 		}
@@ -28,13 +43,13 @@ func Load(ctx context.Context, session *pipeline.Session, g *gem.Gem, options pi
 		if err != nil {
 			return nil, err
 		}
-		in.Sources = append(in.Sources, oracle.File{Name: session.SourceName(g, path), Text: text})
+		in.Sources = append(in.Sources, oracle.File{Name: compiler.Build.SourceName(g, path), Text: text})
 	}
 	// The report says how well outside types fit, and compiling has said so already.
-	messages := session.Compiler.Messages
-	session.Compiler.Messages = nil
-	table, err := session.Compiler.Types(ctx, g, options)
-	session.Compiler.Messages = messages
+	messages := compiler.Messages
+	compiler.Messages = nil
+	table, err := compiler.Types(ctx, g, library.Options)
+	compiler.Messages = messages
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,12 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/internal/base/ctext"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 )
 
@@ -15,10 +15,22 @@ type page struct {
 	Gem, Summary string
 	Notices      []string
 	HasCounts    bool
+	HasTime      bool
+	MostTime     float64 // that any line has
+	Start        string  // the title of the places
+	Places       []pagePlace
 	Methods      []pageMethod
 	Files        []pageFile
 	Reasons      []report.Explanation
 }
+
+type pagePlace struct {
+	ranked
+	link
+}
+
+// link names a line, and has its id if the page shows it.
+type link struct{ Place, Anchor string }
 
 type pageMethod struct {
 	report.Method
@@ -31,10 +43,12 @@ type pageMethod struct {
 	Allocating int // lines, here or inlined
 	Counts     pipeline.MethodStats
 	Taken      uint64
+	Time       float64
 }
 
 type pageFile struct {
 	Name  string
+	InC   string // as a comment in C spells it
 	Lines []pageLine
 }
 
@@ -48,6 +62,8 @@ type pageLine struct {
 	Cost    cost
 	Method  int // an index into Methods, unless Cost is empty
 	Taken   uint64
+	Time    float64
+	Timing  string
 	Remarks []pageRemark
 }
 
@@ -55,7 +71,11 @@ type pageRemark struct {
 	remark
 	Label  string
 	Cost   cost
+	Advice string
 	Within []string // the methods whose inlined copies it is about, if it is not about the line's own method
+	// For an exit in code that the line calls, these say where it is.
+	Callee string
+	link
 }
 
 // cost is a CSS class. It is empty for a line outside any method.
@@ -70,17 +90,22 @@ const (
 
 func (r *Report) page() page {
 	p := page{
-		Gem: r.in.Manifest.Gem, Summary: r.summary(), Notices: r.notices(), HasCounts: r.in.Stats != nil,
+		Gem: r.in.Manifest.Gem, Summary: r.summary(), Notices: r.notices(), HasCounts: r.in.Stats != nil, HasTime: r.in.Profile != nil,
 		Reasons: r.explanations(func(*method, remark) bool { return true }),
 	}
 	remarks := r.remarksByLine()
-	anchors, order := map[position]string{}, map[position]int{}
-	for i, f := range r.files {
-		shown := pageFile{Name: f.name}
+	order := map[position]int{}
+	ranking := r.rank()
+	p.Start = ranking.Title
+	for _, place := range ranking.Places {
+		p.Places = append(p.Places, pagePlace{place, r.linkTo(place.at)})
+	}
+	for _, f := range r.files {
+		shown := pageFile{Name: f.name, InC: ctext.InComment(f.name)}
 		for j, l := range f.lines {
 			at := position{f.name, j + 1}
-			anchors[at], order[at] = fmt.Sprintf("f%d-%d", i+1, at.line), len(order)
-			shown.Lines = append(shown.Lines, newPageLine(anchors[at], at.line, l, remarks[at]))
+			order[at], p.MostTime = len(order), max(p.MostTime, l.time.shares.Sum())
+			shown.Lines = append(shown.Lines, newPageLine(r.linkTo(at).Anchor, l, remarks[at]))
 		}
 		p.Files = append(p.Files, shown)
 	}
@@ -92,15 +117,24 @@ func (r *Report) page() page {
 		}
 		at := position{m.File, m.Line}
 		p.Methods = append(p.Methods, pageMethod{
-			Method: m.Method, Index: m.index, Anchor: anchors[at], Order: order[at],
-			Help: explanationOf(m.Reason).Help, Code: strings.Join(code, "\n\n"),
+			Method: m.Method, Index: m.index, Anchor: r.linkTo(at).Anchor, Order: order[at],
+			Help: adviceFor(m.Reason), Time: m.time().Sum(), Code: strings.Join(code, "\n\n"),
 			Exits: m.linesOf(costExit), Allocating: m.linesOf(costAllocates), Counts: m.counts, Taken: m.exitsTaken(),
 		})
 	}
 	return p
 }
 
-// remarksByLine gives each line the remarks of its own methods, then the costs that only its inlined copies have.
+func (r *Report) linkTo(at position) link {
+	to := link{Place: fmt.Sprintf("%s:%d", at.file, at.line)}
+	if r.lines[at] != nil {
+		to.Anchor = fmt.Sprintf("f%d-%d", 1+slices.IndexFunc(r.files, func(f *file) bool { return f.name == at.file }), at.line)
+	}
+	return to
+}
+
+// remarksByLine gives each line the remarks of its own methods, then the costs that only its inlined copies have,
+// and last the exits in the code that it calls.
 func (r *Report) remarksByLine() map[position][]pageRemark {
 	byLine := map[position][]pageRemark{}
 	add := func(m *method, remark remark, isInlined bool) {
@@ -134,27 +168,33 @@ func (r *Report) remarksByLine() map[position][]pageRemark {
 			}
 		}
 	}
+	for _, m := range r.methods {
+		if m.isWhollyBytecode() {
+			continue
+		}
+		for _, exit := range r.tracedExits(m) {
+			shown := newPageRemark(m, exit.remark)
+			shown.Callee, shown.link = exit.method, r.linkTo(exit.at)
+			byLine[exit.from] = append(byLine[exit.from], shown)
+		}
+	}
 	return byLine
 }
 
 func newPageRemark(m *method, remark remark) pageRemark {
-	shown := pageRemark{remark: remark, Label: remark.label(m), Cost: remark.cost()}
-	if remark.Kind == report.Allocates {
-		shown.Help = allocationHelp
-	} else if remark.Kind == report.Exits || remark.Taken > 0 {
-		shown.Help = cmp.Or(remark.Help, explanationOf(remark.Reason).Help)
-	}
-	return shown
+	return pageRemark{remark: remark, Label: remark.label(m), Cost: remark.cost(), Advice: remark.advice()}
 }
 
-func newPageLine(id string, number int, l *line, remarks []pageRemark) pageLine {
-	shown := pageLine{ID: id, Number: number, Text: visible(l.text), Remarks: remarks}
+func newPageLine(id string, l *line, remarks []pageRemark) pageLine {
+	shown := pageLine{ID: id, Number: l.number, Text: visible(l.text), Time: l.time.shares.Sum(), Timing: describeTime(l.time.shares), Remarks: remarks}
 	m := l.owner()
 	if m == nil {
 		return shown
 	}
 	for _, remark := range remarks {
-		shown.Taken += remark.Taken
+		if remark.isSlow() {
+			shown.Taken += remark.Taken
+		}
 	}
 	has := func(c cost) bool {
 		return slices.ContainsFunc(remarks, func(p pageRemark) bool { return p.Cost == c && p.Within == nil })
@@ -162,7 +202,7 @@ func newPageLine(id string, number int, l *line, remarks []pageRemark) pageLine 
 	switch shown.Method = m.index; {
 	case shown.Taken > 0:
 		shown.Cost = costExit
-	case m.Status != report.Native:
+	case m.isWhollyBytecode():
 		shown.Cost = costBytecode
 	case has(costExit):
 		shown.Cost = costExit

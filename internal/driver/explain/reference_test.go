@@ -80,7 +80,7 @@ func reasonTable(t *testing.T, reasons []report.Reason) string {
 		if e.Meaning == "" {
 			t.Errorf("report.Explanations lacks %s", reason)
 		}
-		table += tableRow(code(string(reason)), e.Meaning, cmp.Or(e.Help, "Nothing is needed."))
+		table += tableRow(code(string(reason)), e.Meaning, adviceFor(reason))
 	}
 	return table
 }

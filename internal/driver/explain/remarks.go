@@ -95,9 +95,10 @@ func (r *Report) inlinedFrom(m *method, remark remark) *method {
 	return nil
 }
 
-// isSlow tells the exits that cost time in a run that goes well from those that only an error reaches.
+// isSlow tells the exits that cost time in a run that goes well from those that only an error reaches, or nothing did.
 func (remark remark) isSlow() bool {
-	return remark.Taken > 0 || remark.Kind == report.Exits && remark.Reason != report.Raises
+	isExpected := remark.Kind == report.Exits && remark.Reason != report.Raises && !remark.Untaken
+	return !isHarmless(remark.Reason) && (remark.Taken > 0 || isExpected)
 }
 
 // label names a remark's kind. A method that stays bytecode has no exits, only ones that it would have had.

@@ -22,7 +22,7 @@ func Require(manifest report.Manifest, dir, name string) error {
 		return &diag.Error{
 			ID: "not_native", At: place(dir, method.File, method.Line),
 			Cause: name + " is required to be native, but stays bytecode" + because(method.Reason, method.Detail),
-			Fix:   explanationOf(method.Reason).Help,
+			Fix:   adviceFor(method.Reason),
 		}
 	}
 	fix := "write the name as explain prints it: A#b for an instance method, A.b for a singleton method"

@@ -16,6 +16,7 @@ type line struct {
 	text   string
 	within []*method // whose source holds the line, the innermost last
 	claims []Claim
+	time   timing
 }
 
 // owner is the method that a line is shown as part of, or nil.
@@ -66,7 +67,8 @@ func (r *Report) layOutSources() {
 			continue
 		}
 		f := files[m.File]
-		for _, l := range f.lines[m.Line-1 : f.endOfMethod(m.Line, lastClaim[m])] {
+		m.lines = f.lines[m.Line-1 : f.endOfMethod(m.Line, lastClaim[m])]
+		for _, l := range m.lines {
 			l.within = append(l.within, m)
 		}
 	}

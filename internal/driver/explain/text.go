@@ -25,6 +25,9 @@ func (r *Report) Text(all bool) string {
 		if r.in.Stats != nil && (m.Status == report.Native || m.counts.Ran() || len(m.exits) > 0) {
 			fmt.Fprintf(&text, "    counted: %s\n", m.describeCounts())
 		}
+		if time := describeTime(m.time()); time != "" {
+			fmt.Fprintf(&text, "    sampled: %s\n", time)
+		}
 		helped := []string{""}
 		for _, remark := range m.remarks {
 			if !shown(m, remark) {
@@ -32,7 +35,7 @@ func (r *Report) Text(all bool) string {
 			}
 			allocates = allocates || remark.Kind == report.Allocates
 			fmt.Fprintf(&text, "    %s\n", r.describeRemark(m, remark))
-			if !slices.Contains(helped, remark.Help) {
+			if !remark.Untaken && !slices.Contains(helped, remark.Help) {
 				fmt.Fprintf(&text, "        help: %s\n", remark.Help)
 				helped = append(helped, remark.Help)
 			}
@@ -49,7 +52,7 @@ func (r *Report) Text(all bool) string {
 		fmt.Fprintf(&legend, "[%s] %s\n", e.Reason, strings.TrimSpace(e.Meaning+" "+e.Help))
 	}
 	if allocates {
-		fmt.Fprintf(&legend, "allocates: The line may make an object. %s\n", allocationHelp)
+		fmt.Fprintf(&legend, "allocates: The line may make an object. %s\n", adviceAllocation)
 	}
 	if legend.Len() > 0 {
 		text.WriteString("\n" + legend.String())

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
+	"github.com/mrbaot/mrbaot/aotgen/intrinsics"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/guards"
 )
-
-const allocationHelp = "Make it once, outside the loop. An object that is neither stored, returned nor passed to the VM is often never made."
 
 // operations puts the names of SSA operations into Ruby's terms. One that is missing is shown as it is.
 var operations = func() map[string]string {
@@ -38,6 +38,22 @@ var operations = func() map[string]string {
 	})
 	return words
 }()
+
+var nativeCoreMethods = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for _, p := range guards.Primitives {
+		for _, name := range p.Names {
+			names[primitiveName(p, name)] = true
+		}
+	}
+	for _, name := range intrinsics.Names() {
+		names[name] = true
+	}
+	return names
+})
+
+// isNativeCoreMethod reports whether native code has its own form of a C method.
+func isNativeCoreMethod(name string) bool { return nativeCoreMethods()[name] }
 
 func primitiveName(p *guards.Primitive, name string) string {
 	if p.Module != "" {
@@ -72,24 +88,6 @@ func explanationOf(reason report.Reason) report.Explanation {
 		return report.Explanations[i]
 	}
 	return report.Explanation{}
-}
-
-// help says what would remove an exit, where its detail tells more than its reason.
-func (r *Report) help(note report.Note) string {
-	subject, circumstance, _ := strings.Cut(note.Detail, ", ")
-	switch callee := r.current(subject); {
-	case note.Reason != report.CallsVM:
-		return ""
-	case circumstance == "on a receiver of unknown class":
-		return "Give the receiver a class, in RBS or with `mrbaot types --observe`."
-	case circumstance == "for interpolation":
-		return "Give the interpolated value a class, in RBS or with `mrbaot types --observe`."
-	case callee != nil && callee.Status != report.Native:
-		return fmt.Sprintf("%s stays bytecode [%s]; start there.", callee.Name, callee.Reason)
-	case callee == nil && circumstance == "" && strings.ContainsAny(subject, "#."):
-		return "This call has no native form. Give its arguments classes, if it has any, or move it out of the loop."
-	}
-	return ""
 }
 
 func because(reason report.Reason, detail string) (text string) {

@@ -40,7 +40,7 @@ func (s *Session) Generate(ctx context.Context, g *gem.Gem, options Options) (*a
 	if err != nil {
 		return nil, err
 	}
-	return readGenerated(dir, g)
+	return ReadGenerated(dir, g)
 }
 
 func (s *Session) generatedKey(g *gem.Gem, options Options) (cache.Key, error) {

@@ -45,7 +45,7 @@ func (c *Compiler) Objects(ctx context.Context, names []string, overBudget map[s
 			if err != nil {
 				return err
 			}
-			source, err := store.File(ctx, target.KindGenerated, sourceName(g), output.C)
+			source, err := store.File(ctx, target.KindGenerated, GeneratedName(g), output.C)
 			if err != nil {
 				return err
 			}

@@ -18,7 +18,8 @@ import (
 
 const manifestName = "manifest.json"
 
-func sourceName(g *gem.Gem) string { return g.Identifier() + ".aot.c" }
+// GeneratedName names the file of a library's generated C.
+func GeneratedName(g *gem.Gem) string { return g.Identifier() + ".aot.c" }
 
 // JSON is how mrbaot writes a document: indented, and with < and & as they are.
 func JSON[T any](document T) ([]byte, error) {
@@ -82,18 +83,19 @@ func writeGenerated(dir string, g *gem.Gem, output *aotgen.Output) error {
 		err = Write(filepath.Join(dir, manifestName), manifest)
 	}
 	if err == nil {
-		err = Write(filepath.Join(dir, sourceName(g)), output.C)
+		err = Write(filepath.Join(dir, GeneratedName(g)), output.C)
 	}
 	return err
 }
 
-func readGenerated(dir string, g *gem.Gem) (*aotgen.Output, error) {
+// ReadGenerated reads a library's C and manifest from where WriteOutput has put them.
+func ReadGenerated(dir string, g *gem.Gem) (*aotgen.Output, error) {
 	manifest, err := os.ReadFile(filepath.Join(dir, manifestName))
 	if err != nil {
 		return nil, err
 	}
 	var output aotgen.Output
-	if output.C, err = os.ReadFile(filepath.Join(dir, sourceName(g))); err != nil {
+	if output.C, err = os.ReadFile(filepath.Join(dir, GeneratedName(g))); err != nil {
 		return nil, err
 	}
 	return &output, json.Unmarshal(manifest, &output.Manifest)

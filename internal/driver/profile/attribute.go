@@ -81,6 +81,8 @@ func (a *attributor) sampleOf(raw rawSample) Sample {
 	switch {
 	case len(frames) > 0 && a.isCMethod(frames[0]) && runner != nativeCode && hasEnteredMethod(callees):
 		sample.Kind, sample.CMethod = CMethods, frames[0].Method
+	case (runner == nativeCode || runner == nativeHelper) && len(callees) > 0 && a.ruby.cMethods[callees[0].name] != "":
+		sample.Kind, sample.CMethod = CMethods, a.ruby.cMethods[callees[0].name] // a core method needs no frame of its own
 	case runner == nativeCode, runner == nativeHelper, runner != vmLoop && isInNativeFrame:
 		sample.Kind = Native
 	}
@@ -93,7 +95,7 @@ func (a *attributor) sampleOf(raw rawSample) Sample {
 	if sample.Kind != Interpreter {
 		sample.Stack = overlay(sample.Stack, a.nativeStack(raw.addresses))
 	}
-	if slices.Contains(callees, collector) {
+	if slices.ContainsFunc(callees, func(f *function) bool { return f.role == collector }) {
 		sample.Kind = GC
 	}
 	return sample
@@ -101,23 +103,23 @@ func (a *attributor) sampleOf(raw rawSample) Sample {
 
 // splitAtRunner finds the innermost function that runs Ruby, and those that it has called, the outermost first.
 // The runner is library if the stack does not reach one.
-func (a *attributor) splitAtRunner(addresses []uint64) (runner role, callees []role) {
+func (a *attributor) splitAtRunner(addresses []uint64) (runner role, callees []*function) {
 	for _, address := range addresses {
-		role := a.image.functionAt(address).role
-		if role == vmLoop || role == nativeCode || role == nativeHelper {
-			runner = role
+		f := a.image.functionAt(address)
+		if f.role == vmLoop || f.role == nativeCode || f.role == nativeHelper {
+			runner = f.role
 			break
 		}
-		callees = append(callees, role)
+		callees = append(callees, f)
 	}
 	slices.Reverse(callees)
 	return runner, callees
 }
 
 // hasEnteredMethod tells a C method's own work from the interpreter's, which pushes and pops the method's frame.
-func hasEnteredMethod(callees []role) bool {
-	first := slices.IndexFunc(callees, func(r role) bool { return r != vmPart })
-	return first >= 0 && callees[first] != vmHelper
+func hasEnteredMethod(callees []*function) bool {
+	first := slices.IndexFunc(callees, func(f *function) bool { return f.role != vmPart })
+	return first >= 0 && callees[first].role != vmHelper
 }
 
 // isRuntimes reports whether a frame is one that no backtrace would show, such as that of a hook.

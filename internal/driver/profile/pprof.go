@@ -18,6 +18,8 @@ const (
 	cMethodLabel = "c_method"
 )
 
+const bytecodeComment = "variant bytecode"
+
 // leaves gives the frames that lie above a sample's Ruby.
 func (s Sample) leaves() (frames []Frame) {
 	if s.Kind == GC {
@@ -36,6 +38,9 @@ func (p *Profile) Pprof() ([]byte, error) {
 	out := &pprof.Profile{
 		SampleType: []*pprof.ValueType{{Type: "samples", Unit: "count"}, cost},
 		PeriodType: cost, Period: p.Period, Mapping: []*pprof.Mapping{mapping},
+	}
+	if p.IsOfBytecode {
+		out.Comments = []string{bytecodeComment}
 	}
 	functions, locations := map[Frame]*pprof.Function{}, map[Frame]*pprof.Location{}
 	locate := func(frame Frame) *pprof.Location {
@@ -94,7 +99,7 @@ func parse(data []byte) (*Profile, error) {
 	if len(in.SampleType) != 2 {
 		return nil, errForeign
 	}
-	p := &Profile{Unit: Unit(in.SampleType[1].Unit), Period: in.Period}
+	p := &Profile{Unit: Unit(in.SampleType[1].Unit), Period: in.Period, IsOfBytecode: slices.Contains(in.Comments, bytecodeComment)}
 	for _, sample := range in.Sample {
 		label := func(name string) string { return append(sample.Label[name], "")[0] }
 		s := Sample{Kind: Kind(label(kindLabel)), CMethod: label(cMethodLabel), Count: sample.Value[0], Cost: sample.Value[1]}

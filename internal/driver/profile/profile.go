@@ -23,6 +23,8 @@ type Profile struct {
 	Unit    Unit
 	Period  int64 // in Unit
 	Samples []Sample
+	// IsOfBytecode says that nothing was compiled.
+	IsOfBytecode bool
 }
 
 // Unit is what time is measured in.
@@ -145,7 +147,7 @@ func Run(ctx context.Context, session *pipeline.Session, options pipeline.BuildO
 		return nil, status, err
 	}
 	samples := attributor.attribute(readRecording(recorded, attributor.image.wordSize), chosen.period)
-	return &Profile{Unit: chosen.unit, Period: chosen.period, Samples: samples}, status, nil
+	return &Profile{Unit: chosen.unit, Period: chosen.period, Samples: samples, IsOfBytecode: len(built.Manifests) == 0}, status, nil
 }
 
 func addSampler(ctx context.Context, session *pipeline.Session, chosen timer, program *target.Program) error {

@@ -19,7 +19,7 @@ import (
 	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 )
 
-const planted = "testdata/planted.rb"
+const planted, plantedMain = "testdata/planted.rb", "testdata/main.rb"
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -28,9 +28,9 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func open(t *testing.T, script string, options target.Options) *pipeline.Session {
+func open(t *testing.T, gem, script string, options target.Options) *pipeline.Session {
 	t.Helper()
-	session, err := pipeline.OpenProgram(t.Context(), pipeline.SourcesOf("", script), options, false)
+	session, err := pipeline.OpenProgram(t.Context(), pipeline.SourcesOf(gem, script), options, false)
 	check(t, err)
 	return session
 }
@@ -38,11 +38,11 @@ func open(t *testing.T, script string, options target.Options) *pipeline.Session
 // profilePlanted also checks that the script prints what it does without the sampler.
 func profilePlanted(t *testing.T, options target.Options, variant aotgen.Variant, arguments string) *Profile {
 	t.Helper()
-	session := open(t, planted, options)
+	session := open(t, planted, plantedMain, options)
 	var build pipeline.BuildOptions
 	build.Variant, build.CFlags = variant, []string{"-g"}
 	var plain, sampled bytes.Buffer
-	in := pipeline.Invocation{Script: planted, Arguments: strings.Fields(arguments), Stdout: &plain, Stderr: &plain}
+	in := pipeline.Invocation{Script: plantedMain, Arguments: strings.Fields(arguments), Stdout: &plain, Stderr: &plain}
 	_, err := session.Run(t.Context(), build, in)
 	check(t, err)
 	in.Stdout, in.Stderr = &sampled, &sampled
@@ -80,16 +80,16 @@ func checkPlanted(t *testing.T, p *Profile, runner Kind) {
 
 func TestOnTheHost(t *testing.T) {
 	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
-		checkPlanted(t, profilePlanted(t, tree.Options(), aotgen.Bytecode, "1500 1200 1200"), Interpreter)
-		checkPlanted(t, profilePlanted(t, tree.Options(), aotgen.AOT, "1500 30000 1200"), Native)
+		checkPlanted(t, profilePlanted(t, tree.Options(), aotgen.Bytecode, "1000 1500 1500"), Interpreter)
+		checkPlanted(t, profilePlanted(t, tree.Options(), aotgen.AOT, "1000 30000 1500"), Native)
 	})
 }
 
 func TestOnTheBoard(t *testing.T) {
 	options := testvm.Default.Options()
 	options.Target = "pico2_w"
-	checkPlanted(t, profilePlanted(t, options, aotgen.Bytecode, "15 400 100"), Interpreter)
-	checkPlanted(t, profilePlanted(t, options, aotgen.AOT, "15 2000 100"), Native)
+	checkPlanted(t, profilePlanted(t, options, aotgen.Bytecode, "15 400 150"), Interpreter)
+	checkPlanted(t, profilePlanted(t, options, aotgen.AOT, "15 8000 150"), Native)
 }
 
 // interrupter cancels when the script first prints.
@@ -114,7 +114,7 @@ end`, "")
 	var build pipeline.BuildOptions
 	build.Variant = aotgen.Bytecode
 	in := pipeline.Invocation{Script: script, Stdout: io.Discard, Stderr: interrupter{cancel}}
-	p, status, err := Run(ctx, open(t, script, testvm.Default.Options()), build, in)
+	p, status, err := Run(ctx, open(t, "", script, testvm.Default.Options()), build, in)
 	check(t, err)
 	if status != 130 || p.Summarize().Methods[0].Name != "Object#dive" {
 		t.Errorf("status %d, with\n%s", status, p.Text(true))
@@ -123,7 +123,7 @@ end`, "")
 
 func TestPprofKeepsEverything(t *testing.T) {
 	stack := []Frame{{"A#b", "a.rb", 3}, {"<main>", "main.rb", 1}}
-	want := &Profile{Unit: Instructions, Period: 10, Samples: []Sample{
+	want := &Profile{Unit: Instructions, Period: 10, IsOfBytecode: true, Samples: []Sample{
 		{Kind: Native, Stack: stack, Count: 2, Cost: 20},
 		{Kind: GC, Stack: stack, CMethod: "String#*", Count: 1, Cost: 10},
 		{Kind: CMethods, Stack: stack[1:], CMethod: "Kernel#puts", Count: 1, Cost: 30},

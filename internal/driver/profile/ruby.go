@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -8,13 +9,15 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/base/ctext"
 	"github.com/mrbaot/mrbaot/internal/driver/target"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
 // rubyIndex knows a program's Ruby by the names that generated C has for it.
 type rubyIndex struct {
-	functions map[string]Frame // the definition that each generated function is of
-	compiled  map[string]bool  // the methods that have functions
+	functions map[string]Frame  // the definition that each generated function is of
+	compiled  map[string]bool   // the methods that have functions
+	cMethods  map[string]string // by the name of their C function
 	lines     map[place][]Frame
 }
 
@@ -25,7 +28,7 @@ type place struct {
 }
 
 func newRubyIndex(build *target.Build, model *target.Model, manifests []report.Manifest) *rubyIndex {
-	r := &rubyIndex{functions: map[string]Frame{}, compiled: map[string]bool{}, lines: map[place][]Frame{}}
+	r := &rubyIndex{functions: map[string]Frame{}, compiled: map[string]bool{}, cMethods: map[string]string{}, lines: map[place][]Frame{}}
 	for _, g := range build.Libraries {
 		paths := map[string]string{}
 		for _, file := range g.RubyFiles {
@@ -40,7 +43,20 @@ func newRubyIndex(build *target.Build, model *target.Model, manifests []report.M
 			}
 		}
 	}
+	for _, class := range model.Program.Classes() {
+		r.addCMethods(class)
+		r.addCMethods(class.Singleton())
+	}
 	return r
+}
+
+func (r *rubyIndex) addCMethods(class *program.Class) {
+	for _, name := range slices.Sorted(maps.Keys(class.Methods)) {
+		if method := class.Methods[name]; method.Kind == program.CFunction && r.cMethods[method.Function] == "" {
+			r.cMethods[method.Function] = method.FullName()
+		}
+	}
+	delete(r.cMethods, "")
 }
 
 func (r *rubyIndex) addLines(model *target.Model, body *rite.Irep, paths map[string]string) {

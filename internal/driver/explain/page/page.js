@@ -33,6 +33,28 @@ function filterBy(text) {
     const haystack = [...row.cells].slice(0, 3).map((cell) => cell.textContent).join(" ").toLowerCase();
     row.hidden = !words.every((word) => haystack.includes(word));
   }
+  if (!tabStop || tabStop.hidden) moveTabStop(shownRows()[0]);
+}
+
+const shownRows = () => [...tableBody.rows].filter((row) => !row.hidden);
+
+// The whole table is one stop for the Tab key, and the arrow keys move within it.
+let tabStop;
+
+function moveTabStop(row) {
+  if (!row || row.hidden) return;
+  if (tabStop) tabStop.querySelector("a").tabIndex = -1;
+  tabStop = row;
+  row.querySelector("a").tabIndex = 0;
+}
+
+function stepRow(from, by) {
+  const shown = shownRows();
+  const row = shown[shown.indexOf(from) + by];
+  if (!row) return;
+  chooseRow(row);
+  remember(chosenLine);
+  row.querySelector("a").focus();
 }
 
 // The C pane.
@@ -58,10 +80,10 @@ function showC(method) {
 }
 
 function markC(file, number) {
-  // The C's comments have the base name, in ASCII.
-  const at = file.split("/").pop().replace(/[^ -~]|\\/gu, "_") + ":" + number;
+  // The C's comments name a file within its gem, and the page may have the gem's directory before that.
+  const at = `/${file}:${number}`;
   for (const span of matches) span.classList.remove("match");
-  matches = [...cPane.children].filter((span) => span.dataset.at === at);
+  matches = [...cPane.children].filter((span) => span.dataset.at && at.endsWith("/" + span.dataset.at));
   for (const span of matches) span.classList.add("match");
   byId("next").hidden = matches.length < 2;
   if (matches.length > 0) showMatch(0);
@@ -85,6 +107,7 @@ function choose(line, method = line.dataset.method) {
   chosenRow = byId("m" + method);
   chosenLine.setAttribute("aria-current", "true");
   chosenRow?.setAttribute("aria-current", "true");
+  moveTabStop(chosenRow);
 
   const name = chosenRow?.cells[0].textContent ?? "Outside any method, so run by the VM";
   byId("chosen").textContent = `${name}, line ${line.dataset.line}`;
@@ -96,7 +119,7 @@ function choose(line, method = line.dataset.method) {
 
 // The address names the line, so that it can be sent to someone.
 function remember(line) {
-  history.replaceState(null, "", "#" + line.id);
+  if (line) history.replaceState(null, "", "#" + line.id);
 }
 
 // scrollIntoView allows for chunks that are not laid out yet. On a narrow window it would also move the page.
@@ -111,6 +134,7 @@ function step(by) {
   const line = lines[lines.indexOf(chosenLine) + by];
   if (!line) return;
   choose(line);
+  remember(line);
   scrollToLine(line, "nearest");
 }
 
@@ -137,7 +161,7 @@ tableBody.addEventListener("click", (event) => {
   if (!row || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   chooseRow(row);
-  if (chosenLine) remember(chosenLine);
+  remember(chosenLine);
   source.focus({ preventScroll: true });
 });
 source.addEventListener("click", (event) => {
@@ -146,11 +170,17 @@ source.addEventListener("click", (event) => {
   choose(line);
   remember(line);
 });
-source.addEventListener("keydown", (event) => {
-  const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-  if (!by) return;
-  event.preventDefault();
-  step(by);
-});
+function onArrowKeys(element, move) {
+  element.addEventListener("keydown", (event) => {
+    const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    if (!by) return;
+    event.preventDefault();
+    move(by, event.target);
+  });
+}
+onArrowKeys(source, step);
+onArrowKeys(tableBody, (by, target) => stepRow(target.closest("tr"), by));
+// After Back, the browser puts the filter's text back without an input event, and perhaps only after this one.
+addEventListener("pageshow", () => setTimeout(() => filterBy(byId("filter").value)));
 addEventListener("hashchange", followAddress);
 if (!followAddress() && rows.length > 0) chooseRow(rows[0]);

@@ -1,4 +1,4 @@
-# Each method spends its time in a way of its own. ARGV[0] is the number of rounds.
+# Each method spends its time in a way of its own.
 module Planted
   Pair = Struct.new(:left, :right)
 
@@ -10,6 +10,7 @@ module Planted
     sum = i = 0
     while i < count
       sum = mix(sum, i) * 17 % 65_519 + sum % 7 + sum % 11 + sum % 13 + sum % 17 + sum % 19 + sum % 23
+      sum = sum * 29 % 65_497 * 37 % 65_479 * 41 % 65_449
       i += 1
     end
     sum
@@ -23,13 +24,3 @@ module Planted
     GC.start
   end
 end
-
-rounds, steps, bytes = ARGV.map(&:to_i)
-text = "profile " * bytes
-kept = Array.new(300) { |i| Planted::Pair.new(i, i.to_s) }
-sum = 0
-rounds.times do
-  sum += Planted.compute(steps) + Planted.in_c(text)
-  Planted.collect
-end
-puts sum + kept.size

@@ -1,0 +1,109 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+)
+
+// callSites gives the lines of m from which a place is reached: the place itself, or the calls that inline its method.
+// It gives m's first line if the manifest does not tell.
+func (r *Report) callSites(m *method, at position) []position {
+	var sites []position
+	for open, seen := []position{at}, map[position]bool{at: true}; len(open) > 0; open = open[1:] {
+		if l := r.lines[open[0]]; l != nil && slices.Contains(l.within, m) {
+			sites = append(sites, open[0])
+			continue
+		}
+		for _, note := range m.Notes {
+			call := position{note.File, note.Line}
+			if note.Kind == report.Inlined && !seen[call] && r.mayHold(note.Detail, open[0]) {
+				open, seen[call] = append(open, call), true
+			}
+		}
+	}
+	if sites == nil {
+		return []position{{m.File, m.Line}}
+	}
+	return sites
+}
+
+// mayHold reports whether a place may be in the named method. Of another library's source, only counts tell.
+func (r *Report) mayHold(name string, at position) bool {
+	if r.lines[at] != nil {
+		return r.definitionAt(name, at) != nil
+	}
+	return slices.ContainsFunc(r.foreign, func(exit pipeline.ExitStats) bool {
+		return exit.Method == name && position{exit.File, exit.Line} == at
+	})
+}
+
+// tracedExit is an exit in other code, as seen from a line that leads to it.
+type tracedExit struct {
+	remark
+	from   position
+	method string // whose line the exit is on; empty if that is not known
+}
+
+// tracedExits lists the slow exits of the code that m inlines, and of other libraries' methods that it calls natively.
+func (r *Report) tracedExits(m *method) (all []tracedExit) {
+	add := func(exit remark, method string, sites []position) {
+		for _, from := range sites {
+			isSame := func(other tracedExit) bool {
+				return other.from == from && other.at == exit.at && other.Reason == exit.Reason && other.Detail == exit.Detail
+			}
+			if exit.isSlow() && !slices.ContainsFunc(all, isSame) {
+				all = append(all, tracedExit{exit, from, method})
+			}
+		}
+	}
+	// Counts go to the method whose line an exit is on.
+	for _, note := range m.Notes {
+		if callee := r.current(note.Detail); note.Kind == report.Inlined && callee != nil && callee != m {
+			for _, exit := range callee.remarks {
+				if exit.Taken > 0 {
+					add(exit, callee.Name, r.callSites(m, exit.at))
+				}
+			}
+		}
+	}
+	for _, counted := range r.foreign {
+		add(r.remarkOfCounted(counted), counted.Method, r.callsOf(m, counted.Method))
+	}
+	for _, exit := range m.remarks {
+		if callee := r.inlinedFrom(m, exit); callee != nil && r.in.Stats == nil {
+			add(exit, callee.Name, r.callSites(m, exit.at))
+		} else if r.lines[exit.at] == nil && r.in.Stats == nil {
+			add(exit, "", r.callSites(m, exit.at))
+		}
+	}
+	return all
+}
+
+func (r *Report) remarkOfCounted(exit pipeline.ExitStats) remark {
+	note := report.Note{File: exit.File, Line: exit.Line, Kind: kindOfExit(exit.Reason), Reason: exit.Reason, Detail: exit.Detail}
+	return remark{at: position{exit.File, exit.Line}, Kind: note.Kind, Reason: note.Reason, Detail: plain(note), Help: r.help(note), Taken: exit.Count}
+}
+
+// callsOf gives the lines of m that inline the named method, or that spell its name if m calls its C function.
+func (r *Report) callsOf(m *method, name string) (sites []position) {
+	for _, note := range m.Notes {
+		if note.Kind == report.Inlined && note.Detail == name {
+			sites = append(sites, r.callSites(m, position{note.File, note.Line})...)
+		}
+	}
+	if sites != nil || !slices.Contains(m.Calls, name) {
+		return sites
+	}
+	for _, l := range m.lines {
+		if strings.Contains(l.text, bareName(name)) {
+			sites = append(sites, position{m.File, l.number})
+		}
+	}
+	if sites == nil {
+		return []position{{m.File, m.Line}}
+	}
+	return sites
+}

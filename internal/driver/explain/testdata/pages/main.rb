@@ -1,0 +1,3 @@
+values = Array.new(40) { |i| i }
+values << 0.5
+100_000.times { Left.total(values) }

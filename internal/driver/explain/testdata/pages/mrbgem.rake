@@ -1,0 +1,4 @@
+MRuby::Gem::Specification.new("pages") do |spec|
+  spec.license = "MIT"
+  spec.author = "test"
+end
