@@ -22,6 +22,10 @@ mrbaot_load_script(mrb_state *mrb, const uint8_t *bytecode, aot_script_entry *en
   if (!top) return mrb_load_irep(mrb, bytecode); /* to fail as that does */
   mrb_value result = mrb_top_run(mrb, entry(mrb, top), mrb_top_self(mrb), 0);
 
+#ifdef MRBAOT_INSPECTS_METHODS
+  /* Without the hooks, a native method would show the arity and parameters of a C function. */
+  if (!mrbaot_findings.counter_works) return result;
+#endif
   int arena = mrb_gc_arena_save(mrb);
   mrb_gc_protect(mrb, result);
   mrbaot_catch_up(mrb);

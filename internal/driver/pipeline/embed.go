@@ -16,6 +16,7 @@ import (
 	"github.com/mrbaot/mrbaot/internal/base/ctext"
 	"github.com/mrbaot/mrbaot/internal/driver/target"
 	"github.com/mrbaot/mrbaot/internal/front/gem"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
 //go:embed loaders
@@ -50,6 +51,7 @@ type embedding struct {
 	Implied            []string // macros to define
 	OpenCore           string
 	CoreGems           []string
+	InspectsMethods    bool
 }
 
 var (
@@ -91,12 +93,22 @@ func (s *Session) Embed(ctx context.Context, options BuildOptions, name string) 
 	if err := e.describeHeaders(&s.Build); err != nil {
 		return nil, err
 	}
+	model, err := s.Compiler.program(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e.InspectsMethods = inspectsMethods(model.Script().Code)
 	for _, g := range s.Libraries {
 		if g.Bundled && len(g.CFiles) > 0 && coreExtension.MatchString(g.Name) {
 			e.CoreGems = append(e.CoreGems, "mrb_"+g.Identifier()+"_gem_init")
 		}
 	}
 	return fillLoader("embed.c.tmpl", e)
+}
+
+// inspectsMethods reports whether code may ask a Method object about its Ruby, which only the hooks can show it.
+func inspectsMethods(code *rite.Irep) bool {
+	return code.Mentions("method", "instance_method", "singleton_method") && code.Mentions("arity", "parameters", "source_location")
 }
 
 func (e *embedding) describeHeaders(build *target.Build) error {
