@@ -29,8 +29,12 @@ func (p *Program) Reached(from *Library) map[*Method]bool {
 			r.use(c)
 		}
 	}
+	// A host program may make any instance of a script's, and call any of its methods.
 	if from.IsScript {
-		r.mention("new") // a host program may make instances that no Ruby asks for
+		r.mention("new")
+		for _, m := range p.Defined(from) {
+			r.add(m)
+		}
 	}
 	for _, scope := range p.Scopes(from) {
 		callsSelf := scope.Body.Has(rite.SSend, rite.SSendB) || scope.Body.Captures()
