@@ -79,7 +79,8 @@ mrbaot_find_originals(aot_state *S)
   if (builtins == 0) return;
 
   size_t size = S->gem->n_deps * sizeof(mrb_func_t);
-  mrb_value bytes = mrbaot_hidden(mrb_str_new_capa(S->mrb, size + sizeof(struct RString))); /* too long to be embedded */
+  mrb_value bytes =
+      mrbaot_hidden(mrb_str_new_capa(S->mrb, size + sizeof(struct RString))); /* too long to be embedded */
   mrbaot_keep(S, mrb_ptr(bytes));
   S->facts.originals = (mrb_func_t *)memset(RSTRING_PTR(bytes), 0, size);
 

@@ -74,7 +74,8 @@ mrbaot_test_witnesses(mrb_state *mrb, struct RClass *m, struct RClass *included,
   plant_for_test(mrb, NO_NAME);
   mrb_include_module(mrb, m, included);
   int shows_includes = was_cleared(mrb);
-  cache_findings.shows_changes = shows_definitions && shows_includes && (cache_findings.shows_removals || counts_removals);
+  cache_findings.shows_changes =
+      shows_definitions && shows_includes && (cache_findings.shows_removals || counts_removals);
 }
 
 /* ---- the list ---- */
