@@ -15,10 +15,18 @@ import (
 
 // describe fills in the row of a method that was lifted. The functions are those that were emitted for it.
 func describe(row *report.Method, m lift.Method, functions []*ssa.Func) {
-	row.Reason, row.Detail, row.Gain = m.Reason, meaning(m.Reason), math.Round(m.Gain)
-	if m.Start != nil {
+	switch {
+	case m.IsScope():
 		row.Status = report.Native
+	case row.Reason == report.Waits:
+	case m.Reason == "":
+		row.Status, row.Gain = report.Native, math.Round(m.Gain)
+	case m.Reason == report.Unsettled:
+		row.Reason, row.Detail = m.Reason, fmt.Sprintf("At line %d, %s.", m.Cause.Line, m.Cause.Detail)
+	default:
+		row.Reason, row.Detail, row.Gain = m.Reason, meaning(m.Reason), math.Round(m.Gain)
 	}
+	row.Regions = regions(m.Starts)
 	for _, f := range functions {
 		row.Size += f.Size()
 		row.C = append(row.C, f.Name)
@@ -38,9 +46,26 @@ func describe(row *report.Method, m lift.Method, functions []*ssa.Func) {
 	isCall := func(n report.Note) bool {
 		return n.Kind == report.Exits && n.Reason != report.Raises && n.Reason != report.Returns
 	}
-	if i := slices.IndexFunc(row.Notes, isCall); i >= 0 && m.Reason == report.Unprofitable {
+	if i := slices.IndexFunc(row.Notes, isCall); i >= 0 && row.Reason == report.Unprofitable {
 		row.Detail = fmt.Sprintf("Line %d needs the VM (%s), and the rest gains too little.", row.Notes[i].Line, row.Notes[i].Detail)
 	}
+}
+
+// regions lists the lines at which native code starts, other than by a call of the method.
+func regions(starts []*ssa.Func) (all []report.Region) {
+	for _, f := range starts {
+		isBlock := f.Body != f.Method.Body
+		if isBlock || f.Ways.HooksStart {
+			all = append(all, report.Region{Line: f.Body.Insns[0].Line, IsBlock: isBlock})
+		}
+		for _, resume := range f.Resumes {
+			if f.Ways.RunsShadow && len(resume.Paused) == 0 && len(resume.Hooks) > 0 {
+				all = append(all, report.Region{Line: resume.Hooks[0].Insn.Line})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b report.Region) int { return a.Line - b.Line })
+	return slices.Compact(all)
 }
 
 var unboxedClasses = map[guards.Rep]string{guards.Int: "Integer", guards.Float: "Float", guards.Char: "a character"}

@@ -25,23 +25,29 @@ func Generate(o Options) (*Output, error) {
 	methods = o.selected(methods)
 	rows, avoided := rule(o, methods)
 	avoidOthers(o, avoided)
-	candidates := slices.DeleteFunc(slices.Clone(methods), func(m *program.Method) bool { return rows[m].Reason != "" })
+	waits := map[*program.Method]bool{}
+	var candidates []*program.Method
+	for _, m := range methods {
+		waits[m] = rows[m].Reason == report.Waits
+		if rows[m].Reason == "" || (waits[m] && m.Current()) {
+			candidates = append(candidates, m)
+		}
+	}
+	if o.Variant != Bytecode && o.VM.Unrecognised() == "" && o.Only == nil {
+		candidates = append(candidates, slices.DeleteFunc(slices.Clone(o.Program.Scopes(o.Library)), hasUnknownOpcode)...)
+	}
 	lifted := lift.Lift(lift.Config{
-		Program: o.Program, Library: o.Library, Types: o.Types, VM: o.VM, Avoided: avoided, Widened: o.Variant == Widened, Strict: o.Strict,
-		Skipped: o.SkipPasses,
+		Program: o.Program, Library: o.Library, Types: o.Types, VM: o.VM,
+		Avoided: avoided, Waits: waits, Widened: o.Variant == Widened, Strict: o.Strict, Skipped: o.SkipPasses,
 	}, candidates)
 
 	gem := emit.Gem{
 		Program: o.Program, Name: o.Library.Name, VM: o.VM, Entry: o.Entry, Loader: o.Loader, IsScript: o.Library.IsScript, Early: calledByLoading(o),
+		Starts: lifted.Starts, Lights: lifted.Lights,
 		Demotes: o.Variant != Widened, Declared: map[*program.Method][]oracle.DeclaredParam{},
-		Gains: map[*program.Method]float64{},
 	}
-	for _, m := range lifted {
-		if m.Start != nil {
-			gem.Starts = append(gem.Starts, m.Start)
-			gem.Gains[m.Method] = m.Gain
-		}
-		if o.Strict {
+	for _, m := range lifted.Methods {
+		if o.Strict && !m.IsScope() {
 			gem.Declared[m.Method] = o.Types.Declared(m.Method)
 		}
 	}
@@ -61,8 +67,14 @@ func Generate(o Options) (*Output, error) {
 	for _, f := range gem.Funcs {
 		functions[f.Method] = append(functions[f.Method], f)
 	}
-	for _, m := range lifted {
-		describe(rows[m.Method], m, functions[m.Method])
+	for _, m := range lifted.Methods {
+		if m.IsScope() && len(m.Starts) > 0 {
+			rows[m.Method] = &report.Method{Name: m.FullName(), File: m.File, Line: m.Line}
+			methods = append(methods, m.Method)
+		}
+		if rows[m.Method] != nil {
+			describe(rows[m.Method], m, functions[m.Method])
+		}
 	}
 	for _, m := range methods {
 		out.Manifest.Methods = append(out.Manifest.Methods, *rows[m])
@@ -102,7 +114,7 @@ func rule(o Options, methods []*program.Method) (rows map[*program.Method]*repor
 		case slices.Contains(o.Exclude, row.Name):
 			row.Reason, avoided[m] = report.Excluded, true
 		case waits[m] != nil:
-			row.Reason, row.Detail, avoided[m] = report.Waits, strings.Join(waits[m], " -> "), true
+			row.Reason, row.Detail = report.Waits, strings.Join(waits[m], " -> ")
 		case !m.Current():
 			row.Reason = report.Replaced
 		case slices.Contains(o.OverBudget, row.Name):

@@ -44,12 +44,12 @@ var (
 
 	FrameRegister = define(Op{
 		Name: "frame_register", Args: reps{Token, Token}, Result: Boxed, Effects: Reads, Cost: 2,
-		Code: "S->root[$0].stack[$1]",
+		Code: "S->run.root[$0].stack[$1]",
 	})
 
 	FrameProc = define(Op{
 		Name: "frame_proc", Args: reps{Token}, Result: Boxed, Effects: Reads, Cost: 2,
-		Code: "mrb_obj_value((void *)S->root[$0].proc)",
+		Code: "mrb_obj_value((void *)S->run.root[$0].proc)",
 	})
 
 	// IsClosure takes the body and the frame that made it.

@@ -120,3 +120,9 @@ func (s *waitSearch) spread() {
 		}
 	}
 }
+
+// IsWait reports whether the method itself hands control to the scheduler or to another fiber.
+func IsWait(m *program.Method) bool {
+	isAnyObjects := m.Owner.Name == "Object" && slices.Contains(waitingMethods, "Kernel#"+m.Name)
+	return isAnyObjects || slices.Contains(waitingMethods, m.FullName())
+}

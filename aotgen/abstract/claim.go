@@ -48,6 +48,7 @@ func UnionOfClaims(a, b types.Claim) types.Claim {
 	return a.Union(b)
 }
 
-func sameClaim(a, b types.Claim) bool {
+// SameClaim reports whether two claims say the same.
+func SameClaim(a, b types.Claim) bool {
 	return a.Kinds == b.Kinds && slices.Equal(a.Classes, b.Classes)
 }

@@ -118,7 +118,7 @@ func (h *Heap) Remember(field Field) {
 
 // Forget drops what stores may have made untrue.
 func (h *Heap) Forget(stores *Stores) {
-	h.Fields = slices.DeleteFunc(h.Fields, func(field Field) bool { return stores.Names[field.Name] })
+	h.Fields = slices.DeleteFunc(h.Fields, func(field Field) bool { return stores.All || stores.Names[field.Name] })
 	if stores.MovesSlots {
 		for i := range h.Fields {
 			h.Fields[i].Slot = nil
@@ -129,13 +129,15 @@ func (h *Heap) Forget(stores *Stores) {
 // Stores is what some code may do to variables and Strings: its side effects.
 type Stores struct {
 	Names       map[string]bool
+	All         bool // it runs code that the compiler has not seen
 	MovesSlots  bool // it may add a variable
 	ChangesText bool // it may change what a String holds
 }
 
 // Add takes in what other code may do, and says whether any of it was new.
 func (s *Stores) Add(other *Stores) (grew bool) {
-	grew = (other.MovesSlots && !s.MovesSlots) || (other.ChangesText && !s.ChangesText)
+	grew = (other.All && !s.All) || (other.MovesSlots && !s.MovesSlots) || (other.ChangesText && !s.ChangesText)
+	s.All = s.All || other.All
 	s.MovesSlots = s.MovesSlots || other.MovesSlots
 	s.ChangesText = s.ChangesText || other.ChangesText
 	if s.Names == nil {

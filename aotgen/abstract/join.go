@@ -119,7 +119,7 @@ func (j *Joiner) pairUp(pattern, v *Value) {
 func isWider(joined, pattern *Value) bool {
 	isHeldAlike := joined.Shape == pattern.Shape && joined.Rep() == pattern.Rep() && joined.IsConstant() == pattern.IsConstant()
 	isBoxedAlike := (joined.Boxed == nil) == (pattern.Boxed == nil) && joined.mayBeSentinel == pattern.mayBeSentinel
-	return !isHeldAlike || !isBoxedAlike || joined.Proof != pattern.Proof || !sameClaim(joined.Expected(), pattern.Expected())
+	return !isHeldAlike || !isBoxedAlike || joined.Proof != pattern.Proof || !SameClaim(joined.Expected(), pattern.Expected())
 }
 
 // requireMaking records that an object, and so all inside it, cannot stay unmade.
@@ -232,7 +232,7 @@ func (j *Joiner) speculate(v, other *Value) Proof {
 		return OfKinds(expected.Kinds)
 	}
 	isWorthKeeping := other.Kinds == types.Float || other.Kinds == types.String || (j.IsLoop && other.IsResolvable())
-	if isWorthKeeping && sameClaim(expected, other.Expected()) {
+	if isWorthKeeping && SameClaim(expected, other.Expected()) {
 		return Proof{Kinds: other.Kinds, Class: other.Class}
 	}
 	return v.Proof

@@ -37,6 +37,11 @@ type Walker interface {
 	// AnyLive reports whether a value that the VM could still read, or one inside it, matches.
 	AnyLive(matches func(*abstract.Value) bool) bool
 
+	// MakeProc makes a Proc that has not been made, or ends the path.
+	MakeProc(*abstract.Value) *abstract.Value
+	// OwnProc gives the Proc that is running, in a function that was compiled from a block.
+	OwnProc() *ssa.Value
+
 	// Fork follows yes or no, or both with a branch between. Each must end its path.
 	Fork(condition *ssa.Value, chance float64, yes, no func())
 	// EndPathInVM has the VM run the current instruction. It does not return.

@@ -26,9 +26,6 @@ func (b *Builder) Make(v *abstract.Value) *abstract.Value {
 	if v.Exists() {
 		return v
 	}
-	if b.Path.HoldsProc(v) {
-		b.walker.EndPathInVM(report.Closure, "the block escapes")
-	}
 	var object *abstract.Value
 	switch v.Shape {
 	case abstract.Literal, abstract.Char, abstract.View:
@@ -42,6 +39,8 @@ func (b *Builder) Make(v *abstract.Value) *abstract.Value {
 		object = abstract.Known(b.Emit(guards.NewRange, ends[0], ends[1], FlagToken(v.ExcludesEnd)), types.Range)
 	case abstract.Instance:
 		object = b.makeInstance(v)
+	case abstract.Closure, abstract.SymbolProc:
+		object = b.walker.MakeProc(v)
 	}
 	object.SSA.IsObject = object.IsOnHeap()
 	return b.Path.Become(v, object)

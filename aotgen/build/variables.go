@@ -1,9 +1,10 @@
 package build
 
 // A path remembers the variables that it has read or written, and where they live, which other compilers
-// call load elimination. A holder is an object whose class is known, or nil for a global.
+// call load elimination. A holder is an object, or nil for a global and for a variable of the running block's envs.
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
@@ -22,6 +23,23 @@ func (b *Builder) Forget(stores *abstract.Stores) {
 
 func isClassVariable(name string) bool { return strings.HasPrefix(name, "@@") }
 
+// upvarFormat is no name that Ruby could have.
+const upvarFormat = "^%d.%d"
+
+// UpvarName names a register of the env that many blocks further out than the running block's own.
+func UpvarName(level, register int) string { return fmt.Sprintf(upvarFormat, level, register) }
+
+// upvarTokens gives the level and the register in such a name, or nils for any other.
+func upvarTokens(name string) (level, register *ssa.Value) {
+	var l, r int
+	if _, err := fmt.Sscanf(name, upvarFormat, &l, &r); err != nil {
+		return nil, nil
+	}
+	return ssa.Token(l), ssa.Token(r)
+}
+
+func isUpvar(name string) bool { return strings.HasPrefix(name, "^") }
+
 func (b *Builder) slotOf(holder *abstract.Value, name string) *ssa.Value {
 	known := b.Path.Field(holder, name)
 	if known != nil && known.Slot != nil {
@@ -33,9 +51,12 @@ func (b *Builder) slotOf(holder *abstract.Value, name string) *ssa.Value {
 	var slot *ssa.Value
 	holder = b.Current(holder)
 	switch {
+	case isUpvar(name):
+		level, register := upvarTokens(name)
+		slot = b.Emit(guards.FindUpvar, b.walker.OwnProc(), level, register)
 	case holder == nil:
 		slot = b.Emit(guards.FindGlobal, SymbolToken(name), place(nil))
-	case holder.Class.Attached != nil:
+	case holder.Class != nil && holder.Class.Attached != nil:
 		slot = b.Emit(guards.FindClassVar, holder.SSA, SymbolToken(name), place(holder.Class))
 	default:
 		slot = b.Emit(guards.FindIvar, holder.SSA, SymbolToken(name), place(holder.Class))
@@ -60,10 +81,10 @@ func (b *Builder) Read(holder *abstract.Value, name string, claim types.Claim) *
 	loaded := b.Emit(guards.Load, slot)
 	if isClassVariable(name) {
 		b.Require(b.Emit(guards.IsDefined, loaded), report.Raises, "the class variable is not set")
-	} else {
+	} else if !isUpvar(name) {
 		loaded = b.Emit(guards.NilIfUnset, loaded)
 	}
-	loaded.Name = strings.TrimLeft(name, "@$")
+	loaded.Name = strings.TrimLeft(name, "@$^.0123456789")
 	v := abstract.Unknown(loaded, claim)
 	b.Path.Remember(abstract.Field{Holder: holder, Name: name, Value: v, Slot: slot, Claim: claim})
 	return v
@@ -96,13 +117,16 @@ func (b *Builder) Write(holder *abstract.Value, name string, v *abstract.Value) 
 	}
 	slot := b.slotOf(holder, name)
 	stored := abstract.Field{Holder: holder, Name: name, Value: v, IsSet: true}
-	exists := false
+	exists := isUpvar(name)
 	if known := b.Path.Field(holder, name); known != nil {
 		stored.Claim = known.Claim
-		exists = known.IsSet || b.Current(known.Value).Kinds&types.Nil == 0 || isClassVariable(name)
+		exists = exists || known.IsSet || b.Current(known.Value).Kinds&types.Nil == 0 || isClassVariable(name)
 	}
 
 	switch {
+	case isUpvar(name):
+		level, _ := upvarTokens(name)
+		b.Emit(guards.StoreUpvar, b.walker.OwnProc(), level, slot, boxed)
 	case holder == nil:
 		b.Emit(guards.StoreGlobal, slot, SymbolToken(name), boxed)
 	case exists:

@@ -58,14 +58,13 @@ func (w *function) call(in *ssa.Instr) {
 	if in.Exit != nil {
 		site := in.Site
 		site.Reason = report.Depth
-		w.guard(fmt.Sprintf("aot_is_too_deep(S, &AOT_ROOT(%d))", w.f.Advance+callee.Window), in.Exit, site)
+		isTooDeep := fmt.Sprintf("aot_is_too_deep(S, &AOT_ROOT(%d), %d)", w.f.Advance+callee.Window, w.framesTaken(in))
+		w.guard(isTooDeep+" || aot_must_switch(S)", in.Exit, site)
 	}
 	if w.f.IsStart {
-		counter := "entries"
-		if in.Point != nil {
-			counter = "resumes"
-		}
-		w.printf("AOT_COUNT(%s, %d);", counter, w.counters.add(w.f.Method))
+		w.printf("AOT_COUNT_START(point, %d);", w.counters.add(w.f.Method))
+	} else if callee.CallsOut {
+		w.noteSite(in)
 	}
 
 	statement := fmt.Sprintf("%s(%s);", callee.Name, strings.Join(args, ", "))
@@ -84,7 +83,10 @@ func (w *function) call(in *ssa.Instr) {
 	if needsScope {
 		w.printf("}")
 	}
-	w.printf("if (AOT_RARE(S->exiting)) goto %s;", w.exitLabel(in.Unwind))
+	w.printf("if (AOT_RARE(S->exiting)) goto %s;", w.unwindLabel(in))
+	if in.Exit != nil {
+		w.printf("S->run.spare_frames += %d;", w.framesTaken(in))
+	}
 
 	for i := firstInCell; i < len(in.Results); i++ {
 		w.resultCells = max(w.resultCells, i+1)
@@ -92,6 +94,32 @@ func (w *function) call(in *ssa.Instr) {
 			w.printf("%s = %s;", w.place(result), resultCell(i, result.Storage()))
 		}
 	}
+}
+
+// framesTaken gives the VM frames that a checked call needs, beyond those that its caller's entry has allowed for.
+func (w *function) framesTaken(in *ssa.Instr) int {
+	if in.Callee.Group == w.f.Group {
+		return len(in.Unwind.Frames)
+	}
+	return in.Callee.Frames
+}
+
+// invoke writes the record of a call whose callee has been found at run time, and makes the call.
+func (w *function) invoke(in *ssa.Instr) {
+	callee, shape := w.name(in.Args[0]), w.name(in.Args[1])
+	w.noteSite(in)
+	for i, v := range in.CallRegisters() {
+		w.printf("AOT_REGISTER(%d, %d) = %s;", w.f.Advance, i, w.name(v))
+	}
+	call := fmt.Sprintf("%s->invoke(S, &AOT_ROOT(%d), %s, %s)", callee, w.f.Advance, callee, shape)
+	result := in.Result()
+	if w.address(result) == "" {
+		w.printf("%s = %s;", w.place(result), call)
+		w.printf("if (AOT_RARE(S->exiting)) goto %s;", w.unwindLabel(in))
+		return
+	}
+	// The window may have moved, unless native code can go on.
+	w.printf("if (AOT_RARE(mrbaot_invoke_into(S, &AOT_ROOT(%d), %s, %s, %s))) goto %s;", w.f.Advance, callee, shape, w.address(result), w.unwindLabel(in))
 }
 
 func (w *function) callArguments(in *ssa.Instr, handed map[int]string) (args []string, hasTemporaries bool) {
@@ -119,7 +147,7 @@ func (w *function) callArguments(in *ssa.Instr, handed map[int]string) (args []s
 func (w *function) returns(end *ssa.End) {
 	values := end.Args
 	if w.f.IsStart {
-		w.printf("AOT_COUNT(completions, %d);", w.counters.add(w.f.Method))
+		w.printf("AOT_COUNT_END(point, %d);", w.counters.add(w.f.Method))
 	}
 	rep := w.returned(w.f)
 	var toCells []move

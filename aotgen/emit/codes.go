@@ -62,9 +62,36 @@ var (
 
 // The flags of a method.
 var (
-	methodCallsSuper = guards.Enum("AOT_CALLS_SUPER")
-	methodIsStrict   = guards.Enum("AOT_STRICT")
-	methodIsEarly    = guards.Enum("AOT_IS_EARLY")
+	methodCallsSuper  = guards.Enum("AOT_CALLS_SUPER")
+	methodIsStrict    = guards.Enum("AOT_STRICT")
+	methodNests       = guards.Enum("AOT_NESTS")
+	methodSharesFrame = guards.Enum("AOT_SHARES_FRAME")
+	methodIsBlock     = guards.Enum("AOT_IS_BLOCK")
+	methodRunsShadow  = guards.Enum("AOT_RUNS_SHADOW")
+	methodIsEarly     = guards.Enum("AOT_IS_EARLY")
+	methodIsTarget    = guards.Enum("AOT_IS_TARGET")
+)
+
+// The flags of a body.
+var (
+	bodyHasShadow  = guards.Enum("AOT_HAS_SHADOW")
+	bodyHooksStart = guards.Enum("AOT_HOOKS_START")
+	bodyOffers     = guards.Enum("AOT_OFFERS")
+	bodyIsScope    = guards.Enum("AOT_IS_SCOPE")
+)
+
+// The kinds of hook, and the sizes of their code.
+var (
+	hookOnJump  = guards.Enum("AOT_ON_JUMP")
+	hookAfter   = guards.Enum("AOT_AFTER")
+	hookBefore  = guards.Enum("AOT_BEFORE")
+	hookAtStart = guards.Enum("AOT_AT_START")
+
+	hookSize     = guards.Enum("AOT_HOOK_SIZE")
+	wideHookSize = guards.Enum("AOT_WIDE_HOOK_SIZE")
+	returnSize   = guards.Enum("AOT_RETURN_SIZE")
+
+	pointOfStartHook = guards.Enum("AOT_CALLED_BY_HOOK")
 )
 
 // How a word of an exit's log is boxed.
@@ -98,6 +125,7 @@ var (
 	doBlock      = guards.Enum("AOT_DO_BLOCK")
 	doBody       = guards.Enum("AOT_DO_BODY")
 	doHookedBody = guards.Enum("AOT_DO_HOOKED_BODY")
+	doSharedBody = guards.Enum("AOT_DO_SHARED_BODY")
 	doHook       = guards.Enum("AOT_DO_HOOK")
 	doGiveBlock  = guards.Enum("AOT_DO_GIVE_BLOCK")
 	doAlias      = guards.Enum("AOT_DO_ALIAS")
@@ -119,6 +147,7 @@ var (
 var (
 	recipeIsUnplanned = guards.Enum("AOT_UNPLANNED")
 	recipeHasCallee   = guards.Enum("AOT_HAS_CALLEE")
+	recipeHasCall     = guards.Enum("AOT_HAS_CALL")
 	recipeHasFrames   = guards.Enum("AOT_HAS_FRAMES")
 	recipeHasMade     = guards.Enum("AOT_HAS_MADE")
 	recipeWordsUnit   = guards.Enum("AOT_WORDS_UNIT")

@@ -43,19 +43,22 @@ func (out *file) descriptor() (string, error) {
 	var text strings.Builder
 	groups, groupOf := out.groupRows()
 	methods := out.methodRows(groupOf)
-	resumes := out.resumeRows()
+	resumes, firstResumes := out.resumeRows()
+	lights := out.lightRows()
 	declared := out.declaredRows()
 	deps := out.depRows()
-	bodies, hooks := out.bodyRows()
+	bodies, hooks := out.bodyRows(firstResumes)
 	classes := out.classRows()
 	const hookLimit = 1 << 15 // a shadow loads a hook's number as a signed operand
-	most := max(len(out.symbols.items), len(deps), len(bodies), len(groups), len(resumes))
+	most := max(len(out.symbols.items), len(deps), len(bodies), len(groups), len(resumes), len(out.standIns), len(out.callSites.items))
 	if most >= none || len(hooks) >= hookLimit {
 		return "", &diag.Error{ID: "gem_too_large", Cause: fmt.Sprintf("the gem %s needs a table of %d rows, past the limit of 65,534", out.Name, most), Fix: "split the gem"}
 	}
 
 	for i, f := range out.Starts {
-		fmt.Fprintf(&text, "static mrb_value enter_%d(mrb_state *mrb, mrb_value self); %s\n", i, comment(f.Method.FullName()))
+		if f.Ways.Replaces {
+			fmt.Fprintf(&text, "static mrb_value enter_%d(mrb_state *mrb, mrb_value self); %s\n", i, comment(f.Method.FullName()))
+		}
 	}
 	text.WriteString("\nstatic const char names[] = \"\"")
 	nameStarts := []int{0}
@@ -77,8 +80,13 @@ func (out *file) descriptor() (string, error) {
 	array(&text, "aot_resume resumes", resumes)
 	array(&text, "aot_declared declared", declared)
 	array(&text, "uint8_t recipes", numbers(out.recipes.bytes))
-	for i := range out.Starts {
-		fmt.Fprintf(&text, "AOT_ENTRY(%d)\n", i)
+	array(&text, "aot_site sites", out.callSites.items)
+	array(&text, "aot_stand_in stand_ins", out.standIns)
+	array(&text, "aot_light lights", lights)
+	for i, f := range out.Starts {
+		if f.Ways.Replaces {
+			fmt.Fprintf(&text, "AOT_ENTRY(%d)\n", i)
+		}
 	}
 
 	block := "0"
@@ -87,12 +95,13 @@ func (out *file) descriptor() (string, error) {
 	}
 	fmt.Fprintf(&text, `
 static const aot_gem gem = {
-  names, name_starts, name_slots, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes, AOT_POLL, AOT_UNMET,
-  %d, %d, %d, %d, %d, %d, %d, %d,
+  names, name_starts, name_slots, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes,
+  sites, stand_ins, lights, AOT_POLL, AOT_UNMET,
+  %d, %d, %d, %d, %d, %d, %d, %d, %d,
   AOT_STATE_LAYOUT(gem_state), %s, %s,
 };
 
-`, len(out.symbols.items), kindCount+len(classes), len(bodies), len(groups), len(deps), len(methods), len(resumes), len(declared), block, out.gemFlags())
+`, len(out.symbols.items), kindCount+len(classes), len(bodies), len(groups), len(deps), len(methods), len(resumes), len(declared), len(lights), block, out.gemFlags())
 	return text.String(), nil
 }
 
@@ -116,36 +125,79 @@ func (out *file) gemFlags() string {
 func (out *file) methodRows(groupOf map[*ssa.Func]int) (rows []string) {
 	waits := policy.Waits{Program: out.Program, HasEntry: out.hasEntry}
 	for i, f := range out.Starts {
-		m := f.Method
+		entry := "NULL"
+		if f.Ways.Replaces {
+			entry = fmt.Sprintf("enter_%d", i)
+		}
 		aspec := 0
-		if first := m.Body.Insns[0]; first.Op == rite.Enter {
+		if first := f.Body.Insns[0]; first.Op == rite.Enter {
 			aspec = first.A
 		}
-		flags := flagIf(callsSuper(m.Body), methodCallsSuper) | flagIf(len(out.Declared[m]) > 0, methodIsStrict)
-		flags |= flagIf(out.isEarly(m), methodIsEarly)
-		boundWords := m.Body.Params().Positional() + 3 // with self, the keywords and the block
-		window := boundWords + f.Window
+		boundWords := f.Body.Params().Positional() + 4 // with self, the keywords, the block and a block's own Proc
 		marked := 0
 		if f.TakesMemory {
 			marked = f.Marked
 		}
 		wait := 0 // a signature is enforced from the first call
-		if flags&methodIsStrict == 0 {
-			wait = waitCode(waits.Of(f, out.Gains[m]))
+		if f.Ways.Replaces && out.methodFlags(f)&methodIsStrict == 0 {
+			wait = waitCode(waits.Of(f, f.Ways.Gain))
 		}
-		rows = append(rows, fmt.Sprintf("{%s, enter_%d, %#x, %d, %d, %d, %d, %d, %d, %d, %d, %d, %d},", f.Name, i, aspec,
-			out.class(m.Owner), out.symbols.add(m.Name), out.bodies.add(m.Body), groupOf[f], wait, window, f.Frames, marked, f.Stride, flags))
+		owner, name := out.placeOf(f)
+		rows = append(rows, fmt.Sprintf("{%s, %s, %#x, %d, %d, %d, %d, %d, %d, %d, %d, %d},", f.Name, entry, aspec,
+			owner, name, out.bodies.add(f.Body), groupOf[f], wait, boundWords+f.Window, f.Frames, marked, out.methodFlags(f)))
+	}
+	for _, m := range out.shadowedMethods() {
+		rows = append(rows, fmt.Sprintf("{NULL, NULL, 0, %d, %d, %d, 0, 0, 0, 0, 0, %d},",
+			out.class(m.Owner), out.symbols.add(m.Name), out.bodies.add(m.Body), methodRunsShadow|flagIf(out.isEarly(m), methodIsEarly)))
 	}
 	return rows
 }
 
 func (out *file) hasEntry(m *program.Method) bool {
-	_, has := out.Gains[m]
-	return has
+	return slices.ContainsFunc(out.Starts, func(f *ssa.Func) bool { return f.Method == m && f.Ways.Replaces })
 }
 
 func waitCode(wait policy.Wait) int {
 	return wait.Calls | flagIf(wait.CountsElements && wait.Calls > 0, guards.Enum("AOT_WAIT_COUNTS_ELEMENTS"))
+}
+
+// placeOf gives the class and name of a method. A block or a scope has no name, and the class that its frame would have.
+func (out *file) placeOf(f *ssa.Func) (owner, name int) {
+	m := f.Method
+	switch {
+	case m.Role == program.ClassBody:
+		return out.class(m.Owner.Attached), none
+	case m.IsScope() || f.Body != m.Body:
+		return out.class(m.Owner), none
+	}
+	return out.class(m.Owner), out.symbols.add(m.Name)
+}
+
+func (out *file) methodFlags(f *ssa.Func) int {
+	isBlock := f.Body != f.Method.Body
+	isMethod := !isBlock && !f.Method.IsScope()
+	return flagIf(isMethod && callsSuper(f.Body), methodCallsSuper) |
+		flagIf(isMethod && len(out.Declared[f.Method]) > 0, methodIsStrict) |
+		flagIf(f.Nests || f.SharesFrame, methodNests) |
+		flagIf(f.SharesFrame, methodSharesFrame) |
+		flagIf(isBlock, methodIsBlock) |
+		flagIf(f.Ways.Replaces && out.isEarly(f.Method), methodIsEarly) |
+		flagIf(f.Ways.IsTarget, methodIsTarget)
+}
+
+// shadowedMethods lists the methods that stay bytecode, and whose place a shadow takes.
+func (out *file) shadowedMethods() []*program.Method {
+	var shadowed table[*program.Method]
+	isReplaced := map[*program.Method]bool{}
+	for _, f := range out.Starts {
+		isReplaced[f.Method] = isReplaced[f.Method] || f.Ways.Replaces
+	}
+	for _, f := range out.Starts {
+		if f.Ways.RunsShadow && !isReplaced[f.Method] && !f.Method.IsScope() {
+			shadowed.add(f.Method)
+		}
+	}
+	return shadowed.items
 }
 
 func callsSuper(body *rite.Irep) (calls bool) {
@@ -155,32 +207,12 @@ func callsSuper(body *rite.Irep) (calls bool) {
 	return calls
 }
 
-// resumeRows sorts the ways back in as the runtime searches them: by hook, and then from the deepest.
-func (out *file) resumeRows() (rows []string) {
-	type resume struct{ chain, hook, method, point, depth int }
-	var all []resume
-	for method, f := range out.Starts {
-		for _, r := range f.Resumes {
-			chain := len(out.links)
-			for _, pause := range r.Paused {
-				out.link(out.bodies.add(pause.Body), pause.PC)
-			}
-			for _, hook := range r.Hooks {
-				number := out.firstHook(out.bodies.add(hook.Body)) + slices.Index(out.hooks[hook.Body], hook.Insn)
-				all = append(all, resume{chain: chain, hook: number, method: method, point: r.Point, depth: len(r.Paused)})
-			}
-		}
-	}
-	slices.SortStableFunc(all, func(a, b resume) int { return cmp.Or(a.hook-b.hook, b.depth-a.depth) })
-	for _, r := range all {
-		rows = append(rows, fmt.Sprintf("{%d, %d, %d, %d, %d},", r.chain, r.hook, r.method, r.point, r.depth))
-	}
-	return rows
-}
-
 // declaredRows leaves out a parameter that may be of a class which the build does not define.
 func (out *file) declaredRows() (rows []string) {
 	for i, f := range out.Starts {
+		if f.Body != f.Method.Body {
+			continue
+		}
 		for _, param := range out.Declared[f.Method] {
 			var classes []int
 			for _, name := range param.Classes {
@@ -197,35 +229,29 @@ func (out *file) declaredRows() (rows []string) {
 	return rows
 }
 
-func (out *file) bodyRows() (rows, hooks []string) {
+func (out *file) bodyRows(firstResumes map[int]int) (rows, hooks []string) {
 	for i := 0; i < len(out.bodies.items); i++ { // a block's row adds its parent
 		body := out.bodies.items[i]
 		method := out.Program.MethodOf(body)
 		// A block is found through its parent, whose fingerprint covers it.
-		fingerprint, parent, child := uint32(0), none, 0
+		fingerprint, parent, child := uint32(len(body.Code)), none, 0
+		flags := out.shadows[body].flags()
 		var label string
 		switch {
 		case method == nil:
 			fingerprint, label = out.VM.Fingerprint(body), "handwritten"
 		case method.Body == body:
 			fingerprint, label = out.VM.Fingerprint(body), method.FullName()
+			flags |= flagIf(method.IsScope(), bodyIsScope)
 		default:
 			parent, child = out.bodies.add(body.Parent), slices.Index(body.Parent.Children, body)
 			label = "block in " + method.FullName()
 		}
-		rows = append(rows, fmt.Sprintf("{%#x, %d, %d, %d, %d}, %s", fingerprint, parent, child, len(hooks), len(out.hooks[body]), comment(label)))
-		for _, in := range out.hooks[body] {
-			hooks = append(hooks, hookRow(in))
-		}
+		own := out.hookRows(i, firstResumes)
+		rows = append(rows, fmt.Sprintf("{%#x, %d, %d, %d, %d, %d}, %s", fingerprint, parent, child, len(hooks), len(own), flags, comment(label)))
+		hooks = append(hooks, own...)
 	}
 	return rows, hooks
-}
-
-func hookRow(in *rite.Insn) string {
-	if in.Op.Jumps() {
-		return fmt.Sprintf("{%d, %d, %d, 1},", in.PC, in.Next, in.Target)
-	}
-	return fmt.Sprintf("{%d, %d, %d, 0},", in.PC, in.Next, in.Next)
 }
 
 func (out *file) classRows() (rows []string) {

@@ -35,8 +35,9 @@ type logStore struct {
 
 // exitStub is where a guard jumps to. It chooses a recipe, and goes to the first store.
 type exitStub struct {
-	recipe int
-	first  logLabel
+	recipe  int
+	first   logLabel
+	mayMove bool // it follows a call that may have moved the VM's stack
 }
 
 // exits collects the cold tail of a function while its blocks are written.
@@ -47,8 +48,15 @@ type exits struct {
 	unwinds bool // something jumps to the label that returns without a record
 }
 
-// exitLabel gives the label that takes an exit. Without one, the callee's record is the only one.
-func (w *function) exitLabel(exit *ssa.Exit) string {
+// exitLabel gives the label that takes an exit.
+func (w *function) exitLabel(exit *ssa.Exit) string { return w.labelOf(exit, false) }
+
+// unwindLabel gives the label that follows a callee's exit. Without an Unwind, the callee's record is the only one.
+func (w *function) unwindLabel(call *ssa.Instr) string {
+	return w.labelOf(call.Unwind, call.CallsOut())
+}
+
+func (w *function) labelOf(exit *ssa.Exit, mayMove bool) string {
 	x := &w.exits
 	if exit == nil {
 		x.unwinds = true
@@ -64,7 +72,7 @@ func (w *function) exitLabel(exit *ssa.Exit) string {
 		first = logLabel(1 + x.stores.add(logStore{value: value, word: 1 + w.f.Roots + i, next: first}))
 	}
 	recipe := w.recipes.add(&w.tables, exit, words, w.f.Layout)
-	x.labels[exit] = fmt.Sprintf("exit_%d", x.stubs.add(exitStub{recipe: recipe, first: first}))
+	x.labels[exit] = fmt.Sprintf("exit_%d", x.stubs.add(exitStub{recipe: recipe, first: first, mayMove: mayMove}))
 	return x.labels[exit]
 }
 
@@ -86,6 +94,9 @@ func (w *function) writeExits() {
 	for i, stub := range x.stubs.items {
 		fmt.Fprintf(&w.body, "exit_%d: AOT_COLD_LABEL;\n", i)
 		w.printf("recipe = %d;", stub.recipe)
+		if stub.mayMove {
+			w.followStack()
+		}
 		jump(stub.first)
 	}
 	// The last store is written first, so that each may fall through to the one before it.
@@ -114,6 +125,16 @@ func (w *function) writeExits() {
 	}
 	if hasRecord || x.unwinds {
 		w.returnAnything()
+	}
+}
+
+// followStack mends the pointers into the VM's stack.
+func (w *function) followStack() {
+	w.printf("sp = mrbaot_moved(S, sp);")
+	for _, p := range w.f.Params {
+		if w.goesByAddress(p.Storage()) && p.Root == 0 && w.uses[p] > 0 {
+			w.printf("%[1]s = mrbaot_moved(S, %[1]s);", w.variable(p))
+		}
 	}
 }
 

@@ -22,10 +22,10 @@ type Gem struct {
 	IsScript      bool
 	VM            guards.VM
 	Entry, Loader string
-	Starts        []*ssa.Func
+	Starts        []*ssa.Func // those that replace their methods come first
 	Funcs         []*ssa.Func // all of them, callees first
-	// Gains holds what a call of each method with an entry is expected to save, in machine instructions.
-	Gains map[*program.Method]float64
+	// Lights lists the C methods that may be called without their callers' registers.
+	Lights []*program.Method
 	// Demotes lets a method that keeps leaving native code go back to bytecode.
 	Demotes bool
 	// Early holds the methods that loading may call, which are installed as soon as they are defined.
@@ -64,7 +64,8 @@ func File(gem Gem) (c []byte, sites int, err error) {
 		return text.Bytes(), 0, nil
 	}
 
-	out.addHooks(gem.Starts)
+	out.firstStandIns = map[string]int{}
+	out.addShadows(gem.Starts)
 	for _, f := range gem.Starts {
 		out.counters.add(f.Method)
 	}
@@ -151,9 +152,10 @@ func (out *file) state() string {
 		{"mrb_value constants", len(out.constants.items)},
 		{"mrb_func_t functions", len(out.functions.items)},
 		{"const struct RProc *bodies", len(out.bodies.items)},
-		{"aot_shadow shadows", len(out.hooks)},
+		{"aot_shadow shadows", len(out.shadows)},
+		{"struct RProc stand_ins", len(out.standInProcs.items)},
 		{"mrb_sym symbols", len(out.symbols.items)},
-		{"uint32_t checked", 2*len(out.Starts) + out.groups},
+		{"uint32_t checked", 2*(len(out.Starts)+len(out.shadowedMethods())) + out.groups},
 		{"int32_t debts", len(out.Starts)},
 		{"uint8_t held", len(out.deps.items)/8 + 1},
 	} {

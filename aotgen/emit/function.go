@@ -2,7 +2,6 @@ package emit
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,7 +43,7 @@ func (out *file) function(f *ssa.Func) (prototype, definition string) {
 	w.writeExits()
 
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s\n%s\n{\n", comment(fmt.Sprintf("%s, %s:%d", f.Method.FullName(), filepath.Base(f.Method.File), f.Method.Line)), w.signature())
+	fmt.Fprintf(&text, "%s\n%s\n{\n", comment(fmt.Sprintf("%s, %s:%d", f.Title(), f.Method.File, f.Method.Line)), w.signature())
 	for _, d := range w.declared {
 		fmt.Fprintf(&text, "  %s;\n", d)
 	}
@@ -82,7 +81,9 @@ func (w *function) block(b, following *ssa.Block) {
 		w.printf("AOT_COUNT_SAVED(%d, %.0f);", w.counters.add(w.f.Method), b.Saved)
 	}
 	for _, in := range b.Instrs {
-		w.noteLine(in)
+		if in.Op != guards.Mark {
+			w.noteLine(in.Site)
+		}
 		if in.Callee != nil {
 			w.call(in)
 		} else {
@@ -97,12 +98,12 @@ func (w *function) block(b, following *ssa.Block) {
 }
 
 // noteLine writes a comment where the Ruby line changes.
-func (w *function) noteLine(in *ssa.Instr) {
-	hasLine := in.Site.Line > 0 && in.Op != guards.Mark && !w.f.IsStart
-	isSame := in.Site.Line == w.line.Line && in.Site.File == w.line.File
+func (w *function) noteLine(site ssa.Site) {
+	hasLine := site.Line > 0 && !w.f.IsStart
+	isSame := site.Line == w.line.Line && site.File == w.line.File
 	if hasLine && !isSame {
-		w.line = in.Site
-		w.printf("%s", comment(fmt.Sprintf("%s:%d", filepath.Base(in.Site.File), in.Site.Line)))
+		w.line = site
+		w.printf("%s", comment(fmt.Sprintf("%s:%d", site.File, site.Line)))
 	}
 }
 
@@ -161,6 +162,7 @@ func (w *function) end(end *ssa.End, following *ssa.Block) {
 		w.returns(end)
 	case ssa.Leave:
 		why := strings.TrimSuffix(string(end.Site.Reason)+": "+end.Site.Detail, ": ")
+		w.noteLine(end.Site)
 		w.printf("AOT_COUNT_EXIT(%d);", w.site(end.Site))
 		w.printf("goto %s; %s", w.exitLabel(end.Exit), comment(why))
 	default:

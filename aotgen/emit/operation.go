@@ -15,6 +15,10 @@ func (w *function) operation(in *ssa.Instr, b *ssa.Block) {
 		w.mentionParts(result)
 		return
 	}
+	if in.Op == guards.Invoke {
+		w.invoke(in)
+		return
+	}
 	if w.isOutlined(in, b) {
 		w.outlined(in)
 		return

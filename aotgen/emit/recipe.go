@@ -49,7 +49,7 @@ func (rs *recipes) add(t *tables, exit *ssa.Exit, words []*ssa.Value, layout ssa
 		}
 		r.fill(frame)
 	}
-	if exit.Callee != nil {
+	if exit.Callee != nil && !exit.Callee.IsInvoked {
 		r.open(exit.Callee)
 	}
 	r.put(doEnd)
@@ -86,7 +86,7 @@ func (r *recipe) head(exit *ssa.Exit, layout ssa.Layout) []byte {
 		optional = append(optional, inlined)
 	}
 	if exit.Callee != nil {
-		flags |= recipeHasCallee
+		flags |= flagIf(exit.Callee.IsInvoked, recipeHasCall) | flagIf(!exit.Callee.IsInvoked, recipeHasCallee)
 		optional = append(optional, layout.Advance, lastBase+exit.Callee.Offset)
 	}
 	if len(r.made) > 0 {
@@ -128,15 +128,19 @@ func (r *recipe) open(o *ssa.Opening) {
 
 // fill gives the top frame its body, its pc and its registers.
 func (r *recipe) fill(frame ssa.Frame) {
-	hooks := r.hooks[frame.Body]
 	body := r.bodies.add(frame.Body)
-	if frame.Hooked && hooks != nil {
+	switch {
+	case frame.IsShared:
+		r.put(doSharedBody, body, frame.PC)
+	case frame.Hooked && r.shadows[frame.Body] != nil:
 		r.put(doHookedBody, body, frame.PC)
-	} else {
+	default:
 		r.put(doBody, body, frame.PC)
 	}
-	if frame.Hook != nil && slices.Contains(hooks, frame.Hook.Insn) {
-		r.put(doHook, body, slices.Index(hooks, frame.Hook.Insn), frame.PC-frame.Hook.Insn.PC)
+	if frame.Hook != nil {
+		if number, exists := r.hookNumbers[*frame.Hook]; exists {
+			r.put(doHook, number, frame.PC-frame.Hook.Insn.PC)
+		}
 	}
 	for _, register := range frame.Registers {
 		r.put(doSet+register.Index, r.operand(register.Operand))
@@ -204,7 +208,7 @@ func (r *recipe) make(o *ssa.Object) {
 	case ssa.RangeObject:
 		fields = leb128(flagIf(o.Flag, 1))
 	case ssa.ClosureObject:
-		hasHooks := o.Hooked && r.hooks[o.Body] != nil
+		hasHooks := o.Hooked && r.shadows[o.Body] != nil
 		fields = leb128(o.Home, r.bodies.add(o.Body), flagIf(hasHooks, 1), flagIf(o.Flag, 1))
 	}
 	fields = append(fields, leb128(parts...)...)

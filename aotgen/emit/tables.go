@@ -1,8 +1,6 @@
 package emit
 
 import (
-	"slices"
-
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
@@ -39,15 +37,16 @@ type tables struct {
 	program   *program.Program
 	symbols   table[string]
 	classes   table[*program.Class] // after the kinds
-	bodies    table[*rite.Irep]     // those with hooks first
+	bodies    table[*rite.Irep]     // those with shadows first
 	deps      table[*ssa.Dep]
 	constants table[*ssa.Dep]
 	functions table[*ssa.Dep]
 	integers  table[int64]
 	places    table[variablePlace]
 	counters  table[*program.Method]
-	hooks     map[*rite.Irep][]*rite.Insn
-	links     []int
+	shadowTable
+	siteTable
+	links []int
 }
 
 func (t *tables) class(c *program.Class) int {
@@ -71,29 +70,6 @@ func (t *tables) firstPlace(c *ssa.Const) int {
 		t.places.add(place)
 	}
 	return first
-}
-
-// addHooks numbers the bodies that have hooks. It comes before any other body is named.
-func (t *tables) addHooks(starts []*ssa.Func) {
-	t.hooks = map[*rite.Irep][]*rite.Insn{}
-	for _, f := range starts {
-		for _, resume := range f.Resumes {
-			for _, hook := range resume.Hooks {
-				t.bodies.add(hook.Body)
-				if !slices.Contains(t.hooks[hook.Body], hook.Insn) {
-					t.hooks[hook.Body] = append(t.hooks[hook.Body], hook.Insn)
-				}
-			}
-		}
-	}
-}
-
-// firstHook counts the hooks of the bodies before this one.
-func (t *tables) firstHook(body int) (n int) {
-	for _, earlier := range t.bodies.items[:min(body, len(t.hooks))] {
-		n += len(t.hooks[earlier])
-	}
-	return n
 }
 
 // link appends to the links, and gives the index of the first of these.

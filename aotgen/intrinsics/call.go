@@ -27,6 +27,8 @@ type Caller interface {
 	EndPathInVM(reason report.Reason, detail string)
 	// SendByName ends the path with another call on the same receiver, as __send__ makes it.
 	SendByName(name string, args []*abstract.Value)
+	// SendByVariableName does that with the arguments after the first, for a name that is not a constant.
+	SendByVariableName(name *abstract.Value)
 	// MethodsBlock gives the block of the calling method, or nil if the VM must find it.
 	MethodsBlock() *abstract.Value
 	// IsCoreIterator reports whether the caller is a method of the core that yields.

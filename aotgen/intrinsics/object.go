@@ -221,6 +221,8 @@ func send(c *Call) bool {
 	name, isConstant := c.Args[0].ConstantSymbol()
 	if isConstant {
 		c.SendByName(name, c.Args[1:])
+	} else {
+		c.SendByVariableName(c.Args[0])
 	}
-	return isConstant
+	return true
 }

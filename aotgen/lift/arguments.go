@@ -21,7 +21,11 @@ type binding struct {
 // bind does what ENTER does. It leaves a call that would raise, or that VMs treat differently, to the VM.
 // A strict callee is a method or a lambda.
 func (l *lifter) bind(c *call, params rite.Params, isStrict bool) binding {
-	args := l.positionalArguments(c, params, isStrict)
+	var args []*value
+	passesRestOn := c.packed != nil && isStrict && params.Rest && params.Positional() == 1 && (params.TakesKeywords() || !l.hasKeywords(c))
+	if !passesRestOn {
+		args = l.positionalArguments(c, params, isStrict)
+	}
 	leading := min(len(args)-params.Post, params.Required+params.Optional)
 	post := len(args) - params.Post
 
@@ -29,7 +33,9 @@ func (l *lifter) bind(c *call, params rite.Params, isStrict bool) binding {
 	for len(b.regs) <= params.Required+params.Optional {
 		b.regs = append(b.regs, abstract.Nil())
 	}
-	if params.Rest {
+	if passesRestOn {
+		b.regs = append(b.regs, l.copyOfSplat(c.packed))
+	} else if params.Rest {
 		b.regs = append(b.regs, l.ArrayOf(args[leading:post]))
 	}
 	b.regs = append(b.regs, args[post:]...)
@@ -53,7 +59,7 @@ func (l *lifter) positionalArguments(c *call, params rite.Params, isStrict bool)
 		args = l.withKeywordsAsHash(args, c, params, isStrict)
 	}
 	if !isStrict && params.Positional() > 1 && len(args) == 1 {
-		args = l.spreadForBlock(args[0], params)
+		args = l.spreadForBlock(c, args[0], params)
 	}
 
 	least, most := params.Required+params.Post, params.Required+params.Optional+params.Post
@@ -103,18 +109,13 @@ func (l *lifter) keywordHash(c *call, params rite.Params) *value {
 func (l *lifter) unpack(c *call, params rite.Params, isStrict bool) []*value {
 	takesFixedNumber := isStrict && params.Positional() == params.Required
 	if !takesFixedNumber || (l.hasKeywords(c) && !params.TakesKeywords()) {
-		l.endPathAtCall(c, ", with a splat")
+		l.callUnbound(c, ", with a splat")
 	}
-	// The next walk reads the elements where this one copied them.
-	if splat, isCopy := l.splats[c.packed.SSA]; isCopy {
-		l.unit.decisions.spreads[splat] = params.Required
-		l.decide(spreadSplat.at(splat), "a splat has a known length")
-	}
-	return l.AllElements(c.packed, params.Required)
+	return l.spread(c.packed, params.Required)
 }
 
 // spreadForBlock gives the arguments of a block with several parameters that is given one.
-func (l *lifter) spreadForBlock(v *value, params rite.Params) []*value {
+func (l *lifter) spreadForBlock(c *call, v *value, params rite.Params) []*value {
 	v = l.Current(v)
 	switch {
 	case v.Shape == abstract.Array:
@@ -124,7 +125,7 @@ func (l *lifter) spreadForBlock(v *value, params rite.Params) []*value {
 		l.RuleOutSubclass(v, types.Array)
 		return []*value{v}
 	case params.Positional() != params.Required:
-		l.EndPathInVM(report.CallsVM, "a block that takes an Array apart into optional or rest parameters")
+		l.callUnbound(c, "")
 	}
 	return l.FirstElements(l.ProveKind(v, types.Array), params.Required)
 }

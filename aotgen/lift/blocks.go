@@ -1,75 +1,145 @@
 package lift
 
-// A block starts as a closure that has not been made. Calling it inlines its body, whose
-// variables are then registers of a frame lower down.
+// A block starts as a closure that has not been made. Calling it inlines its body, whose variables are then registers of
+// a frame lower down. One that escapes is made, as a real Proc over a shared frame, and its body is compiled on its own.
 
 import (
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
+	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
 // closure lifts BLOCK and LAMBDA.
 func (l *lifter) closure(in *rite.Insn) {
 	f := l.frame()
-	body := f.irep.Child(in)
-	if f.depth == 0 && l.hasDecided(leaveBlockToVM.of(body)) {
-		l.EndPathInVM(report.Closure, "the block escapes")
+	v := abstract.NewClosure(f.irep.Child(in), f.depth, in.Op == rite.Lambda)
+	l.seenBlocks[v.Body] = true
+	if l.hasDecided(makeBlockAtOnce.of(v.Body)) {
+		v = l.Make(v)
 	}
-	l.finish(in.A, abstract.NewClosure(body, f.depth, in.Op == rite.Lambda))
+	l.finish(in.A, v)
 }
 
-// callProc inlines a block. One that exists already is the VM's to call.
+// MakeProc makes a real Proc. Only the function's own frame can be real, so the maker of any other is no longer inlined.
+func (l *lifter) MakeProc(v *value) *value {
+	const why = "a block escapes"
+	switch {
+	case v.Shape == abstract.SymbolProc || l.filling() != nil:
+		l.EndPathInVM(report.Closure, "the block escapes")
+	case v.Home > 0:
+		l.decideFor(doNotInline.atSite(l.st.frames[v.Home].site), l.Site(report.Closure, why))
+		endPath()
+	case !l.Func.SharesFrame:
+		l.shareFrame(why)
+	}
+	l.unit.needsFrame = true
+	l.keepLocalsOfMakers(v)
+	l.wantBlock(v.Body)
+	body := ssa.Constant(guards.Token, ssa.Const{Kind: ssa.BodyIndex, Body: v.Body})
+	return abstract.Known(l.Emit(guards.NewClosure, body, build.FlagToken(v.IsLambda)), types.Proc)
+}
+
+// orphan comes after a call that was given a block, which may be nil. A `break` in a block of the caller's has nowhere to go from then on.
+func (l *lifter) orphan(block *value) {
+	block = l.Current(block)
+	mayBeOwnClosure := l.Func.SharesFrame && l.frame().depth == 0 && block != nil && block.Kinds&types.Proc != 0
+	if mayBeOwnClosure && block.Exists() {
+		l.Emit(guards.Orphan, block.SSA)
+	}
+}
+
+// callProc calls a block. It inlines one that has not been made, if it can.
 func (l *lifter) callProc(shared *call) {
 	c := new(*shared) // other paths have it too
+	c.isBlockCall, c.isExplicit = true, false
 	proc := l.Current(c.receiver)
-	if !proc.IsUnmadeProc() {
-		l.EndPathInVM(report.CallsVM, "a block that the caller gave")
+	if !proc.IsUnmadeProc() || l.hasRealKeywords(c) {
+		l.callRealProc(c)
+		return
 	}
 	site := l.siteOf(proc.Body)
 	isRunning := slices.ContainsFunc(l.st.frames, func(f frame) bool {
 		return f.irep == proc.Body && f.home == proc.Home && f.symbol == ""
 	})
 	if isRunning || l.hasDecided(doNotInline.atSite(site)) || len(l.st.frames) >= 2*policy.MostDepth {
-		l.EndPathInVM(report.Closure, "a block that calls itself or returns a block")
+		l.Make(proc)
+		l.callRealProc(c)
+		return
 	}
 
 	act := &activation{irep: proc.Body, site: site, isBlock: true, isLambda: proc.IsLambda, home: proc.Home}
+	inlined := new(*c)
 	if proc.Shape == abstract.SymbolProc {
 		act.method, act.home, act.symbol = l.Program.MethodOf(proc.Body), noHome, proc.Text
-		c.receiver = abstract.Symbol(proc.Text)
+		inlined.receiver = abstract.Symbol(proc.Text)
 	} else {
 		act.method = l.st.frames[proc.Home].method
-		c.receiver = l.getAt(proc.Home, 0)
+		inlined.receiver = l.getAt(proc.Home, 0)
 	}
-	b := l.bind(c, proc.Body.Params(), proc.IsLambda)
-	act.opening = c.opening
+	inlined.proc = proc
+	b := l.bind(inlined, proc.Body.Params(), proc.IsLambda)
+	act.opening = inlined.opening
+	act.opening.Home = act.home
+	if act.symbol != "" {
+		act.opening.Original = act.method.Name
+	}
 	l.enter(act, b, proc, c.block)
 }
 
-// keepLocalsOfClosures comes before the VM is given the closures: through Proc#binding, it can reach every local of their makers.
-func (l *lifter) keepLocalsOfClosures() {
+// giveClosuresToVM comes before the VM is left to make the closures that are live, and to call them.
+func (l *lifter) giveClosuresToVM() {
 	l.AnyLive(func(v *value) bool {
 		if v.Shape != abstract.Closure {
 			return false
 		}
-		for depth := v.Home; depth != noHome; depth = l.st.frames[depth].home {
-			l.decideOnce(keepAllLocals.of(l.st.frames[depth].irep), "the VM is given a block")
+		l.keepLocalsOfMakers(v)
+		isRunning := slices.ContainsFunc(l.st.frames, func(f frame) bool { return f.irep == v.Body })
+		if !isRunning && l.isOwn(l.st.frames[v.Home].method) {
+			l.wantBlock(v.Body)
 		}
 		return false
 	})
 }
 
-// leaveHeldBlocksToVM has the next walk leave the making of a block to the VM, if holding it unmade is what bars a way back.
-func (l *lifter) leaveHeldBlocksToVM() {
+// keepLocalsOfMakers comes before other code gets a closure: through Proc#binding, it can reach every local of its makers.
+func (l *lifter) keepLocalsOfMakers(closure *value) {
+	for depth := closure.Home; depth != noHome && l.mayReadBindings; depth = l.st.frames[depth].home {
+		if body := l.st.frames[depth].irep; !l.keepsLocals(body) {
+			l.decide(keepAllLocals.of(body), "other code is given a block")
+		}
+	}
+}
+
+// makeHeldBlocks has the next walk make a block at once, if holding it unmade is what bars a way back.
+func (l *lifter) makeHeldBlocks() {
 	root := l.root()
 	l.eachLive(func(depth, slot int, v *value) {
-		isHeld := depth == 0 && v.Shape == abstract.Closure && (slot < root.irep.NLocals || l.isMerging)
+		isHeld := depth == 0 && v.Shape == abstract.Closure && slot < root.irep.NLocals
 		if isHeld && l.mayResume(afterCall(root)) {
-			l.decideOnce(leaveBlockToVM.of(v.Body), "a block in a local bars a way back")
+			l.decideOnce(makeBlockAtOnce.of(v.Body), "a block in a local bars a way back")
 		}
+	})
+}
+
+// OwnProc gives the Proc that is running, in a function that was compiled from a block.
+func (l *lifter) OwnProc() *ssa.Value {
+	root := l.root()
+	return l.Current(root.regs[root.receiverSlot()]).SSA
+}
+
+// jumpOutOfOwnBlock lifts a `break` or `return` that leaves the function's own block. Only in a lambda does it stop there.
+func (l *lifter) jumpOutOfOwnBlock(v *value) {
+	l.endPathIfAmbiguous(0)
+	l.Fork(l.Emit(guards.IsLambda, l.OwnProc()), 0.5, func() { l.returnFrom(0, v) }, func() {
+		exit := *l.Checkpoint()
+		exit.Planned = true
+		l.leaveBy(&exit, report.Returns, "")
 	})
 }

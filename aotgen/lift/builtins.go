@@ -8,11 +8,14 @@ import (
 )
 
 // forwardingNames are those of the builtins that take a block, keywords or a splat natively.
-var forwardingNames = []string{"__send__", "send", "lambda"}
+var forwardingNames = []string{"__send__", "send", "public_send", "lambda"}
 
 // builtin lifts a call of one of the core's C methods, and says whether it had a way to.
 // Without a fact, an opcode makes the call without looking the method up.
 func (l *lifter) builtin(c *call, fact *ssa.Dep) bool {
+	if l.hasRealKeywords(c) || (c.packed != nil && c.name != "lambda") {
+		return false
+	}
 	if !c.isPlain() && !slices.Contains(forwardingNames, c.name) {
 		return false
 	}
@@ -40,8 +43,12 @@ func (c caller) SendByName(name string, args []*value) {
 	sent := c.call
 	c.sendByName(&call{
 		name: name, receiver: sent.receiver, args: args, keywords: sent.keywords, block: sent.block,
-		dest: sent.dest, wasPacked: sent.wasPacked,
+		dest: sent.dest, wasPacked: sent.wasPacked, isByName: true, isExplicit: sent.name == "public_send",
 	})
+}
+
+func (c caller) SendByVariableName(name *value) {
+	c.sendByVariableName(c.call, name, c.call.name == "public_send")
 }
 
 func (c caller) MethodsBlock() *value {

@@ -16,11 +16,17 @@ type call struct {
 	receiver *value
 	args     []*value
 	packed   *value // an Array of all the arguments, when their number is not known
-	keywords *value // a Hash that has not been made, or nil
+	keywords *value // a Hash, or nil
 	block    *value // or nil
 	dest     int
 
-	isExplicit   bool           // it names its receiver, so visibility counts
+	isExplicit   bool // it names its receiver, so visibility counts
+	isOperator   bool // its opcode serves some receivers itself
+	isSentFromC  bool // its opcode does not push the callee's frame as a send would
+	isByName     bool // __send__ makes it
+	isBlockCall  bool
+	proc         *value         // that a block's call has inlined
+	variableName *value         // for __send__, in place of the name
 	isArithmetic bool           // its opcode serves numbers itself
 	wasPacked    bool           // ENTER treats empty keywords differently then
 	after        *program.Class // for super
@@ -49,9 +55,6 @@ func (l *lifter) decodeCall(in *rite.Insn, operand int) *call {
 		c.keywords = l.get(firstKeyword)
 	} else if layout.Keywords > 0 {
 		c.keywords = l.HashOf(l.getAll(firstKeyword, 2*layout.Keywords))
-	}
-	if c.keywords != nil && c.keywords.Shape != abstract.Hash {
-		l.endPathAtCall(c, ", with keywords in a Hash")
 	}
 
 	if in.Op != rite.Send && in.Op != rite.SSend {
@@ -90,14 +93,39 @@ func (l *lifter) symbolProc(v *value) *value {
 }
 
 func (l *lifter) hasKeywords(c *call) bool {
-	return c.keywords != nil && len(l.Current(c.keywords).Parts) > 0
+	return c.keywords != nil && (len(l.Current(c.keywords).Parts) > 0 || l.hasRealKeywords(c))
+}
+
+func (l *lifter) hasRealKeywords(c *call) bool {
+	return c.keywords != nil && l.Current(c.keywords).Shape != abstract.Hash
 }
 
 // isPlain reports whether the call has a known number of arguments, and nothing else.
 func (c *call) isPlain() bool {
 	// Empty keywords only vanish beside a splat.
-	hasNoKeywords := c.keywords == nil || (c.wasPacked && len(c.keywords.Parts) == 0)
+	hasNoKeywords := c.keywords == nil || (c.wasPacked && c.keywords.Shape == abstract.Hash && len(c.keywords.Parts) == 0)
 	return c.packed == nil && c.block == nil && hasNoKeywords
+}
+
+// searchedProof says where the search for the call's method starts. `super` goes on from its own class for any receiver.
+func (l *lifter) searchedProof(c *call) proof {
+	receiver := l.Current(c.receiver).Proof
+	if c.after != nil && !c.after.IsModule && !receiver.IsResolvable() {
+		return abstract.Like(c.after)
+	}
+	return receiver
+}
+
+// callUnbound makes a call whose arguments are not dealt out at compile time. It does not return.
+func (l *lifter) callUnbound(c *call, remark string) {
+	if c.isBlockCall {
+		c.receiver = c.proc
+		l.Make(c.proc)
+		l.callRealProc(c)
+	} else {
+		l.sendAtRunTime(c, remark)
+	}
+	endPath()
 }
 
 // describe names the callee, as far as it is known.

@@ -31,13 +31,14 @@ func (l *lifter) calleeFor(m *program.Method, b binding) *unit {
 	for i, v := range b.regs {
 		args[i] = l.Current(v)
 	}
-	self := args[0].Proof
-	isInstance := self.Class != nil && self.Class.Attached == nil
-	if l.policy.SharesInherited() && isInstance && !m.Library.Bundled && !l.differsFrom(self.Class, m.Owner) {
-		self.Class = m.Owner
-	}
-	u := l.unitFor(unitKey{m, self, l.MustCatchNoMemory()}, l.paramProofs(m, args))
+	key := unitKey{rootKey: rootKey{method: m, body: m.Body}, self: l.selfFor(m, args[0].Proof), isProtected: l.MustCatchNoMemory()}
+	u := l.unitFor(key, l.paramProofs(key.rootKey, args))
 	l.use(u)
+	if u.sharesFrame && !u.needsFrame {
+		key.isForCallers = true
+		u = l.unitFor(key, l.paramProofs(key.rootKey, args))
+		l.use(u)
+	}
 	return u
 }
 
@@ -47,8 +48,15 @@ func (l *lifter) callUnit(c *call, m *program.Method, fact *ssa.Dep, b binding) 
 	if u.isShunned {
 		l.endPathAtCall(c, ", which is better as bytecode")
 	}
+	if u.sharesFrame {
+		l.sendAtRunTime(c, ", which makes a closure")
+		return
+	}
 	if u.stores.ChangesText {
 		l.MakeViews(nil)
+	}
+	if u.stores.All {
+		l.beforeCallingOut()
 	}
 	c.opening.Dep = l.Rely(*fact)
 	in := &ssa.Instr{Callee: u.fn, Site: l.Site(report.Callee, m.FullName())}
@@ -58,6 +66,9 @@ func (l *lifter) callUnit(c *call, m *program.Method, fact *ssa.Dep, b binding) 
 
 	l.st.checkpoint, l.unit.callsUnits = nil, true
 	l.Forget(&u.stores)
+	if u.stores.All {
+		l.afterCallingOut()
+	}
 	if u.needsVM {
 		l.noteNeedOfVM()
 		if l.mayResumeAfter(true) {
@@ -65,6 +76,7 @@ func (l *lifter) callUnit(c *call, m *program.Method, fact *ssa.Dep, b binding) 
 		}
 	}
 	if result := l.resultOfCall(in, u); result != nil {
+		l.orphan(c.block)
 		l.finishClaimed(c.dest, result)
 	}
 }
@@ -88,7 +100,7 @@ func (l *lifter) argumentsFor(u *unit, regs []*value, given *ssa.Value) (args []
 			args = append(args, l.Held(regs[i], p.BestRep(), p.Kinds))
 		}
 	}
-	if u.method.Body.Params().Optional > 0 {
+	if u.body.Params().Optional > 0 {
 		args = append(args, given)
 	}
 	return args

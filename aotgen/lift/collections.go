@@ -67,11 +67,29 @@ func (l *lifter) splat(list *value) *value {
 	}
 	here := l.frame().place()
 	if l.hasDecided(spreadSplat.at(here)) {
-		return abstract.NewArray(l.AllElements(list, l.unit.decisions.spreads[here]))
+		return abstract.NewArray(l.spread(list, l.unit.decisions.spreads[here]))
 	}
 	copied := abstract.Known(l.Emit(guards.CopyArray, list.SSA), types.Array)
 	l.splats[copied.SSA] = here
 	return copied
+}
+
+// spread gives the elements of an Array that must have so many. If a splat has copied it, the next walk reads them there.
+func (l *lifter) spread(list *value, count int) []*value {
+	if splat, isCopy := l.splats[l.Current(list).SSA]; isCopy {
+		l.unit.decisions.spreads[splat] = count
+		l.decide(spreadSplat.at(splat), "a splat has a known length")
+	}
+	return l.AllElements(list, count)
+}
+
+// copyOfSplat gives a rest parameter its own Array of the arguments.
+func (l *lifter) copyOfSplat(packed *value) *value {
+	packed = l.Current(packed)
+	if _, isCopy := l.splats[packed.SSA]; isCopy {
+		return packed
+	}
+	return abstract.Known(l.Emit(guards.Subarray, l.Box(packed), ssa.Token(0), ssa.Token(0)), types.Array)
 }
 
 func (l *lifter) concatenate(register int) {

@@ -19,6 +19,7 @@ func (l *lifter) lexicalConstant(name string) *value {
 
 	// A block's lookup starts from the class where its method was found, which for a module is the includer's side.
 	isFoundInScope := !m.Owner.IsModule && len(m.Scope) > 0 && belongsTo(m, m.Scope[0])
+	isFoundInScope = isFoundInScope || m.IsScope() || (len(m.Scope) == 0 && m.Owner == l.Program.Class("Object"))
 	if f.isBlock && !isFoundInScope {
 		self := l.self()
 		if !self.IsResolvable() {

@@ -9,7 +9,7 @@ import (
 )
 
 // dropLosses stops native code where it is expected to lose, and says whether a unit must be lifted again for that.
-func (s *session) dropLosses(entries [][]*unit) (changed bool) {
+func (s *session) dropLosses() (changed bool) {
 	outlooks := s.estimate()
 	for _, u := range s.units {
 		if !u.isShunned && s.isBetterAsBytecode(u) {
@@ -17,17 +17,20 @@ func (s *session) dropLosses(entries [][]*unit) (changed bool) {
 			u.dirtyUsers()
 			changed = changed || len(u.users) > 0
 		}
+		u.loopPaysForShadow = false
 		for _, way := range u.waysBack {
-			if !u.isGivenUp && !s.policy.PaysForWayBack(outlooks[u][way.block.ID].Saved) {
+			if u.isGivenUp {
+				break
+			}
+			saved := outlooks[u][way.block.ID].Saved
+			u.loopPaysForShadow = u.loopPaysForShadow || (way.isLoop && s.policy.PaysForShadow(saved))
+			if !s.policy.PaysForWayBack(saved) {
 				u.decisions.causes[doNotResume.at(way.key)] = ssa.Site{Method: u.method, Reason: report.Unprofitable}
 				u.isDirty, changed = true, true
 			}
 		}
 	}
-	if changed || s.policy.Widened {
-		return changed
-	}
-	return s.dropLosingEntries(entries)
+	return changed || s.dropLosingEntries()
 }
 
 func (s *session) isBetterAsBytecode(callee *unit) bool {
@@ -38,24 +41,25 @@ func (s *session) isBetterAsBytecode(callee *unit) bool {
 	return callee.returns == nil || (callee.gain < 0 && !s.policy.Widened)
 }
 
-func (s *session) dropLosingEntries(entries [][]*unit) (changed bool) {
-	for _, units := range entries {
-		for _, u := range units {
-			hasLoop := slices.ContainsFunc(u.fn.Blocks, (*ssa.Block).IsLoopHeader)
-			if u.isEntry && !s.policy.PaysForEntry(entryGain(units), hasLoop) {
+// dropLosingEntries chooses the ways to each root. One that nothing reaches needs no ways back either.
+func (s *session) dropLosingEntries() (changed bool) {
+	for _, r := range s.roots {
+		s.chooseWays(r)
+		sharesFrame := slices.ContainsFunc(r.units, func(u *unit) bool { return u.sharesFrame })
+		for _, u := range r.units {
+			switch {
+			case u.isEntry && !r.isReached():
 				u.isEntry = false
 				u.isDirty = len(u.waysBack) > 0 && len(u.users) > 0
-				changed = changed || u.isDirty
+				u.waysBack = nil
+			case sharesFrame && !u.sharesFrame: // the runtime makes the frame before it knows the unit
+				u.sharesFrame, u.isDirty = true, true
+				u.dirtyUsers()
 			}
+			changed = changed || u.isDirty
 		}
 	}
 	return changed
-}
-
-// entryGain is what a call from the VM is expected to save, for the best of a method's units.
-func entryGain(units []*unit) float64 {
-	best := slices.MaxFunc(units, func(a, b *unit) int { return int(a.gain - b.gain) })
-	return best.gain - policy.EntryCost
 }
 
 // estimate gives the outlook from each block of each unit, and sets the units' gains.

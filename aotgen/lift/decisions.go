@@ -9,6 +9,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
+	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
 // verdict is a kind of decision.
@@ -23,7 +24,11 @@ const (
 	hasHoisted                     // the loop at a place has had its variables added
 	loopIsOpen                     // the VM runs a part of some rounds of the loop at a place
 	keepAllLocals                  // of a body, since other code can reach them by name
-	leaveBlockToVM                 // the VM makes the block with a body at once, so that native code can go on
+	makeBlockAtOnce                // the block with a body is real from the start
+	leaveCallToVM                  // the callee at a site would always leave native code
+	loopCallsOut                   // the loop at a place leaves the shared locals in the frame
+	carryLocal                     // round the loop at a place
+	carryDirty                     // and do not store it on each round
 	renewCheckpoint                // at a place, since the last one names an object that has been dropped
 	spreadSplat                    // the splat at a place has a known number of elements
 )
@@ -40,11 +45,16 @@ type decision struct {
 	at       place
 	body     *rite.Irep
 	variable string
+	register int
 }
 
 func (v verdict) at(p place) decision { return decision{verdict: v, at: p} }
 
 func (v verdict) atSite(site string) decision { return v.at(place{site: site}) }
+
+func (v verdict) ofLocal(loop place, register int) decision {
+	return decision{verdict: v, at: loop, register: register}
+}
 
 func (v verdict) of(body *rite.Irep) decision { return decision{verdict: v, body: body} }
 
@@ -53,12 +63,15 @@ type decisions struct {
 	causes    map[decision]ssa.Site
 	templates map[place]*abstract.Template // of loops
 	spreads   map[place]int                // the counts of spreadSplat
+	locals    map[int]types.Claim          // what each shared local has been given
+	// areForSharedFrame says which kind of frame the templates describe.
+	areForSharedFrame bool
 	// lastRestart is why the unit was last walked again.
 	lastRestart ssa.Site
 }
 
 func newDecisions() decisions {
-	return decisions{causes: map[decision]ssa.Site{}, templates: map[place]*abstract.Template{}, spreads: map[place]int{}}
+	return decisions{causes: map[decision]ssa.Site{}, templates: map[place]*abstract.Template{}, spreads: map[place]int{}, locals: map[int]types.Claim{}}
 }
 
 func (l *lifter) hasDecided(d decision) bool {

@@ -5,12 +5,12 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/intrinsics"
-	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
-// dispatch follows the call for each class that its receiver is expected to have.
+// dispatch follows the call for each class that its receiver is expected to have, if those are few.
+// For any other class the method is found at run time.
 func (l *lifter) dispatch(c *call, follow func()) {
 	receiver := l.Current(c.receiver)
 	if receiver.IsResolvable() {
@@ -18,9 +18,10 @@ func (l *lifter) dispatch(c *call, follow func()) {
 		return
 	}
 	classes, isWhole := l.ExpectedProofs(receiver)
-	isGuess := len(classes) == 0 || len(classes) > policy.MostAlternatives+1
+	classes = l.withDifferingDescendants(classes)
+	isGuess := len(classes) == 0 || len(classes) > l.policy.MostClasses(c.block != nil)
 	if isGuess {
-		classes = l.guessProofs(c)
+		classes, isWhole = l.guessProofs(c), false
 	} else if receiver.Expected().Kinds == types.Nil {
 		// Inference has seen nothing else there, which says little.
 		guesses := slices.DeleteFunc(l.guessProofs(c), func(p proof) bool { return p.Kinds == types.Nil })
@@ -28,23 +29,53 @@ func (l *lifter) dispatch(c *call, follow func()) {
 	}
 
 	var served []proof
+	expectsOthers := isGuess && l.hasOtherDefiner(c, classes)
 	for _, p := range classes {
 		if l.serves(p, c) {
 			served = append(served, p)
 		} else if l.lookup(p, c) != nil {
-			isWhole = false
+			isWhole, expectsOthers = false, true
 		}
 	}
-	// Where nothing else is expected, anything else fails a guard.
-	expectsNothingElse := isWhole || (isGuess && c.isArithmetic)
+
 	var rest func()
-	if len(served) == 0 || !expectsNothingElse {
+	switch {
+	case len(served) == 0 || expectsOthers:
+		rest = func() { l.sendAtRunTime(c, "") }
+	case isWhole || (isGuess && c.isArithmetic):
+		// Nothing else is expected, so anything else fails a guard.
+	case l.callsOutAnyway() && c.block == nil:
+		rest = func() { l.sendAtRunTime(c, "") }
+	default:
 		rest = func() { l.endPathAtCall(c, "") }
 	}
 	l.Split(receiver, served, func(*value) { follow() }, rest)
 }
 
-// serves reports whether native code is likely to have a way to make the call.
+// withDifferingDescendants puts before each class those of its descendants that would not pass for it.
+func (l *lifter) withDifferingDescendants(classes []proof) (all []proof) {
+	for _, p := range classes {
+		for _, q := range append(l.differingDescendants(p.Class), p) {
+			if !slices.Contains(all, q) {
+				all = append(all, q)
+			}
+		}
+	}
+	return all
+}
+
+// hasOtherDefiner reports whether the program gives the method to a class that is not among those guessed.
+func (l *lifter) hasOtherDefiner(c *call, guessed []proof) bool {
+	if c.isArithmetic && slices.ContainsFunc(guessed, func(p proof) bool { return p.Kinds&abstract.Numeric != 0 }) {
+		return false
+	}
+	return slices.ContainsFunc(l.Program.Definers(c.name), func(m *program.Method) bool {
+		isExpected := l.isOwn(m) || (!isBundled(m) && !slices.ContainsFunc(guessed, func(p proof) bool { return p.Class == nil }))
+		return isExpected && !isBundled(m) && !slices.Contains(guessed, instancesOf(m.Owner))
+	})
+}
+
+// serves reports whether native code is likely to gain by knowing the receiver's class.
 func (l *lifter) serves(p proof, c *call) bool {
 	hasFastPath := p.Kinds&abstract.Numeric != 0 || (p.Kinds == types.String && c.name == "+")
 	m := l.lookup(p, c)
@@ -58,7 +89,7 @@ func (l *lifter) serves(p proof, c *call) bool {
 	case m.Kind == program.CFunction:
 		return m.Library.Bundled && intrinsics.Serves(p.Kinds, c.name)
 	case m.Kind == program.Opaque:
-		return l.VM.Handwritten[c.name] != nil || l.structOf(m) != nil
+		return l.VM.Handwritten[c.name] != nil || l.structOf(m) != nil || p.Kinds == types.Proc
 	}
-	return !l.avoided[m]
+	return !l.avoids(m)
 }

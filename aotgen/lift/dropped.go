@@ -88,7 +88,7 @@ func (l *lifter) mayKeepDropped(register int) bool {
 	if register >= root.irep.NLocals {
 		return true
 	}
-	if root.irep.IsCaptured(register) || l.keepsLocals(root.irep) {
+	if l.Func.SharesFrame || root.irep.IsCaptured(register) || l.keepsLocals(root.irep) {
 		return false // a closure can see it
 	}
 	first := root.index

@@ -9,7 +9,6 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
-	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
@@ -18,80 +17,43 @@ func isTooLarge(body *rite.Irep) bool {
 	return body.Params().Positional() >= rite.Packed-1 || len(body.Insns) > policy.MostSize/4
 }
 
-// entryUnits gives a method's units for calls from the VM: one for each class of receiver that would behave differently.
-func (s *session) entryUnits(m *program.Method) (units []*unit) {
-	if isTooLarge(m.Body) {
+// entryUnits gives a root's units: one for each class of receiver that would behave differently.
+func (s *session) entryUnits(key rootKey) (units []*unit) {
+	if key.region.isWhole() && isTooLarge(key.body) {
 		return nil
 	}
-	for _, self := range s.receiversOf(m) {
-		if self.Kinds == types.Float && s.VM.FloatsAreObjects && m.Body.ReturnsSelf() {
+	for _, self := range s.receiversOf(key) {
+		if self.Kinds == types.Float && s.VM.FloatsAreObjects && key.body.ReturnsSelf() {
 			continue // it would give back another object
 		}
-		u := s.unitFor(unitKey{method: m, self: self}, s.paramProofs(m, nil))
+		u := s.unitFor(unitKey{rootKey: key, self: self}, s.paramProofs(key, nil))
+		u.sharesFrame = u.sharesFrame || !key.region.isWhole()
 		if !slices.Contains(units, u) {
-			u.isEntry = true
 			units = append(units, u)
 		}
 	}
 	return units
 }
 
-func (s *session) receiversOf(m *program.Method) (receivers []proof) {
-	if slices.Contains([]string{"Object", "Kernel", "BasicObject"}, m.Owner.Name) {
-		return []proof{s.AnyObject(), abstract.Anything}
-	}
-	for _, class := range s.Program.Descendants(m.Owner) {
-		self := instancesOf(class)
-		hasRoom := len(receivers) < policy.MostReceivers
-		if hasRoom && class.Lookup(m.Name) != nil && (self.Class == nil || s.differsFrom(class, m.Owner)) {
-			receivers = append(receivers, self)
-		}
-	}
-	return append(receivers, instancesOf(m.Owner))
-}
-
-func instancesOf(class *program.Class) proof {
-	if kind := types.KindOf(class.Name); kind != types.Object && class.Attached == nil {
-		return abstract.OfKinds(kind)
-	}
-	return abstract.Like(class)
-}
-
-// differsFrom reports whether a class of the gem answers any call of its ancestor's code differently.
-func (s *session) differsFrom(class, ancestor *program.Class) bool {
-	isOwn := class.Library == s.library || (class.Attached != nil && class.Attached.Library == s.library)
-	if class.IsModule || !isOwn {
-		return false
-	}
-	dependsOnClass := func(in rite.Insn) bool {
-		if in.Op != rite.SSend && in.Op != rite.SSendB {
-			return in.Op == rite.Super
-		}
-		return in.Sym == "new" || in.Sym == "class" || class.Lookup(in.Sym) != ancestor.Find(in.Sym)
-	}
-	runsDifferently := func(body *rite.Irep) bool { return slices.ContainsFunc(body.Insns, dependsOnClass) }
-	for _, m := range ancestor.Methods {
-		isOverridden := m.Name != "initialize" && class.Lookup(m.Name) != m
-		if isOverridden || (m.Body != nil && m.Body.Anywhere(runsDifferently)) {
-			return true
-		}
-	}
-	return false
-}
-
 // start makes the function that the runtime calls. It picks the unit, guards the arguments and boxes the result.
-func (s *session) start(m *program.Method, units []*unit) *ssa.Func {
-	fn := &ssa.Func{Name: s.functionName(m, "_start"), Method: m, IsStart: true, Results: []guards.Rep{guards.Boxed}}
+func (s *session) start(r *root) *ssa.Func {
+	fn := &ssa.Func{Name: s.functionName(r.rootKey, "_start"), Method: r.method, Body: r.body, IsStart: true, Results: []guards.Rep{guards.Boxed}}
 	l := s.newLifter(fn, nil)
 	l.addPoint()
 	entry := fn.NewBlock()
 	entry.End = ssa.End{Kind: ssa.Switch, Value: fn.Point}
-	for _, u := range units {
+	for _, u := range r.units {
 		if len(u.fn.Resumes) > 0 {
 			l.startWaysBack(u, &entry.End)
 		}
 	}
-	entry.End.Edges = append(entry.End.Edges, l.startPath(func() { l.startCall(m, units) }))
+	entry.End.Edges = append(entry.End.Edges, l.startPath(func() {
+		if !r.ways.Replaces && !r.ways.HooksStart && !r.ways.IsTarget {
+			l.EndColdPath(report.Returns, "")
+		}
+		l.startCall(r)
+	}))
+	fn.Ways, fn.SharesFrame = r.ways, slices.ContainsFunc(r.units, func(u *unit) bool { return u.sharesFrame })
 	return fn
 }
 
@@ -124,12 +86,16 @@ func (l *lifter) startWaysBack(u *unit, points *ssa.End) {
 }
 
 // startCall follows an ordinary call to the unit for its receiver.
-func (l *lifter) startCall(m *program.Method, units []*unit) {
-	regs := make([]*value, m.Body.Params().BlockRegister()+1)
-	for r := range regs {
-		regs[r] = abstract.Unknown(l.Emit(guards.Argument, ssa.Token(r)), types.Claim{})
+func (l *lifter) startCall(r *root) {
+	units := r.units
+	regs := make([]*value, len(units[0].registerProofs()))
+	for i := range regs {
+		regs[i] = abstract.Unknown(l.Emit(guards.Argument, ssa.Token(i)), types.Claim{})
 	}
-	regs[len(regs)-1].Kinds = types.Proc | types.Nil
+	regs[r.body.Params().BlockRegister()].Kinds = types.Proc | types.Nil
+	if r.isBlock() {
+		regs[len(regs)-1].Kinds = types.Proc
+	}
 	var receivers []proof
 	for _, u := range units {
 		receivers = append(receivers, u.self)

@@ -24,12 +24,22 @@ func (l *lifter) EndColdPath(reason report.Reason, detail string) {
 
 // EndPathInVM lets the VM run the current instruction. Native code goes on after the one that its own frame is at, if it can.
 func (l *lifter) EndPathInVM(reason report.Reason, detail string) {
+	l.endPathInVM(reason, detail, true)
+}
+
+// endPathAtMiss has the VM make a call for which there was no target. The cost model has not paid for that, so a method
+// that keeps missing goes back to bytecode.
+func (l *lifter) endPathAtMiss(callee string) { l.endPathInVM(report.CallsVM, callee, false) }
+
+func (l *lifter) endPathInVM(reason report.Reason, detail string, isPlanned bool) {
 	l.endPathIfFilling()
-	if !l.isMerging {
+	if !l.isMerging && isPlanned {
 		l.vmCalls++
 		l.lastVMCall = l.Site(reason, detail)
+		l.giveClosuresToVM()
+	}
+	if !l.isMerging {
 		l.noteNeedOfVM()
-		l.keepLocalsOfClosures()
 		l.openLoops()
 	}
 	top := l.frame()
@@ -40,7 +50,7 @@ func (l *lifter) EndPathInVM(reason report.Reason, detail string) {
 	if comesBack || (canHook && l.mayResumeElsewhere()) {
 		// An earlier checkpoint would pass the hook by.
 		exit := l.snapshot()
-		exit.Planned = comesBack
+		exit.Planned = comesBack && isPlanned
 		if canHook {
 			exit.Frames[top.depth].Hook = top.hook()
 		}
@@ -54,7 +64,7 @@ func (l *lifter) EndPathInVM(reason report.Reason, detail string) {
 		end.Then = l.resumeAfter()
 	} else if !l.comesBackOrEnds() {
 		end.IsFinal = true
-		l.leaveHeldBlocksToVM()
+		l.makeHeldBlocks()
 	}
 	endPath()
 }

@@ -74,6 +74,10 @@ func consumesText(states []*state) bool {
 func (l *lifter) arrive(index int) {
 	f := l.frame()
 	f.index = index
+	if l.hasLeftRegion() {
+		l.leaveRegion()
+		return
+	}
 	if lp := f.loops[index]; lp != nil {
 		l.closeLoop(lp)
 		return

@@ -21,15 +21,17 @@ func (l *lifter) guessProofs(c *call) []proof {
 	return append(core[:min(len(core), room)], own...)
 }
 
-// guessOwnClasses lists the library's classes that define the method, if they are few.
+// guessOwnClasses lists the library's classes that have the method, if they are few. For a script, a gem's count too.
 func (l *lifter) guessOwnClasses(c *call) (proofs []proof) {
 	for _, m := range l.Program.Definers(c.name) {
 		isNamedClass := !m.Owner.IsModule && m.Owner.Name != "" && types.KindOf(m.Owner.Name) == types.Object
-		if l.isOwn(m) && !m.Library.Bundled && isNamedClass {
+		isCompiledHere := l.isOwn(m) || (l.library.IsScript && m.Kind != program.CFunction && l.policy.CompilesOthersTargets())
+		if isCompiledHere && !m.Library.Bundled && isNamedClass {
 			proofs = append(proofs, abstract.Like(m.Owner))
 		}
 	}
-	if len(proofs) >= policy.MostAlternatives {
+	proofs = l.withDifferingDescendants(proofs)
+	if len(proofs) >= l.policy.MostClasses(c.block != nil) {
 		return nil
 	}
 	return proofs
@@ -56,6 +58,9 @@ func (l *lifter) guessCoreKinds(c *call) (proofs []proof) {
 }
 
 func (l *lifter) kindsByLikelihood(c *call) []types.Kind {
+	if c.name == "call" {
+		return []types.Kind{types.Proc}
+	}
 	send := infer.Send{Name: c.name, IsArithmetic: c.isArithmetic}
 	if len(c.args) > 0 {
 		send.FirstArgument = l.Current(c.args[0]).Expected().Kinds
@@ -67,7 +72,7 @@ func (l *lifter) kindsByLikelihood(c *call) []types.Kind {
 func (l *lifter) isWorthAGuess(p proof, c *call) bool {
 	m := l.lookup(p, c)
 	switch {
-	case c.isArithmetic:
+	case c.isArithmetic, p.Kinds == types.Proc:
 		return true
 	case intrinsics.IsRare(p.Kinds, c.name):
 		return false

@@ -10,7 +10,6 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/policy"
-	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
@@ -31,18 +30,25 @@ func (l *lifter) siteOf(body *rite.Irep) string {
 }
 
 // callBytecode inlines a method that is written in Ruby, or calls its unit.
-func (l *lifter) callBytecode(c *call, m *program.Method, fact *ssa.Dep) {
+func (l *lifter) callBytecode(shared *call, m *program.Method, fact *ssa.Dep) {
+	c := new(*shared) // other paths have it too
 	site := l.siteOf(m.Body)
 	hasProc := slices.ContainsFunc(c.operands(), l.st.HoldsProc)
 	isHandwritten := m.Body.Parent == nil
-	mustInline := hasProc || isHandwritten || !l.Current(c.receiver).IsResolvable()
+	hasNoFunction := isHandwritten || (m.Library.Bundled && !l.Current(c.receiver).IsResolvable())
+	mustInline := hasProc || hasNoFunction
 	allowance := l.allowance(c, m, mustInline)
 	hasRoom := len(l.st.frames) < policy.MostDepth && allowance > 0 && !l.outgrown[outgrowth{m.Body, allowance}]
 	inlines := hasRoom && !l.hasDecided(doNotInline.atSite(site))
-	if !inlines && hasProc {
-		l.EndPathInVM(report.Closure, l.describe(c))
-	} else if !inlines && mustInline {
+	switch {
+	case l.hasDecided(leaveCallToVM.atSite(site)):
+		cause := l.unit.decisions.causes[leaveCallToVM.atSite(site)]
+		l.endPathAtCall(c, fmt.Sprintf(", which always leaves at line %d (%s)", cause.Line, cause.Detail))
+	case !inlines && hasNoFunction:
 		l.endPathAtCall(c, "")
+	case l.hasRealKeywords(c):
+		l.sendAtRunTime(c, ", with keywords in a Hash")
+		return
 	}
 
 	b := l.bind(c, m.Body.Params(), true)
@@ -84,7 +90,7 @@ func (l *lifter) inline(c *call, act *activation, b binding, allowance int) {
 	}
 	// A callee that always leaves is better called by the VM, from a frame that native code can come back to.
 	if l.vmCalls > vmCalls && act.alwaysLeaves() {
-		l.decideFor(doNotInline.atSite(act.site), l.lastVMCall)
+		l.decideFor(leaveCallToVM.atSite(act.site), l.lastVMCall)
 	}
 }
 
@@ -139,7 +145,8 @@ func (l *lifter) enter(act *activation, b binding, receiver, block *value) {
 	l.push(act, b.regs)
 	f := l.frame()
 	f.regs[f.receiverSlot()] = receiver
-	if l.VM.FramesHoldBlocks {
+	mayOrphanBlock := l.Func.SharesFrame && f.depth == 1
+	if l.VM.FramesHoldBlocks || mayOrphanBlock {
 		f.regs[f.blockSlot()] = block
 	}
 	l.skipDefaults(build.Integer(int64(b.given)))

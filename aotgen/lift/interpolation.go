@@ -28,12 +28,26 @@ func (l *lifter) interpolate(register int) {
 	}
 	var rest func()
 	if unserved != 0 {
-		rest = func() { l.EndPathInVM(report.CallsVM, "to_s, for interpolation") }
+		isExpected := from.Expected().Known() || len(alternatives) == 0
+		rest = func() { l.interpolateAny(register, isExpected) }
 	}
 	l.Split(from, alternatives, func(from *value) {
 		l.appendConverted(to, from)
 		l.next()
 	}, rest)
+}
+
+// interpolateAny has C ask a value for its to_s, as STRCAT does.
+func (l *lifter) interpolateAny(register int, isExpected bool) {
+	const callee = "to_s, for interpolation"
+	c := &call{receiver: l.get(register), args: l.getAll(register+1, 1), dest: register, isExplicit: true}
+	if !l.mayInvoke(c) || !(isExpected || l.callsOutAnyway()) {
+		l.EndPathInVM(report.CallsVM, callee)
+	}
+	target := l.Emit(guards.FindInterpolation)
+	l.Require(l.Emit(guards.IsFound, target), report.CallsVM, callee)
+	l.invokeTarget(c, target, callee)
+	l.next()
 }
 
 // interpolates reports whether native code converts v, if it has that kind.

@@ -39,19 +39,21 @@ func (l *lifter) walk() {
 	u := l.unit
 	entry, first := l.Func.NewBlock(), l.Func.NewBlock()
 	l.addPoint()
-	regs, given := l.addParams()
+	l.Func.SharesFrame = u.sharesFrame
+	if u.sharesFrame != u.decisions.areForSharedFrame {
+		u.decisions.areForSharedFrame = u.sharesFrame
+		clear(u.decisions.templates)
+	}
 
-	act := &activation{irep: u.method.Body, method: u.method, home: noHome}
-	l.attempt(&state{Path: build.Path{Block: first}}, func() {
-		l.push(act, regs)
-		if l.VM.FramesHoldBlocks && act.irep.NeedsBlock() {
-			l.frame().regs[l.frame().blockSlot()] = regs[len(regs)-1]
-		}
-		l.countRun(u.method)
-		l.resumeRescues()
-		l.skipDefaults(given)
-	})
+	act := &activation{irep: u.body, method: u.method, home: noHome, isBlock: u.isBlock()}
+	if u.region.isWhole() {
+		l.attempt(l.newState(first), func() { l.startBody(act) })
+	} else {
+		first.End = ssa.End{Kind: ssa.Leave, Exit: &ssa.Exit{}, Site: ssa.Site{Method: u.method, Reason: report.Returns}}
+		l.startRegion(act)
+	}
 	l.run(act)
+	l.shareForWaysBack()
 
 	entry.End = ssa.End{Kind: ssa.Switch, Value: l.Func.Point}
 	for i, way := range l.waysBack {
@@ -63,6 +65,27 @@ func (l *lifter) walk() {
 		l.Func.Point.Const = build.Integer(0).Const
 		l.Func.Point = nil
 	}
+}
+
+// startBody fills the function's own frame from its parameters.
+func (l *lifter) startBody(act *activation) {
+	regs, given := l.addParams()
+	block := act.irep.Params().BlockRegister()
+	l.push(act, regs[:block+1])
+	f := l.frame()
+	for r := block + 1; r < l.sharedLocals(); r++ {
+		l.set(r, abstract.Nil())
+	}
+	if l.VM.FramesHoldBlocks && act.irep.NeedsBlock() {
+		f.regs[f.blockSlot()] = regs[block]
+	}
+	if act.isBlock {
+		f.regs[f.receiverSlot()] = regs[block+1]
+	} else {
+		l.countRun(act.method)
+	}
+	l.resumeRescues()
+	l.skipDefaults(given)
 }
 
 func (l *lifter) addPoint() {
@@ -83,11 +106,11 @@ func (l *lifter) addParams() (regs []*value, given *ssa.Value) {
 			continue
 		}
 		param := add(p.BestRep())
-		param.IsReassigned = param.Rep == guards.Boxed && l.unit.method.Body.ReassignsArgument(r)
+		param.IsReassigned = param.Rep == guards.Boxed && l.unit.body.ReassignsArgument(r)
 		regs = append(regs, &value{Proof: p, SSA: param})
 	}
 	regs[0].SSA.Name = "self"
-	if l.unit.method.Body.Params().Optional == 0 {
+	if l.unit.body.Params().Optional == 0 {
 		return regs, build.Integer(0)
 	}
 	given = add(guards.Int)
@@ -95,7 +118,14 @@ func (l *lifter) addParams() (regs []*value, given *ssa.Value) {
 	return regs, given
 }
 
-func (u *unit) registerProofs() []proof { return append([]proof{u.self}, u.params...) }
+// registerProofs lists those of self, the parameters, the block, and a block's own Proc.
+func (u *unit) registerProofs() []proof {
+	proofs := append([]proof{u.self}, u.params...)
+	if u.isBlock() {
+		proofs = append(proofs, abstract.OfKinds(types.Proc))
+	}
+	return proofs
+}
 
 // countRun counts a run of one of the library's own methods, when statistics are on.
 func (l *lifter) countRun(m *program.Method) {

@@ -20,13 +20,20 @@ type loop struct {
 	values   map[*value]*value // the header's own value for each pattern
 	wanted   []abstract.Field  // variables that every back edge knows and the header does not
 	isClosed bool              // some path has come round
+	callsOut bool              // some path so far has run other code
+
+	rootIndex int    // where the function's own frame is at the header
+	isDirty   []bool // the shared locals that are dirty there
 }
 
 // enterLoop takes a path into the loop at its instruction, and gives the header's state. That is nil if the path ended on the way.
 func (l *lifter) enterLoop(st *state) *state {
-	l.switchTo(st)
 	f := st.top()
-	lp := &loop{key: f.place(), block: l.Func.NewBlock()}
+	lp := &loop{key: f.place(), block: l.Func.NewBlock(), rootIndex: st.frames[0].index}
+	l.attempt(st, func() { l.holdLocalsForLoop(lp) })
+	if st.Block.End.Kind != ssa.Unreachable || (l.Func.SharesFrame && lp.isDirty == nil) {
+		return nil
+	}
 	hooks := l.loopHooks()
 	lp.how = l.Joining()
 	lp.how.IsLoop, lp.how.MustExist = true, len(hooks) > 0
@@ -47,15 +54,15 @@ func (l *lifter) enterLoop(st *state) *state {
 	f.loops[f.index] = lp
 	filled, values := lp.template.Instantiate(lp.block.Params)
 	lp.values = values
-	header := stateOf(filled, st.frames, lp.block)
+	header := stateOf(filled, st, lp.block)
 	if len(hooks) > 0 {
 		l.resumeLoop(lp, header, hooks)
 	}
 
 	l.switchTo(header)
-	l.eachLive(func(depth, slot int, v *value) {
+	l.eachLive(func(depth, slot int, _ *value) {
 		if slot < header.frames[depth].receiverSlot() {
-			l.setAt(depth, slot, v) // for the names
+			l.name(depth, slot)
 		}
 	})
 	l.EmitFor(report.Preempted, "a switch of tasks is due", guards.Lap)
@@ -64,7 +71,7 @@ func (l *lifter) enterLoop(st *state) *state {
 
 // guessTemplate fits what earlier walks have learned of a loop to the path into it.
 func (l *lifter) guessTemplate(lp *loop) *abstract.Template {
-	remembered := l.unit.decisions.templates[lp.key]
+	remembered := l.withLocalsOfPath(l.unit.decisions.templates[lp.key])
 	t, j := l.widen(lp.how, remembered, l.st)
 	if remembered == nil {
 		l.expectCounters(t)
@@ -85,6 +92,9 @@ func (l *lifter) expectValuesFromVM(lp *loop) {
 	for depth := range l.st.frames {
 		f := &l.st.frames[depth]
 		for r := range f.receiverSlot() {
+			if f.regs[r] == nil && l.isShared(depth, r) {
+				continue
+			}
 			if f.regs[r] == nil {
 				// A local that was never written must be part of the template, or its new value would be lost.
 				f.regs[r] = abstract.Nil()
@@ -94,8 +104,9 @@ func (l *lifter) expectValuesFromVM(lp *loop) {
 				}
 			}
 			v := l.Current(f.regs[r])
-			if isOpen && v.IsConstant() && v.Kinds != types.Integer && l.roundMayAssign(f, r) {
-				f.regs[r] = abstract.Unknown(l.Box(v), types.Claim{})
+			isCounter := v.Kinds == types.Integer && !f.irep.IsAssignedByBlocks(r) // see expectCounters
+			if isOpen && v.IsConstant() && !isCounter && l.roundMayAssign(f, r) {
+				f.regs[r] = abstract.Unknown(l.Emit(guards.Keep, l.Box(v)), types.Claim{Kinds: v.Kinds & types.Integer})
 			}
 		}
 	}
@@ -109,16 +120,21 @@ func (l *lifter) roundMayAssign(f *frame, register int) bool {
 	return f == l.frame() && f.irep.Assigns(register, f.index, f.irep.LoopEnds()[f.index])
 }
 
-// hookedLoops lists the loops around the current instruction that the VM can come back to.
-func (l *lifter) hookedLoops() (loops []*loop) {
+// enclosingLoops lists the loops around the current instruction, outermost first.
+func (l *lifter) enclosingLoops() (loops []*loop) {
 	for _, f := range l.st.frames {
-		for header, lp := range f.loops {
-			if lp.how.MustExist && f.index <= f.irep.LoopEnds()[header] {
-				loops = append(loops, lp)
+		for _, header := range sortedKeys(f.loops) {
+			if header <= f.index && f.index <= f.irep.LoopEnds()[header] {
+				loops = append(loops, f.loops[header])
 			}
 		}
 	}
 	return loops
+}
+
+// hookedLoops lists those that the VM can come back to.
+func (l *lifter) hookedLoops() []*loop {
+	return slices.DeleteFunc(l.enclosingLoops(), func(lp *loop) bool { return !lp.how.MustExist })
 }
 
 // openLoops notes that the VM may finish a round of the loops around the current instruction.
@@ -142,6 +158,7 @@ func (l *lifter) expectCounters(t *abstract.Template) {
 
 // closeLoop takes the current path along a back edge.
 func (l *lifter) closeLoop(lp *loop) {
+	l.holdLocalsAsHeader(lp)
 	t, j := l.widen(lp.how, lp.template, l.st)
 	l.noteWanted(lp, j)
 	lp.isClosed = true

@@ -23,9 +23,10 @@ func (l *lifter) slotsOf(st *state) (slots []*value) {
 	return slots
 }
 
-// stateOf deals the slots of an instantiated template out to frames like these.
-func stateOf(filled *abstract.Template, frames []frame, block *ssa.Block) *state {
-	st := &state{Path: build.Path{Block: block}, frames: slices.Clone(frames)}
+// stateOf deals the slots of an instantiated template out to frames like those of a path.
+func stateOf(filled *abstract.Template, like *state, block *ssa.Block) *state {
+	frames := like.frames
+	st := &state{Path: build.Path{Block: block}, frames: slices.Clone(frames), isDirty: slices.Clone(like.isDirty)}
 	st.Fields = filled.Fields
 	slots := filled.Slots
 	for i := range st.frames {
@@ -43,7 +44,10 @@ func (l *lifter) widen(how abstract.Joining, t *abstract.Template, st *state) (*
 // merge joins paths that have come to one instruction. It gives nil if none could.
 func (l *lifter) merge(states []*state) *state {
 	if len(states) > 1 {
-		states = l.keepBlocks(states)
+		states = l.holdSameLocals(l.keepBlocks(states))
+	}
+	if len(states) == 0 {
+		return nil
 	}
 	if len(states) == 1 {
 		return states[0]
@@ -64,7 +68,7 @@ func (l *lifter) merge(states []*state) *state {
 	}
 
 	filled, _ := t.Instantiate(l.addParameters(target, t.Reps(), arrived))
-	merged := stateOf(filled, arrived[0].frames, target)
+	merged := stateOf(filled, arrived[0], target)
 	if !slices.ContainsFunc(arrived, func(st *state) bool { return st.checkpoint != arrived[0].checkpoint }) {
 		merged.checkpoint = arrived[0].checkpoint
 	}

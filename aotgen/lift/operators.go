@@ -16,7 +16,8 @@ import (
 
 // decodeOperator gives the call that an operator's opcode stands for.
 func (l *lifter) decodeOperator(in *rite.Insn) *call {
-	c := &call{name: in.Op.Operator(), receiver: l.get(in.A), dest: in.A, isExplicit: true}
+	c := &call{name: in.Op.Operator(), receiver: l.get(in.A), dest: in.A, isExplicit: true, isOperator: true}
+	c.isSentFromC = in.Op == rite.AddILV || in.Op == rite.SubILV
 	n, hasImmediate := in.Immediate()
 	switch {
 	case hasImmediate:
@@ -35,21 +36,21 @@ func (l *lifter) decodeOperator(in *rite.Insn) *call {
 // operate lifts arithmetic and ordering. The fast path is for numbers, and for + on Strings.
 func (l *lifter) operate(c *call) {
 	c.isArithmetic = true
-	op := l.frame().insn().Op
-	sendsFromC := op == rite.AddILV || op == rite.SubILV
 	l.dispatch(c, func() {
 		left, right := l.Current(c.receiver), l.Current(c.args[0])
 		switch {
 		case left.Kinds&abstract.Numeric != 0:
 			l.relyOnFastPath(c)
 			l.arithmetic(c, build.Operators[c.name])
-		case sendsFromC:
+		case c.isSentFromC:
 			l.endPathAtCall(c, "")
 		case c.name == "+" && left.Kinds == types.String && right.Kinds&types.String != 0:
 			l.relyOnFastPath(c)
 			right = l.ProveKind(right, types.String)
 			l.finish(c.dest, l.Plus(left, right, func() bool { return !l.isSeenAfter(l.Current(left), c.dest) }))
 		default:
+			c := new(*c)
+			c.isSentFromC = c.name == "+" && left.Kinds == types.String && right.Kinds&types.Object != 0 // a subclass is served
 			if c.name == "+" {
 				l.ruleOutSubclasses(c, types.String)
 			}
@@ -83,8 +84,10 @@ func (l *lifter) isSeenAfter(v *value, register int) (isSeen bool) {
 	overwritten := []location{{f.depth, register}}
 	// `s += x` stores back at once.
 	switch following := &f.irep.Insns[f.index+1]; {
-	case following.Op == rite.SetUpvar && following.A == register && f.home != noHome:
-		overwritten = append(overwritten, location{l.enclosing(following.C + 1), following.B})
+	case following.Op == rite.SetUpvar && following.A == register:
+		if depth, beyond := l.enclosing(following.C + 1); beyond == 0 {
+			overwritten = append(overwritten, location{depth, following.B})
+		}
 	case following.Op == rite.Move && following.B == register:
 		overwritten = append(overwritten, location{f.depth, following.A})
 	}

@@ -18,15 +18,15 @@ import (
 
 // wayBack is a block that takes frames over from the VM.
 type wayBack struct {
-	key   place
-	block *ssa.Block
+	key    place
+	block  *ssa.Block
+	isLoop bool
 }
 
-// canShadow reports whether a copy of the body has room for hooks, which use no operand prefixes.
+// canShadow reports whether a copy of the body has room for hooks, whose registers take a byte and whose jumps take two.
 func canShadow(body *rite.Irep) bool {
-	const mostOperand, longestCode = 250, 12000
-	hasBignum := slices.ContainsFunc(body.Pool, func(l rite.Literal) bool { return l.Kind == rite.BigintLiteral })
-	return body.NRegs < mostOperand && len(body.Syms) < mostOperand && len(body.Code) < longestCode && !hasBignum
+	const mostRegisters, longestCode = 250, 30000
+	return body.NRegs < mostRegisters && len(body.Code) < longestCode
 }
 
 func (l *lifter) mayResume(key place) bool {
@@ -49,7 +49,8 @@ func (f *frame) canBeHooked() bool {
 // That may be a call which native code has started.
 func (l *lifter) mayResumeAfter(isStarted bool) bool {
 	root := l.root()
-	if l.isInDetour() || !l.mayResume(afterCall(root)) || loopHookSuffices(root.irep, root.index) {
+	isLast := !l.unit.region.isWhole() && root.index+1 >= l.unit.region.end
+	if isLast || l.isInDetour() || !l.mayResume(afterCall(root)) || loopHookSuffices(root.irep, root.index) {
 		return false
 	}
 	return l.policy.WantsWayBack(isStarted, root.irep.PassesBlockFrom(root.index+1))
@@ -74,13 +75,16 @@ func (l *lifter) comesBackOrEnds() bool {
 }
 
 func (l *lifter) addWayBack(key place, hooks []ssa.Hook) *ssa.Block {
-	resume := ssa.Resume{Point: len(l.Func.Resumes) + 1, Hooks: hooks}
+	block := l.Func.NewBlock()
+	if len(hooks) == 0 {
+		return block
+	}
+	resume := ssa.Resume{Point: len(l.Func.Resumes) + 1, Hooks: hooks, MayShare: !l.Func.SharesFrame && l.rootMayBeShared()}
 	for _, f := range l.st.frames[:l.frame().depth] {
 		resume.Paused = append(resume.Paused, ssa.Pause{Body: f.irep, PC: f.insn().Next})
 	}
-	block := l.Func.NewBlock()
 	l.Func.Resumes = append(l.Func.Resumes, resume)
-	l.waysBack = append(l.waysBack, wayBack{key, block})
+	l.waysBack = append(l.waysBack, wayBack{key, block, hooks[0].Insn.Op.Jumps()})
 	return block
 }
 
@@ -106,7 +110,7 @@ func (l *lifter) resumeAfter() *ssa.Block {
 		return block
 	}
 	writes := root.irep.Access(root.insn()).Writes
-	return l.resumeAt(key, *root.hook(), root.index+1, func(r int) types.Claim {
+	return l.resumeAt(key, []ssa.Hook{*root.hook()}, root.index+1, func(r int) types.Claim {
 		switch {
 		case writes.Contains(r) && r == writes.First:
 			return l.oracle.Result(root.irep, root.insn().PC)
@@ -118,17 +122,22 @@ func (l *lifter) resumeAfter() *ssa.Block {
 }
 
 // resumeAt starts a path at an instruction of the function's own frame, with all registers from the VM.
-func (l *lifter) resumeAt(key place, hook ssa.Hook, index int, expected func(register int) types.Claim) *ssa.Block {
+func (l *lifter) resumeAt(key place, hooks []ssa.Hook, index int, expected func(register int) types.Claim) *ssa.Block {
 	defer l.switchTo(l.st)
-	st := &state{frames: slices.Clone(l.st.frames[:1]), checkpoint: &ssa.Exit{}}
+	st := l.newState(nil)
+	st.frames, st.checkpoint = slices.Clone(l.st.frames[:1]), &ssa.Exit{}
+	st.top().index = index
 	l.switchTo(st)
-	block := l.addWayBack(key, []ssa.Hook{hook})
+	block := l.addWayBack(key, hooks)
 	st.Block = block
 	l.attempt(st, func() {
 		f := l.frame()
-		f.index, f.regs = index, make([]*value, len(f.regs))
+		f.regs = make([]*value, len(f.regs))
+		if f.isBlock {
+			f.regs[f.receiverSlot()] = abstract.Known(l.Emit(guards.FrameProc, ssa.Token(0)), types.Proc)
+		}
 		for r := range f.receiverSlot() {
-			if l.mayRead(f.irep, index, r) {
+			if l.mayRead(f.irep, index, r) && !l.isShared(0, r) {
 				l.set(r, l.fromFrame(0, r, expected(r)))
 			}
 		}
@@ -159,7 +168,7 @@ func (l *lifter) resumeRescues() {
 			clause := min(body.Index(in.Target), end)
 			if body.MayLoop(clause, end) {
 				asParam := func(r int) types.Claim { return l.oracle.Param(body, r) }
-				l.rescues[h.Target] = l.resumeAt(key, ssa.Hook{Body: body, Insn: in}, clause, asParam)
+				l.rescues[h.Target] = l.resumeAt(key, []ssa.Hook{{Body: body, Insn: in}}, clause, asParam)
 			}
 		}
 	}

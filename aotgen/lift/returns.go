@@ -57,6 +57,9 @@ func (l *lifter) dropFrames(depth, register int, v *value, index int) bool {
 		act.wasLeft = true
 	}
 	l.st.frames = l.st.frames[:depth]
+	if len(dropped) > 0 {
+		l.orphan(dropped[0].regs[dropped[0].blockSlot()])
+	}
 	if index == l.frame().index+1 {
 		v = l.Claimed(v, l.resultClaim())
 	}
@@ -64,20 +67,30 @@ func (l *lifter) dropFrames(depth, register int, v *value, index int) bool {
 	l.frame().index = index
 
 	// The VM would now close these frames' envs, and orphan the block that it passed.
-	outlivesCall := func(v *value) bool {
-		isPassedBlock := v.Home == depth-1 && !v.IsLambda
-		return v.Shape == abstract.Closure && (v.Home >= depth || isPassedBlock)
-	}
-	if len(dropped) > 0 && l.AnyLive(outlivesCall) {
-		l.decideFor(doNotInline.atSite(dropped[0].site), l.Site(report.Closure, "a block outlives the call"))
+	mayGoOn := true
+	l.AnyLive(func(v *value) bool {
+		cause := l.Site(report.Closure, "a block outlives the call")
+		switch {
+		case len(dropped) == 0 || v.Shape != abstract.Closure:
+		case v.Home >= depth:
+			l.decideFor(doNotInline.atSite(dropped[0].site), cause)
+			mayGoOn = false
+		case v.Home == depth-1 && !v.IsLambda:
+			l.decideFor(makeBlockAtOnce.of(v.Body), cause)
+			mayGoOn = false
+		}
 		return false
-	}
-	return true
+	})
+	return mayGoOn
 }
 
 func (l *lifter) returnFromBlock(v *value) {
 	f := l.frame()
 	for f.isBlock && !f.isLambda {
+		if f.depth == 0 {
+			l.jumpOutOfOwnBlock(v)
+			return
+		}
 		f = &l.st.frames[f.home]
 	}
 	l.endPathIfAmbiguous(f.depth)
@@ -88,6 +101,10 @@ func (l *lifter) breakFromBlock(v *value) {
 	f := l.frame()
 	if !f.isBlock || f.isLambda {
 		l.returnFrom(f.depth, v)
+		return
+	}
+	if f.depth == 0 {
+		l.jumpOutOfOwnBlock(v)
 		return
 	}
 	l.endPathIfAmbiguous(f.home)
@@ -105,13 +122,18 @@ func (l *lifter) endPathIfAmbiguous(home int) {
 
 // returnToCaller returns from the function, and widens what its callers are told that it returns.
 func (l *lifter) returnToCaller(v *value) {
-	if l.st.HoldsProc(v) {
-		l.EndPathInVM(report.Closure, "the block is returned")
-	}
 	u := l.unit
+	if !u.region.isWhole() {
+		l.leaveRegion()
+		return
+	}
+	if l.st.HoldsProc(v) {
+		v = l.Escape(v)
+	}
 	if u.isEntry && l.mustReturnInVM(l.root().irep) {
 		l.exitIfResumed()
 	}
+	l.storeLocals()
 	t, j := abstract.Join(l.Joining(), u.returns, l.st.WithoutFields(), []*value{v})
 	l.returns++
 	if u.returns == nil || j.Changed {
@@ -128,7 +150,7 @@ func (l *lifter) returnToCaller(v *value) {
 // mustReturnInVM reports whether a frame that came back from the VM has to end there. It may have closures, which must
 // see its locals' last values. If it came back under an inlined frame, it may also lack the shadow that a return needs.
 func (l *lifter) mustReturnInVM(body *rite.Irep) bool {
-	return len(body.Children) > 0 || body.Has(rite.SendB, rite.SSendB, rite.Super) || l.keepsLocals(body)
+	return len(body.Children) > 0 || body.Has(rite.SendB, rite.SSendB, rite.Super) || l.keepsLocals(body) || l.Func.SharesFrame
 }
 
 // exitIfResumed leaves the return to the VM in a run that started at a way back.

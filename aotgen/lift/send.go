@@ -1,12 +1,13 @@
 package lift
 
-// A send goes through three stages: dispatch finds the receiver's class, sendTo the method, and invoke calls it.
+// A send goes through three stages: dispatch finds the receiver's class, sendTo the method, and callFound calls it.
 
 import (
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/build"
+	"github.com/mrbaot/mrbaot/aotgen/intrinsics"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -19,7 +20,14 @@ func (l *lifter) send(c *call) {
 	if c.name == "raise" && !c.isExplicit {
 		l.EndColdPath(report.Raises, "")
 	}
-	if l.Current(c.receiver).IsResolvable() || !l.sendToAny(c) {
+	isOnAnySelf := !c.isExplicit && !c.isByName && !l.frame().method.Library.Bundled && !l.Current(c.receiver).Claim.Known()
+	switch {
+	case l.Current(c.receiver).IsResolvable():
+		l.sendTo(c)
+	case l.sendToAny(c):
+	case isOnAnySelf:
+		l.sendAtRunTime(c, "")
+	default:
 		l.dispatch(c, func() { l.sendTo(c) })
 	}
 }
@@ -65,14 +73,23 @@ func (l *lifter) sendToAny(c *call) bool {
 	receiver := l.Current(c.receiver)
 	m := l.lookup(l.AnyObject(), c)
 	mayBeClass := c.name == "===" && receiver.Kinds&types.Object != 0
-	if m == nil || !slices.Contains(universalNames, c.name) || mayBeClass {
+	isFunction := !c.isExplicit && !slices.ContainsFunc(l.Program.Definers(c.name), func(other *program.Method) bool {
+		return other != m && !isBundled(other)
+	})
+	if m == nil || l.avoids(m) || !(slices.Contains(universalNames, c.name) || isFunction) || mayBeClass {
 		return false
 	}
 	fact := l.factOf(l.AnyObject(), m, c)
 	if fact == nil || (m.Kind == program.CFunction && !m.Library.Bundled) {
 		return false
 	}
-	checked := l.relyOnCoreKinds(c, m)
+	if m.Kind == program.CFunction && !intrinsics.Serves(types.Object, c.name) {
+		return false
+	}
+	checked := types.Kind(0)
+	if slices.Contains(universalNames, c.name) {
+		checked = l.relyOnCoreKinds(c, m)
+	}
 	fact = l.Rely(*fact)
 	switch {
 	case receiver.Kinds.Within(checked):
@@ -83,7 +100,7 @@ func (l *lifter) sendToAny(c *call) bool {
 	default:
 		l.RequireFinds(receiver, checked, fact)
 	}
-	l.invoke(c, m, fact)
+	l.callFound(c, m, fact)
 	return true
 }
 
@@ -155,20 +172,24 @@ func (l *lifter) opaqueFact(fact *ssa.Dep, m *program.Method) *ssa.Dep {
 
 // sendTo makes a call whose receiver's class is known.
 func (l *lifter) sendTo(c *call) {
-	receiver := l.Current(c.receiver)
-	m := l.lookup(receiver.Proof, c)
-	if m == nil || l.avoided[m] || (m.Kind == program.CFunction && !m.Library.Bundled) {
-		l.endPathAtCall(c, "")
+	receiver := l.searchedProof(c)
+	m := l.lookup(receiver, c)
+	var fact *ssa.Dep
+	switch {
+	case m == nil || l.avoids(m):
+	case m.Kind == program.CFunction && (!m.Library.Bundled || !l.Current(c.receiver).IsResolvable()):
+	default:
+		fact = l.factOf(receiver, m, c)
 	}
-	fact := l.factOf(receiver.Proof, m, c)
 	if fact == nil {
-		l.endPathAtCall(c, "")
+		l.sendAtRunTime(c, "")
+		return
 	}
-	l.invoke(c, m, fact)
+	l.callFound(c, m, fact)
 }
 
-// invoke calls the method that the fact names.
-func (l *lifter) invoke(c *call, m *program.Method, fact *ssa.Dep) {
+// callFound calls the method that the fact names.
+func (l *lifter) callFound(c *call, m *program.Method, fact *ssa.Dep) {
 	isServed := true
 	switch fact.Kind {
 	case ssa.FindsBytecode:
@@ -182,7 +203,7 @@ func (l *lifter) invoke(c *call, m *program.Method, fact *ssa.Dep) {
 		isServed = c.isPlain() && l.Current(c.receiver).Kinds == types.Object && l.accessor(c, m, fact)
 	}
 	if !isServed {
-		l.endPathAtCall(c, "")
+		l.sendAtRunTime(c, "")
 	}
 }
 

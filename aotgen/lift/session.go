@@ -1,7 +1,9 @@
 package lift
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,6 +25,8 @@ type Config struct {
 	VM      guards.VM
 	// Avoided holds the methods that must run as bytecode, even when native code calls them.
 	Avoided map[*program.Method]bool
+	// Waits holds the methods that stay bytecode methods, of which only stretches are compiled.
+	Waits map[*program.Method]bool
 	// Widened compiles whatever can be, whether it pays or not.
 	Widened bool
 	Strict  bool
@@ -35,11 +39,27 @@ type session struct {
 	library  *program.Library
 	oracle   *oracle.Table
 	avoided  map[*program.Method]bool
+	waits    map[*program.Method]bool
 	isStrict bool
 	policy   policy.Policy
 
+	compiled        []*program.Method // the methods and scopes that were asked for
+	isCompiled      map[*program.Method]bool
+	definesMethods  bool // the library makes methods of blocks
+	mayReadBindings bool // some code may ask a Proc for its binding
+
+	roots  []*root
+	rootOf map[rootKey]*root
+	lights []*program.Method
+
+	seenBlocks    map[*rite.Irep]bool // that a walk has come to
+	hasBlocks     bool                // some block is a root
+	callsProcs    bool                // some unit calls a Proc that exists
+	waitForBlocks []*unit
+
 	units    []*unit
 	variants map[unitKey][]*unit
+	selves   map[*rite.Irep][]proof // that each body has been compiled for
 	unitOf   map[*ssa.Func]*unit
 	nesting  int // of the units that are being lifted
 
@@ -48,54 +68,109 @@ type session struct {
 	outgrown      map[outgrowth]bool
 	unshadowed    map[*rite.Irep]bool // bodies whose frames must all have the one proc
 	reflects      map[*rite.Irep]bool
+	differs       map[[2]*program.Class]bool
 	handwritten   map[*rite.Irep]*program.Method
 }
 
-// Method is the outcome for one method.
+// Method is the outcome for one method or scope.
 type Method struct {
 	*program.Method
-	Start  *ssa.Func // nil if it stays bytecode
+	// Starts holds the functions that the runtime calls: the method's own if it has one, and those of its blocks and regions.
+	Starts []*ssa.Func
 	Bodies []*ssa.Func
-	Reason report.Reason
+	Reason report.Reason // why it stays a bytecode method, or nothing
 	Gain   float64
+	// Cause is the instruction that kept the walks from settling, if Reason says so.
+	Cause ssa.Site
 }
 
-// Lift compiles the methods, and whatever they call.
-func Lift(config Config, methods []*program.Method) []Method {
-	s := newSession(config)
-	entries := make([][]*unit, len(methods))
-	for i, m := range methods {
-		entries[i] = s.entryUnits(m)
+// Library is the outcome for all that was asked for.
+type Library struct {
+	Methods []Method
+	// Starts holds theirs, and those of other libraries' bodies. Those that replace a method come first.
+	Starts []*ssa.Func
+	// Lights lists the C methods that native code may call.
+	Lights []*program.Method
+}
+
+// Lift compiles the methods and scopes, and whatever they call.
+func Lift(config Config, methods []*program.Method) Library {
+	s := newSession(config, methods)
+	for _, m := range methods {
+		s.addRoots(m)
 	}
 	s.settle()
-	for s.dropLosses(entries) {
+	for s.wantUnseenBlocks() || s.dropLosses() {
 		s.settle()
 	}
 
-	results := make([]Method, len(methods))
-	for i, m := range methods {
-		results[i] = s.outcome(m, entries[i])
+	result := Library{Lights: s.lights}
+	outcomes := map[*program.Method]*Method{}
+	for _, m := range methods {
+		outcomes[m] = &Method{Method: m, Reason: report.Unprofitable}
 	}
-	return results
+	for _, r := range s.roots {
+		var start *ssa.Func
+		if r.isReached() {
+			start = s.start(r)
+			result.Starts = append(result.Starts, start)
+		}
+		if outcome := outcomes[r.method]; outcome != nil {
+			outcome.add(r, start)
+		}
+	}
+	for _, m := range methods {
+		result.Methods = append(result.Methods, *outcomes[m])
+	}
+	replacing := slices.DeleteFunc(slices.Clone(result.Starts), func(f *ssa.Func) bool { return !f.Ways.Replaces })
+	result.Starts = append(replacing, slices.DeleteFunc(result.Starts, func(f *ssa.Func) bool { return f.Ways.Replaces })...)
+	return result
 }
 
-func newSession(config Config) *session {
-	return &session{
+func newSession(config Config, methods []*program.Method) *session {
+	s := &session{
 		Target:   build.NewTarget(config.Program, config.VM, config.Skipped),
 		library:  config.Library,
 		oracle:   config.Types,
 		avoided:  config.Avoided,
+		waits:    config.Waits,
 		isStrict: config.Strict,
 		policy:   policy.Policy{Compact: config.VM.Bits32, Widened: config.Widened, CachesMethods: config.VM.CachesMethods},
 
+		compiled:       methods,
+		isCompiled:     map[*program.Method]bool{},
+		definesMethods: config.Library.Code != nil && config.Library.Code.Mentions("define_method", "define_singleton_method"),
+
+		rootOf:        map[rootKey]*root{},
+		seenBlocks:    map[*rite.Irep]bool{},
 		variants:      map[unitKey][]*unit{},
+		selves:        map[*rite.Irep][]proof{},
 		unitOf:        map[*ssa.Func]*unit{},
 		functionNames: map[string]bool{},
 		bodyNumbers:   map[*rite.Irep]int{},
 		outgrown:      map[outgrowth]bool{},
 		unshadowed:    map[*rite.Irep]bool{},
 		reflects:      map[*rite.Irep]bool{},
+		differs:       map[[2]*program.Class]bool{},
 		handwritten:   map[*rite.Irep]*program.Method{},
+	}
+	for _, m := range methods {
+		s.isCompiled[m] = true
+	}
+	s.mayReadBindings = s.findsBindingReader()
+	return s
+}
+
+// addRoots starts on a method, or on the regions of a script's top level. Of other scopes, only blocks are compiled.
+func (s *session) addRoots(m *program.Method) {
+	key := rootKey{method: m, body: m.Body}
+	switch {
+	case !m.IsScope():
+		s.rootFor(key).mayReplace = !s.waits[m]
+	case s.canHook(key):
+		for _, key.region = range regionsOf(m.Body) {
+			s.rootFor(key)
+		}
 	}
 }
 
@@ -112,27 +187,39 @@ func (s *session) settle() {
 	}
 }
 
-func (s *session) outcome(m *program.Method, units []*unit) Method {
-	result := Method{Method: m, Reason: report.Unprofitable}
-	if isTooLarge(m.Body) || slices.ContainsFunc(units, func(u *unit) bool { return u.isGivenUp }) {
-		result.Reason = report.TooLarge
-		return result
+// add takes in one of the method's roots. It has no start if nothing reaches it.
+func (m *Method) add(r *root, start *ssa.Func) {
+	if start != nil {
+		m.Starts = append(m.Starts, start)
 	}
-	if len(units) == 0 {
-		return result
+	isWhole := !r.isBlock() && r.region.isWhole()
+	for _, u := range r.units {
+		if !u.isGivenUp && (isWhole || start != nil) {
+			m.Bodies = append(m.Bodies, u.fn)
+		}
 	}
-	result.Gain = entryGain(units)
-	for _, u := range units {
-		result.Bodies = append(result.Bodies, u.fn)
+	if !isWhole {
+		return
 	}
-	if s.policy.Widened || units[0].isEntry {
-		result.Start, result.Reason = s.start(m, units), ""
+	m.Gain = r.ways.Gain
+	givenUp := slices.IndexFunc(r.units, func(u *unit) bool { return u.isGivenUp })
+	switch {
+	case r.ways.Replaces:
+		m.Reason = ""
+	case givenUp >= 0 && r.units[givenUp].isUnsettled:
+		m.Reason, m.Cause = report.Unsettled, r.units[givenUp].decisions.lastRestart
+	case givenUp >= 0 || isTooLarge(r.body):
+		m.Reason = report.TooLarge
 	}
-	return result
 }
 
 // isOwn reports whether a method belongs to the library that is being compiled.
 func (s *session) isOwn(m *program.Method) bool { return m.Library == s.library }
+
+// avoids reports whether a method must run as bytecode, even when native code calls it.
+func (s *session) avoids(m *program.Method) bool { return s.avoided[m] }
+
+func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
 
 var operatorWords = strings.NewReplacer(
 	"::", "_", "[]", "at", "<=>", "cmp", "<<", "shl", ">>", "shr", "==", "eq", "=", "_set", "?", "_p", "!", "_bang",
@@ -140,8 +227,16 @@ var operatorWords = strings.NewReplacer(
 )
 
 // functionName gives a name in C that no other function of the library has.
-func (s *session) functionName(m *program.Method, suffix string) string {
-	name := "rb_" + ssa.Identifier(operatorWords.Replace(m.FullName())) + suffix
+func (s *session) functionName(key rootKey, suffix string) string {
+	name := operatorWords.Replace(key.method.FullName())
+	if key.method.IsScope() {
+		name = key.method.FullName()
+	}
+	name = "rb_" + ssa.Identifier(name)
+	if key.isBlock() {
+		name += "_block"
+	}
+	name += suffix
 	unique := name
 	for n := 2; s.functionNames[unique]; n++ {
 		unique = fmt.Sprintf("%s_%d", name, n)

@@ -45,7 +45,9 @@ func (l *lifter) snapshotForCall(c *call) *ssa.Exit {
 	d := l.newDescriber()
 	top := l.frame()
 	exit := &ssa.Exit{Frames: append(d.pausedFrames(), d.describeFrame(top, top.insn().Next, c.dest)), Callee: new(c.opening)}
-	exit.Callee.Receiver = d.operand(c.receiver)
+	if !c.opening.IsInvoked {
+		exit.Callee.Receiver = d.operand(c.receiver)
+	}
 	return exit
 }
 
@@ -82,6 +84,10 @@ func (d describer) pausedFrames() (frames []ssa.Frame) {
 // describeFrame describes a frame that goes on at pc, with its live registers below limit.
 func (d describer) describeFrame(f *frame, pc, limit int) ssa.Frame {
 	out := ssa.Frame{Body: f.irep, PC: pc, Hooked: d.hasOwnBlock || d.isOwn(f.method), Block: d.operand(f.regs[f.blockSlot()])}
+	out.IsShared = f.depth == 0 && d.Func.SharesFrame
+	if !d.VM.FramesHoldBlocks {
+		out.Block = d.operand(nil)
+	}
 	if f.depth > 0 {
 		out.Opening = new(f.opening)
 		out.Opening.Receiver = d.operand(f.regs[f.receiverSlot()])
@@ -93,8 +99,11 @@ func (d describer) describeFrame(f *frame, pc, limit int) ssa.Frame {
 		if !d.isLive(d.st, f.depth, slot) {
 			continue
 		}
-		isClearedAnyway := slot < f.irep.NLocals && d.Current(f.regs[slot]).Kinds == types.Nil
-		if !isClearedAnyway {
+		isThere := slot < f.irep.NLocals && d.Current(f.regs[slot]).Kinds == types.Nil // the runtime clears the locals
+		if out.IsShared {
+			isThere = slot == 0 || (d.isShared(0, slot) && !d.st.isDirty[slot])
+		}
+		if !isThere {
 			out.Registers = append(out.Registers, ssa.Register{Index: slot, Operand: d.operand(f.regs[slot])})
 		}
 	}

@@ -58,12 +58,19 @@ type state struct {
 	frames []frame
 	// checkpoint is an exit to a point since which nothing has changed, so later guards can share it.
 	checkpoint *ssa.Exit
+	// isDirty marks the shared locals whose values the frame does not have yet.
+	isDirty []bool
+}
+
+func (l *lifter) newState(block *ssa.Block) *state {
+	return &state{Path: build.Path{Block: block}, isDirty: make([]bool, l.sharedLocals())}
 }
 
 func (s *state) top() *frame { return &s.frames[len(s.frames)-1] }
 
 func (s *state) clone(block *ssa.Block) *state {
 	clone := &state{Path: build.Path{Block: block, Heap: s.Heap.Clone()}, frames: slices.Clone(s.frames), checkpoint: s.checkpoint}
+	clone.isDirty = slices.Clone(s.isDirty)
 	for i := range clone.frames {
 		clone.frames[i].regs = slices.Clone(clone.frames[i].regs)
 	}
@@ -80,6 +87,8 @@ func (l *lifter) isLive(s *state, depth, slot int) bool {
 		return true
 	case depth+1 < len(s.frames) && slot >= s.frames[depth+1].opening.Offset:
 		return false // the callee's frame lies over it
+	case l.isShared(depth, slot) && !s.isDirty[slot]:
+		return f.irep.Liveness().LiveAt(f.index, slot)
 	}
 	return l.mayRead(f.irep, f.index, slot)
 }
@@ -119,6 +128,10 @@ func (l *lifter) get(register int) *value { return l.getAt(l.frame().depth, regi
 func (l *lifter) self() *value { return l.get(0) }
 
 func (l *lifter) getAt(depth, register int) *value {
+	if l.isShared(depth, register) {
+		l.noteUse(register, false)
+		l.loadLocal(register)
+	}
 	return abstract.OrNil(l.Current(l.st.frames[depth].regs[register]))
 }
 
@@ -132,10 +145,19 @@ func (l *lifter) getAll(first, count int) []*value {
 
 func (l *lifter) set(register int, v *value) { l.setAt(l.frame().depth, register, v) }
 
-// setAt writes a register, and names the SSA value after the first local that holds it.
 func (l *lifter) setAt(depth, register int, v *value) {
+	if l.isShared(depth, register) {
+		l.assignLocal(register, v)
+	} else {
+		l.st.frames[depth].regs[register] = v
+	}
+	l.name(depth, register)
+}
+
+// name calls an SSA value after the first local that holds it.
+func (l *lifter) name(depth, register int) {
 	f := &l.st.frames[depth]
-	f.regs[register] = v
+	v := l.Current(f.regs[register])
 	isUnnamed := v.SSA != nil && v.SSA.Name == "" && v.SSA.Const == nil
 	if isUnnamed && register < len(f.irep.Locals) {
 		v.SSA.Name = f.irep.Locals[register]

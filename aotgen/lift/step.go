@@ -66,7 +66,7 @@ func (l *lifter) step() {
 	case rite.GetUpvar:
 		l.finishClaimed(in.A, l.upvar(in.C+1, in.B))
 	case rite.SetUpvar:
-		l.setAt(l.enclosing(in.C+1), in.B, l.get(in.A))
+		l.setUpvar(in.C+1, in.B, l.get(in.A))
 		l.next()
 
 	case rite.Jmp:

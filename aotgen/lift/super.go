@@ -10,7 +10,8 @@ func (l *lifter) super(c *call) {
 	m := l.frame().method
 	// Where the frame's class and name are not the definition's, the VMs go on from different places.
 	isPlainDefinition := m.Name == m.Original && len(m.Scope) > 0 && belongsTo(m, m.Scope[0])
-	if !l.self().IsResolvable() || !isPlainDefinition {
+	isInOwnBlock := l.frame().isBlock && l.outermostHome().isBlock
+	if (!l.self().IsResolvable() && m.Owner.IsModule) || !isPlainDefinition || isInOwnBlock {
 		l.EndPathInVM(report.CallsVM, "super")
 	}
 	c.name, c.after = m.Name, m.Owner
@@ -20,6 +21,9 @@ func (l *lifter) super(c *call) {
 // argumentsOfSuper lifts ARGARY, which collects the method's arguments for a bare super.
 func (l *lifter) argumentsOfSuper(in *rite.Insn) {
 	layout := rite.DecodeFrame(in.B)
+	if l.outermostHome().isBlock {
+		l.EndPathInVM(report.CallsVM, "super")
+	}
 	register := 0
 	next := func() *value {
 		register++

@@ -60,7 +60,7 @@ func (l *lifter) canBeDropped(f *frame) bool {
 	if isHandwritten && (l.VM.FramesHoldBlocks || !l.Current(f.regs[f.receiverSlot()]).IsConstant()) {
 		return false
 	}
-	if l.keepsLocals(f.irep) {
+	if l.reflectsOn(f.irep) || l.hasDecided(keepAllLocals.of(f.irep)) {
 		return false
 	}
 	if mayHaveGivenBlock(f) && (mayChangeLocals(f) || f.irep.HasBlockThatJumps()) {
@@ -93,7 +93,7 @@ func mayHaveGivenBlock(f *frame) bool {
 	isAfterBlock := make([]bool, len(f.irep.Insns))
 	for i, in := range f.irep.Insns[:f.index] {
 		for _, next := range f.irep.Successors(i) {
-			isAfterBlock[next] = isAfterBlock[next] || isAfterBlock[i] || in.PassesBlock()
+			isAfterBlock[next] = isAfterBlock[next] || isAfterBlock[i] || in.PassesBlock() || in.Op == rite.Lambda
 		}
 	}
 	return isAfterBlock[f.index]

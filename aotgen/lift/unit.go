@@ -7,34 +7,40 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
-	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
-// unit is a method compiled for one class of receiver and one set of argument types.
+// unit is a body compiled for one class of receiver and one set of argument types.
 type unit struct {
 	unitKey
 	params  []proof // of the registers from 1 to the block's
-	isEntry bool    // the VM calls it, and so may come back to it
+	isEntry bool    // the VM runs its body too, and so may come back to it
+
+	sharesFrame bool // its frame is real, so it cannot be called directly
+	needsFrame  bool // that is because it makes closures, and not only for its ways back
 
 	fn        *ssa.Func
 	decisions decisions
 	summary
 	users []*unit // they rely on the summary
 
-	isDirty    bool // it must be lifted again
-	isGivenUp  bool // it is past the limits
-	isShunned  bool // calling it would lose, so the VM makes the call
-	callsUnits bool
-	vmCalls    int // the places where the VM does a part of its work
-	waysBack   []wayBack
-	gain       float64
+	isDirty     bool // it must be lifted again
+	isGivenUp   bool // it is past the limits
+	isUnsettled bool // the limit is that of its walks
+	isShunned   bool // calling it would lose, so the VM makes the call
+	callsUnits  bool
+	vmCalls     int // the places where the VM does a part of its work
+	waysBack    []wayBack
+	gain        float64
+	// loopPaysForShadow says that a way back to one of its loops is worth more than a copy of its bytecode.
+	loopPaysForShadow bool
 }
 
 type unitKey struct {
-	method      *program.Method
-	self        proof
-	isProtected bool // a caller has a rescue or ensure
+	rootKey
+	self         proof
+	isProtected  bool // a caller has a rescue or ensure
+	isForCallers bool // it stands in for a unit that only shares its frame for its ways back
 }
 
 // summary is what callers rely on. It only grows, and when it does they are lifted again.
@@ -48,11 +54,11 @@ type summary struct {
 // unitFor finds or makes a unit.
 func (s *session) unitFor(key unitKey, params []proof) *unit {
 	key.self.Exact = false
-	if !key.method.Body.UsesSelf() {
+	if !key.body.UsesSelf() {
 		key.self = abstract.Anything
 	}
 	if s.variant(key, params) == nil && len(s.variants[key]) >= policy.MostVariants {
-		for i := range key.method.Body.Params().Required {
+		for i := range key.body.Params().Required {
 			params[i] = abstract.Anything
 		}
 	}
@@ -60,7 +66,7 @@ func (s *session) unitFor(key unitKey, params []proof) *unit {
 		return u
 	}
 	u := &unit{unitKey: key, params: params, decisions: newDecisions(), isDirty: true}
-	u.fn = &ssa.Func{Name: s.functionName(key.method, ""), Method: key.method}
+	u.fn = &ssa.Func{Name: s.functionName(key.rootKey, ""), Method: key.method, Body: key.body}
 	s.variants[key] = append(s.variants[key], u)
 	s.units = append(s.units, u)
 	s.unitOf[u.fn] = u
@@ -87,8 +93,9 @@ func (s *session) lift(u *unit) {
 		l := s.newLifter(u.fn, u)
 		l.walk()
 		u.vmCalls, u.waysBack = l.vmCalls, l.waysBack
-		if l.Size >= policy.MostSize || walk == mostWalks {
+		if l.Size >= policy.MostSize || (walk == mostWalks && l.mustRestart) {
 			u.isGivenUp, u.isShunned, u.hasGrown = true, true, true
+			u.isUnsettled = l.Size < policy.MostSize
 		}
 		if !l.mustRestart {
 			break
@@ -107,8 +114,8 @@ func (u *unit) dirtyUsers() {
 }
 
 // paramProofs chooses what each parameter is guarded for before a call. Without args, it is a call from the VM.
-func (s *session) paramProofs(m *program.Method, args []*value) []proof {
-	params := m.Body.Params()
+func (s *session) paramProofs(key rootKey, args []*value) []proof {
+	params := key.body.Params()
 	proofs := make([]proof, params.BlockRegister())
 	for i := range proofs {
 		r := i + 1
@@ -118,7 +125,7 @@ func (s *session) paramProofs(m *program.Method, args []*value) []proof {
 		}
 		switch {
 		case r == params.BlockRegister():
-			proofs[i] = blockProof(m, arg)
+			proofs[i] = blockProof(key, arg)
 		case r > params.Positional():
 			proofs[i] = abstract.OfKinds(types.Hash)
 		case params.Rest && r == params.Required+params.Optional+1:
@@ -126,16 +133,16 @@ func (s *session) paramProofs(m *program.Method, args []*value) []proof {
 		case r > params.Required && r <= params.Required+params.Optional:
 			proofs[i] = abstract.Anything
 		default:
-			proofs[i] = s.paramProof(s.oracle.Param(m.Body, r), arg)
+			proofs[i] = s.paramProof(s.oracle.Param(key.body, r), arg)
 		}
 	}
 	return proofs
 }
 
-func blockProof(m *program.Method, block *value) proof {
+func blockProof(key rootKey, block *value) proof {
 	// Without a block, a method of the core is often another method altogether.
-	isCoreWithoutBlock := block != nil && block.Kinds == types.Nil && m.Library.Bundled
-	if !m.Body.NeedsBlock() || isCoreWithoutBlock {
+	isCoreWithoutBlock := block != nil && block.Kinds == types.Nil && key.method.Library.Bundled
+	if (!key.isBlock() && !key.body.NeedsBlock()) || isCoreWithoutBlock {
 		return abstract.OfKinds(types.Nil)
 	}
 	return abstract.OfKinds(types.Proc | types.Nil)

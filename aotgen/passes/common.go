@@ -150,7 +150,8 @@ func changesObjects(in *ssa.Instr) bool {
 }
 
 var leaveObjectsAlone = []*guards.Op{
-	guards.Store, guards.StoreOrAdd, guards.StoreGlobal, guards.Lap, guards.Mark, guards.ReleaseRegisters,
+	guards.Store, guards.StoreOrAdd, guards.StoreGlobal, guards.StoreLocal, guards.StoreUpvar, guards.Orphan,
+	guards.FindMethod, guards.FindSuper, guards.FindBlock, guards.Lap, guards.Mark, guards.ReleaseRegisters,
 	guards.BoxInt, guards.BoxOptInt, guards.BoxFloat,
 }
 
@@ -158,7 +159,7 @@ func isShareable(in *ssa.Instr) bool {
 	if hasEffects(in) {
 		return false
 	}
-	readsVariable := in.Op == guards.Load || in.Op.Result == guards.Slot
+	readsVariable := in.Op == guards.Load || in.Op == guards.LoadLocal || in.Op.Result == guards.Slot
 	failsAlways := in.Op == guards.Require && in.Args[0].Const != nil
 	return !readsVariable && !failsAlways && len(in.Args) <= len(expression{}.args)
 }

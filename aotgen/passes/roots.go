@@ -22,7 +22,7 @@ func owner(f *ssa.Func, v *ssa.Value) *ssa.Value {
 		return owner(f, v.Def.Args[0])
 	case v.Rep != guards.Boxed, v.Const != nil:
 		return nil
-	case isHandedOver(f, v):
+	case isHandedOver(f, v), outlastsFrame(f, v):
 		return v
 	case slices.Contains(f.Params, v), v.IsResultOf(guards.Argument, guards.FrameRegister):
 		return nil // the caller keeps it
@@ -33,6 +33,11 @@ func owner(f *ssa.Func, v *ssa.Value) *ssa.Value {
 }
 
 func isHandedOver(f *ssa.Func, v *ssa.Value) bool { return v.IsReassigned && f.TakesMemory }
+
+// outlastsFrame reports whether v comes from one of the VM's frames, which a call out drops or moves.
+func outlastsFrame(f *ssa.Func, v *ssa.Value) bool {
+	return f.CallsOut && v.IsResultOf(guards.FrameRegister)
+}
 
 // assignRoots sets the Root of each value that needs one, and f.Roots. It gives the liveness that it went by.
 func assignRoots(f *ssa.Func, compact bool) *liveness {
@@ -154,7 +159,7 @@ func house(f *ssa.Func) (housed valueSet) {
 		for v := range b.Definitions() {
 			switch {
 			case v.IsObject:
-			case v.IsResultOf(cheapToRepeat...) && !isHandedOver(f, v):
+			case v.IsResultOf(cheapToRepeat...) && !isHandedOver(f, v) && !outlastsFrame(f, v):
 				v.IsAlias = true
 			case v.Rep != guards.Boxed:
 			case isInMemory(v) && !outlastsMemory[v]:

@@ -4,8 +4,10 @@ import "github.com/mrbaot/mrbaot/internal/front/rite"
 
 // Costs in machine instructions, against a call that stays in the VM.
 const (
-	// EntryCost is that of going from the VM into native code.
-	EntryCost = 90
+	// entryCost is that of going from the VM into native code.
+	entryCost = 90
+	// hookCost is that of doing so from a hook at a body's start, and of returning through its shadow.
+	hookCost = 450
 	// CallCost is that of calling one C function from another.
 	CallCost = 20
 
@@ -48,13 +50,22 @@ func (p Policy) InstructionCost(op rite.Op) float64 {
 	return BytecodeCost(op)
 }
 
-// PaysForEntry reports whether a method that is expected to gain so much for each call from the VM gets an entry.
-func (p Policy) PaysForEntry(gain float64, hasLoop bool) bool {
+// EntryGain is what a call from the VM saves, if the method's body saves so much.
+func (p Policy) EntryGain(saved float64) float64 { return saved - entryCost }
+
+// PaysForEntry reports whether a method whose body is expected to save so much gets an entry.
+func (p Policy) PaysForEntry(saved float64, hasLoop bool) bool {
 	if p.Compact && !hasLoop {
-		return gain >= leastCompactGain
+		return p.Widened || p.EntryGain(saved) >= leastCompactGain
 	}
-	return gain >= leastGain
+	return p.Widened || p.EntryGain(saved) >= leastGain
 }
+
+// PaysForHook reports whether a body that the VM starts is worth taking over at once.
+func (p Policy) PaysForHook(saved float64) bool { return p.Widened || saved >= hookCost+leastGain }
+
+// PaysForShadow reports whether a method is worth running with hooks for a loop that saves so much.
+func (p Policy) PaysForShadow(saved float64) bool { return p.Widened || saved >= 3*wayBackCost }
 
 // PaysForWayBack reports whether coming back from the VM is worth it, for what native code would then save.
 func (p Policy) PaysForWayBack(saved float64) bool { return p.Widened || saved >= wayBackCost }

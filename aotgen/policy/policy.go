@@ -20,11 +20,30 @@ const (
 	MostSize = 40000
 	// MostVariants limits the functions that one method is compiled to for one class of receiver.
 	MostVariants = 3
-	// MostAlternatives limits the classes that one call site tests for.
+	// MostAlternatives limits the classes that one comparison tests for.
 	MostAlternatives = 4
 	// MostReceivers limits the subclasses for which an entry has functions of their own.
 	MostReceivers = 6
 )
+
+// MostClasses limits the classes that one send tests for. Each has a copy of a block that the send is given.
+func (p Policy) MostClasses(hasBlock bool) int {
+	if p.Compact || hasBlock {
+		return MostAlternatives + 1
+	}
+	return 2*MostAlternatives + 1
+}
+
+// MostSelves limits the classes of receiver that one method is compiled for.
+func (p Policy) MostSelves() int {
+	if p.Compact {
+		return MostAlternatives
+	}
+	return 2 * MostReceivers
+}
+
+// CompilesOthersTargets reports whether another gem's methods are compiled because a send of their name might find them.
+func (p Policy) CompilesOthersTargets() bool { return !p.Compact }
 
 // SharesInherited reports whether one function serves all the classes that inherit a method and behave alike.
 func (p Policy) SharesInherited() bool { return p.Compact }

@@ -31,7 +31,15 @@ type Method struct {
 	Size   int      `json:"size,omitempty"`      // SSA instructions, a measure of code size
 	C      []string `json:"functions,omitempty"` // the C functions made for it
 	Calls  []string `json:"calls,omitempty"`     // the methods whose C functions those call
-	Notes  []Note   `json:"notes,omitempty"`
+	// Regions lists the parts that are native although the method itself is not entered as native code.
+	Regions []Region `json:"regions,omitempty"`
+	Notes   []Note   `json:"notes,omitempty"`
+}
+
+// Region is a block, a loop or a stretch between waits that has native code of its own.
+type Region struct {
+	Line    int  `json:"line"`
+	IsBlock bool `json:"block,omitempty"`
 }
 
 // NoteKind says what a Note is about.

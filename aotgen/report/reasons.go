@@ -11,6 +11,7 @@ const (
 	Variant      Reason = "variant"
 	Replaced     Reason = "replaced"
 	TooLarge     Reason = "too_large"
+	Unsettled    Reason = "unsettled"
 	UnknownVM    Reason = "unknown_vm"
 	OverBudget   Reason = "over_budget"
 )
@@ -45,6 +46,7 @@ var Explanations = []Explanation{
 	{Variant, "The bytecode variant compiles nothing.", "Use the aot variant."},
 	{Replaced, "A later definition replaces this one.", "Remove this one, unless loading the gem or an alias needs it."},
 	{TooLarge, "The method is past the compiler's limits.", "Split the method."},
+	{Unsettled, "The compiler kept finding new types in the method, and gave up.", "Give the variable on the line that the detail names one type, or split the method."},
 	{UnknownVM, "The VM failed the conformance run, or the method has an opcode that mrbaot does not know.", "See the detail; mruby 3.1 to 4.0 and PicoRuby 4 pass."},
 	{OverBudget, "The flash budget went to methods that gain more per byte.", "Raise flash_budget, or exclude native methods that matter less."},
 	{WrongType, "A value was not of the expected class.", "Correct or widen the signature. `mrbaot types --observe` finds those that a run contradicts."},

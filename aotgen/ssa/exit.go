@@ -9,7 +9,7 @@ import (
 // the VM keeps what it had when native code was entered.
 type Exit struct {
 	Frames []Frame  // outermost first
-	Callee *Opening // for the exit that follows a callee's
+	Callee *Opening // for the exit that follows a callee's. After an Invoke, only its Offset counts
 	// Planned means that the cost model has already paid for it.
 	Planned bool
 }
@@ -23,6 +23,7 @@ type Frame struct {
 	Block     Operand // what the call passed
 	Hooked    bool    // it should offer itself back, if its body has hooks
 	Hook      *Hook   // if there is such a hook, PC is in its copy of the instruction, or just after
+	IsShared  bool    // it is real, and has the locals that Registers leaves out
 }
 
 // Opening is what a call does to push a frame.
@@ -31,7 +32,9 @@ type Opening struct {
 	Positional  int
 	HasKeywords bool
 	Dep         *Dep   // how the method was found; nil for a block
-	Original    string // the name it was defined under
+	Original    string // the name it was defined under; for a block, nothing if it has its home's
+	Home        int    // the frame that made a block
+	IsInvoked   bool   // the callee was found at run time, and the call's record tells the rest
 	Receiver    Operand
 }
 
@@ -75,10 +78,11 @@ type Object struct {
 	Hooked bool
 }
 
-// Hook is an instruction after which a frame in the VM offers itself back to native code.
+// Hook is an instruction at which a frame in the VM offers itself to native code: after it, or as it jumps.
 type Hook struct {
-	Body *rite.Irep
-	Insn *rite.Insn
+	Body     *rite.Irep
+	Insn     *rite.Insn
+	IsBefore bool
 }
 
 // Pause is a frame that waits for a call to return.
@@ -92,6 +96,8 @@ type Resume struct {
 	Point  int
 	Hooks  []Hook
 	Paused []Pause // the frames below the one with the hook, outermost first
+	// MayShare says that the VM may have kept a closure over the outermost frame, whose locals native code does not share.
+	MayShare bool
 }
 
 // Operands visits each use of a value. It accepts a nil Exit.

@@ -149,6 +149,14 @@ func (e *End) format(exitText func(*Exit) string) string {
 	return "unreachable"
 }
 
+// Title names what the function was compiled from.
+func (f *Func) Title() string {
+	if f.Body != nil && f.Body != f.Method.Body {
+		return "block in " + f.Method.FullName()
+	}
+	return f.Method.FullName()
+}
+
 // String prints the function, with no addresses, so the text is stable.
 func (f *Func) String() string { return f.format((*Exit).String) }
 

@@ -19,12 +19,14 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
 // Func becomes one C function.
 type Func struct {
 	Name    string
 	Method  *program.Method
+	Body    *rite.Irep // the method's own, or a block in it
 	Params  []*Value
 	Point   *Value // which way back in to take; nil if there is none
 	Results []guards.Rep
@@ -33,22 +35,37 @@ type Func struct {
 	Resumes []Resume
 	// IsStart marks the function that the runtime calls. It takes boxed arguments and has no frame of its own.
 	IsStart bool
-	Depth   int // the most VM frames that it stands for at once
+	Ways    Ways // by which a start is reached, besides its Resumes
+	// SharesFrame says that its own frame is real, and holds its locals whenever other code runs.
+	SharesFrame bool
+	Depth       int // the most VM frames that it stands for at once
 
 	Layout
 	values, blocks int
+}
+
+// Ways says how the runtime gets to a body's start function.
+type Ways struct {
+	Replaces   bool // a C function takes the place of the method
+	RunsShadow bool // the body stays bytecode, with hooks
+	HooksStart bool // one of those comes before its first instruction
+	IsTarget   bool // native code may find it at run time
+
+	Gain float64 // what a call is expected to save, in machine instructions
 }
 
 // Layout is how a function uses its window, in words. The passes fill it in.
 type Layout struct {
 	Roots       int  // they follow the word for an exit's recipe, and its log follows them
 	Advance     int  // from its own window to a callee's
-	Window      int  // what it and its callees need, short of recursion
+	Window      int  // what it and its callees need, short of checked calls
 	Marked      int  // the part of that which holds roots, and which the GC must see
 	Allocates   bool // the GC may run
 	TakesMemory bool // more than a few words, so no dead object may stay in the window
-	Frames      int  // the VM frames that it and its callees stand for, short of recursion
-	Stride      int  // the least words that recursion takes for a frame; 0 if neither it nor a callee recurses
+	Frames      int  // the VM frames that it and its callees stand for, short of checked calls
+	Height      int  // the C functions that it and its callees nest, short of checked calls
+	CallsOut    bool // it or a callee invokes a callee that is found at run time
+	Nests       bool // it or a callee does that, or makes a checked call
 	Group       int  // functions that call each other share one
 }
 
@@ -105,7 +122,7 @@ type Instr struct {
 	Exit *Exit
 	// Protected means that running out of memory takes Exit too, so that a rescue or ensure can run.
 	Protected bool
-	// Unwind is taken after a callee that has exited.
+	// Unwind is taken after a callee that has exited, or that has done what native code cannot go on from.
 	Unwind *Exit
 	// Point is passed to a callee that has one. It is nil for an ordinary call.
 	Point *Value
@@ -177,7 +194,7 @@ func (f *Func) NewBlock() *Block {
 
 // Reset empties the function, for building it again.
 func (f *Func) Reset() {
-	*f = Func{Name: f.Name, Method: f.Method, IsStart: f.IsStart, Results: f.Results}
+	*f = Func{Name: f.Name, Method: f.Method, Body: f.Body, IsStart: f.IsStart, Results: f.Results}
 }
 
 // ValueLimit is above every value's ID.
@@ -243,6 +260,14 @@ func (v *Value) IsResultOf(ops ...*guards.Op) bool {
 
 // Has reports whether the instruction is an operation with any of the effects. It says nothing of a call.
 func (in *Instr) Has(effects guards.Effect) bool { return in.Op != nil && in.Op.Has(effects) }
+
+// CallsOut reports whether code that the compiler has not seen may run during the instruction. It needs the layout.
+func (in *Instr) CallsOut() bool {
+	return in.Has(guards.CallsOut) || (in.Callee != nil && in.Callee.CallsOut)
+}
+
+// CallRegisters gives the arguments of an Invoke that become its callee's registers.
+func (in *Instr) CallRegisters() []*Value { return in.Args[len(in.Op.Args):] }
 
 // IsLoopHeader reports whether each round of a loop starts with the block.
 func (b *Block) IsLoopHeader() bool { return len(b.Instrs) > 0 && b.Instrs[0].Op == guards.Lap }

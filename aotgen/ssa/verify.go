@@ -82,6 +82,9 @@ func instrFault(in *Instr) string {
 	if canFail && in.Exit == nil {
 		return "it can fail and has no exit"
 	}
+	if in.Has(guards.CallsOut) && in.Unwind == nil {
+		return "it calls out and has no exit for afterwards"
+	}
 	want := slices.Clone(in.Op.Args)
 	for in.Op.Variadic && len(want) < len(in.Args) {
 		want = append(want, guards.Boxed)

@@ -22,16 +22,16 @@ AOT_INLINE void
 aot_release_argument(aot_state *S, mrb_value *argument)
 {
   aot_release(argument);
-  if (argument < S->window) return;
+  if (argument < S->run.window) return;
   /* It was a copy, and so are all the others. The frame keeps its block. */
-  for (int below = 2; below < S->passed; below++) aot_release(S->window - below);
+  for (int i = 1; i < S->passed - 1; i++) aot_release(S->run.frame + i);
 }
 
 // helper: aot_release_registers
 AOT_CALLED void
 aot_release_registers(aot_state *S, int first, uint32_t bits)
 {
-  for (mrb_value *slot = S->root->stack + first; bits; slot++, bits >>= 1) {
+  for (mrb_value *slot = S->run.frame + first; bits; slot++, bits >>= 1) {
     if (bits & 1) aot_release(slot);
   }
 }

@@ -43,21 +43,11 @@ AOT_INLINE int
 aot_must_switch(aot_state *S)
 {
 #if defined(MRB_USE_TASK_SCHEDULER) || defined(MRBAOT_POLL_FLAG)
-  return AOT_RARE(*S->poll) && mrbaot_switch_due(S);
+  return AOT_RARE(*S->run.poll) && mrbaot_switch_due(S);
 #else
   (void)S;
   return 0;
 #endif
-}
-
-// helper: aot_is_too_deep
-/* True if a recursive call, whose window would end at `end`, must go through the VM. */
-AOT_INLINE int
-aot_is_too_deep(aot_state *S, const mrb_value *end)
-{
-  char here;
-  if (AOT_RARE(end > S->limit) && !mrbaot_widen_window(S, end)) return 1;
-  return (uintptr_t)&here < S->stack_floor || aot_must_switch(S);
 }
 
 // helper: aot_builtin

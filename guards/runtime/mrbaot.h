@@ -4,6 +4,7 @@
 
 #include "mrbaot_vm.h"
 #include "mrbaot_facts.h"
+#include "mrbaot_calls.h"
 
 #ifdef __cplusplus
 /* C++ has no pointer to an array literal. This lasts to the end of its expression. */
@@ -32,9 +33,9 @@ __attribute__((noreturn)) void mrbaot_assertion_failed(const char *file, int lin
 #define AOT_ASSERT(condition) (void)sizeof(!(condition))
 #endif
 
-/* How much C stack native recursion may use. */
+/* How much C stack a gem's native code may use, with all the runs of it that are nested in each other. */
 #ifndef MRBAOT_C_STACK
-#define MRBAOT_C_STACK (sizeof(void *) == 4 ? 3072 : 6144)
+#define MRBAOT_C_STACK (sizeof(void *) == 4 ? 3072 : 65536)
 #endif
 
 /* The first classes of every gem's table, and bits of a set of kinds. */
@@ -79,15 +80,29 @@ typedef struct {
 
 /* Bytecode that native code stands for. A block is child `child` of body `parent`. */
 typedef struct {
-  uint32_t fingerprint;
+  uint32_t fingerprint; /* of a block, only its length */
   uint16_t parent, child, first_hook, hooks;
+  uint8_t flags;
 } aot_body;
+enum {
+  AOT_HAS_SHADOW = 1,
+  AOT_HOOKS_START = 2, /* its shadow has a hook after ENTER */
+  AOT_OFFERS = 4,      /* that holds for it or for a block in it, so it should always run as its shadow */
+  AOT_IS_SCOPE = 8     /* it is a top level or a class body */
+};
 
-/* A place where a frame in the VM offers itself back: after the instruction at `at`, or on its jump. */
+/* A place where a frame in the VM offers itself to native code. The instruction lies from `at` up to `next`, and the VM
+   goes on at `target` if native code declines. `stub` is the pc of the hook's code, and `resume` its first way back. */
 typedef struct {
-  uint16_t at, next, target;
-  uint8_t is_jump;
+  uint16_t body, at, next, target, stub, resume;
+  uint8_t kind;
 } aot_hook;
+enum {
+  AOT_ON_JUMP,
+  AOT_AFTER,   /* a copy of the instruction, to which an exit sends the VM. In a body that offers, so does a jump */
+  AOT_BEFORE,  /* the instruction, which a jump replaces */
+  AOT_AT_START /* after ENTER */
+};
 
 /* A fact that native code relies on. */
 typedef struct {
@@ -129,26 +144,68 @@ typedef struct {
   uint16_t deps, groups, symbols;
 } aot_group;
 
-/* Starts a method with its bound arguments or, given a point, takes over the frames at S->root. */
+/* Starts a body with its bound arguments or, given the point of a way back, takes over the frames at S->run.root. */
 typedef mrb_value aot_start(aot_state *S, mrb_value *sp, mrb_value *arguments, int point);
+/* The points that start a body from its beginning. They only differ in what statistics count. */
+enum { AOT_CALLED_BY_VM = 0, AOT_CALLED_BY_HOOK = -1, AOT_CALLED_NATIVELY = -2 };
 
-typedef struct {
+/* A body that can be started: a method, a block or a region of a top level. */
+struct aot_method {
   aot_start *start;
-  mrb_func_t entry;
+  mrb_func_t entry; /* that replaces the method's bytecode, or NULL */
   uint32_t params;
-  uint16_t owner, name, body, group;
+  uint16_t owner, name; /* of a block, the class that its env must name, and AOT_NONE */
+  uint16_t body, group;
   uint16_t wait;           /* calls that run as bytecode before its facts are checked */
-  uint16_t window, frames; /* the words and VM frames that it needs before any recursion */
+  uint16_t window, frames; /* the words and VM frames that it needs, short of checked calls */
   uint16_t marked;         /* of those words, the ones for roots; 0 if it takes too little memory to clear them */
-  uint8_t stride;          /* the least words of window that recursion takes for a frame; 0 without recursion */
   uint8_t flags;
-} aot_method;
-enum { AOT_CALLS_SUPER = 1, AOT_STRICT = 2, AOT_IS_EARLY = 128 }; /* an early one is swapped in when defined */
+};
+enum {
+  AOT_CALLS_SUPER = 1,
+  AOT_STRICT = 2,
+  AOT_NESTS = 4,        /* it makes checked calls, or calls out */
+  AOT_SHARES_FRAME = 8, /* its locals live in a real frame, where closures find them */
+  AOT_IS_BLOCK = 16,
+  AOT_RUNS_SHADOW = 32, /* the method stays bytecode, with hooks */
+  AOT_IS_TARGET = 64,   /* native code may call it through a target */
+  AOT_IS_EARLY = 128    /* it is swapped in when it is defined */
+};
+
+/* A call that may lead to C. The frames that the caller stands for are `frames` rows of `stand_ins`, from `first`. */
+typedef struct {
+  uint16_t first, pc, advance;
+  uint16_t callee; /* the name of a function's frame, or AOT_NONE if a call's record comes next */
+  uint8_t frames;
+} aot_site;
+
+/* A frame that is pushed for C to see. The last of a site's has the site's pc. */
+typedef struct {
+  uint16_t body, pc;
+  uint16_t name; /* or, with `home`, AOT_NONE */
+  uint16_t proc; /* for a block, its index among the state's stand-in procs; otherwise AOT_NONE */
+  uint8_t home;  /* the frame whose name it has */
+} aot_stand_in;
+
+/* A C method that never looks below its own frame, and does not wait. */
+typedef struct {
+  uint16_t owner, name;
+} aot_light;
+
+/* Where the VM has alias procs, a frame bears the method's original name. */
+#ifdef MRB_PROC_ALIAS
+#define AOT_FRAME_NAME(called, original) original
+#else
+#define AOT_FRAME_NAME(called, original) called
+#endif
 
 /* A way back in. `chain` indexes `links`: a body and a pc for each paused frame, outermost first. */
 typedef struct {
   uint32_t chain;
-  uint16_t hook, method, point, depth;
+  uint16_t hook, method;
+  int16_t point;
+  uint8_t depth;
+  uint8_t may_share; /* code in the VM may have kept a closure over the outermost frame */
 } aot_resume;
 
 /* What aot_strict demands of a parameter. `classes` indexes `links`. */
@@ -173,12 +230,15 @@ typedef struct {
   const aot_resume *resumes;
   const aot_declared *declared;
   const uint8_t *recipes;
+  const aot_site *sites;
+  const aot_stand_in *stand_ins;
+  const aot_light *lights;
   const volatile mrb_bool *poll; /* a stand-in for the scheduler's flag, or NULL */
   uint8_t *unmet;                /* for statistics, a mark for each dep that has failed; or NULL */
-  uint16_t n_symbols, n_classes, n_bodies, n_groups, n_deps, n_methods, n_resumes, n_declared;
+  uint16_t n_symbols, n_classes, n_bodies, n_groups, n_deps, n_methods, n_resumes, n_declared, n_lights;
   /* Where the arrays of the gem's own state are. */
   uint32_t size, at_symbols, at_classes, at_alike, at_bodies, at_shadows, at_constants, at_functions, at_checked,
-      at_debts, at_held;
+      at_debts, at_held, at_stand_ins;
   uint8_t at_block; /* of mrb_callinfo.blk, or 0 */
   uint8_t flags;
 } aot_gem;
@@ -208,6 +268,7 @@ enum {
   AOT_DO_BLOCK,
   AOT_DO_BODY,
   AOT_DO_HOOKED_BODY,
+  AOT_DO_SHARED_BODY,
   AOT_DO_HOOK,
   AOT_DO_GIVE_BLOCK,
   AOT_DO_STRING,
@@ -223,7 +284,14 @@ enum {
   AOT_DO_SET /* plus the register */
 };
 /* A recipe starts with these and its number of words. */
-enum { AOT_UNPLANNED = 1, AOT_HAS_CALLEE = 2, AOT_HAS_FRAMES = 4, AOT_HAS_MADE = 8, AOT_WORDS_UNIT = 16 };
+enum {
+  AOT_UNPLANNED = 1,
+  AOT_HAS_CALLEE = 2, /* a function that it calls directly */
+  AOT_HAS_CALL = 4,   /* a target, whose call's record comes next */
+  AOT_HAS_FRAMES = 8,
+  AOT_HAS_MADE = 16,
+  AOT_WORDS_UNIT = 32
+};
 
 /* Recipe 0 builds nothing: the method starts again as bytecode, or the VM keeps its frames. */
 enum { AOT_DECLINE = 0 };
@@ -248,7 +316,29 @@ typedef struct {
   int32_t debt;
 } aot_shadow;
 
-/* The start of each gem's state. Native code never runs Ruby, so one run at a time uses it. */
+enum { AOT_REMEMBERED_SITES = 6 };
+
+/* One stay in native code, from the VM's call or hook to a return or an exit. */
+typedef struct {
+  mrb_value *window;
+  mrb_value *limit, *last_limit; /* checked calls stop at the limit, unless that can be moved */
+  int spare_frames;              /* that the VM could still push */
+  const volatile mrb_bool *poll;
+  const mrb_callinfo *root; /* the outermost frame that a way back takes over; only good until the first call */
+  mrb_value *frame;         /* the outermost frame's registers */
+
+  /* The rest is only set for a method that nests. */
+  mrb_value *first_record;
+  uintptr_t stack_start, stack_end;             /* of the VM's stack when the run began. The run ends if that moves */
+  uint32_t changes;                             /* mrbaot_changes when it began */
+  uint32_t needs;                               /* what each of its calls needs, beyond its own */
+  int outermost, top;                           /* indexes of frames. The top one lies above the window */
+  const struct RProc *covered_proc;             /* of the stand-in whose place the top frame has between calls */
+  uint16_t sites[AOT_REMEMBERED_SITES], levels; /* the sites whose stand-ins are still there, outermost first */
+  uint8_t has_called;
+} aot_run;
+
+/* The start of each gem's state. */
 struct aot_state {
   mrb_value roots; /* first, because the state is the stack of an env, which the GC marks and frees */
   mrb_state *mrb;
@@ -256,16 +346,20 @@ struct aot_state {
   uint8_t exiting;
   uint8_t given;    /* how many optional arguments the entry was given */
   uint8_t demoted;  /* methods, up to two; each halves the debt that the others may run up */
+  uint8_t passed;   /* slots of the frame below the window, if its arguments were copied */
   uint8_t hash_mix; /* which way of mixing a hash code the VM is taken to use */
   int arena;
-  mrb_sym hook_key;                       /* under which NilClass holds the receiver of the shadows' hooks, or 0 */
-  uint32_t laps;                          /* of loops, a measure of the work done */
-  int32_t owed;                           /* for checks made during this run */
-  uint8_t passed;                         /* slots of the frame below the window, if its arguments were copied */
-  mrb_value *window, *limit, *last_limit; /* recursion stops at the limit, unless that can be moved */
+  mrb_sym hook_key; /* under which NilClass holds the receiver of the shadows' hooks, or 0 */
+  uint32_t laps;    /* of loops, a measure of the work done */
+  int32_t owed;     /* for checks made during this run */
+  aot_run run;
+  /* A callee may start another run. The first to do so keeps the caller's in `suspended`, on the C stack. */
+  aot_run *suspended;
+  int calls_out;   /* that are under way */
+  int wanted_room; /* slots beyond its own window that a run asks for, since one has lacked them */
   uintptr_t stack_floor;
-  const volatile mrb_bool *poll;
-  const mrb_callinfo *root;
+  struct mrb_context *switched_to; /* by the call that is ending the run, or NULL */
+  aot_targets targets;
 #ifdef MRB_UTF8_STRING
   /* The last position found in a string that is not ASCII. */
   struct {
@@ -294,11 +388,12 @@ struct aot_state {
 #endif
 
 #define AOT_ROOT(word) sp[AOT_SLOTS(word)]
+#define AOT_REGISTER(record, index) sp[AOT_SLOTS((record) + AOT_CALL_WORDS) + (index)]
 #define AOT_LOG(word) ((aot_word *)sp)[word]
 #define AOT_STATE_LAYOUT(T) \
   sizeof(T), offsetof(T, symbols), offsetof(T, classes), offsetof(T, alike), offsetof(T, bodies), \
       offsetof(T, shadows), offsetof(T, constants), offsetof(T, functions), offsetof(T, checked), offsetof(T, debts), \
-      offsetof(T, held)
+      offsetof(T, held), offsetof(T, stand_ins)
 #define AOT_ENTRY(n) \
   static mrb_value enter_##n(mrb_state *mrb, mrb_value self) \
   { \
@@ -334,14 +429,14 @@ aot_state *mrbaot_begin_loading(mrb_state *mrb, const aot_gem *gem);
 void mrbaot_install(mrb_state *mrb, const aot_gem *gem);
 mrb_value mrbaot_enter(mrb_state *mrb, const aot_method *method);
 
-/* True for a closure of the body that frame S->root[frame] made. */
+/* True for a closure of the body that frame S->run.root[frame] made. */
 int mrbaot_is_closure(const aot_state *S, mrb_value v, int body, int frame);
 /* True for what Symbol#to_proc, whose lambda is the body, made of the symbol. */
 int mrbaot_is_symbol_proc(const aot_state *S, mrb_value v, int body, mrb_value symbol);
 /* True if the VM would switch tasks now. If it would not, polling stops for this run. */
 int mrbaot_switch_due(aot_state *S);
 
-/* Moves the limit of recursion to `end` or beyond. Gives 0 if the VM has no room for that. */
+/* Moves the window's limit to `end` or beyond. Gives 0 if the VM has no room for that. */
 int mrbaot_widen_window(aot_state *S, const mrb_value *end);
 
 /* These give &mrbaot_unset for a variable that is not set. */
@@ -359,6 +454,18 @@ mrb_value mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t 
 mrb_value mrbaot_box_char(mrb_state *mrb, int32_t c);
 /* Runs a thunk that may raise. If it does, the exception is dropped, for the VM to run the instruction again. */
 int mrbaot_try(aot_state *S, mrb_protect_error_func *thunk, void *inputs);
+
+/* True if the VM must make a call whose window would end at `end`, and which stands for so many more frames.
+   If not, the caller gives the frames back when the call returns. */
+AOT_INLINE int
+aot_is_too_deep(aot_state *S, const mrb_value *end, int frames)
+{
+  char here;
+  if (AOT_RARE(end > S->run.limit) && !mrbaot_widen_window(S, end)) return 1;
+  if (AOT_RARE((uintptr_t)&here < S->stack_floor)) return 1;
+  S->run.spare_frames -= frames;
+  return S->run.spare_frames < 0;
+}
 
 AOT_INLINE char
 aot_fold(char c, int fold)

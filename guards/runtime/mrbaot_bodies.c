@@ -100,12 +100,14 @@ mrbaot_is_body(aot_state *S, const struct RProc *p, int body)
   AOT_ASSERT(S->gem->bodies[body].parent == AOT_NONE);
   const struct RProc *known = aot_body_proc(S, body);
   if (known) {
-    /* A demoted method is a copy of its bytecode's proc. */
-    return p->body.irep == known->body.irep && p->e.env == known->e.env && p->upper == known->upper;
+    /* A demoted method is a copy of its bytecode's proc, and so is a shadow. */
+    int has_code = p->body.irep == known->body.irep || aot_is_shadow(S, body, p->body.irep);
+    return has_code && p->e.env == known->e.env && p->upper == known->upper;
   }
-  if (!mrbaot_is_plain_method(p)) return 0;
+  int is_scope = S->gem->bodies[body].flags & AOT_IS_SCOPE;
+  if (is_scope ? MRB_PROC_CFUNC_P(p) || !p->body.irep : !mrbaot_is_plain_method(p)) return 0;
   if (fingerprint(S, 0, p->body.irep) != S->gem->bodies[body].fingerprint) return 0;
-  if (p->upper) mrbaot_keep(S, (void *)p); /* a handwritten one is in read-only memory */
+  if (p->upper || is_scope) mrbaot_keep(S, (void *)p); /* a handwritten one is in read-only memory */
   AOT_PART(S, const struct RProc *, bodies)[body] = p;
   return 1;
 }

@@ -99,6 +99,7 @@ begin_epoch(aot_state *S, uint32_t epoch)
   memset(AOT_PART(S, uint8_t, held), 0, S->gem->n_deps / 8u + 1);
   forget_replaced_singletons(S);
   AOT_WITNESS(S, mrbaot_dismiss_witnesses(S));
+  mrbaot_forget_targets(S);
 }
 
 typedef struct {

@@ -2,7 +2,6 @@
    the offset of a recipe, its roots, then logged words. The recipes turn those into the frames that the VM would have
    had. */
 #include "mrbaot_private.h"
-#include <mruby/opcode.h>
 
 typedef const uint8_t *cursor;
 #define next(at) ((int)aot_next_number(at))
@@ -15,6 +14,7 @@ typedef struct {
   int extent;  /* registers that its frames reach */
   int made;    /* objects that it makes */
   int cost;
+  int has_call; /* the next record is a call's */
   int roots, words;
   cursor kinds, commands;
 } recipe;
@@ -30,12 +30,28 @@ read_recipe(const aot_gem *gem, int32_t offset)
   r.roots = next(&at);
   r.extent = next(&at);
   r.frames = (flags & AOT_HAS_FRAMES ? next(&at) : 0) + !!(flags & AOT_HAS_CALLEE);
-  r.advance = flags & AOT_HAS_CALLEE ? next(&at) : 0;
-  r.shift = flags & AOT_HAS_CALLEE ? next(&at) : 0;
+  r.has_call = flags & AOT_HAS_CALL;
+  r.advance = flags & (AOT_HAS_CALLEE | AOT_HAS_CALL) ? next(&at) : 0;
+  r.shift = r.advance ? next(&at) : 0;
   r.made = flags & AOT_HAS_MADE ? next(&at) : 0;
   r.kinds = at; /* two to a byte */
   r.commands = at + (r.words + 1) / 2;
   return r;
+}
+
+static int
+state_of_call(const mrb_value *record)
+{
+  return (int)mrb_fixnum(*record);
+}
+
+/* The slots from a function's record to the next function's, or 0 if it is the innermost. */
+static int
+slots_to_callee(const recipe *r, const mrb_value *record)
+{
+  if (!r->has_call) return AOT_SLOTS(r->advance);
+  int state = state_of_call(record + AOT_SLOTS(r->advance));
+  return state & AOT_IN_CALLEE ? AOT_SLOTS(r->advance + state / AOT_ADVANCE_UNIT) : 0;
 }
 
 int
@@ -43,8 +59,9 @@ mrbaot_exit_cost(const aot_state *S, const mrb_value *log)
 {
   for (;;) {
     recipe r = read_recipe(S->gem, ((const aot_word *)log)->small);
-    if (!r.advance) return r.cost;
-    log += AOT_SLOTS(r.advance);
+    int onward = slots_to_callee(&r, log);
+    if (!onward) return r.cost;
+    log += onward;
   }
 }
 
@@ -54,6 +71,8 @@ typedef struct {
   const aot_gem *gem;
   mrb_value *log, *end;
   int frames, extent, made;
+  int has_calls; /* some function was making a call through a target */
+  int ending;    /* the state of the call that the innermost function was making, or 0 */
 } survey;
 
 /* A character's bytes as a small Integer: its String is made by the recipe. Of four bytes, the first two bits are
@@ -111,9 +130,16 @@ box_words(mrb_state *mrb, void *data)
     if (r.made > s->made) s->made = r.made;
     s->frames += r.frames;
     s->end = record + AOT_SLOTS(1 + r.roots + r.words);
-    if (!r.advance) return mrb_nil_value();
+    int onward = slots_to_callee(&r, record);
+    s->has_calls |= r.has_call;
+    if (r.has_call && !onward) {
+      s->ending = state_of_call(record + AOT_SLOTS(r.advance));
+      s->end = aot_call_registers(record + AOT_SLOTS(r.advance));
+    }
+    if (!onward) return mrb_nil_value();
+    s->frames += r.has_call != 0;
     base += r.shift;
-    record += AOT_SLOTS(r.advance);
+    record += onward;
   }
 }
 
@@ -122,7 +148,7 @@ static survey
 take_log(aot_state *S, mrb_value *log)
 {
   mrb_state *mrb = S->mrb;
-  survey s = {S->gem, log, log, 0, 0, 0};
+  survey s = {S->gem, log, log, 0, 0, 0, 0, 0};
   mrb_bool was_disabled = mrb->gc.disabled, failed;
   mrb->gc.disabled = TRUE;
   mrb_value error = mrb_protect_error(mrb, box_words, &s, &failed);
@@ -143,7 +169,9 @@ typedef struct {
   ptrdiff_t record, made, next_made; /* in the stack */
   ptrdiff_t first, current;          /* frames: of this record, and the one being filled */
   int command;
-  struct RObject *error; /* from making an object; after it none is made, and nil stands in */
+  struct RClass *receivers_class; /* of the method's frame that has just been opened */
+  int follows_change;             /* a call has changed what lookups find */
+  struct RObject *error;          /* from making an object; after it none is made, and nil stands in */
 } builder;
 
 #define STACK(b) ((b)->S->mrb->c->stbase)
@@ -189,10 +217,19 @@ open_method(builder *b)
   mrb_value receiver = operand(b);
   if (b->error && mrb_nil_p(receiver)) return b->current--, 0;
   struct RClass *c = mrb_class(b->S->mrb, receiver);
+  b->receivers_class = c;
   mrbaot_lookup(b->S, dep, &c);
   ci->u.target_class = c;
   ci->mid = aot_symbol(b->S, dep->name);
   return 1;
+}
+
+static void
+take_closure(mrb_callinfo *ci, const struct RProc *closure)
+{
+  ci->proc = closure;
+  ci->mid = closure->e.env->mid;
+  ci->u.target_class = closure->e.env->c;
 }
 
 static int
@@ -201,55 +238,76 @@ open_block(builder *b)
   mrb_callinfo *ci = open_frame(b);
   mrb_value block = operand(b);
   if (mrb_nil_p(block)) return b->current--, 0;
-  const struct RProc *p = mrb_proc_ptr(block);
-  ci->proc = p;
-  ci->mid = p->e.env->mid;
-  ci->u.target_class = p->e.env->c;
+  take_closure(ci, mrb_proc_ptr(block));
   return 1;
 }
 
-/* A frame that came back from the VM keeps its proc, which its closures know it by. */
+/* Opens the frame of a native callee that was found at run time, from the record of its call. */
 static void
-take_body(builder *b, int wants_hooks)
+open_callee(builder *b, mrb_value *record, ptrdiff_t offset)
 {
+  mrb_state *mrb = b->S->mrb;
+  int state = state_of_call(record);
+  mrb_callinfo *ci = FRAME(b, ++b->current);
+  ci->stack = STACK(b) + offset;
+  int positional = state % AOT_ADVANCE_UNIT / AOT_PARAMS_UNIT;
+  aot_set_shape(ci, positional | (state & AOT_WITH_KEYWORDS ? AOT_SHAPE_KEYWORDS : 0));
+  if (state & AOT_IN_BLOCK) take_closure(ci, mrb_proc_ptr(record[AOT_SLOTS(state / AOT_ADVANCE_UNIT) - 1]));
+  if (!(state & AOT_IN_METHOD)) return;
+
+  struct RClass *c = mrb_class(mrb, aot_call_registers(record)[0]);
+  if (!ci->proc) b->receivers_class = c;
+  ci->mid = mrb_symbol(record[AOT_SLOTS(1)]);
+  mrb_method_search_vm(mrb, &c, ci->mid);
+  ci->u.target_class = c;
+}
+
+/* A call may have redefined a method that is still running, which `super` must go on from all the same. */
+static struct RClass *
+class_of_definition(struct RClass *c, const struct RProc *method)
+{
+  struct RClass *owner = MRB_PROC_TARGET_CLASS(method);
+  while (c && (!mrbaot_stands_for(c, owner) || (c->flags & MRB_FL_CLASS_IS_PREPENDED))) c = c->super;
+  return c ? c : owner;
+}
+
+/* A frame that came back from the VM keeps its proc, which its closures know it by. A shared one keeps its locals too.
+ */
+static void
+take_body(builder *b, int command)
+{
+  aot_state *S = b->S;
   int body = next(&b->at), pc = next(&b->at);
   if (!FRAME(b, b->current)->proc) {
-    const struct RProc *shadow = wants_hooks ? mrbaot_shadow(b->S, body) : NULL;
-    FRAME(b, b->current)->proc = shadow ? shadow : aot_body_proc(b->S, body);
+    int wants_hooks = command == AOT_DO_HOOKED_BODY || (S->gem->bodies[body].flags & AOT_OFFERS);
+    const struct RProc *shadow = wants_hooks ? mrbaot_shadow(S, body) : NULL;
+    FRAME(b, b->current)->proc = shadow ? shadow : aot_body_proc(S, body);
   }
   mrb_callinfo *ci = FRAME(b, b->current);
+  if (b->receivers_class && b->follows_change) ci->u.target_class = class_of_definition(b->receivers_class, ci->proc);
+  b->receivers_class = NULL;
   const mrb_irep *irep = ci->proc->body.irep;
-  ci->pc = irep->iseq + pc;
-  for (int i = 0; i < irep->nlocals; i++) ci->stack[i] = mrb_nil_value();
+  ci->pc = aot_code_of(S, body, irep) + pc;
+  for (int i = 0; command != AOT_DO_SHARED_BODY && i < irep->nlocals; i++) ci->stack[i] = mrb_nil_value();
 }
 
 static void
 go_to_hook(builder *b)
 {
-  int body = next(&b->at), hook = next(&b->at), offset = next(&b->at);
-  const mrb_irep *irep = FRAME(b, b->current)->proc->body.irep;
-  if (irep == mrbaot_irep(b->S, body) || !mrbaot_shadow(b->S, body)) return;
-  FRAME(b, b->current)->pc = irep->iseq + mrbaot_stub_pc(b->S, body, hook) + offset;
+  const aot_hook *hook = &b->S->gem->hooks[next(&b->at)];
+  int offset = next(&b->at);
+  mrb_callinfo *ci = FRAME(b, b->current);
+  const mrb_irep *irep = ci->proc->body.irep;
+  int pays = AOT_PART(b->S, aot_shadow, shadows)[hook->body].debt <= AOT_DEBT_LIMIT;
+  if (pays && aot_is_shadow(b->S, hook->body, irep)) ci->pc = aot_code_of(b->S, hook->body, irep) + hook->stub + offset;
 }
 
 static mrb_value
 make_closure(builder *b)
 {
-  mrb_state *mrb = b->S->mrb;
   ptrdiff_t home = b->first + aot_next_number(&b->at);
   int body = next(&b->at), wants_hooks = next(&b->at), is_lambda = next(&b->at);
-  const struct RProc *shadow = wants_hooks ? mrbaot_shadow(b->S, body) : NULL;
-  mrb_callinfo *ci = FRAME(b, home);
-  struct REnv *env = mrb_vm_ci_env(ci);
-  if (!env) {
-    ci->u.env = env = mrb_env_new(mrb, mrb->c, ci, ci->proc->body.irep->nlocals, ci->stack, ci->u.target_class);
-    if (MRB_PROC_ENV_P(ci->proc) && !ci->proc->e.env->cxt) env->mid = ci->proc->e.env->mid;
-  }
-  struct RProc *p = mrb_proc_new(mrb, shadow ? shadow->body.irep : mrbaot_irep(b->S, body));
-  p->upper = ci->proc;
-  p->e.env = env;
-  p->flags |= MRB_PROC_ENVSET | (is_lambda ? MRB_PROC_STRICT : 0);
-  return mrb_obj_value(p);
+  return mrb_obj_value(mrbaot_close_over(b->S, home, body, wants_hooks, is_lambda));
 }
 
 static mrb_value
@@ -322,14 +380,11 @@ follow(builder *b)
       if (!open_block(b)) return 0;
       break;
     case AOT_DO_BODY:
-    case AOT_DO_HOOKED_BODY: take_body(b, command == AOT_DO_HOOKED_BODY); break;
+    case AOT_DO_HOOKED_BODY:
+    case AOT_DO_SHARED_BODY: take_body(b, command); break;
     case AOT_DO_HOOK: go_to_hook(b); break;
     case AOT_DO_ALIAS: aot_take_original_name(b->S, FRAME(b, b->current), next(&b->at)); break;
-    case AOT_DO_GIVE_BLOCK:
-      v = operand(b);
-      if (b->S->gem->at_block && mrb_proc_p(v))
-        *(struct RProc **)(void *)((char *)FRAME(b, b->current) + b->S->gem->at_block) = mrb_proc_ptr(v);
-      break;
+    case AOT_DO_GIVE_BLOCK: aot_give_block(b->S, FRAME(b, b->current), operand(b)); break;
     default:
       v = command < AOT_DO_SET ? try_to_make(b, command) : operand(b);
       *(command < AOT_DO_SET ? STACK(b) + b->next_made++ : FRAME(b, b->current)->stack + (command - AOT_DO_SET)) = v;
@@ -338,59 +393,88 @@ follow(builder *b)
   return 1;
 }
 
-/* Raises in the frames that were made, so that their rescue and ensure clauses run. Without a loop of the VM
-   to catch it, this leaves a frame that raises as soon as one starts. */
-static AOT_COLD void
-fail(mrb_state *mrb, struct RObject *error, int needs_loop)
-{
-  static const mrb_code code[] = {OP_RAISEIF, 0};
-  static mrb_irep irep;
-  static struct RProc raiser; /* it is never white, so the GC passes over it */
-  mrb_callinfo *ci = aot_push_blank(mrb->c, mrb->c->ci->stack + mrb->c->ci->proc->body.irep->nregs);
-  *ci->stack = mrb_obj_value(error);
-  if (!needs_loop) mrb_exc_raise(mrb, *ci->stack);
-  irep.nlocals = irep.nregs = 1;
-  irep.ilen = sizeof code;
-  irep.iseq = ci->pc = code;
-  raiser.tt = MRB_TT_PROC;
-  raiser.body.irep = &irep;
-  ci->proc = &raiser;
-  ci->u.target_class = mrb->object_class;
-}
-
-void
-mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log)
+/* Makes blank frames for the recipes to fill. Until they are whole, the top frame lies above the log, which moves clear
+   of their registers. Gives the log's new offset. */
+static ptrdiff_t
+make_room(mrb_state *mrb, ptrdiff_t root, const survey *s)
 {
   enum { SPARE = 8 };
+  struct mrb_context *c = mrb->c;
+  ptrdiff_t base = c->cibase[root].stack - c->stbase, from = s->log - c->stbase, length = s->end - s->log;
+  ptrdiff_t to = base + s->extent > from ? base + s->extent : from, top = to + length + s->made;
+  int keeps_frames = s->ending & AOT_KEEPS_FRAMES;
+  if (keeps_frames) {
+    mrbaot_move_frames(mrb, root + s->frames + 1, top);
+  }
+  else {
+    c->ci = c->cibase + root;
+    aot_push_blank(c, s->end);
+    if (c->stbase + top + SPARE >= c->stend) mrb_stack_extend(mrb, top + SPARE - (from + length));
+    c->ci->stack = c->stbase + top;
+  }
+  if (to != from) memmove(c->stbase + to, c->stbase + from, (size_t)length * sizeof(mrb_value));
+  if (keeps_frames) {
+    ptrdiff_t last = c->ci - c->cibase;
+    c->ci = c->cibase + root;
+    for (int i = 0; i < s->frames; i++) aot_push_blank(c, c->stbase + top);
+    c->ci = c->cibase + last;
+  }
+  else {
+    if (AOT_RARE(c->ciend - c->cibase < root + s->frames + 2)) mrbaot_reserve_frames(mrb, root + s->frames + 2);
+    for (int i = 0; i < s->frames; i++) aot_push_blank(c, c->stbase + top);
+  }
+  return to;
+}
+
+/* Gives the frames the outcome of the call whose record is at `record`, and whose result belongs at `result`. */
+static aot_ending
+end_call(builder *b, ptrdiff_t record, ptrdiff_t result)
+{
+  mrb_state *mrb = b->S->mrb;
+  aot_ending ending = {state_of_call(STACK(b) + record), STACK(b)[record + AOT_SLOTS(1)]};
+  if (ending.flags & AOT_KEEPS_FRAMES) {
+    /* The VM gives a callee's result to its first register. */
+    mrb_gc_protect(mrb, ending.value);
+    mrbaot_move_frames(mrb, b->current + 1, result);
+  }
+  else {
+    STACK(b)[result] = ending.value;
+    mrb->c->ci = FRAME(b, b->current);
+  }
+  return ending;
+}
+
+aot_ending
+mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log)
+{
   mrb_state *mrb = S->mrb;
   struct mrb_context *c = mrb->c;
   survey s = take_log(S, log);
+  ptrdiff_t length = s.end - log, to = make_room(mrb, root, &s);
 
-  /* Until the frames are whole, the top one lies above the log, which moves clear of their registers. */
-  ptrdiff_t base = c->cibase[root].stack - c->stbase, from = log - c->stbase, length = s.end - log;
-  ptrdiff_t to = base + s.extent > from ? base + s.extent : from, top = to + length + s.made;
-  c->ci = c->cibase + root;
-  aot_push_blank(c, s.end);
-  if (c->stbase + top + SPARE >= c->stend) mrb_stack_extend(mrb, top + SPARE - (from + length));
-  memmove(c->stbase + to, c->stbase + from, (size_t)length * sizeof(mrb_value));
-  c->ci->stack = c->stbase + top;
-  mrbaot_reserve_frames(mrb, root + s.frames + 2);
-  for (int i = 0; i < s.frames; i++) aot_push_blank(c, c->stbase + top);
-
-  builder b = {S, NULL, to, to + length, 0, root, root, 0, NULL};
-  int needs_loop = !c->cibase[root].proc && c->cibase[root].cci != AOT_FROM_VM;
+  builder b = {S, NULL, to, to + length, 0, root, root, 0, NULL, s.has_calls && mrbaot_changes != S->run.changes, NULL};
   for (;;) {
     recipe r = read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b.record]));
     b.at = r.commands;
     b.next_made = b.made;
     b.first = b.current;
     if (!follow(&b)) break;
-    if (!r.advance) {
-      c->cibase[b.current].pc += b.error != NULL; /* an instruction raises from past its first byte */
-      break;
+
+    ptrdiff_t call = b.record + AOT_SLOTS(r.advance), result = c->cibase[b.first].stack - c->stbase + r.shift;
+    int onward = slots_to_callee(&r, c->stbase + b.record);
+    if (onward) {
+      if (r.has_call) open_callee(&b, c->stbase + call, result);
+      b.record += onward;
+      continue;
     }
-    b.record += AOT_SLOTS(r.advance);
+    /* A switch of fibers cannot be taken back, so it goes before an error. */
+    if (r.has_call && (!b.error || S->switched_to)) return end_call(&b, call, result);
+    if (b.error && !r.has_call) c->cibase[b.current].pc++; /* an instruction raises from past its first byte */
+    break;
   }
+
+  if (s.ending & AOT_KEEPS_FRAMES) mrbaot_drop_frames_above(mrb, root + s.frames);
   c->ci = c->cibase + b.current;
-  if (AOT_RARE(b.error)) fail(mrb, b.error, needs_loop);
+  aot_ending ending = {b.error ? AOT_THROWS : 0, b.error ? mrb_obj_value(b.error) : mrb_nil_value()};
+  return ending;
 }

@@ -1,5 +1,6 @@
-/* Grows the VM's frames, and hands them to it. */
+/* Grows, moves and pops the VM's frames, and hands them to it. */
 #include "mrbaot_private.h"
+#include <mruby/opcode.h>
 
 static mrb_value
 nothing(mrb_state *mrb, mrb_value self)
@@ -24,20 +25,64 @@ mrbaot_reserve_frames(mrb_state *mrb, ptrdiff_t count)
   }
 }
 
-/* Lets the VM go on from the top frame. After a C function it pops one frame, and one without a class makes
-   it reload the frame below. Called from C there is no loop to return to, so one starts, as it would have. */
-mrb_value
-mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root)
+int
+mrbaot_pop_frame(mrb_state *mrb)
 {
   struct mrb_context *c = mrb->c;
-  if (root >= 0 && c->cibase[root].cci != AOT_FROM_VM) {
-    c->cibase[root].cci = AOT_OWNS_LOOP;
-    mrb_value result = mrb_vm_exec(mrb, c->ci->proc, c->ci->pc);
-    aot_push_blank(mrb->c, mrb->c->ci->stack);
-    return result;
+  struct REnv *env = mrb_vm_ci_env(c->ci);
+  if (AOT_LIKELY(!env)) {
+    c->ci--;
+    return 1;
   }
+  size_t size = (size_t)MRB_ENV_LEN(env) * sizeof(mrb_value);
+  mrb_value *copy = (mrb_value *)mrb_malloc_simple(mrb, size);
+  if (copy)
+    memcpy(copy, env->stack, size);
+  else
+    MRB_ENV_SET_LEN(env, 0);
+  env->stack = copy;
+  MRB_ENV_CLOSE(env);
+  mrb_write_barrier(mrb, (struct RBasic *)env);
+  c->ci--;
+  return copy != NULL;
+}
+
+void
+mrbaot_drop_frames_above(mrb_state *mrb, ptrdiff_t index)
+{
+  mrb_bool was_disabled = mrb->gc.disabled;
+  mrb->gc.disabled = TRUE;
+  while (mrb->c->ci > mrb->c->cibase + index) mrbaot_pop_frame(mrb);
+  mrb->gc.disabled = was_disabled;
+}
+
+void
+mrbaot_move_frames(mrb_state *mrb, ptrdiff_t first, ptrdiff_t offset)
+{
+  enum { SPARE_SLOTS = 4 };
+  struct mrb_context *c = mrb->c;
+  ptrdiff_t from = c->cibase[first].stack - c->stbase, end = from;
+  for (const mrb_callinfo *ci = c->cibase + first; ci <= c->ci; ci++) {
+    ptrdiff_t own_end = ci->stack - c->stbase + aot_frame_size(ci, ci->proc);
+    if (own_end > end) end = own_end;
+  }
+  ptrdiff_t wanted = (offset > from ? end + offset - from : end) + SPARE_SLOTS;
+  if (c->stbase + wanted >= c->stend) mrb_stack_extend(mrb, wanted - (c->ci->stack - c->stbase));
+
+  memmove(c->stbase + offset, c->stbase + from, (size_t)(end - from) * sizeof(mrb_value));
+  for (mrb_callinfo *ci = c->cibase + first; ci <= c->ci; ci++) {
+    struct REnv *env = mrb_vm_ci_env(ci);
+    if (env && env->stack == ci->stack) env->stack += offset - from;
+    ci->stack += offset - from;
+  }
+}
+
+/* Pushes a frame even where the VM's are full. Its limit must not move, so one slot past their end is borrowed. */
+static mrb_callinfo *
+push_last_frame(mrb_state *mrb)
+{
+  struct mrb_context *c = mrb->c;
   if (AOT_RARE(c->ci + 1 == c->ciend)) {
-    /* The VM's frames are full, and its limit must not move: borrow one slot past their end. */
     size_t count = (size_t)(c->ciend - c->cibase);
     mrb_callinfo *frames = (mrb_callinfo *)mrb_malloc(mrb, (count + 1) * sizeof *frames);
     memcpy(frames, c->cibase, count * sizeof *frames);
@@ -46,6 +91,65 @@ mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root)
     c->ciend = frames + count;
     c->ci = c->ciend - 1;
   }
-  aot_push_blank(c, c->ci->stack + aot_frame_size(c->ci, c->ci->proc));
+  return aot_push_blank(c, c->ci->stack + aot_frame_size(c->ci, c->ci->proc));
+}
+
+static int
+is_called_from_c(const struct mrb_context *c, ptrdiff_t root)
+{
+  return root >= 0 && c->cibase[root].cci != AOT_FROM_VM;
+}
+
+/* After a C function the VM pops one frame, and one without a class makes it reload the frame below. Called from C
+   there is no loop to return to, so one starts, as it would have. */
+mrb_value
+mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root)
+{
+  struct mrb_context *c = mrb->c;
+  if (is_called_from_c(c, root)) {
+    c->cibase[root].cci = AOT_OWNS_LOOP;
+    mrb_value result = mrb_vm_exec(mrb, c->ci->proc, c->ci->pc);
+    aot_push_blank(mrb->c, mrb->c->ci->stack);
+    return result;
+  }
+  push_last_frame(mrb);
   return mrb_nil_value();
+}
+
+/* Pushes a frame that throws as soon as a loop of the VM starts on it. */
+static void
+push_thrower(mrb_state *mrb, mrb_value thrown)
+{
+  static const mrb_code code[] = {OP_RAISEIF, 0};
+  static mrb_irep irep;
+  static struct RProc thrower; /* it is never white, so the GC passes over it */
+  irep.nlocals = irep.nregs = 1;
+  irep.ilen = sizeof code;
+  irep.iseq = code;
+  thrower.tt = MRB_TT_PROC;
+  thrower.body.irep = &irep;
+
+  mrb_callinfo *ci = push_last_frame(mrb);
+  *ci->stack = thrown;
+  ci->pc = code;
+  ci->proc = &thrower;
+  ci->u.target_class = mrb->object_class;
+}
+
+mrb_value
+mrbaot_end_run(aot_state *S, ptrdiff_t root, aot_ending ending)
+{
+  mrb_state *mrb = S->mrb;
+  if (AOT_LIKELY(!(ending.flags & (AOT_THROWS | AOT_SUSPENDS)))) return mrbaot_hand_over(mrb, root);
+
+  int needs_loop = is_called_from_c(mrb->c, root) && !S->switched_to;
+  if (ending.flags & AOT_WAS_POPPED) mrb->c->ci--;
+  if (S->switched_to) mrb->c = S->switched_to;
+  S->switched_to = NULL;
+  if (ending.flags & AOT_SUSPENDS) return ending.value;
+
+  /* The throw starts in the rebuilt frames, so that their rescue and ensure clauses run. */
+  if (!needs_loop) mrb_exc_raise(mrb, ending.value);
+  push_thrower(mrb, ending.value);
+  return mrbaot_hand_over(mrb, root);
 }

@@ -178,8 +178,14 @@ swap(aot_state *S, const aot_method *method)
   /* Without the counter each call would check its facts, which only a method that need not wait can repay. */
   int is_eager = (S->gem->flags & AOT_IS_EAGER) || !method->wait;
   if (!mrbaot_findings.counter_works && !is_eager) return;
+  if (!method->entry && !(method->flags & AOT_RUNS_SHADOW)) return;
   entry e = entry_of(S, method);
-  if (!e.proc || !mrbaot_is_plain_method(e.proc)) return;
+  if (!e.proc || !mrbaot_is_plain_method(e.proc) || aot_is_shadow(S, method->body, e.proc->body.irep)) return;
+  if (!method->entry) {
+    const struct RProc *shadow = mrbaot_is_body(S, e.proc, method->body) ? mrbaot_shadow(S, method->body) : NULL;
+    if (shadow) replace(S->mrb, &e, shadow);
+    return;
+  }
   struct RProc *native = mrbaot_native_proc(S, method->entry);
   native->upper = e.proc;
   replace(S->mrb, &e, native);
@@ -258,7 +264,7 @@ install(mrb_state *mrb, void *data)
   if (!S) S = mrbaot_new_state(mrb, gem);
   if (!S) return mrb_nil_value();
   mrbaot_swap_all(S);
-  if (has_been_called(S)) return mrb_nil_value();
+  if (has_been_called(S) || S->hook_key) return mrb_nil_value();
 
   if (AOT_SLEEPS) move_state(mrb, S, offsetof(aot_state, exiting));
   return mrb_nil_value();

@@ -40,9 +40,9 @@ static const aot_method *
 next_named(const aot_gem *gem, const aot_method *method, const char *name, size_t length)
 {
   for (; method < gem->methods + gem->n_methods; method++) {
+    if (!(method->flags & AOT_IS_EARLY)) continue;
     const uint32_t *start = gem->name_starts + method->name;
-    int has_name = start[1] - start[0] == length && memcmp(gem->names + start[0], name, length) == 0;
-    if (has_name && (method->flags & AOT_IS_EARLY)) return method;
+    if (start[1] - start[0] == length && memcmp(gem->names + start[0], name, length) == 0) return method;
   }
   return NULL;
 }

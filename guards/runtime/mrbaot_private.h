@@ -17,8 +17,94 @@ enum {
   AOT_CREDIT_LAP = 150
 };
 
-/* The length of the code that a hook adds: LOADNIL, SCLASS, GETMCNST, LOADI16, GETIDX, JMP. */
-enum { AOT_HOOK_SIZE = 16, AOT_HOOK_REGISTERS = 3 };
+/* The length of the code that a hook adds: LOADNIL, SCLASS, GETMCNST, LOADI16, GETIDX, JMP. In a body with more
+   symbols than a byte can number, GETMCNST takes a prefix and a longer operand. */
+enum { AOT_HOOK_SIZE = 16, AOT_WIDE_HOOK_SIZE = 18, AOT_HOOK_REGISTERS = 3 };
+/* Stubs follow the code and a RETURN of the first extra register. */
+enum { AOT_RETURN_SIZE = 2, AOT_JUMP_SIZE = 3 };
+
+/* The first word of a call's record is a small Integer that says how far the call has come. */
+enum {
+  /* A native callee is running, or has exited. The second word is its frame's name, and its own record follows the
+     arguments. A block has its Proc after those. */
+  AOT_IN_CALLEE = 1 << 0,
+  AOT_IN_BLOCK = 1 << 1,
+  AOT_IN_METHOD = 1 << 2, /* with AOT_IN_BLOCK, the block is a method's body */
+  AOT_WITH_KEYWORDS = 1 << 3,
+  /* Otherwise the call is over, and the second word is its result unless these say more. */
+  AOT_KEEPS_FRAMES = 1 << 4, /* the callee's frame, and any above it, are still there */
+  AOT_THROWS = 1 << 5,       /* the word is an exception, or a break on its way */
+  AOT_SUSPENDS = 1 << 6,     /* the VM must get the word from the callee's frame, as from any C function */
+  AOT_WAS_POPPED = 1 << 7,   /* that frame lies just past its context's top */
+  /* Multiples of these give a native callee's positional parameters, and the words from the record to its own. */
+  AOT_PARAMS_UNIT = 1 << 8,
+  AOT_ADVANCE_UNIT = 1 << 12
+};
+
+/* What is left to do when an exit has rebuilt the frames: the flags of the call that caused it, and its second word. */
+typedef struct {
+  int flags;
+  mrb_value value;
+} aot_ending;
+
+AOT_INLINE mrb_value *
+aot_call_registers(mrb_value *record)
+{
+  return record + AOT_SLOTS(AOT_CALL_WORDS);
+}
+
+AOT_INLINE int
+aot_positional_count(uint32_t params)
+{
+  return MRB_ASPEC_REQ(params) + MRB_ASPEC_OPT(params) + MRB_ASPEC_REST(params) + MRB_ASPEC_POST(params);
+}
+
+AOT_INLINE int
+aot_takes_keywords(uint32_t params)
+{
+  return MRB_ASPEC_KEY(params) || MRB_ASPEC_KDICT(params);
+}
+
+/* The registers that ENTER fills: self, the parameters, any keywords and the block. */
+AOT_INLINE int
+aot_bound_count(uint32_t params)
+{
+  return 2 + aot_positional_count(params) + aot_takes_keywords(params);
+}
+
+/* True if a call of this shape has its arguments where ENTER would leave them. */
+AOT_INLINE int
+aot_is_bound_already(uint32_t params, int shape)
+{
+  return (params & ~(uint32_t)MRB_ARGS_BLOCK()) == (uint32_t)MRB_ARGS_REQ(shape);
+}
+
+AOT_INLINE int
+aot_shape_of(const mrb_callinfo *ci)
+{
+  return ci->n | (ci->nk ? AOT_SHAPE_KEYWORDS : 0);
+}
+
+AOT_INLINE void
+aot_set_shape(mrb_callinfo *ci, int shape)
+{
+  ci->n = (uint8_t)shape & AOT_SHAPE_COUNT;
+  aot_set_keywords(ci, shape & AOT_SHAPE_KEYWORDS);
+}
+
+AOT_INLINE int
+aot_block_of_shape(int shape)
+{
+  int count = shape & AOT_SHAPE_COUNT;
+  return 1 + (count == AOT_PACKED ? 1 : count) + ((shape & AOT_SHAPE_KEYWORDS) != 0);
+}
+
+AOT_INLINE void
+aot_give_block(const aot_state *S, mrb_callinfo *ci, mrb_value block)
+{
+  if (S->gem->at_block && mrb_proc_p(block))
+    *(struct RProc **)(void *)((char *)ci + S->gem->at_block) = mrb_proc_ptr(block);
+}
 
 AOT_INLINE aot_state *
 aot_state_of(const struct RProc *native)
@@ -53,7 +139,7 @@ aot_push_blank(struct mrb_context *c, mrb_value *stack)
 AOT_INLINE int
 aot_frame_size(const mrb_callinfo *ci, const struct RProc *bytecode)
 {
-  int registers = bytecode->body.irep->nregs;
+  int registers = bytecode && !MRB_PROC_CFUNC_P(bytecode) ? bytecode->body.irep->nregs : 0;
   return registers > aot_block_register(ci) ? registers : aot_block_register(ci) + 1;
 }
 
@@ -91,24 +177,78 @@ aot_charge(aot_state *S, int32_t *debt, int32_t cost)
   return *debt > AOT_DEBT_LIMIT;
 }
 
+/* True if the irep is the body's shadow. */
+AOT_INLINE int
+aot_is_shadow(const aot_state *S, int body, const mrb_irep *irep)
+{
+  if (!(S->gem->bodies[body].flags & AOT_HAS_SHADOW)) return 0;
+  const struct RProc *shadow = AOT_PART(S, aot_shadow, shadows)[body].proc;
+  return shadow && shadow->body.irep == irep;
+}
+
+/* What a frame's pcs count from. A hook at the start moves all that follows ENTER along. */
+AOT_INLINE const mrb_code *
+aot_code_of(const aot_state *S, int body, const mrb_irep *irep)
+{
+  int is_shifted = (S->gem->bodies[body].flags & AOT_HOOKS_START) && aot_is_shadow(S, body, irep);
+  return irep->iseq + (is_shifted ? AOT_JUMP_SIZE : 0);
+}
+
+/* mrbaot_bind.c */
+/* Does what ENTER does, from a call's registers into `to`. Gives the shape that ENTER leaves, or -1 for a call that it
+   should see itself. It allocates if there are rest or keyword parameters. */
+int mrbaot_bind(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_value *from, mrb_value *to);
+
 /* mrbaot_enter.c */
-int mrbaot_open_window(aot_state *S, const aot_method *method, int first_free, int frames_above);
-void mrbaot_clear_window(aot_state *S, const aot_method *method, mrb_value *sp);
+/* Runs a method or block whose frame is on top, with its bytecode's proc, and has not come to ENTER. */
+mrb_value mrbaot_run_frame(aot_state *S, const aot_method *method);
+/* Leaves that frame to the VM instead. */
+mrb_value mrbaot_run_bytecode(mrb_state *mrb, const struct RProc *bytecode);
 int mrbaot_is_own_frame(aot_state *S, const aot_method *method, const mrb_callinfo *ci);
 
 /* mrbaot_exit.c */
 int mrbaot_exit_cost(const aot_state *S, const mrb_value *log);
 /* Turns a log into the frames from index `root` up. */
-void mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log);
+aot_ending mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log);
 
 /* mrbaot_frames.c */
 void mrbaot_reserve_frames(mrb_state *mrb, ptrdiff_t count);
+/* Ends the top frame as the VM would, but for its block. It gives 0 if its closures have lost their variables for lack
+   of memory. */
+int mrbaot_pop_frame(mrb_state *mrb);
+/* Pops frames until the one at that index is on top. The GC does not run. */
+void mrbaot_drop_frames_above(mrb_state *mrb, ptrdiff_t index);
+/* Moves the registers of the frames from index `first` up, so that they start at that offset in the stack. */
+void mrbaot_move_frames(mrb_state *mrb, ptrdiff_t first, ptrdiff_t offset);
+/* Lets the VM go on from the top frame. `root` is the frame that entered native code, or -1 after a hook. */
 mrb_value mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root);
+/* Does that after an exit, or whatever else the call that caused the exit has left to do. */
+mrb_value mrbaot_end_run(aot_state *S, ptrdiff_t root, aot_ending ending);
+
+/* mrbaot_stand_ins.c */
+/* Writes the frames that native code stands for, up to the call with this record. Gives the frame that follows them,
+   which is not written, or NULL if the VM has not allocated enough. */
+mrb_callinfo *mrbaot_stand_in(aot_state *S, const mrb_value *call);
+
+/* mrbaot_invoke.c */
+aot_invoke mrbaot_invoke_function, mrbaot_invoke_reader, mrbaot_invoke_method, mrbaot_invoke_missing;
+aot_invoke mrbaot_invoke_block, mrbaot_invoke_defined_method;
+
+/* mrbaot_targets.c */
+void mrbaot_forget_targets(aot_state *S);
+/* The row for a Proc, whatever it refuses; or NULL. */
+const aot_target *mrbaot_block_target(aot_state *S, const struct RProc *block);
+/* True if the Proc is a closure that a block's native code is right for. */
+int mrbaot_is_closure_of(aot_state *S, const struct RProc *closure, const aot_method *block);
+
+/* mrbaot_closures.c */
+/* Does what BLOCK and LAMBDA do, in any frame. */
+struct RProc *mrbaot_close_over(aot_state *S, ptrdiff_t frame, int body, int wants_hooks, int is_lambda);
+void mrbaot_orphan_from(const mrb_callinfo *caller, mrb_value block);
 
 /* mrbaot_shadow.c */
 /* The proc of a body with its hooks, or NULL if it has none or they do not pay. */
 const struct RProc *mrbaot_shadow(aot_state *S, int body);
-int mrbaot_stub_pc(const aot_state *S, int body, int hook);
 /* Where a frame that waits for a call goes on, past any hook. */
 int mrbaot_original_pc(const aot_state *S, int body, const mrb_callinfo *ci);
 void mrbaot_remove_hooks(aot_state *S, int body);

@@ -79,6 +79,13 @@ aot_start_stats(void)
 #define AOT_COUNT_EXIT(site) (void)0
 #endif
 
+/* A call from native code is neither an entry nor a way back. */
+#define AOT_COUNT_START(point, method) \
+  ((point) == AOT_CALLED_BY_VM      ? AOT_COUNT(entries, method) \
+   : (point) == AOT_CALLED_NATIVELY ? (void)0 \
+                                    : AOT_COUNT(resumes, method))
+#define AOT_COUNT_END(point, method) ((point) == AOT_CALLED_NATIVELY ? (void)0 : AOT_COUNT(completions, method))
+
 #ifdef MRBAOT_FORCE_EXITS
 /* "site:K" fails guard K on its 1st, 3rd, 6th, 10th... evaluation; "every:N" fails every Nth of all. */
 AOT_CALLED int

@@ -1,19 +1,18 @@
 /* The way back in: a hook offers the frames below it to native code. */
-#include "mrbaot_private.h"
+#include "mrbaot_window.h"
 
 static int
 runs(const aot_state *S, const struct RProc *p, int body)
 {
-  const struct RProc *shadow = S->gem->bodies[body].hooks ? AOT_PART(S, aot_shadow, shadows)[body].proc : NULL;
   if (!p || MRB_PROC_CFUNC_P(p)) return 0;
-  return p->body.irep == mrbaot_irep(S, body) || (shadow && p->body.irep == shadow->body.irep);
+  return aot_is_shadow(S, body, p->body.irep) || p->body.irep == mrbaot_irep(S, body);
 }
 
 int
 mrbaot_is_closure(const aot_state *S, mrb_value v, int body, int frame)
 {
   const struct RProc *p = mrb_proc_p(v) ? mrb_proc_ptr(v) : NULL;
-  return runs(S, p, body) && MRB_PROC_ENV_P(p) && p->e.env == mrb_vm_ci_env(S->root + frame);
+  return runs(S, p, body) && MRB_PROC_ENV_P(p) && p->e.env == mrb_vm_ci_env(S->run.root + frame);
 }
 
 int
@@ -28,7 +27,7 @@ static mrb_callinfo *
 match(const aot_state *S, const aot_resume *resume)
 {
   const struct mrb_context *c = S->mrb->c;
-  if (c->ci - c->cibase <= resume->depth + 1) return NULL;
+  if (c->ci - c->cibase < resume->depth + 1) return NULL;
   mrb_callinfo *root = c->ci - 1 - resume->depth;
   const uint16_t *link = S->gem->links + resume->chain;
   for (const mrb_callinfo *ci = root; ci < c->ci - 1; ci++, link += 2) {
@@ -38,82 +37,96 @@ match(const aot_state *S, const aot_resume *resume)
   return root;
 }
 
-/* Native code has taken over what these frames held. A closure that was kept gets a copy, as when a frame returns.
-   The GC must not run, since the log holds raw words. */
-static void
-drop_frames_above(mrb_state *mrb, const mrb_callinfo *root)
-{
-  mrb_bool was_disabled = mrb->gc.disabled;
-  mrb->gc.disabled = TRUE;
-  for (struct mrb_context *c = mrb->c; c->ci > root; c->ci--) {
-    struct REnv *env = mrb_vm_ci_env(c->ci);
-    if (!env) continue;
-    size_t size = (size_t)MRB_ENV_LEN(env) * sizeof(mrb_value);
-    mrb_value *copy = (mrb_value *)mrb_malloc_simple(mrb, size);
-    if (copy)
-      memcpy(copy, env->stack, size);
-    else
-      MRB_ENV_SET_LEN(env, 0);
-    env->stack = copy;
-    MRB_ENV_CLOSE(env);
-    mrb_write_barrier(mrb, (struct RBasic *)env);
-  }
-  mrb->gc.disabled = was_disabled;
-}
-
+/* True if the outermost frame is one that the method's native code is right for. */
 static int
-body_of_hook(const aot_gem *gem, int hook)
+admits(aot_state *S, const aot_method *method, const mrb_callinfo *root)
 {
-  int body = 0;
-  while (hook >= gem->bodies[body].first_hook + gem->bodies[body].hooks) body++;
-  return body;
+  if (method->flags & AOT_IS_BLOCK) {
+    /* instance_eval gives the frame another class, which the blocks that it makes would look constants up from. */
+    const struct RProc *p = root->proc;
+    int has_own_class = MRB_PROC_ENV_P(p) && mrb_vm_ci_target_class(root) == p->e.env->c;
+    if (!has_own_class && p->body.irep->rlen) return 0;
+    const aot_target *target = mrbaot_block_target(S, p);
+    return target && target->to.method == method;
+  }
+  return !(method->flags & AOT_CALLS_SUPER) || mrbaot_is_own_frame(S, method, root);
 }
 
 static void
 charge(aot_state *S, int body, int32_t cost)
 {
   aot_shadow *shadow = AOT_PART(S, aot_shadow, shadows) + body;
-  if (shadow->debt <= AOT_DEBT_LIMIT && aot_charge(S, &shadow->debt, AOT_DEBT_RESUME + cost))
-    mrbaot_remove_hooks(S, body);
+  if (shadow->debt <= AOT_DEBT_LIMIT && aot_charge(S, &shadow->debt, cost)) mrbaot_remove_hooks(S, body);
+}
+
+/* A hook after ENTER starts the body as a call would, with a copy of its arguments. Gives the end of those. */
+static mrb_value *
+copy_arguments(aot_state *S, const aot_method *method, const mrb_callinfo *root)
+{
+  mrb_value *arguments = S->run.window;
+  int count = aot_bound_count(method->params);
+  for (int i = 0; i < count; i++) arguments[i] = root->stack[i];
+  for (int i = count; i < AOT_SLOTS(count + 1); i++) arguments[i] = mrb_obj_value((void *)root->proc);
+  S->given = S->passed = 0;
+  return arguments + AOT_SLOTS(count + 1);
+}
+
+/* The shadow's own RETURN ends the frame, however it was called. */
+static void
+return_through_shadow(aot_state *S, int body, ptrdiff_t index, mrb_value result)
+{
+  const mrb_irep *original = mrbaot_irep(S, body);
+  mrbaot_drop_frames_above(S->mrb, index);
+  mrb_callinfo *root = S->mrb->c->ci;
+  root->stack[original->nregs] = result;
+  root->pc = aot_code_of(S, body, root->proc->body.irep) + original->ilen;
 }
 
 /* Gives 0 if native code declined, and the frames are untouched. */
 static int
-take_over(aot_state *S, const aot_resume *resume, int body)
+take_over(aot_state *S, const aot_resume *resume, int body, aot_ending *ending)
 {
   enum { HOOK_SLOTS = 3 };
   const aot_method *method = &S->gem->methods[resume->method];
   struct mrb_context *c = S->mrb->c;
-  if (!match(S, resume)) return 0;
-  if (!aot_group_holds(S, method->group)) return 0;
-  if ((method->flags & AOT_CALLS_SUPER) && !mrbaot_is_own_frame(S, method, match(S, resume))) return 0;
-  if (!mrbaot_open_window(S, method, HOOK_SLOTS, resume->depth)) return 0;
+  ptrdiff_t index = c->ci - c->cibase - 1 - resume->depth;
+  if (!match(S, resume) || !aot_group_holds(S, method->group) || !admits(S, method, c->cibase + index)) return 0;
+  if (!aot_open_window(S, method, HOOK_SLOTS, resume->depth)) return 0;
 
-  mrb_callinfo *root = c->ci - 1 - resume->depth;
-  mrb_value *log = S->window;
-  if (method->marked) mrbaot_clear_window(S, method, log);
-  S->root = root;
-  mrb_value result = method->start(S, log, root->stack, resume->point);
+  const mrb_callinfo *root = c->cibase + index;
+  aot_run *run = &S->run;
+  run->root = root;
+  run->frame = root->stack;
+  run->outermost = (int)index;
+  /* Other code could reach the locals that native code keeps to itself, so it must not run any. */
+  if (resume->may_share && mrb_vm_ci_env(root)) run->needs = AOT_NEEDS_NATIVE;
+  mrb_value *arguments = root->stack, *log = run->window;
+  if (resume->point == AOT_CALLED_BY_HOOK) {
+    arguments = run->window;
+    log = copy_arguments(S, method, root);
+  }
+  aot_clear_window(S, method, c->ci, log);
+
+  mrb_value result = method->start(S, log, arguments, resume->point);
   if (!S->exiting) {
-    /* The shadow's own RETURN ends the frame, however it was called. */
-    const mrb_irep *original = mrbaot_irep(S, method->body);
-    charge(S, body, -AOT_DEBT_RESUME);
-    drop_frames_above(S->mrb, root);
-    root->stack[original->nregs] = result;
-    root->pc = root->proc->body.irep->iseq + original->ilen;
+    charge(S, body, -AOT_CREDIT_RUN);
+    return_through_shadow(S, method->body, index, result);
     return 1;
   }
   S->exiting = 0;
+  log = aot_after_run(S, method, log);
   if (((const aot_word *)log)->small == AOT_DECLINE) {
     *log = mrb_nil_value();
-    c->ci->stack = S->window - HOOK_SLOTS;
+    c->ci->stack = run->window - HOOK_SLOTS;
     c->ci->n = 1;
     return 0;
   }
   int cost = mrbaot_exit_cost(S, log);
-  charge(S, body, cost ? cost : -AOT_DEBT_RESUME);
-  drop_frames_above(S->mrb, root);
-  mrbaot_rebuild(S, root - c->cibase, log);
+  charge(S, body, cost ? cost + AOT_DEBT_RESUME : -AOT_CREDIT_RUN);
+  /* Native code has taken over what the frames above held. A call has dropped them already. */
+  int has_called = (method->flags & AOT_NESTS) && run->has_called;
+  if (!has_called) mrbaot_drop_frames_above(S->mrb, index);
+  *ending = mrbaot_rebuild(S, index, log);
   return 1;
 }
 
@@ -123,22 +136,15 @@ mrbaot_resume(mrb_state *mrb, mrb_value self)
   (void)self;
   aot_state *S = aot_state_of(mrb->c->ci->proc);
   const aot_gem *gem = S->gem;
-  int hook = (int)mrb_fixnum(mrb->c->ci->stack[1]), body = body_of_hook(gem, hook);
+  int number = (int)mrb_fixnum(mrb->c->ci->stack[1]);
+  const aot_hook *hook = &gem->hooks[number];
 
   /* The table is sorted by hook, and then by depth from the deepest. */
-  int first = 0;
-  for (int end = gem->n_resumes; first < end;) {
-    int middle = (first + end) / 2;
-    if (gem->resumes[middle].hook < hook)
-      first = middle + 1;
-    else
-      end = middle;
-  }
-  for (const aot_resume *resume = gem->resumes + first; resume < gem->resumes + gem->n_resumes && resume->hook == hook;
-       resume++) {
-    if (take_over(S, resume, body)) return mrbaot_hand_over(mrb, -1);
+  aot_ending ending = {0, mrb_nil_value()};
+  for (int i = hook->resume; i < gem->n_resumes && gem->resumes[i].hook == number; i++) {
+    if (take_over(S, &gem->resumes[i], hook->body, &ending)) return mrbaot_end_run(S, -1, ending);
   }
   S->laps = 0;
-  charge(S, body, 0);
+  charge(S, hook->body, AOT_DEBT_RESUME);
   return mrb_nil_value();
 }

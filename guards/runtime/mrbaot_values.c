@@ -155,6 +155,6 @@ mrbaot_switch_due(aot_state *S)
   const struct mrb_context *c = S->mrb->c;
   int due = S->gem->poll || c != S->mrb->root_c;
   for (const mrb_callinfo *ci = c->ci; due && ci > c->cibase; ci--) due = ci->cci == AOT_FROM_VM;
-  if (!due) S->poll = &never;
+  if (!due) S->run.poll = &never;
   return due;
 }

@@ -47,14 +47,16 @@ struct REnv *mrb_env_new(mrb_state *mrb, struct mrb_context *c, mrb_callinfo *ci
 
 /* ---- frames ---- */
 
-enum { AOT_FROM_VM = 0, AOT_OWNS_LOOP = 1 }; /* values of mrb_callinfo.cci */
-enum { AOT_PACKED = 15 };                    /* an argument count that means "in one Array" */
+enum { AOT_FROM_VM = 0, AOT_OWNS_LOOP = 1, AOT_FROM_C = 2 }; /* values of mrb_callinfo.cci */
+enum { AOT_PACKED = 15 };                                    /* an argument count that means "in one Array" */
 
 /* Every VM can grow to this many frames, so native code may stand for them before they are allocated. */
 #ifdef MRB_CALL_LEVEL_MAX
 #define AOT_CERTAIN_FRAMES (MRB_CALL_LEVEL_MAX - 2)
-#else
+#elif defined(__SANITIZE_ADDRESS__) || defined(__has_feature)
 #define AOT_CERTAIN_FRAMES 126
+#else
+#define AOT_CERTAIN_FRAMES 510
 #endif
 
 /* Sets all of the field's bits or none, however many it has. */

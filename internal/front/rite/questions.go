@@ -121,3 +121,13 @@ func (r *Irep) innermostHandler(in *Insn, isEnsure bool) (Handler, bool) {
 	}
 	return Handler{}, false
 }
+
+// Blocks lists the bodies of the blocks and lambdas that r's own code makes.
+func (r *Irep) Blocks() (blocks []*Irep) {
+	for i := range r.Insns {
+		if in := &r.Insns[i]; in.makesClosure() && !slices.Contains(blocks, r.Child(in)) {
+			blocks = append(blocks, r.Child(in))
+		}
+	}
+	return blocks
+}

@@ -1,0 +1,77 @@
+package emit
+
+// A C function may raise, and then its backtrace needs the frames that native code stands for. So each call that may lead
+// to C has a site, from which the runtime pushes stand-ins for them. mrbaot_stand_ins.c reads these rows.
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
+)
+
+type siteTable struct {
+	callSites     table[string]
+	standIns      []string
+	firstStandIns map[string]int // of each run of rows, which sites that differ only in their last pc share
+	standInProcs  table[*rite.Irep]
+}
+
+// noteSite leaves the number of a call's site where the runtime looks for it.
+func (w *function) noteSite(call *ssa.Instr) {
+	frames := call.Unwind.Frames
+	callee := fmt.Sprint(none)
+	if !call.Unwind.Callee.IsInvoked {
+		callee = w.frameName(call.Unwind.Callee)
+	}
+	row := fmt.Sprintf("{%d, %d, %d, %s, %d},", w.firstStandIn(frames), frames[len(frames)-1].PC, w.f.Advance, callee, len(frames))
+	w.printf("AOT_ROOT(0) = mrb_fixnum_value(%d);", w.callSites.add(row))
+}
+
+func (t *tables) firstStandIn(frames []ssa.Frame) int {
+	rows := make([]string, len(frames))
+	for i, frame := range frames {
+		pc, name, proc, home := frame.PC, fmt.Sprint(none), none, 0
+		if i == len(frames)-1 {
+			pc = 0
+		}
+		if frame.Opening != nil {
+			name, home = t.frameName(frame.Opening), max(frame.Opening.Home, 0)
+		}
+		if t.isBlock(frame.Body) {
+			proc = t.standInProcs.add(frame.Body)
+		}
+		rows[i] = fmt.Sprintf("{%d, %d, %s, %d, %d},", t.bodies.add(frame.Body), pc, name, proc, home)
+	}
+
+	key := strings.Join(rows, "")
+	if _, exists := t.firstStandIns[key]; !exists {
+		t.firstStandIns[key] = len(t.standIns)
+		t.standIns = append(t.standIns, rows...)
+	}
+	return t.firstStandIns[key]
+}
+
+// frameName gives the C for the name that a frame bears.
+func (t *tables) frameName(o *ssa.Opening) string {
+	switch {
+	case o.Original == "":
+		return fmt.Sprint(none)
+	case o.Dep == nil || o.Dep.Name == o.Original:
+		return fmt.Sprint(t.symbols.add(o.Original))
+	}
+	return fmt.Sprintf("AOT_FRAME_NAME(%d, %d)", t.symbols.add(o.Dep.Name), t.symbols.add(o.Original))
+}
+
+func (t *tables) isBlock(body *rite.Irep) bool {
+	method := t.program.MethodOf(body)
+	return method != nil && method.Body != body
+}
+
+func (out *file) lightRows() (rows []string) {
+	for _, m := range out.Lights {
+		rows = append(rows, fmt.Sprintf("{%d, %d}, %s", out.class(m.Owner), out.symbols.add(m.Name), comment(m.FullName())))
+	}
+	return rows
+}

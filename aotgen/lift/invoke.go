@@ -1,0 +1,293 @@
+package lift
+
+// A call whose callee is not inlined or called directly is still native, if the runtime can find a target for it:
+// a C method, or a body of this library that takes boxed arguments. The callee may do anything, so afterwards the path
+// knows nothing of variables. If it did more than return, the call's Unwind is taken.
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/build"
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// chanceOfTarget is how often a lookup is expected to give a target, where it may not.
+const chanceOfTarget = 0.95
+
+// sendAtRunTime makes a send through a target, or has the VM make it. The remark follows the callee's name in reports.
+func (l *lifter) sendAtRunTime(c *call, remark string) {
+	candidates := l.candidatesFor(c)
+	if !l.mayInvoke(c) || !candidates.hasAny {
+		l.endPathAtCall(c, remark)
+	}
+	l.wantTargets(candidates.methods)
+
+	l.unlessOpcodeServes(c, func() {
+		name := abstract.Symbol(c.name).SSA
+		if c.variableName != nil {
+			name = l.Box(l.ProveKind(c.variableName, types.Symbol))
+		}
+		count, needs := l.needsOf(c)
+		var target *ssa.Value
+		if c.after != nil {
+			target = l.Emit(guards.FindSuper, l.ClassToken(c.after), name, count, needs)
+		} else {
+			target = l.Emit(guards.FindMethod, l.Box(c.receiver), name, count, needs)
+		}
+		l.invokeIfFound(c, target, candidates.areAll, l.describe(c))
+	})
+}
+
+// callRealProc calls a Proc that exists.
+func (l *lifter) callRealProc(c *call) {
+	const callee = "a block that the caller gave"
+	l.callsProcs = true
+	if !l.mayInvoke(c) || !l.hasBlockTargets(l.unit) {
+		l.EndPathInVM(report.CallsVM, callee)
+	}
+	proc := l.Box(l.ProveKind(c.receiver, types.Proc))
+	count, needs := l.needsOf(c)
+	l.invokeIfFound(c, l.Emit(guards.FindBlock, proc, count, needs), false, callee)
+}
+
+// cycleCheckers are the methods in which the core looks for their receiver in the frames below, where stand-ins have none.
+var cycleCheckers = []string{"inspect", "to_s", "==", "eql?", "hash", "<=>"}
+
+// mayInvoke reports whether the call has a form that a target can take.
+func (l *lifter) mayInvoke(c *call) bool {
+	top := l.frame()
+	mayCheckForCycle := top.method.Library.Bundled && !c.isExplicit && slices.Contains(cycleCheckers, top.method.Name)
+	isSuperOfModule := c.after != nil && (c.after.IsModule || c.after.Name == "")
+	hasSymbolProc := slices.ContainsFunc(c.operands(), func(v *value) bool {
+		return l.st.Holds(v, func(part *value) bool { return part.Shape == abstract.SymbolProc })
+	})
+	hasTooMany := c.packed == nil && len(c.args) >= rite.Packed-1
+	return !mayCheckForCycle && !isSuperOfModule && !hasSymbolProc && !hasTooMany && !c.isSentFromC && l.filling() == nil
+}
+
+// unlessOpcodeServes follows the send of an operator, where its opcode would make one.
+func (l *lifter) unlessOpcodeServes(c *call, follow func()) {
+	receiver := l.Current(c.receiver)
+	switch {
+	case !c.isOperator:
+		follow()
+	case !receiver.IsResolvable() || receiver.Kinds == types.Object:
+		isSent := l.Emit(guards.IsSentOperators, l.Box(receiver))
+		l.Fork(isSent, chanceOfTarget, follow, func() { l.endPathAtCall(c, "") })
+	case c.name != "[]" && c.name != "[]=":
+		follow()
+	case l.fastKeys(c) == types.Any:
+		l.endPathAtCall(c, "")
+	default:
+		key := l.ProveKind(c.args[0], types.Any&^l.fastKeys(c))
+		if receiver.Kinds == types.String {
+			l.RuleOutSubclass(key, types.String)
+			l.RuleOutSubclass(key, types.Range)
+		}
+		follow()
+	}
+}
+
+// passesKeywords reports whether the callee gets a register for keywords. Empty ones vanish beside a splat.
+func (l *lifter) passesKeywords(c *call) bool {
+	return c.keywords != nil && (l.hasKeywords(c) || !c.wasPacked)
+}
+
+// needsOf gives the number of a call's arguments, and what else it needs of its target.
+func (l *lifter) needsOf(c *call) (count, needs *ssa.Value) {
+	count, flags := build.Integer(int64(len(c.args))), 0
+	if c.packed != nil {
+		count = l.Emit(guards.ArraySize, l.Box(c.packed))
+		flags |= guards.NeedsPacked
+	}
+	if l.passesKeywords(c) {
+		flags |= guards.NeedsKeywords
+	}
+	if c.isExplicit {
+		flags |= guards.NeedsPublic
+	}
+	if c.isByName {
+		flags |= guards.NeedsDefined
+	}
+	return count, ssa.Token(flags)
+}
+
+// invokeIfFound makes the call. Without a target the VM does, and unless one is certain, native code may then go on.
+func (l *lifter) invokeIfFound(c *call, target *ssa.Value, isCertain bool, callee string) {
+	isFound := l.Emit(guards.IsFound, target)
+	follow := func() { l.finishClaimed(c.dest, l.invokeTarget(c, target, callee)) }
+	if isCertain {
+		l.Require(isFound, report.CallsVM, callee)
+		follow()
+		return
+	}
+	l.Fork(isFound, chanceOfTarget, follow, func() { l.endPathAtMiss(callee) })
+}
+
+// invokeTarget adds the call, and gives its result.
+func (l *lifter) invokeTarget(c *call, target *ssa.Value, callee string) *value {
+	shape, operands := len(c.args), append([]*value{c.receiver}, c.args...)
+	if c.packed != nil {
+		shape, operands = rite.Packed, []*value{c.receiver, c.packed}
+	}
+	if l.passesKeywords(c) {
+		shape |= guards.ShapeKeywords
+		operands = append(operands, l.ProveKind(c.keywords, types.Hash))
+	}
+	if l.MustCatchNoMemory() {
+		shape |= guards.ShapeProtected
+	}
+	operands = append(operands, abstract.OrNil(c.block))
+
+	l.BoxAll(operands)
+	l.beforeCallingOut()
+	in := &ssa.Instr{Op: guards.Invoke, Site: l.Site(report.Callee, callee)}
+	in.Args = append([]*ssa.Value{target, ssa.Token(shape)}, l.BoxAll(operands)...)
+	c.opening = ssa.Opening{Offset: c.dest, IsInvoked: true}
+	in.Unwind = l.snapshotForCall(c)
+	l.AddResult(in, guards.Boxed)
+	l.Add(in, guards.Invoke.Cost)
+
+	l.st.checkpoint = nil
+	l.afterCallingOut()
+	l.orphan(c.block)
+	return abstract.Unknown(in.Result(), types.Claim{})
+}
+
+// beforeCallingOut comes before code that may read and change whatever it can reach.
+func (l *lifter) beforeCallingOut() {
+	l.endPathIfFilling()
+	l.MakeViews(nil)
+	for _, lp := range l.enclosingLoops() {
+		lp.callsOut = true
+	}
+	l.storeLocals()
+	l.keepConstants()
+}
+
+func (l *lifter) afterCallingOut() {
+	l.Forget(&abstract.Stores{All: true, MovesSlots: true, ChangesText: true})
+	l.forgetLocals()
+}
+
+// keepConstants copies the values of constants that are in use. If the callee assigns one, and runs more of this
+// library's native code, the state's copy is replaced before the exit can read it.
+func (l *lifter) keepConstants() {
+	var constants []*value
+	l.AnyLive(func(v *value) bool {
+		if v.SSA.Is(ssa.Looked) || v.Boxed.Is(ssa.Looked) {
+			constants = append(constants, v)
+		}
+		return false
+	})
+	for _, v := range constants {
+		kept := l.Current(v).Copy()
+		if kept.SSA.Is(ssa.Looked) {
+			kept.SSA = l.Emit(guards.Keep, kept.SSA)
+		}
+		if kept.Boxed.Is(ssa.Looked) {
+			kept.Boxed = l.Emit(guards.Keep, kept.Boxed)
+		}
+		l.st.Become(v, kept)
+	}
+}
+
+// callsOutAnyway reports whether one more call out would cost the code around it nothing. Elsewhere a rare path is
+// better as an exit, which lets the usual one keep what it knows of variables.
+func (l *lifter) callsOutAnyway() bool {
+	loops := l.enclosingLoops()
+	if len(loops) == 0 {
+		return l.unit.stores.All
+	}
+	return loops[len(loops)-1].callsOut
+}
+
+// sendByVariableName lifts __send__ with a name that is not a constant.
+func (l *lifter) sendByVariableName(sent *call, name *value, isPublic bool) {
+	c := *sent
+	c.variableName, c.args, c.isExplicit, c.isByName = name, sent.args[1:], isPublic, true
+	l.sendAtRunTime(&c, ", with a name that is not a constant")
+}
+
+// candidates are the methods that a call may find, and that can be targets.
+type candidates struct {
+	methods []*program.Method
+	hasAny  bool // some target may be found
+	areAll  bool // the model knows of nothing else that the call could find
+}
+
+func (l *lifter) candidatesFor(c *call) candidates {
+	known := l.mayBeFound(c)
+	found := candidates{areAll: len(known) > 0 && c.variableName == nil}
+	for _, m := range known {
+		if l.canBeTarget(m, c) {
+			found.methods = append(found.methods, m)
+		}
+		found.areAll = found.areAll && l.canBeTarget(m, c) && !l.waits[m] && m.Kind != program.Opaque
+	}
+	found.hasAny = len(found.methods) > 0 || (len(known) == 0 && l.definesMethods)
+	return found
+}
+
+// mayBeFound lists the methods of the model that a call may find.
+func (l *lifter) mayBeFound(c *call) []*program.Method {
+	receiver := l.searchedProof(c)
+	switch {
+	case c.variableName != nil:
+		return l.namedByVariable(receiver)
+	case !receiver.IsResolvable() && len(l.Program.Definers(c.name)) > 0:
+		return l.Program.Definers(c.name)
+	case !receiver.IsResolvable():
+		return slices.DeleteFunc(slices.Clone(l.Program.Definers("method_missing")), isBundled)
+	case l.lookup(receiver, c) != nil:
+		return []*program.Method{l.lookup(receiver, c)}
+	}
+	if missing := l.Find(receiver, "method_missing"); missing != nil && !isBundled(missing) && c.after == nil {
+		return []*program.Method{missing}
+	}
+	return nil
+}
+
+// namedByVariable lists the methods outside the core that a receiver may have.
+func (l *lifter) namedByVariable(receiver proof) (methods []*program.Method) {
+	if !receiver.IsResolvable() {
+		return l.Program.Defined(l.library)
+	}
+	class := l.ClassOf(receiver)
+	for _, owner := range class.Ancestors() {
+		for _, name := range sortedKeys(owner.Methods) {
+			m := owner.Methods[name]
+			isEveryObjects := l.Program.Class("Object").IsA(owner) && !l.isOwn(m)
+			if !isEveryObjects && (!isBundled(m) || m.Kind == program.CFunction) {
+				methods = append(methods, m)
+			}
+		}
+	}
+	return methods
+}
+
+func isBundled(m *program.Method) bool { return m.Library.Bundled }
+
+// canBeTarget reports whether native code could call m if a lookup found it.
+func (l *lifter) canBeTarget(m *program.Method, c *call) bool {
+	switch {
+	case m.Owner.Name == "" && m.Kind != program.Opaque:
+		return false
+	case m.Kind == program.CFunction:
+		return l.isLight(m)
+	case c.after != nil:
+		return false
+	case m.Kind == program.Bytecode:
+		isWorthCompiling := l.isOwn(m) || l.searchedProof(c).IsResolvable() || (!isBundled(m) && l.policy.CompilesOthersTargets())
+		return isWorthCompiling && m.Name == m.Original && !l.avoids(m) && !isTooLarge(m.Body)
+	case m.Kind == program.Opaque:
+		return !isBundled(m)
+	}
+	return true
+}

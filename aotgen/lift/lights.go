@@ -1,0 +1,42 @@
+package lift
+
+// A light C method never looks below its own frame, so its callers need no registers while it runs. The model says
+// which libraries' C may look. Of the core, which does, these lists say which methods. The runtime also knows the
+// readers of frames by their functions, under any name.
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/oracle"
+)
+
+// frameClasses are the core's classes whose methods work on frames, envs or the whole heap.
+var frameClasses = []string{"Fiber", "Task", "Proc", "Binding", "Method", "UnboundMethod", "ObjectSpace", "GC", "Continuation"}
+
+// frameNames are the core's other methods that read or replace their caller's frame.
+var frameNames = slices.Concat(reflectiveNames, sendingNames, []string{
+	"instance_exec", "block_given?", "iterator?", "__method__", "__callee__", "lambda", "caller", "catch", "throw",
+	"raise", "fail", "method_missing", "fork", "exit", "exit!", "abort", "define_singleton_method", "singleton_method", "method",
+	"__inspect_recursive?", "__method_recursive?",
+})
+
+// plainModuleNames are the methods of Module and Class that do not depend on the scope that they are called from.
+var plainModuleNames = []string{
+	"new", "allocate", "name", "to_s", "inspect", "===", "<", "<=", ">", ">=", "<=>", "superclass", "ancestors",
+	"const_get", "const_defined?", "include?", "instance_methods", "method_defined?",
+}
+
+func (s *session) isLight(m *program.Method) bool {
+	switch {
+	case oracle.IsWait(m):
+		return false
+	case !m.Library.Bundled:
+		return !m.Library.ReadsFrames
+	case m.Owner.Attached == nil && (m.Owner.Name == "Module" || m.Owner.Name == "Class"):
+		return slices.Contains(plainModuleNames, m.Name)
+	case m.Owner.Name == "Module" || m.Owner.Name == "Class":
+		return false
+	}
+	return !slices.Contains(frameClasses, m.Owner.Name) && !slices.Contains(frameNames, m.Name) && !slices.Contains(frameNames, m.Original)
+}

@@ -1,0 +1,137 @@
+package lift
+
+// A body is compiled once for each class of receiver that would behave differently, up to a limit. Past that it is
+// compiled for any receiver, and its calls on self are found at run time.
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/policy"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
+	"github.com/mrbaot/mrbaot/oracle/types"
+)
+
+// receiversOf lists what a root is compiled for, in the order in which its start tests for them.
+func (s *session) receiversOf(key rootKey) []proof {
+	m := key.method
+	isEveryObjects := slices.Contains([]string{"Object", "Kernel", "BasicObject"}, m.Owner.Name) && m.Owner.Attached == nil
+	switch {
+	case m.Role == program.ClassBody, key.isBlock() && !s.isOwn(m):
+		return []proof{abstract.Anything}
+	case m.Role == program.TopLevel && key.isBlock() && s.isRebound(key.body):
+		return []proof{abstract.Anything}
+	case isEveryObjects && (m.Library.IsScript || key.isBlock()):
+		return []proof{s.AnyObject()}
+	case isEveryObjects:
+		return []proof{s.AnyObject(), abstract.Anything}
+	case key.isBlock() && s.isRebound(key.body):
+		return []proof{abstract.Anything}
+	}
+
+	var receivers []proof
+	for _, class := range s.Program.Descendants(m.Owner) {
+		self := instancesOf(class)
+		if class.Lookup(m.Name) != nil && (self.Class == nil || s.differsFrom(class, m.Owner)) {
+			receivers = append(receivers, self)
+		}
+	}
+	if len(receivers) > policy.MostReceivers || (key.isBlock() && len(receivers) > 1) {
+		return []proof{abstract.Anything}
+	}
+	return append(receivers, instancesOf(m.Owner))
+}
+
+// rebindingNames are those of the core's methods that run a block with another self.
+var rebindingNames = []string{"define_method", "define_singleton_method", "instance_eval", "instance_exec", "class_eval", "class_exec"}
+
+// isRebound reports whether a block, or one around it, is written where it is given to one of those.
+func (s *session) isRebound(block *rite.Irep) bool {
+	for body := block; body != s.Program.MethodOf(block).Body; body = body.Parent {
+		insns := body.Parent.Insns
+		for i := range insns {
+			if insns[i].Op == rite.Block && body.Parent.Child(&insns[i]) == body && slices.Contains(rebindingNames, insns[i+1].Sym) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func instancesOf(class *program.Class) proof {
+	if kind := types.KindOf(class.Name); kind != types.Object && class.Attached == nil {
+		return abstract.OfKinds(kind)
+	}
+	return abstract.Like(class)
+}
+
+// differsFrom reports whether a class of the gem answers any call of its ancestor's code differently.
+func (s *session) differsFrom(class, ancestor *program.Class) bool {
+	pair := [2]*program.Class{class, ancestor}
+	differs, isKnown := s.differs[pair]
+	if !isKnown {
+		differs = s.findDifference(class, ancestor)
+		s.differs[pair] = differs
+	}
+	return differs
+}
+
+func (s *session) findDifference(class, ancestor *program.Class) bool {
+	library := class.Library
+	if class.Attached != nil {
+		library = class.Attached.Library
+	}
+	isCompiledHere := library == s.library || (s.library.IsScript && library != nil && !library.Bundled)
+	if class.IsModule || !isCompiledHere {
+		return false
+	}
+	dependsOnClass := func(in rite.Insn) bool {
+		if in.Op != rite.SSend && in.Op != rite.SSendB {
+			return in.Op == rite.Super
+		}
+		return in.Sym == "new" || in.Sym == "class" || class.Lookup(in.Sym) != ancestor.Find(in.Sym)
+	}
+	runsDifferently := func(body *rite.Irep) bool { return slices.ContainsFunc(body.Insns, dependsOnClass) }
+	for _, m := range ancestor.Methods {
+		isOverridden := m.Name != "initialize" && class.Lookup(m.Name) != m
+		if isOverridden || (m.Body != nil && m.Body.Anywhere(runsDifferently)) {
+			return true
+		}
+	}
+	return false
+}
+
+// differingDescendants lists the classes that a guard for Like(class) would not admit.
+func (s *session) differingDescendants(class *program.Class) (proofs []proof) {
+	if class == nil || class.Name == "Object" {
+		return nil
+	}
+	for _, descendant := range s.Program.Descendants(class) {
+		isOneObjects := descendant.Attached != nil && class.Attached == nil
+		if descendant != class && descendant.Name != "" && !isOneObjects && s.differsFrom(descendant, class) {
+			proofs = append(proofs, abstract.Like(descendant))
+		}
+	}
+	return proofs
+}
+
+// selfFor gives the proof of self that a method is compiled for, when native code calls it on such a receiver.
+func (s *session) selfFor(m *program.Method, receiver proof) proof {
+	receiver.Exact = false
+	isInstance := receiver.Class != nil && receiver.Class.Attached == nil
+	if s.policy.SharesInherited() && isInstance && !m.Library.Bundled && !s.differsFrom(receiver.Class, m.Owner) {
+		receiver.Class = m.Owner
+	}
+	selves := s.selves[m.Body]
+	switch {
+	case !receiver.IsResolvable():
+		return abstract.Anything
+	case slices.Contains(selves, receiver):
+	case receiver.Class != nil && len(selves) >= s.policy.MostSelves():
+		return abstract.Anything
+	default:
+		s.selves[m.Body] = append(selves, receiver)
+	}
+	return receiver
+}

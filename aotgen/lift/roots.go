@@ -1,0 +1,140 @@
+package lift
+
+// A root is a body that the runtime can start: a method, a block, or a region of a script's top level. Which of the
+// ways to it are worth having is decided when its units have been lifted.
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
+)
+
+type root struct {
+	rootKey
+	units []*unit // one for each class of receiver that would behave differently
+
+	mayReplace bool // a C function may take the method's place
+	mayHook    bool // the VM may run it with hooks
+	isWanted   bool // a call may find it at run time
+	ways       ssa.Ways
+}
+
+type rootKey struct {
+	method *program.Method
+	body   *rite.Irep
+	region region
+}
+
+func (k rootKey) isBlock() bool { return k.body != k.method.Body }
+
+// rootFor finds or makes a root.
+func (s *session) rootFor(key rootKey) *root {
+	if r := s.rootOf[key]; r != nil {
+		return r
+	}
+	r := &root{rootKey: key, mayHook: s.canHook(key)}
+	s.rootOf[key] = r
+	s.roots = append(s.roots, r)
+	r.units = s.entryUnits(key)
+	for _, u := range r.units {
+		u.isEntry = s.isCompiled[key.method]
+		u.isDirty = u.isDirty || u.isEntry // it may have been lifted as a callee, without ways back
+	}
+	return r
+}
+
+// canHook reports whether a shadow of the body can be put where the VM would run the body.
+func (s *session) canHook(key rootKey) bool {
+	m := key.method
+	isInstalled := m.Role == program.TableEntry || (m.Role == program.TopLevel && m.Library.IsScript)
+	for body := key.body; body != m.Body; body = body.Parent {
+		isInstalled = isInstalled && canShadow(body)
+	}
+	return isInstalled && s.isCompiled[m] && canShadow(m.Body)
+}
+
+// wantTargets has the methods compiled or listed, so that lookups at run time can find them.
+func (s *session) wantTargets(methods []*program.Method) {
+	for _, m := range methods {
+		switch m.Kind {
+		case program.Bytecode:
+			s.rootFor(rootKey{method: m, body: m.Body}).isWanted = true
+		case program.CFunction:
+			if !slices.Contains(s.lights, m) {
+				s.lights = append(s.lights, m)
+			}
+		}
+	}
+}
+
+// wantBlock has a block compiled on its own, since a real Proc may be made of it.
+func (s *session) wantBlock(body *rite.Irep) {
+	m := s.Program.MethodOf(body)
+	if m == nil || m.Owner.Name == "" || s.avoids(m) {
+		return
+	}
+	s.rootFor(rootKey{method: m, body: body}).isWanted = true
+	s.hasBlocks = true
+	for _, u := range s.waitForBlocks {
+		u.isDirty = true
+	}
+	s.waitForBlocks = nil
+}
+
+// hasBlockTargets reports whether a Proc can have native code at all. If not, u is lifted again when one can.
+func (s *session) hasBlockTargets(u *unit) bool {
+	if !s.hasBlocks {
+		s.waitForBlocks = append(s.waitForBlocks, u)
+	}
+	return s.hasBlocks
+}
+
+// wantUnseenBlocks finds the library's blocks that only the VM makes, and says whether there were any.
+func (s *session) wantUnseenBlocks() (hasFound bool) {
+	for i := 0; i < len(s.compiled); i++ {
+		var visit func(body *rite.Irep)
+		visit = func(body *rite.Irep) {
+			for _, block := range body.Blocks() {
+				if !s.seenBlocks[block] {
+					s.seenBlocks[block], hasFound = true, true
+					s.wantBlock(block)
+					continue // lifting it may see those inside
+				}
+				visit(block)
+			}
+		}
+		visit(s.compiled[i].Body)
+	}
+	return hasFound
+}
+
+// chooseWays decides how the runtime gets to a root.
+func (s *session) chooseWays(r *root) {
+	r.ways = ssa.Ways{}
+	if len(r.units) == 0 || slices.ContainsFunc(r.units, func(u *unit) bool { return u.isGivenUp }) {
+		return
+	}
+	gain := slices.MaxFunc(r.units, func(a, b *unit) int { return int(a.gain - b.gain) }).gain
+	hasLoop := slices.ContainsFunc(r.units, func(u *unit) bool { return slices.ContainsFunc(u.fn.Blocks, (*ssa.Block).IsLoopHeader) })
+	returns := slices.ContainsFunc(r.units, func(u *unit) bool { return u.returns != nil })
+
+	r.mayReplace = r.mayReplace && s.policy.PaysForEntry(gain, hasLoop)
+	r.ways.Gain = s.policy.EntryGain(gain)
+	r.ways.Replaces = r.mayReplace
+	r.ways.IsTarget = r.isWanted && returns && (!r.isBlock() || s.callsProcs || s.definesMethods)
+	if r.ways.Replaces || !r.mayHook {
+		return
+	}
+
+	// Any other method that gained by a hook at its start would gain more by an entry.
+	isLeftToVM := r.isBlock() || s.waits[r.method]
+	canHookStart := r.body.Insns[0].Op == rite.Enter && r.body.Params().Optional == 0 && !s.isStrict
+	r.ways.HooksStart = isLeftToVM && canHookStart && s.policy.PaysForHook(gain)
+	r.ways.RunsShadow = r.ways.HooksStart || slices.ContainsFunc(r.units, func(u *unit) bool {
+		return len(u.waysBack) > 0 && (isLeftToVM || r.method.IsScope() || u.loopPaysForShadow)
+	})
+}
+
+func (r *root) isReached() bool { return r.ways.Replaces || r.ways.RunsShadow || r.ways.IsTarget }

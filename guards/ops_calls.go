@@ -1,0 +1,102 @@
+package guards
+
+// Calls whose callee is found at run time. runtime/mrbaot_calls.h explains them. Each lookup takes the number of
+// arguments and the call's other needs.
+var (
+	// FindMethod takes the receiver and the name.
+	FindMethod = define(Op{
+		Name: "find_method", Args: reps{Boxed, Boxed, Int, Token}, Result: Callee, Effects: Reads | Builds, Cost: 16,
+		Code: "aot_find_method(S, $0, mrb_symbol($1), aot_needs(S, $2, $3))",
+	})
+
+	// FindSuper takes the class after which the search starts, and the name.
+	FindSuper = define(Op{
+		Name: "find_super", Args: reps{Token, Boxed, Int, Token}, Result: Callee, Effects: Reads | Builds, Cost: 16,
+		Code: "aot_find_super(S, G->classes[$0], mrb_symbol($1), aot_needs(S, $2, $3))",
+	})
+
+	FindBlock = define(Op{
+		Name: "find_block", Args: reps{Boxed, Int, Token}, Result: Callee, Effects: Reads | Builds, Cost: 20,
+		Code: "aot_find_block(S, mrb_proc_ptr($0), aot_needs(S, $1, $2))",
+	})
+
+	FindInterpolation = define(Op{
+		Name: "find_interpolation", Result: Callee, Cost: 6,
+		Code: "mrbaot_interpolation(S)",
+	})
+
+	IsFound = define(Op{Name: "is_found", Args: reps{Callee}, Result: Bool, Cost: 1, Code: "$0 != NULL"})
+
+	// Invoke takes the call's shape, and then the registers that a send would give its callee.
+	// Package emit writes its C, since that lays out a record in the window.
+	Invoke = define(Op{
+		Name: "invoke", Args: reps{Callee, Token}, Variadic: true, Result: Boxed,
+		Effects: Reads | Writes | Allocates | CallsOut, Cost: 130,
+	})
+
+	// Keep copies a constant's value before a call, during which another check may replace it.
+	Keep = define(Op{Name: "keep", Args: reps{Boxed}, Result: Boxed, Effects: Reads, Cost: 1, Code: "$0"})
+
+	HasVariables = define(Op{
+		Name: "has_variables", Args: reps{Boxed}, Result: Bool, Cost: 5,
+		Code: "aot_has_variables($0)",
+	})
+
+	IsSentOperators = define(Op{
+		Name: "is_sent_operators", Args: reps{Boxed}, Result: Bool, Cost: 5,
+		Code: "aot_is_sent_operators($0)",
+	})
+)
+
+// Real closures, and the variables that they share.
+var (
+	// LoadLocal and StoreLocal take a register of the function's own frame, which must be real.
+	LoadLocal = define(Op{
+		Name: "load_local", Args: reps{Token}, Result: Boxed, Effects: Reads, Cost: 2,
+		Code: "S->run.frame[$0]",
+	})
+
+	StoreLocal = define(Op{
+		Name: "store_local", Args: reps{Token, Boxed}, Effects: Writes, Cost: 2,
+		Code: "S->run.frame[$0] = $1",
+	})
+
+	// NewClosure takes the body, and whether it makes a lambda.
+	NewClosure = define(Op{
+		Name: "new_closure", Args: reps{Token, Token}, Result: Boxed, Effects: Allocates | Makes, Cost: 2 * allocation,
+		Code: "mrbaot_new_closure(S, $0, $1)",
+	})
+
+	Orphan = define(Op{Name: "orphan", Args: reps{Boxed}, Effects: Writes, Cost: 12, Code: "mrbaot_orphan(S, $0)"})
+
+	IsLambda = define(Op{
+		Name: "is_lambda", Args: reps{Boxed}, Result: Bool, Cost: 2,
+		Code: "!!MRB_PROC_STRICT_P(mrb_proc_ptr($0))",
+	})
+
+	// FindUpvar takes the running Proc, how many blocks further out the variable is, and its register.
+	FindUpvar = define(Op{
+		Name: "find_upvar", Args: reps{Boxed, Token, Token}, Result: Slot, Effects: Reads, Cost: 8,
+		Unless: "!($r = aot_find_upvar(mrb_proc_ptr($0), $1, $2))",
+	})
+
+	StoreUpvar = define(Op{
+		Name: "store_upvar", Args: reps{Boxed, Token, Slot, Boxed}, Effects: Writes, Cost: 6,
+		Code: "aot_store_upvar(S, mrb_proc_ptr($0), $1, $2, $3)",
+	})
+)
+
+// What a call needs of its callee, and the bits of its shape.
+var (
+	NeedsKeywords  = Enum("AOT_NEEDS_KEYWORDS")
+	NeedsPublic    = Enum("AOT_NEEDS_PUBLIC")
+	NeedsPacked    = Enum("AOT_NEEDS_PACKED")
+	NeedsDefined   = Enum("AOT_NEEDS_DEFINED")
+	ShapeKeywords  = Enum("AOT_SHAPE_KEYWORDS")
+	ShapeProtected = Enum("AOT_SHAPE_PROTECTED")
+)
+
+// CallRecordWords is the size of a call's record in the window.
+func CallRecordWords(registers int) int {
+	return Enum("AOT_CALL_WORDS") + registers + Enum("AOT_CALL_SPARE_WORDS")
+}

@@ -1,0 +1,420 @@
+/* Makes the calls that targets stand for.
+
+   A native callee is called without a VM frame, as any direct call is. Anything else gets the frame that OP_SEND would
+   push, over stand-ins for the callers, and may do whatever it likes. What it did is tested afterwards: if it raised,
+   moved the stack, redefined something, left frames behind or switched, the run exits and its record says what is left
+   for the VM. */
+#include "mrbaot_window.h"
+#ifndef MRB_USE_CXX_EXCEPTION
+#include <mruby/throw.h>
+#endif
+
+static void
+set_record(mrb_value *record, int state, mrb_value second)
+{
+  record[0] = mrb_fixnum_value(state);
+  record[AOT_SLOTS(1)] = second;
+}
+
+/* ---- calls with a frame ---- */
+
+/* What runs in the callee's frame, and that frame. */
+typedef struct framed_call framed_call;
+struct framed_call {
+  aot_state *S;
+  mrb_value (*run)(const framed_call *call, mrb_value self);
+  const aot_target *target;
+  const struct RProc *proc;
+  struct RClass *owner;
+  mrb_sym name;
+  int shape;
+};
+
+#ifdef MRB_USE_CXX_EXCEPTION
+static mrb_value
+run_protected(mrb_state *mrb, void *data)
+{
+  const framed_call *call = (const framed_call *)data;
+  return call->run(call, *mrb->c->ci->stack);
+}
+
+/* Whatever the callee throws is left in mrb->exc. C cannot catch a C++ exception by itself. */
+static mrb_value
+attempt(mrb_state *mrb, const framed_call *call)
+{
+  mrb_bool threw;
+  mrb_value result = mrb_protect_error(mrb, run_protected, (void *)call, &threw);
+  if (threw) mrb->exc = mrb_obj_ptr(result);
+  return result;
+}
+#else
+/* Whatever the callee throws is left in mrb->exc. */
+static __attribute__((noinline)) mrb_value
+attempt(mrb_state *mrb, const framed_call *call)
+{
+  struct mrb_jmpbuf *outer = mrb->jmp, own;
+  if (MRB_SETJMP(own.impl) == 0) {
+    mrb->jmp = &own;
+    mrb_value result = call->run(call, *mrb->c->ci->stack);
+    mrb->jmp = outer;
+    return result;
+  }
+  mrb->jmp = outer;
+  return mrb_nil_value();
+}
+#endif
+
+static int
+must_give_way(aot_state *S)
+{
+#ifdef MRB_USE_TASK_SCHEDULER
+  if (S->mrb->c->status == MRB_TASK_STOPPED) return 1;
+#endif
+  return S->run.poll && AOT_RARE(*S->run.poll) && mrbaot_switch_due(S);
+}
+
+/* True if native code can go on, now that the callee's frame has been popped. */
+AOT_INLINE int
+is_undisturbed(aot_state *S, const struct mrb_context *c)
+{
+  return (uintptr_t)c->stbase == S->run.stack_start && mrbaot_changes == S->run.changes && !must_give_way(S);
+}
+
+/* Says what the callee has left for the VM, or gives 0 if it has only returned. It leaves the callee's context current.
+ */
+static AOT_COLD int
+sort_out(aot_state *S, struct mrb_context *c, ptrdiff_t callee, mrb_value *result)
+{
+  mrb_state *mrb = S->mrb;
+  int state = 0;
+  if (mrb->c != c) {
+    S->switched_to = mrb->c;
+    mrb->c = c;
+    state = AOT_KEEPS_FRAMES | AOT_SUSPENDS;
+    if (c->ci < c->cibase + callee) {
+      c->ci++;
+      state |= AOT_WAS_POPPED;
+    }
+  }
+  if (mrb->exc) {
+    *result = mrb_obj_value(mrb->exc);
+    mrb->exc = NULL;
+    mrb_gc_protect(mrb, *result);
+    while (c->ci > c->cibase + callee && c->ci->cci == AOT_FROM_C) mrbaot_pop_frame(mrb);
+    return (state & AOT_WAS_POPPED) | AOT_KEEPS_FRAMES | AOT_THROWS;
+  }
+  if (state) return state;
+  if (c->ci->cci != AOT_FROM_VM) return AOT_KEEPS_FRAMES | AOT_SUSPENDS;
+  if (c->ci > c->cibase + callee) {
+    /* It has put bytecode in its place, under one more frame for the VM to pop. */
+    c->ci->stack[0] = *result;
+    c->ci--;
+    return AOT_KEEPS_FRAMES;
+  }
+  return 0;
+}
+
+/* Ends a call that did more than return, or that has an env or a block to see to. */
+static AOT_COLD mrb_value
+end_slowly(aot_state *S, struct mrb_context *c, ptrdiff_t callee, mrb_value block, mrb_value result, int *state)
+{
+  mrb_state *mrb = S->mrb;
+  *state = sort_out(S, c, callee, &result);
+  if (*state) return result;
+  mrb_gc_protect(mrb, result);
+  mrbaot_orphan_from(c->ci - 1, block);
+  if (mrbaot_pop_frame(mrb)) return result;
+  *state = AOT_THROWS;
+  return mrb_obj_value(mrb->nomem_err);
+}
+
+static mrb_value
+reserve_one_more(mrb_state *mrb, void *data)
+{
+  (void)data;
+  mrbaot_reserve_frames(mrb, mrb->c->ciend - mrb->c->cibase + 1);
+  return mrb_nil_value();
+}
+
+/* Has the VM allocate more frames, by a call from above the record. Gives what that raised, or nil. */
+static AOT_COLD mrb_value
+grow_frames(aot_state *S, mrb_value *record, int shape)
+{
+  struct mrb_context *c = S->mrb->c;
+  mrb_bool failed;
+  S->run.levels = 0;
+  c->ci->proc = NULL;
+  c->ci->stack = aot_call_registers(record) + aot_block_of_shape(shape) + 1;
+  mrb_value error = mrb_protect_error(S->mrb, reserve_one_more, NULL, &failed);
+  return failed ? error : mrb_nil_value();
+}
+
+static mrb_value
+call_with_frame(const framed_call *call, mrb_value *record)
+{
+  aot_state *S = call->S;
+  mrb_state *mrb = S->mrb;
+  struct mrb_context *c = mrb->c;
+  const struct RProc *top_proc = c->ci->proc;
+  int state = 0, arena = S->arena;
+  mrb_value result = mrb_nil_value(), *first_record = record;
+
+  mrb_callinfo *ci = mrbaot_stand_in(S, record);
+  while (AOT_RARE(!ci)) {
+    result = grow_frames(S, record, call->shape);
+    record = mrbaot_moved(S, first_record);
+    if (!mrb_nil_p(result)) break;
+    ci = mrbaot_stand_in(S, record);
+  }
+  if (AOT_LIKELY(ci)) {
+    ptrdiff_t callee = ci - c->cibase;
+    mrb_value block = aot_call_registers(record)[aot_block_of_shape(call->shape)];
+    if (S->run.top == S->run.outermost) c->ci->stack = mrbaot_moved(S, S->run.frame);
+    memset(ci, 0, sizeof *ci);
+    aot_set_shape(ci, call->shape);
+    aot_give_block(S, ci, block);
+    ci->mid = call->name;
+    ci->proc = call->proc;
+    ci->stack = aot_call_registers(record);
+    ci->u.target_class = call->owner;
+    c->ci = ci;
+
+    aot_run suspended, *outer_suspended = S->suspended;
+    S->suspended = &suspended;
+    S->calls_out++;
+    result = attempt(mrb, call);
+    S->calls_out--;
+    if (!S->suspended) S->run = suspended;
+    S->suspended = outer_suspended;
+
+    int has_only_returned = !mrb->exc && mrb->c == c && c->ci == c->cibase + callee && mrb_nil_p(block);
+    if (AOT_RARE(!has_only_returned || c->ci->cci || mrb_vm_ci_env(c->ci)))
+      result = end_slowly(S, c, callee, block, result, &state);
+  }
+  else {
+    state = AOT_THROWS;
+  }
+
+  if (!(state & AOT_KEEPS_FRAMES)) {
+    c->ci = c->cibase + S->run.top;
+    c->ci->proc = top_proc;
+    c->ci->stack = S->run.limit;
+  }
+  mrb_gc_arena_restore(mrb, S->arena = arena);
+#ifdef MRB_UTF8_STRING
+  S->cursor.string = NULL;
+#endif
+  S->laps++;
+  if (AOT_LIKELY(!state && is_undisturbed(S, c))) return result;
+
+  if (!(state & AOT_KEEPS_FRAMES)) c->ci->stack = mrbaot_moved(S, S->run.limit);
+  set_record(mrbaot_moved(S, first_record), state, result);
+  S->exiting = 1;
+  return result;
+}
+
+static mrb_value
+run_function(const framed_call *call, mrb_value self)
+{
+  return call->target->to.function(call->S->mrb, self);
+}
+
+mrb_value
+mrbaot_invoke_function(aot_state *S, mrb_value *record, const aot_target *target, int shape)
+{
+  framed_call call = {S, run_function, target, target->proc, target->found_in, target->name, shape};
+  return call_with_frame(&call, record);
+}
+
+mrb_value
+mrbaot_invoke_reader(aot_state *S, mrb_value *record, const aot_target *target, int shape)
+{
+  (void)shape;
+  return mrb_iv_get(S->mrb, *aot_call_registers(record), mrb_symbol(target->proc->e.env->stack[0]));
+}
+
+static mrb_value
+interpolate(mrb_state *mrb, mrb_value string)
+{
+  mrb_str_concat(mrb, string, mrb->c->ci->stack[1]);
+  return string;
+}
+
+/* Its frame has no name, so no backtrace shows it. */
+static mrb_value
+invoke_interpolation(aot_state *S, mrb_value *record, const aot_target *target, int shape)
+{
+  framed_call call = {S, run_function, target, NULL, S->mrb->object_class, 0, shape};
+  return call_with_frame(&call, record);
+}
+
+const aot_target *
+mrbaot_interpolation(const aot_state *S)
+{
+  static const aot_target target = {NULL, 0, 0, invoke_interpolation, {interpolate}, NULL, NULL};
+  return S->run.needs || !mrbaot_findings.counter_works ? NULL : &target;
+}
+
+/* ---- native callees ---- */
+
+static mrb_value
+run_natively(const framed_call *call, mrb_value self)
+{
+  (void)self;
+  return mrbaot_run_frame(call->S, call->target->to.method);
+}
+
+static mrb_value
+run_as_bytecode(const framed_call *call, mrb_value self)
+{
+  (void)self;
+  return mrbaot_run_bytecode(call->S->mrb, call->proc);
+}
+
+/* What a call of a native body knows. */
+typedef struct {
+  const aot_method *method;
+  const struct RProc *proc; /* the method's, or the closure */
+  struct RClass *owner;
+  mrb_sym name;
+  int kind; /* AOT_IN_METHOD, AOT_IN_BLOCK, or both */
+} callee;
+
+static __attribute__((noinline)) mrb_value
+call_body_with_frame(aot_state *S, mrb_value *record, const callee *to, int shape, int is_native)
+{
+  aot_target target;
+  target.to.method = to->method;
+  framed_call call = {S, is_native ? run_natively : run_as_bytecode, &target, to->proc, to->owner, to->name, shape};
+  return call_with_frame(&call, record);
+}
+
+typedef struct {
+  aot_state *S;
+  const callee *to;
+  int shape;
+  mrb_value *from, *bound;
+} binding;
+
+static mrb_value
+bind_arguments(mrb_state *mrb, void *data)
+{
+  binding *b = (binding *)data;
+  (void)mrb;
+  b->shape = mrbaot_bind(b->S, b->to->method->params, MRB_PROC_STRICT_P(b->to->proc), b->shape, b->from, b->bound);
+  return mrb_nil_value();
+}
+
+/* Gives the shape that ENTER leaves, or -1 if the VM should see the call itself. */
+static __attribute__((noinline)) int
+bind(aot_state *S, const callee *to, int shape, mrb_value *from, mrb_value *bound)
+{
+  binding b = {S, to, shape, from, bound};
+  mrb_bool failed = FALSE;
+  if (MRB_ASPEC_REST(to->method->params) || aot_takes_keywords(to->method->params))
+    mrb_protect_error(S->mrb, bind_arguments, &b, &failed);
+  else
+    bind_arguments(S->mrb, &b);
+  return failed ? -1 : b.shape;
+}
+
+static int
+state_of_callee(const callee *to, int bound_shape, int advance)
+{
+  int keywords = bound_shape & AOT_SHAPE_KEYWORDS ? AOT_WITH_KEYWORDS : 0;
+  return AOT_IN_CALLEE | to->kind | keywords | (bound_shape & AOT_SHAPE_COUNT) * AOT_PARAMS_UNIT |
+         advance * AOT_ADVANCE_UNIT;
+}
+
+/* The frames that a callee's own count allows for builtins are its caller's too. */
+enum { BUILTIN_FRAMES = 3 };
+
+AOT_INLINE mrb_value
+call_body(aot_state *S, mrb_value *record, const callee *to, int shape)
+{
+  const aot_method *method = to->method;
+  if (AOT_RARE((shape & AOT_SHAPE_PROTECTED) || (method->flags & (AOT_SHARES_FRAME | AOT_STRICT))))
+    return call_body_with_frame(S, record, to, shape & ~AOT_SHAPE_PROTECTED, 1);
+
+  /* The arguments follow the call's own registers if they have to be bound, and a block's Proc follows them. */
+  int is_bound = aot_is_bound_already(method->params, shape);
+  int passed = is_bound ? shape + 2 : aot_block_of_shape(shape) + 1,
+      count = is_bound ? 0 : aot_bound_count(method->params);
+  int advance = AOT_CALL_WORDS + passed + count + 1, frames = method->frames - BUILTIN_FRAMES;
+  mrb_value *sp = record + AOT_SLOTS(advance), *arguments = aot_call_registers(record);
+  int spare_frames = S->run.spare_frames, bound_shape = shape;
+  if (AOT_RARE(aot_is_too_deep(S, sp + AOT_SLOTS(method->window), frames))) {
+    S->run.spare_frames = spare_frames;
+    return call_body_with_frame(S, record, to, shape, 0);
+  }
+  S->given = S->passed = 0;
+  if (!is_bound) {
+    bound_shape = bind(S, to, shape, arguments, arguments + passed);
+    if (AOT_RARE(bound_shape < 0)) return call_body_with_frame(S, record, to, shape, 0);
+    arguments += passed;
+  }
+  if (to->kind & AOT_IN_BLOCK) sp[-1] = arguments[is_bound ? passed : count] = mrb_obj_value((void *)to->proc);
+  set_record(record, state_of_callee(to, bound_shape, advance), mrb_symbol_value(to->name));
+
+  mrb_value result = method->start(S, sp, arguments, AOT_CALLED_NATIVELY);
+  S->run.spare_frames = spare_frames;
+  if (AOT_RARE(S->exiting)) {
+    sp = mrbaot_moved(S, sp);
+    if (((const aot_word *)sp)->small != AOT_DECLINE) return result;
+    S->exiting = 0;
+    *sp = mrb_nil_value();
+    return call_body_with_frame(S, record, to, shape, 0);
+  }
+  return result;
+}
+
+mrb_value
+mrbaot_invoke_method(aot_state *S, mrb_value *record, const aot_target *target, int shape)
+{
+  callee to = {target->to.method, target->proc, target->found_in, target->name, AOT_IN_METHOD};
+  return call_body(S, record, &to, shape);
+}
+
+static __attribute__((noinline)) mrb_value
+call_any_body(aot_state *S, mrb_value *record, const callee *to, int shape)
+{
+  return call_body(S, record, to, shape);
+}
+
+mrb_value
+mrbaot_invoke_defined_method(aot_state *S, mrb_value *record, const aot_target *target, int shape)
+{
+  callee to = {target->to.method, target->proc, target->found_in, target->name, AOT_IN_METHOD | AOT_IN_BLOCK};
+  return call_any_body(S, record, &to, shape);
+}
+
+mrb_value
+mrbaot_invoke_missing(aot_state *S, mrb_value *record, const aot_target *target, int shape)
+{
+  const aot_method *method = target->to.method;
+  mrb_value *registers = aot_call_registers(record);
+  for (int r = aot_block_of_shape(shape); r > 0; r--) registers[r + 1] = registers[r];
+  registers[1] = mrb_symbol_value(target->name);
+  callee to = {method, target->proc, target->found_in, aot_symbol(S, method->name), AOT_IN_METHOD};
+  return call_any_body(S, record, &to, shape + 1);
+}
+
+mrb_value
+mrbaot_invoke_block(aot_state *S, mrb_value *record, const aot_target *target, int shape)
+{
+  mrb_value *self = aot_call_registers(record);
+  const struct RProc *closure = mrb_proc_ptr(*self);
+  const struct REnv *env = closure->e.env;
+  *self = env->stack[0];
+  callee to = {target->to.method, closure, env->c, env->mid, AOT_IN_BLOCK};
+  return call_body(S, record, &to, shape);
+}
+
+int
+mrbaot_invoke_into(aot_state *S, mrb_value *record, const aot_target *target, int shape, mrb_value *result)
+{
+  mrb_value v = target->invoke(S, record, target, shape);
+  if (AOT_RARE(S->exiting)) return 1;
+  *result = v;
+  return 0;
+}

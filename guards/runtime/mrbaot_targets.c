@@ -1,0 +1,329 @@
+/* Finds out how native code can make a call, and remembers it by class and name until the epoch moves. */
+#include "mrbaot_private.h"
+
+/* ---- the cache ---- */
+
+enum { FIRST_ROWS = 8, MOST_ROWS = sizeof(void *) == 4 ? 128 : 8192 };
+
+void
+mrbaot_forget_targets(aot_state *S)
+{
+  static aot_target none; /* never written */
+  aot_targets *targets = &S->targets;
+  if (!targets->memory) targets->rows = &none;
+  if (targets->used) memset(targets->rows, 0, (targets->mask + 1) * sizeof(aot_target));
+  targets->used = 0;
+}
+
+/* The row for a key, or the empty one where it belongs. */
+static aot_target *
+row_for(const aot_targets *targets, const void *holder, mrb_sym name)
+{
+  for (uint32_t i = aot_target_hash(holder, name);; i++) {
+    aot_target *row = targets->rows + (i & targets->mask);
+    if (!row->holder || (row->holder == holder && row->name == name)) return row;
+  }
+}
+
+/* Keeps half of the rows empty. The cache starts afresh when it grows, and when it may not. */
+static void
+make_room(aot_state *S)
+{
+  aot_targets *targets = &S->targets;
+  uint32_t rows = targets->mask + 1;
+  if (targets->used < rows / 2) return;
+  if (rows < MOST_ROWS) {
+    rows = targets->memory ? rows * 2 : FIRST_ROWS;
+    if (!targets->memory) {
+      /* The bytes of a String, so that mrb_close frees them. */
+      mrb_value memory = mrbaot_hidden(mrb_str_new(S->mrb, NULL, 0));
+      mrbaot_keep(S, mrb_ptr(memory));
+      mrb_str_resize(S->mrb, memory, rows * sizeof(aot_target));
+      targets->memory = mrb_str_ptr(memory);
+    }
+    mrb_value memory = mrb_str_resize(S->mrb, mrb_obj_value(targets->memory), (mrb_int)(rows * sizeof(aot_target)));
+    targets->rows = (aot_target *)(void *)RSTRING_PTR(memory);
+    targets->mask = rows - 1;
+  }
+  targets->used = 1;
+  mrbaot_forget_targets(S);
+}
+
+/* ---- what a call may be ---- */
+
+enum { ANY_COUNT = (1 << (AOT_PACKED + 1)) - 1 };
+
+/* The numbers of arguments that parameters take, as needs. */
+static uint32_t
+counts_taken(uint32_t params)
+{
+  int least = MRB_ASPEC_REQ(params) + MRB_ASPEC_POST(params), most = least + MRB_ASPEC_OPT(params);
+  if (least > AOT_PACKED) return 0;
+  uint32_t at_least = ANY_COUNT & ~(((uint32_t)1 << least) - 1);
+  if (MRB_ASPEC_REST(params)) return at_least;
+  return at_least & (((uint32_t)1 << (most < AOT_PACKED ? most + 1 : AOT_PACKED)) - 1);
+}
+
+/* The parameters that OP_SEND checks a C method's arguments against. */
+static uint32_t
+checked_params(mrb_method_t m)
+{
+  if (MRB_METHOD_PROC_P(m)) {
+#ifdef MRB_PROC_CASPEC_MASK
+    uint32_t packed = MRB_METHOD_PROC(m)->flags & MRB_PROC_CASPEC_MASK;
+    if (packed) return mrb_proc_decompress_caspec(packed);
+#endif
+#ifdef MRB_PROC_NOARG_P
+    if (MRB_PROC_NOARG_P(MRB_METHOD_PROC(m))) return MRB_ARGS_NONE();
+#endif
+    return MRB_ARGS_ANY();
+  }
+#ifdef MRB_MT_ASPEC
+  return MRB_MT_ASPEC(m.flags);
+#else
+  return MRB_METHOD_NOARG_P(m) ? MRB_ARGS_NONE() : MRB_ARGS_ANY();
+#endif
+}
+
+/* ---- C methods ---- */
+
+static int
+is_listed_as_light(aot_state *S, const struct RClass *found_in, mrb_sym name)
+{
+  for (const aot_light *light = S->gem->lights; light < S->gem->lights + S->gem->n_lights; light++) {
+    int has_name = AOT_PART(S, mrb_sym, symbols)[light->name] == name;
+    if (has_name && mrbaot_stands_for(found_in, mrbaot_class(S, light->owner))) return 1;
+  }
+  return 0;
+}
+
+/* True if the function can do without its callers' registers. */
+static int
+is_light(aot_state *S, const aot_target *target)
+{
+  if (!mrbaot_findings.counter_works) return 0;
+  const struct RProc *p = target->proc;
+  if (p) {
+    int is_native = mrbaot_bytecode_of(p) != p;
+    int is_accessor = p->body.func == mrbaot_findings.reader || p->body.func == mrbaot_findings.writer;
+    int is_member = MRB_PROC_ENV_P(p) && MRB_INSTANCE_TT(mrbaot_link_owner(target->found_in)) == MRB_TT_STRUCT;
+    if (is_native || is_accessor || is_member) return 1;
+  }
+  return is_listed_as_light(S, target->found_in, target->name) &&
+         !mrbaot_reads_caller(S->mrb, target->name, target->to.function);
+}
+
+/* Gives the needs that the target meets. */
+static uint32_t
+aim_at_function(aot_state *S, aot_target *target, mrb_method_t m)
+{
+  target->to.function = MRB_METHOD_CFUNC(m);
+  if (target->proc && target->to.function == mrbaot_findings.reader) {
+    target->invoke = mrbaot_invoke_reader;
+    return counts_taken(MRB_ARGS_NONE()) | AOT_NEEDS_NATIVE;
+  }
+  if (!is_light(S, target)) return 0;
+  target->invoke = mrbaot_invoke_function;
+  uint32_t params = checked_params(m);
+  /* Keywords that it does not take may count as one more argument. */
+  int has_room_for_keywords = aot_takes_keywords(params) || MRB_ASPEC_REST(params);
+  return counts_taken(params) | AOT_NEEDS_FUNCTION | AOT_NEEDS_PACKED |
+         (has_room_for_keywords ? AOT_NEEDS_KEYWORDS : 0);
+}
+
+/* ---- native bodies ---- */
+
+static int
+has_name(const aot_state *S, int index, const char *text, mrb_int length)
+{
+  const uint32_t *start = S->gem->name_starts + index;
+  return (mrb_int)(start[1] - start[0]) == length && memcmp(S->gem->names + start[0], text, (size_t)length) == 0;
+}
+
+/* The gem's row for a method that is bytecode, or NULL. */
+static const aot_method *
+method_of(aot_state *S, const aot_target *target, mrb_sym name)
+{
+  mrb_int length;
+  const aot_gem *gem = S->gem;
+  for (const aot_method *method = gem->methods; method < gem->methods + gem->n_methods; method++) {
+    if (method->name == AOT_NONE || !(method->flags & AOT_IS_TARGET)) continue;
+    /* A short name is unpacked into a buffer that the next lookup reuses. */
+    const char *text = mrb_sym_name_len(S->mrb, name, &length);
+    if (!text || !has_name(S, method->name, text, length)) continue;
+    if (!mrbaot_stands_for(target->found_in, mrbaot_class(S, method->owner))) continue;
+    if (mrbaot_check_method(S, method, target->proc)) return method;
+  }
+  return NULL;
+}
+
+int
+mrbaot_is_closure_of(aot_state *S, const struct RProc *closure, const aot_method *block)
+{
+  const aot_body *bodies = S->gem->bodies;
+  const mrb_irep *irep = closure->body.irep;
+  int is_shadow = aot_is_shadow(S, block->body, irep);
+  if (!is_shadow && irep->ilen != bodies[block->body].fingerprint) return 0;
+
+  /* The proc of its method or scope is where its constants are looked up from. */
+  const struct RProc *home = closure;
+  int body = block->body;
+  for (; home && bodies[body].parent != AOT_NONE; body = bodies[body].parent) home = home->upper;
+  if (!home || !mrbaot_is_body(S, home, body) || mrbaot_may_reach_reader(S, home, 0)) return 0;
+  if (!is_shadow && irep != mrbaot_irep(S, block->body)) return 0;
+  return closure->e.env->c && mrbaot_stands_for(closure->e.env->c, mrbaot_class(S, block->owner));
+}
+
+static const aot_method *
+block_of(aot_state *S, const struct RProc *closure)
+{
+  const aot_gem *gem = S->gem;
+  for (const aot_method *method = gem->methods; method < gem->methods + gem->n_methods; method++) {
+    if ((method->flags & AOT_IS_BLOCK) && mrbaot_is_closure_of(S, closure, method))
+      return aot_group_holds(S, method->group) ? method : NULL;
+  }
+  return NULL;
+}
+
+static uint32_t
+needs_met_by(const aot_method *method)
+{
+  if (!(method->flags & AOT_IS_TARGET)) return 0;
+  int gets_frame = method->flags & (AOT_SHARES_FRAME | AOT_STRICT | AOT_IS_BLOCK);
+  return ANY_COUNT | AOT_NEEDS_KEYWORDS | AOT_NEEDS_PACKED | (gets_frame ? 0 : AOT_NEEDS_NATIVE);
+}
+
+static int
+is_closure(const struct RProc *p)
+{
+  return !MRB_PROC_CFUNC_P(p) && p->body.irep && MRB_PROC_ENV_P(p) && p->e.env->stack && MRB_ENV_LEN(p->e.env) > 0;
+}
+
+static uint32_t
+aim_at_method(aot_state *S, aot_target *target, mrb_method_t m, mrb_sym name)
+{
+  target->proc = MRB_METHOD_PROC_P(m) ? MRB_METHOD_PROC(m) : NULL;
+#ifdef MRB_PROC_ALIAS
+  if (target->proc && MRB_PROC_ALIAS_P(target->proc)) return 0;
+#endif
+  int is_native = target->proc && mrbaot_bytecode_of(target->proc) != target->proc;
+  const struct RProc *native = target->proc;
+  if (is_native)
+    target->proc = mrbaot_bytecode_of(native);
+  else if (MRB_METHOD_CFUNC_P(m))
+    return name == target->name ? aim_at_function(S, target, m) : 0;
+
+  if (is_closure(target->proc)) {
+    target->invoke = mrbaot_invoke_defined_method;
+    /* A block in it would look constants up from the class where the method was found. */
+    int has_own_class = target->found_in == target->proc->e.env->c || !target->proc->body.irep->rlen;
+    target->to.method = name == target->name && has_own_class ? block_of(S, target->proc) : NULL;
+  }
+  else {
+    target->invoke = name == target->name ? mrbaot_invoke_method : mrbaot_invoke_missing;
+    target->to.method = method_of(S, target, name);
+  }
+  if (target->to.method && needs_met_by(target->to.method)) return needs_met_by(target->to.method);
+  /* Its entry may still serve, under a frame. */
+  target->proc = native;
+  return is_native && name == target->name ? aim_at_function(S, target, m) : 0;
+}
+
+static uint32_t
+aim_at_name(aot_state *S, aot_target *target)
+{
+  struct RClass *c = (struct RClass *)target->holder;
+  mrbaot_watch(c, target->name);
+  target->found_in = c;
+  mrb_method_t m = mrb_method_search_vm(S->mrb, &target->found_in, target->name);
+  if (!MRB_METHOD_UNDEF_P(m))
+    return aim_at_method(S, target, m, target->name) | AOT_NEEDS_DEFINED | (aot_is_public(m) ? AOT_NEEDS_PUBLIC : 0);
+
+  /* The name takes a register too, so the arguments must not be packed, or about to be. */
+  const uint32_t unpacked = ((uint32_t)1 << (AOT_PACKED - 1)) - 1;
+  mrb_sym missing = mrb_intern_check_cstr(S->mrb, "method_missing");
+  mrbaot_watch(c, missing);
+  target->found_in = c;
+  m = mrb_method_search_vm(S->mrb, &target->found_in, missing);
+  if (MRB_METHOD_UNDEF_P(m)) return 0;
+  return (aim_at_method(S, target, m, missing) & (unpacked | AOT_NEEDS_KEYWORDS | AOT_NEEDS_NATIVE)) | AOT_NEEDS_PUBLIC;
+}
+
+static uint32_t
+aim_at_block(aot_state *S, aot_target *target)
+{
+  target->found_in = target->proc->e.env->c;
+  mrbaot_watch_ancestors(target->found_in);
+  target->invoke = mrbaot_invoke_block;
+  target->to.method = block_of(S, target->proc);
+  target->proc = NULL; /* the row serves every closure of the block */
+  return target->to.method ? needs_met_by(target->to.method) : 0;
+}
+
+/* ---- lookups ---- */
+
+typedef struct {
+  aot_state *S;
+  aot_target target;
+  aot_target *row;
+} search;
+
+static mrb_value
+fill_row(mrb_state *mrb, void *data)
+{
+  search *s = (search *)data;
+  aot_target *target = &s->target;
+  (void)mrb;
+  target->refuses = ~(target->name ? aim_at_name(s->S, target) : aim_at_block(s->S, target));
+  aot_target *row = row_for(&s->S->targets, target->holder, target->name);
+  if (!row->holder) {
+    make_room(s->S);
+    row = row_for(&s->S->targets, target->holder, target->name);
+    s->S->targets.used++;
+  }
+  *row = *target;
+  s->row = row;
+  return mrb_nil_value();
+}
+
+/* Asks the VM. Checking a callee's facts must not start a new epoch under code that is running. */
+static AOT_COLD const aot_target *
+resolve(aot_state *S, const void *holder, mrb_sym name, const struct RProc *closure)
+{
+  if (S->facts.epoch != mrbaot_epoch) return NULL;
+  mrb_state *mrb = S->mrb;
+  search s = {S, {holder, name, 0, NULL, {NULL}, closure, NULL}, NULL};
+  int arena = mrb_gc_arena_save(mrb);
+  /* Nor may a collection, by freeing a class. */
+  mrb_bool was_disabled = mrb->gc.disabled;
+  mrb->gc.disabled = TRUE;
+  mrb_protect_error(mrb, fill_row, &s, NULL);
+  mrb->gc.disabled = was_disabled;
+  mrb_gc_arena_restore(mrb, arena);
+  return s.row;
+}
+
+const aot_target *
+mrbaot_find_method(aot_state *S, struct RClass *c, mrb_sym name, uint32_t needs)
+{
+  if (!c) return NULL;
+  const aot_target *target = row_for(&S->targets, c, name);
+  if (!target->holder) target = resolve(S, c, name, NULL);
+  return target && !(target->refuses & needs) ? target : NULL;
+}
+
+const aot_target *
+mrbaot_block_target(aot_state *S, const struct RProc *block)
+{
+  if (!is_closure(block)) return NULL;
+  const aot_target *target = row_for(&S->targets, block->body.irep, 0);
+  if (target->holder && target->found_in == block->e.env->c) return target;
+  return resolve(S, block->body.irep, 0, block);
+}
+
+const aot_target *
+mrbaot_find_block(aot_state *S, const struct RProc *block, uint32_t needs)
+{
+  const aot_target *target = mrbaot_block_target(S, block);
+  return target && !(target->refuses & needs) ? target : NULL;
+}
