@@ -157,7 +157,9 @@ func TestAWalkWaitsOnlyWhileItsDataIsSmallAndAtHand(t *testing.T) {
 	}{
 		{"Basket.new([1, 2, 3]).sum", "Basket#sum", false},
 		{"Basket.new([1] * 5000).sum", "Basket#sum", true},
-		{"Basket.new([1, 2, 3]).pairs", "Basket#pairs", true},
+		{"Basket.new([1, 2, 3]).pairs", "Basket#pairs", false},
+		{"Basket.new([1] * 50).pairs", "Basket#pairs", true},
+		{"Basket.new([1, 2, 3]).triples", "Basket#triples", true},
 		{"Basket.new([]).sum_of_table", "Basket#sum_of_table", true},
 		{"Basket.new([]).fib(2)", "Basket#fib", false},
 		{"Basket.new([]).fib(15)", "Basket#fib", true},

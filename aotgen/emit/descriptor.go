@@ -158,7 +158,12 @@ func (out *file) hasEntry(m *program.Method) bool {
 }
 
 func waitCode(wait policy.Wait) int {
-	return wait.Calls | flagIf(wait.CountsElements && wait.Calls > 0, guards.Enum("AOT_WAIT_COUNTS_ELEMENTS"))
+	if wait.Calls == 0 {
+		return 0
+	}
+	elements := flagIf(wait.CountsElements, guards.Enum("AOT_WAIT_COUNTS_ELEMENTS"))
+	pairs := flagIf(wait.CountsPairs, guards.Enum("AOT_WAIT_COUNTS_PAIRS"))
+	return wait.Calls | elements | pairs
 }
 
 // placeOf gives the class and name of a method. A block or a scope has no name, and the class that its frame would have.

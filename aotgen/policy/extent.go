@@ -15,19 +15,24 @@ import (
 // largestSmallSize is the largest number in the code that is not taken for the size of much work.
 const largestSmallSize = 1000
 
+// deepestWalk is the deepest nest of loops whose rounds the runtime can reckon.
+const deepestWalk = 2
+
 // extent says what bounds the work of a function and of those that it calls.
 type extent struct {
 	walks        bool // it has a loop that is taken to go over the data at hand
-	walksWithOwn bool // ... and that runs the gem's own code in each round
+	depth        int  // of such loops that run the gem's own code, one inside another
 	loopsFreely  bool // it has any other loop, or recursion that nothing counts
 	hasOtherData bool // it may come by a large collection that is not at hand
 }
 
-func (e extent) isOpen() bool { return e.loopsFreely || (e.walks && e.hasOtherData) }
+func (e extent) isOpen() bool {
+	return e.loopsFreely || e.depth > deepestWalk || (e.walks && e.hasOtherData)
+}
 
 func (e *extent) add(other extent) {
 	e.walks = e.walks || other.walks
-	e.walksWithOwn = e.walksWithOwn || other.walksWithOwn
+	e.depth = max(e.depth, other.depth)
 	e.loopsFreely = e.loopsFreely || other.loopsFreely
 	e.hasOtherData = e.hasOtherData || other.hasOtherData
 }
@@ -56,39 +61,40 @@ func (w *Waits) extentOf(f *ssa.Func) extent {
 }
 
 func (w *Waits) extentOfLoops(f *ssa.Func) (e extent) {
-	var ownRounds []map[*ssa.Block]bool
-	var ownHeaders []*ssa.Block
-	for _, header := range f.Blocks {
+	depths := map[*ssa.Block]int{} // by header; an inner loop's comes later, and so is known first
+	for _, header := range slices.Backward(f.Blocks) {
 		if !header.IsLoopHeader() {
 			continue
 		}
-		e.walks = true
 		if header.Instrs[0].Exit == nil {
 			return extent{loopsFreely: true} // nothing says whose loop it is
 		}
 		frames := header.Instrs[0].Exit.Frames
 		iterator := w.Program.MethodOf(frames[len(frames)-1].Body)
-		if !followsData(iterator) {
-			return extent{loopsFreely: true}
-		}
-		if !slices.ContainsFunc(frames, w.hasOwnBlock) {
-			continue
-		}
-		e.walksWithOwn = true
-		round := roundOf(f, header)
-		callsWalker := runs(round, func(in *ssa.Instr) bool { return in.Callee != nil && w.extentOf(in.Callee).walksWithOwn })
+		hasOwnBlock := slices.ContainsFunc(frames, w.hasOwnBlock)
 		// An iterator with an argument, such as cycle or combination, may go round far more often than there are elements.
-		if callsWalker || iterator.Body.Params().Positional() > 0 {
+		if !followsData(iterator) || (hasOwnBlock && iterator.Body.Params().Positional() > 0) {
 			return extent{loopsFreely: true}
 		}
-		ownHeaders = append(ownHeaders, header)
-		ownRounds = append(ownRounds, round)
-	}
-	for i, round := range ownRounds {
-		isNested := slices.ContainsFunc(ownHeaders, func(other *ssa.Block) bool { return other != ownHeaders[i] && round[other] })
-		e.loopsFreely = e.loopsFreely || isNested
+		e.walks = true
+		if hasOwnBlock {
+			depths[header] = 1 + w.depthWithin(roundOf(f, header), depths)
+			e.depth = max(e.depth, depths[header])
+		}
 	}
 	return e
+}
+
+func (w *Waits) depthWithin(round map[*ssa.Block]bool, depths map[*ssa.Block]int) (depth int) {
+	for b := range round {
+		depth = max(depth, depths[b])
+		for _, in := range b.Instrs {
+			if in.Callee != nil {
+				depth = max(depth, w.extentOf(in.Callee).depth)
+			}
+		}
+	}
+	return depth
 }
 
 // roundOf gives the blocks that may run in one round of a loop, those that the VM comes back to included.
@@ -111,15 +117,6 @@ func roundOf(f *ssa.Func, header *ssa.Block) map[*ssa.Block]bool {
 	}
 	reachable(header, successors)
 	return reachable(header, func(b *ssa.Block) []*ssa.Block { return predecessors[b] })
-}
-
-func runs(blocks map[*ssa.Block]bool, matches func(*ssa.Instr) bool) bool {
-	for b := range blocks {
-		if slices.ContainsFunc(b.Instrs, matches) {
-			return true
-		}
-	}
-	return false
 }
 
 func (w *Waits) hasOwnBlock(frame ssa.Frame) bool {

@@ -33,6 +33,8 @@ type Wait struct {
 	Calls int
 	// CountsElements says that a call counts for more, the larger the collections that it is given.
 	CountsElements bool
+	// CountsPairs says that it has one loop inside another, so that each pair of elements counts too.
+	CountsPairs bool
 }
 
 // Waits works out the wait of each method of a gem.
@@ -55,7 +57,7 @@ func (w *Waits) Of(start *ssa.Func, gain float64) Wait {
 	} else {
 		calls *= plainMargin
 	}
-	return Wait{Calls: int(min(calls, float64(guards.Enum("AOT_WAIT_CALLS")))), CountsElements: extent.walks}
+	return Wait{Calls: int(min(calls, float64(guards.Enum("AOT_WAIT_CALLS")))), CountsElements: extent.walks, CountsPairs: extent.depth > 1}
 }
 
 // costOfChecks supposes that no other method has had the same facts checked.

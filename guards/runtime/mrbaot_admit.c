@@ -16,26 +16,34 @@ calls_to_wait(const aot_state *S, const aot_method *method)
 
 /* ---- how much a call of a method that walks a collection has to do ---- */
 
-enum { COUNTLESS = AOT_WAIT_CALLS * AOT_ELEMENTS_IN_A_CALL };
+enum { ELEMENTS_IN_A_CALL = 4, COUNTLESS = AOT_WAIT_CALLS * ELEMENTS_IN_A_CALL };
 
-/* An Integer may be the size of a collection that the method makes, and an object of C's may yield any number. */
-static uint32_t
+/* A few rows may hold much. The first stands for the others. */
+static mrb_int
+elements_of_array(const struct RArray *array)
+{
+  mrb_int rows = ARY_LEN(array);
+  if (rows == 0 || !mrb_array_p(ARY_PTR(array)[0])) return rows;
+  return rows + RARRAY_LEN(ARY_PTR(array)[0]);
+}
+
+/* An Integer may be the size of a collection that the method makes, and any other object may lead to one. */
+static inline uint32_t
 elements_in(mrb_value v)
 {
   mrb_int count;
-  switch (mrb_type(v)) {
-  case MRB_TT_ARRAY: count = RARRAY_LEN(v); break;
-  case MRB_TT_HASH: count = (mrb_int)mrb_hash_ptr(v)->size; break;
-  case MRB_TT_STRING: count = RSTRING_LEN(v); break;
-  case MRB_TT_INTEGER: count = mrb_integer(v); break;
-  case MRB_TT_FALSE:
-  case MRB_TT_TRUE:
-  case MRB_TT_SYMBOL:
-  case MRB_TT_FLOAT:
-  case MRB_TT_PROC: return 0;
-  default: return COUNTLESS;
-  }
-  return count < 0 ? 0 : count < COUNTLESS ? (uint32_t)count : (uint32_t)COUNTLESS;
+  if (mrb_array_p(v))
+    count = elements_of_array(mrb_ary_ptr(v));
+  else if (mrb_string_p(v))
+    count = RSTRING_LEN(v);
+  else if (mrb_hash_p(v))
+    count = (mrb_int)mrb_hash_ptr(v)->size;
+  else if (mrb_integer_p(v))
+    count = mrb_integer(v);
+  else
+    count = mrb_immediate_p(v) || mrb_proc_p(v) ? 0 : COUNTLESS;
+  if (count < 0) return 0;
+  return count < COUNTLESS ? (uint32_t)count : (uint32_t)COUNTLESS;
 }
 
 static int
@@ -47,7 +55,7 @@ add_variable(mrb_state *mrb, mrb_sym name, mrb_value v, void *data)
   return *elements >= COUNTLESS;
 }
 
-/* It looks at self, the arguments and their instance variables, and no deeper. */
+/* It looks at self, the arguments and their instance variables, and at the first row of an Array of Arrays. */
 static uint32_t
 elements_at_hand(mrb_state *mrb)
 {
@@ -62,6 +70,15 @@ elements_at_hand(mrb_state *mrb)
       elements += elements_in(v);
   }
   return elements;
+}
+
+/* How many calls this one counts for. */
+static uint32_t
+calls_worth(mrb_state *mrb, const aot_method *method)
+{
+  uint32_t calls = elements_at_hand(mrb) / ELEMENTS_IN_A_CALL;
+  if (calls < AOT_WAIT_CALLS && (method->wait & AOT_WAIT_COUNTS_PAIRS)) calls += calls * calls;
+  return 1 + calls;
 }
 
 /* ---- checks ---- */
@@ -106,7 +123,7 @@ admit_or_wait(aot_state *S, const aot_method *method)
   uint32_t *calls = aot_method_calls(S, method);
   uint32_t wait = calls_to_wait(S, method);
   if (*calls < wait) {
-    uint32_t worth = 1 + elements_at_hand(S->mrb) / AOT_ELEMENTS_IN_A_CALL;
+    uint32_t worth = calls_worth(S->mrb, method);
     if (worth <= wait - *calls) {
       *calls += worth;
       return 0;

@@ -9,8 +9,9 @@ MRB_BEGIN_DECL
 typedef struct aot_state aot_state;
 typedef struct aot_witnesses aot_witnesses;
 
-/* A method's `wait` holds a number of calls. With the flag, so many elements in self or the arguments count as one. */
-enum { AOT_WAIT_CALLS = 0x7fff, AOT_WAIT_COUNTS_ELEMENTS = 0x8000, AOT_ELEMENTS_IN_A_CALL = 4 };
+/* A method's `wait` holds a number of calls. With the flags, the elements in self and the arguments count as further
+   calls, and so do the pairs of them. */
+enum { AOT_WAIT_CALLS = 0x3fff, AOT_WAIT_COUNTS_PAIRS = 0x4000, AOT_WAIT_COUNTS_ELEMENTS = 0x8000 };
 
 /* What a gem's state keeps for its checks. */
 typedef struct {

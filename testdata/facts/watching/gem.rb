@@ -34,6 +34,12 @@ class Basket
     total
   end
 
+  def triples
+    total = 0
+    @items.each { |a| @items.each { |b| @items.each { |c| total += a * b * c } } }
+    total
+  end
+
   def sum_of_table
     total = 0
     TABLE.each { |item| total += item }
