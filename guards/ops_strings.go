@@ -111,11 +111,12 @@ var (
 		Code: "$0 < 0 ? AOT_NO_INTEGER : $0 & 0xffffffff",
 	})
 
+	// UnlessASCII takes the VM's function, and a flag that says whether it changes case.
 	UnlessASCII = define(Op{
-		Name: "unless_ascii", Args: reps{Boxed, Text, Token}, Result: Boxed,
+		Name: "unless_ascii", Args: reps{Boxed, Text, Token, Token}, Result: Boxed,
 		Effects: Reads | Allocates | Makes, Cost: 10,
 		Spare: "aot_is_ascii_view($0, $1)",
-		Code:  "aot_unless_ascii(S, $0, $1, $2)",
+		Code:  "aot_unless_ascii(S, $0, $1, $2, $3)",
 	})
 
 	TextOfView = define(Op{

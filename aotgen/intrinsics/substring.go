@@ -66,7 +66,8 @@ func trim(c *Call) *abstract.Value {
 	source := c.SourceOf(c.Receiver)
 	holder := source.Base
 	if c.VM.UTF8 && c.Name != "chomp" {
-		result := c.Emit(guards.UnlessASCII, source.Base.SSA, source.Text, c.FunctionToken(fact))
+		changesCase := build.FlagToken(trimmedEnds[c.Name] == 0)
+		result := c.Emit(guards.UnlessASCII, source.Base.SSA, source.Text, c.FunctionToken(fact), changesCase)
 		c.Require(c.Emit(guards.IsDefined, result), report.Raises, "the String is not UTF-8")
 		holder = abstract.Known(result, types.String)
 	}

@@ -97,10 +97,9 @@ aot_is_decimal(aot_text text)
 
 // helper: aot_own_constant
 AOT_INLINE mrb_value
-aot_own_constant(aot_state *S, mrb_value owner, const char *name)
+aot_own_constant(aot_state *S, mrb_value owner, mrb_sym name)
 {
-  mrb_sym id = mrb_intern_check_cstr(S->mrb, name);
-  return id && mrb_class_p(owner) ? mrb_iv_get(S->mrb, owner, id) : mrb_nil_value();
+  return name && mrb_class_p(owner) ? mrb_iv_get(S->mrb, owner, name) : mrb_nil_value();
 }
 
 // helper: aot_has_generator
@@ -108,9 +107,17 @@ aot_own_constant(aot_state *S, mrb_value owner, const char *name)
 AOT_CALLED int
 aot_has_generator(aot_state *S)
 {
+  enum { HIDDEN, RANDOM, DEFAULT };
+  mrb_sym *names = S->random_names;
+  if (AOT_RARE(!names[RANDOM])) {
+    names[HIDDEN] = mrb_intern_check_cstr(S->mrb, "mruby_Random");
+    names[RANDOM] = mrb_intern_check_cstr(S->mrb, "Random");
+    names[DEFAULT] = mrb_intern_check_cstr(S->mrb, "DEFAULT");
+  }
   mrb_value object = mrb_obj_value(S->mrb->object_class);
-  if (mrb_class_p(aot_own_constant(S, object, "mruby_Random"))) return 1;
-  mrb_value random = aot_own_constant(S, object, "Random"), generator = aot_own_constant(S, random, "DEFAULT");
+  if (mrb_class_p(aot_own_constant(S, object, names[HIDDEN]))) return 1;
+  mrb_value random = aot_own_constant(S, object, names[RANDOM]),
+            generator = aot_own_constant(S, random, names[DEFAULT]);
   return mrb_class_p(random) && mrb_type(generator) == MRB_TT_ISTRUCT &&
          aot_has_class(generator, mrb_class_ptr(random));
 }

@@ -122,9 +122,10 @@ aot_is_ascii_view(mrb_value string, aot_text text)
 // helper: aot_unless_ascii
 /* The string itself if the text is ASCII, or else what a core method makes of the text; undef if it raises. */
 AOT_INLINE mrb_value
-aot_unless_ascii(aot_state *S, mrb_value string, aot_text text, mrb_func_t function)
+aot_unless_ascii(aot_state *S, mrb_value string, aot_text text, mrb_func_t function, int changes_case)
 {
-  if (aot_is_ascii_view(string, text)) return string;
+  /* Only the VMs that track validity know the case of letters beyond ASCII. */
+  if ((changes_case && !aot_tracks_validity()) || aot_is_ascii_view(string, text)) return string;
   mrb_value receiver = text.len == RSTRING_LEN(string) ? string : aot_string_of_view(S, string, text);
   return (aot_tracks_validity() ? aot_attempt : aot_builtin)(S, function, receiver, 0, NULL);
 }

@@ -49,21 +49,22 @@ aot_char_size(const uint8_t *p, const uint8_t *end)
   return pair >= 0xf090 && pair <= 0xf48f && end - p >= 4 && aot_is_tail(p[3]) ? 4 : 0;
 }
 
-// helper: aot_walk
-/* Passes `most` characters, or all that there are. Gives their number, or -1 if one is not valid. */
-AOT_CALLED mrb_int
-aot_walk(aot_text text, mrb_int most, mrb_int *bytes)
+// helper: aot_pass_chars
+/* The loop of aot_walk, which is shorter if the text is known to end first. It looks for a run of ASCII once a word. */
+AOT_INLINE mrb_int
+aot_pass_chars(aot_text text, int is_bounded, mrb_int most, mrb_int *bytes)
 {
   const uint8_t *start = (const uint8_t *)text.ptr, *p = start, *end = p + text.len;
   mrb_int left = most;
-  while (left > 0 && p < end) {
+  while ((!is_bounded || left > 0) && p < end) {
     if (*p >= 0x80) {
       int size = aot_char_size(p, end);
       if (!size) return -1;
       p += size;
       left--;
     }
-    else if (end - p < (int)sizeof(uintptr_t) || (aot_word_at((const char *)p) & aot_high_bits())) {
+    else if ((uintptr_t)p % sizeof(uintptr_t) || end - p < (int)sizeof(uintptr_t) ||
+             (aot_word_at((const char *)p) & aot_high_bits())) {
       p++;
       left--;
     }
@@ -75,6 +76,14 @@ aot_walk(aot_text text, mrb_int most, mrb_int *bytes)
   }
   *bytes = (mrb_int)(p - start);
   return most - left;
+}
+
+// helper: aot_walk
+/* Passes `most` characters, or all that there are. Gives their number, or -1 if one is not valid. */
+AOT_CALLED mrb_int
+aot_walk(aot_text text, mrb_int most, mrb_int *bytes)
+{
+  return aot_pass_chars(text, 1, most, bytes);
 }
 
 // helper: aot_walk_back
@@ -97,7 +106,11 @@ AOT_CALLED mrb_int
 aot_count_chars(aot_text text)
 {
   mrb_int bytes;
+#ifdef __OPTIMIZE_SIZE__
   return aot_walk(text, text.len, &bytes);
+#else
+  return aot_pass_chars(text, 0, text.len, &bytes);
+#endif
 }
 
 // helper: aot_count_valid_chars

@@ -349,9 +349,10 @@ struct aot_state {
   uint8_t passed;   /* slots of the frame below the window, if its arguments were copied */
   uint8_t hash_mix; /* which way of mixing a hash code the VM is taken to use */
   int arena;
-  mrb_sym hook_key; /* under which NilClass holds the receiver of the shadows' hooks, or 0 */
-  uint32_t laps;    /* of loops, a measure of the work done */
-  int32_t owed;     /* for checks made during this run */
+  mrb_sym random_names[3]; /* of the constants that lead to the generator, once `rand` has looked them up */
+  mrb_sym hook_key;        /* under which NilClass holds the receiver of the shadows' hooks, or 0 */
+  uint32_t laps;           /* of loops, a measure of the work done */
+  int32_t owed;            /* for checks made during this run */
   aot_run run;
   /* A callee may start another run. The first to do so keeps the caller's in `suspended`, on the C stack. */
   aot_run *suspended;
