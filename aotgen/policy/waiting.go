@@ -10,7 +10,7 @@ import (
 // What the runtime spends before a method first runs natively, in machine instructions.
 const (
 	// firstRunCost is for what any first run has to find or make: the places of variables, or a shadow.
-	firstRunCost = 2500
+	firstRunCost = 6000
 	factCost     = 200
 	// A body is recognised by a hash of its code and of its symbols' names.
 	codeByteCost = 2
