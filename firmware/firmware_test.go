@@ -158,12 +158,13 @@ func TestTheReportAddsUp(t *testing.T) {
 				t.Errorf("unexpected row %+v", m)
 			}
 		}
-		if g.Native == 0 || g.Shared <= 0 || g.Flash.Bytecode <= 0 || parts != g.Flash.Added {
+		isScript := g.Name == "main"
+		if (g.Native == 0 && !isScript) || g.Shared <= 0 || g.Flash.Bytecode <= 0 || parts != g.Flash.Added {
 			t.Errorf("the parts of %+v come to %v", g, parts)
 		}
 		added += g.Flash.Added
 	}
-	if len(r.Gems) != 2 || r.Runtime <= 0 || added != r.Flash.Added {
+	if len(r.Gems) != 3 || r.Runtime <= 0 || added != r.Flash.Added {
 		t.Errorf("the parts come to %v:\n%s", added, r.Text(true))
 	}
 	if heap := r.HeapAfterBoot; heap.Added <= 0 || heap.Bytecode < 10<<10 || heap.AOT > 200<<10 || r.RAM.AOT != heap.AOT+r.StaticRAM.AOT {

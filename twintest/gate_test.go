@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/mrbaot/mrbaot/internal/driver/target"
 	"github.com/mrbaot/mrbaot/internal/driver/testvm"
@@ -195,7 +196,7 @@ end
 MTest::Unit.new.run(ScalerTest)
 `}), Options{Build: Build{Uncached: true}})
 	want := []Test{{Name: "ScalerTest#test_raise", Outcome: Error, Output: "no"}, {Name: "ScalerTest#test_scale", Outcome: Pass}}
-	if diff := cmp.Diff(want, result.Suites[0].Tests); diff != "" || !result.Passed {
+	if diff := cmp.Diff(want, result.Suites[0].Tests, cmpopts.IgnoreFields(Test{}, "Seconds")); diff != "" || !result.Passed {
 		t.Error(diff, result.Problems)
 	}
 }

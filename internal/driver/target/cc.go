@@ -1,6 +1,7 @@
 package target
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -92,7 +93,7 @@ func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, c []byte, runtime f
 	if g.Name != gem.CoreName && !g.IsMain {
 		flags = append(flags, "-D"+Entry(g)+"="+nativeEntry(g)) // libmruby may have the original under that name
 	}
-	objects := make([]string, vm.parts(c, flags))
+	objects := make([]string, vm.parts(g, c, flags))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(goruntime.NumCPU())
 	for i := range objects {
@@ -107,12 +108,18 @@ func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, c []byte, runtime f
 
 // parts does not go by processors, so that every machine makes the same program. Flash is measured by whole
 // objects, and without the optimiser, reading the file again costs more than it saves.
-func (vm *VM) parts(c []byte, flags []string) int {
-	const partSize, most = 400 << 10, 16
-	if vm.Tree.Target.Board != nil || slices.Contains(flags, "-O0") {
+func (vm *VM) parts(g *gem.Gem, c []byte, flags []string) int {
+	const gemPart, scriptPart, most = 400 << 10, 200 << 10, 16
+	isDivisible := bytes.Contains(c, []byte("MRBAOT_PART"))
+	if !isDivisible || vm.Tree.Target.Board != nil || slices.Contains(flags, "-O0") {
 		return 1
 	}
-	return min(1+len(c)/partSize, most)
+	// A script is compiled again after each edit, while somebody waits. Pairs keep two processors busy to the end.
+	if g.IsMain && len(c) > scriptPart/2 {
+		pairs := 1 + len(c)/(2*scriptPart)
+		return min(2*pairs, most)
+	}
+	return min(1+len(c)/gemPart, most)
 }
 
 // RuntimeObjects compiles the runtime, and the hooked files of the VM. Linked in front of
