@@ -20,7 +20,6 @@ import (
 func (l *lifter) closure(in *rite.Insn) {
 	f := l.frame()
 	v := abstract.NewClosure(f.irep.Child(in), f.depth, in.Op == rite.Lambda)
-	l.seenBlocks[v.Body] = true
 	if l.hasDecided(makeBlockAtOnce.of(v.Body)) {
 		v = l.Make(v)
 	}
@@ -84,6 +83,7 @@ func (l *lifter) callProc(shared *call) {
 		inlined.receiver = l.getAt(proc.Home, 0)
 	}
 	inlined.proc = proc
+	l.unit.inlinedBlocks[proc.Body] = true
 	b := l.bind(inlined, proc.Body.Params(), proc.IsLambda)
 	act.opening = inlined.opening
 	act.opening.Home = act.home

@@ -7,6 +7,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -40,6 +41,7 @@ func (l *lifter) walk() {
 	entry, first := l.Func.NewBlock(), l.Func.NewBlock()
 	l.addPoint()
 	l.Func.SharesFrame = u.sharesFrame
+	u.inlinedBlocks = map[*rite.Irep]bool{}
 	if u.sharesFrame != u.decisions.areForSharedFrame {
 		u.decisions.areForSharedFrame = u.sharesFrame
 		clear(u.decisions.templates)

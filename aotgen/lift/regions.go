@@ -80,6 +80,7 @@ func (l *lifter) hasLeftRegion() bool {
 }
 
 func (l *lifter) leaveRegion() {
+	l.giveClosuresToVM()
 	exit := l.snapshot()
 	exit.Planned = true
 	l.leaveBy(exit, report.Returns, "")

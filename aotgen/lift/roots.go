@@ -4,6 +4,7 @@ package lift
 // ways to it are worth having is decided when its units have been lifted.
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
@@ -69,11 +70,11 @@ func (s *session) wantTargets(methods []*program.Method) {
 	}
 }
 
-// wantBlock has a block compiled on its own, since a real Proc may be made of it.
-func (s *session) wantBlock(body *rite.Irep) {
+// wantBlock has a block compiled on its own, since a real Proc may be made of it. It says whether it is a new root.
+func (s *session) wantBlock(body *rite.Irep) bool {
 	m := s.Program.MethodOf(body)
-	if m == nil || m.Owner.Name == "" || s.avoids(m) {
-		return
+	if m == nil || m.Owner.Name == "" || s.avoids(m) || s.rootOf[rootKey{method: m, body: body}] != nil {
+		return false
 	}
 	s.rootFor(rootKey{method: m, body: body}).isWanted = true
 	s.hasBlocks = true
@@ -81,6 +82,7 @@ func (s *session) wantBlock(body *rite.Irep) {
 		u.isDirty = true
 	}
 	s.waitForBlocks = nil
+	return true
 }
 
 // hasBlockTargets reports whether a Proc can have native code at all. If not, u is lifted again when one can.
@@ -91,21 +93,26 @@ func (s *session) hasBlockTargets(u *unit) bool {
 	return s.hasBlocks
 }
 
-// wantUnseenBlocks finds the library's blocks that only the VM makes, and says whether there were any.
-func (s *session) wantUnseenBlocks() (hasFound bool) {
-	for i := 0; i < len(s.compiled); i++ {
-		var visit func(body *rite.Irep)
-		visit = func(body *rite.Irep) {
-			for _, block := range body.Blocks() {
-				if !s.seenBlocks[block] {
-					s.seenBlocks[block], hasFound = true, true
-					s.wantBlock(block)
-					continue // lifting it may see those inside
-				}
-				visit(block)
+// wantOtherBlocks finds the library's blocks that no code which will run has inlined, and says whether there were any.
+func (s *session) wantOtherBlocks() (hasFound bool) {
+	isInlined := map[*rite.Irep]bool{}
+	for _, u := range s.units {
+		if (u.isEntry || len(u.users) > 0) && !u.isGivenUp {
+			maps.Copy(isInlined, u.inlinedBlocks)
+		}
+	}
+	var visit func(m *program.Method, body *rite.Irep)
+	visit = func(m *program.Method, body *rite.Irep) {
+		for _, block := range body.Blocks() {
+			if isInlined[block] || s.rootOf[rootKey{method: m, body: block}] != nil {
+				visit(m, block)
+			} else if s.wantBlock(block) {
+				hasFound = true // lifting it may inline those inside
 			}
 		}
-		visit(s.compiled[i].Body)
+	}
+	for _, m := range s.compiled {
+		visit(s.Program.MethodOf(m.Body), m.Body)
 	}
 	return hasFound
 }

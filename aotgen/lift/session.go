@@ -52,9 +52,8 @@ type session struct {
 	rootOf map[rootKey]*root
 	lights []*program.Method
 
-	seenBlocks    map[*rite.Irep]bool // that a walk has come to
-	hasBlocks     bool                // some block is a root
-	callsProcs    bool                // some unit calls a Proc that exists
+	hasBlocks     bool // some block is a root
+	callsProcs    bool // some unit calls a Proc that exists
 	waitForBlocks []*unit
 
 	units    []*unit
@@ -100,7 +99,7 @@ func Lift(config Config, methods []*program.Method) Library {
 		s.addRoots(m)
 	}
 	s.settle()
-	for s.wantUnseenBlocks() || s.dropLosses() {
+	for s.dropLosses() || s.wantOtherBlocks() {
 		s.settle()
 	}
 
@@ -142,7 +141,6 @@ func newSession(config Config, methods []*program.Method) *session {
 		definesMethods: config.Library.Code != nil && config.Library.Code.Mentions("define_method", "define_singleton_method"),
 
 		rootOf:        map[rootKey]*root{},
-		seenBlocks:    map[*rite.Irep]bool{},
 		variants:      map[unitKey][]*unit{},
 		selves:        map[*rite.Irep][]proof{},
 		unitOf:        map[*ssa.Func]*unit{},

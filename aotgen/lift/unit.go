@@ -7,6 +7,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -24,14 +25,15 @@ type unit struct {
 	summary
 	users []*unit // they rely on the summary
 
-	isDirty     bool // it must be lifted again
-	isGivenUp   bool // it is past the limits
-	isUnsettled bool // the limit is that of its walks
-	isShunned   bool // calling it would lose, so the VM makes the call
-	callsUnits  bool
-	vmCalls     int // the places where the VM does a part of its work
-	waysBack    []wayBack
-	gain        float64
+	isDirty       bool // it must be lifted again
+	isGivenUp     bool // it is past the limits
+	isUnsettled   bool // the limit is that of its walks
+	isShunned     bool // calling it would lose, so the VM makes the call
+	callsUnits    bool
+	vmCalls       int // the places where the VM does a part of its work
+	inlinedBlocks map[*rite.Irep]bool
+	waysBack      []wayBack
+	gain          float64
 	// loopPaysForShadow says that a way back to one of its loops is worth more than a copy of its bytecode.
 	loopPaysForShadow bool
 }
