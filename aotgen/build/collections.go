@@ -5,6 +5,7 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
@@ -51,6 +52,15 @@ func (b *Builder) RangeOf(first, last *abstract.Value, excludesEnd bool) *abstra
 	}
 	first = proveEnd(first)
 	return abstract.NewRange(first, proveEnd(last), excludesEnd)
+}
+
+// SizeOf gives the number of an Array's elements.
+func (b *Builder) SizeOf(list *abstract.Value) *ssa.Value {
+	list = b.Current(list)
+	if !list.Exists() {
+		return Integer(int64(len(list.Parts)))
+	}
+	return b.Emit(guards.ArraySize, list.SSA)
 }
 
 // Element indexes an Array.

@@ -160,6 +160,8 @@ type Comparison struct {
 	// Follow goes on with the result. Send is followed instead if X has an == of its own.
 	Follow func(isEqual *ssa.Value)
 	Send   func()
+
+	hasTriedItsClass bool
 }
 
 // Compare follows a comparison for each class that its operands are expected to have.
@@ -179,6 +181,10 @@ func (b *Builder) Compare(c Comparison) {
 		b.compareObject(c)
 	case x.IsResolvable():
 		b.compareWithAny(x, y, again, c.Follow)
+	case y.IsResolvable() && y.Kinds.Within(types.Array|types.Hash|types.Object) && x.Kinds&y.Kinds != 0 && !c.hasTriedItsClass:
+		// What is compared with an object is likely to be of its class.
+		c.hasTriedItsClass = true
+		b.Split(x, []abstract.Proof{{Kinds: y.Kinds, Class: y.Class}}, again, func() { b.Compare(c) })
 	case y.Kinds.Single() && y.Kinds.Within(byContent):
 		b.compareWithAny(y, x, again, func(result *ssa.Value) {
 			b.requirePlainEquality(x)

@@ -20,16 +20,30 @@ func countOfParts(c *Call) *abstract.Value { return abstract.Int(int64(len(c.Rec
 
 func hasNoParts(c *Call) *abstract.Value { return abstract.Bool(len(c.Receiver.Parts) == 0) }
 
-func unequalToPlainObject(c *Call) *abstract.Value {
-	if c.Args[0].IsPlainObject() {
-		return abstract.Bool(false)
+// compareLengths is the first step of an == that is written in Ruby. It gives the other Array if its elements decide.
+func compareLengths(c *Call) bool {
+	other := c.Args[0]
+	answer := func(isEqual bool) func() { return func() { c.Finish(abstract.Bool(isEqual)) } }
+	withArray := func() {
+		list := c.LearnKind(other, types.Array)
+		isAsLong := c.Emit(guards.IntEq, c.SizeOf(c.Receiver), c.SizeOf(list))
+		c.Fork(isAsLong, 0.7, func() { c.Finish(list) }, answer(false))
 	}
-	return nil
+	withOther := func() {
+		if !other.IsPlainObject() {
+			c.RuleOutSubclass(other, types.Array)
+		}
+		answer(false)()
+	}
+	c.Fork(c.Identical(c.Receiver, other), 0.1, answer(true), func() {
+		c.Fork(c.IsKind(other, types.Array), 0.8, withArray, withOther)
+	})
+	return true
 }
 
 func defineArrayMethods() {
 	define(types.Array, "initialize", anyCount, ofUnmade(initializeArray))
-	define(types.Array, "__ary_eq", 1, gives(unequalToPlainObject))
+	define(types.Array, "__ary_eq", 1, compareLengths)
 	define(types.Array, "first", 0, ofUnmade(firstElement))
 	define(types.Array, "last", 0, ofUnmade(lastElement))
 	define(types.Array, "size length", 0, ofUnmade(countOfParts))

@@ -31,6 +31,10 @@ func (l *lifter) dispatch(c *call, follow func()) {
 	var served []proof
 	expectsOthers := isGuess && l.hasOtherDefiner(c, classes)
 	for _, p := range classes {
+		// Any object may be extended with a module, which the oracle does not see.
+		if m := l.lookup(p, c); m != nil && m.Owner.IsModule && !isBundled(m) && l.extendsObjects {
+			expectsOthers = true
+		}
 		if l.serves(p, c) {
 			served = append(served, p)
 		} else if l.lookup(p, c) != nil {

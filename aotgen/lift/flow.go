@@ -52,7 +52,7 @@ func (l *lifter) gather(act *activation, index int, states []*state) []*state {
 		return []*state{l.enterLoop(merged)}
 	case op.Jumps(), returnsToInliner:
 		return states // each may know which way it goes
-	case consumesText(states):
+	case consumesText(states), testsSoon(states):
 		return states
 	}
 	return []*state{l.merge(states)}
@@ -69,6 +69,38 @@ func consumesText(states []*state) bool {
 		return v != nil && v.IsUnmadeString()
 	})
 }
+
+// testsSoon reports whether the paths bring a constant and an object in one register, which is about to be tested.
+// Kept apart until then, each knows the answer, and the object may never be made.
+func testsSoon(states []*state) bool {
+	const mostPaths, lookAhead = 5, 9
+	top := states[0].top()
+	if len(states) < 2 || len(states) > mostPaths {
+		return false
+	}
+	next := top.irep.Insns[top.index:min(top.index+lookAhead, len(top.irep.Insns))]
+	end := slices.IndexFunc(next, func(in rite.Insn) bool { return !slices.Contains(testingOps, in.Op) })
+	if end < 0 || !next[end].Op.Jumps() || next[end].Op == rite.Jmp {
+		return false
+	}
+	for register := range top.receiverSlot() {
+		holds := func(matches func(*value) bool) bool {
+			return slices.ContainsFunc(states, func(st *state) bool {
+				v := st.Resolve(st.top().regs[register])
+				return v != nil && matches(v)
+			})
+		}
+		isRead := slices.ContainsFunc(next[:end], func(in rite.Insn) bool { return in.Op == rite.Move && in.B == register })
+		isFlag := func(v *value) bool { return v.IsConstant() && v.Kinds.Within(types.Bool|types.Nil) }
+		if isRead && holds(isFlag) && holds(func(v *value) bool { return v.Kinds == types.Array || !v.Exists() }) {
+			return true
+		}
+	}
+	return false
+}
+
+// testingOps are those that may stand between a result and the jump that tests it.
+var testingOps = []rite.Op{rite.Move, rite.LoadNil, rite.LoadTrue, rite.LoadFalse, rite.Eq}
 
 // arrive ends the current path at an instruction of its top frame.
 func (l *lifter) arrive(index int) {

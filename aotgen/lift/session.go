@@ -46,6 +46,7 @@ type session struct {
 	compiled        []*program.Method // the methods and scopes that were asked for
 	isCompiled      map[*program.Method]bool
 	definesMethods  bool // the library makes methods of blocks
+	extendsObjects  bool // it calls extend
 	mayReadBindings bool // some code may ask a Proc for its binding
 
 	roots  []*root
@@ -139,6 +140,7 @@ func newSession(config Config, methods []*program.Method) *session {
 		compiled:       methods,
 		isCompiled:     map[*program.Method]bool{},
 		definesMethods: config.Library.Code != nil && config.Library.Code.Mentions("define_method", "define_singleton_method"),
+		extendsObjects: config.Library.Code != nil && config.Library.Code.Mentions("extend"),
 
 		rootOf:        map[rootKey]*root{},
 		variants:      map[unitKey][]*unit{},
