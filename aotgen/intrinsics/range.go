@@ -89,3 +89,10 @@ func (c *Call) inOrder(test *guards.Op, x, y *abstract.Value) *ssa.Value {
 	}
 	return c.Emit(test, order, build.Integer(0))
 }
+
+func unequalToPlainObject(c *Call) *abstract.Value {
+	if c.Args[0].IsPlainObject() {
+		return abstract.Bool(false)
+	}
+	return nil
+}

@@ -336,7 +336,21 @@ typedef struct {
   const struct RProc *covered_proc;             /* of the stand-in whose place the top frame has between calls */
   uint16_t sites[AOT_REMEMBERED_SITES], levels; /* the sites whose stand-ins are still there, outermost first */
   uint8_t has_called;
+
+  /* If the last call was the outermost function's own: its record, its first stand-in, what its pc counts from, and the
+     index of its callee's frame. */
+  const mrb_value *last_call;
+  int last_first;
+  const mrb_code *last_code;
+  int last_callee;
 } aot_run;
+
+/* A callee may start another run. The first to do so keeps the caller's here, on the C stack. */
+typedef struct {
+  int is_used;
+  int arena;
+  aot_run run;
+} aot_suspension;
 
 /* The start of each gem's state. */
 struct aot_state {
@@ -354,10 +368,8 @@ struct aot_state {
   uint32_t laps;           /* of loops, a measure of the work done */
   int32_t owed;            /* for checks made during this run */
   aot_run run;
-  /* A callee may start another run. The first to do so keeps the caller's in `suspended`, on the C stack. */
-  aot_run *suspended;
-  int calls_out;   /* that are under way */
-  int wanted_room; /* slots beyond its own window that a run asks for, since one has lacked them */
+  aot_suspension *suspension; /* of the innermost call out that is under way, or NULL */
+  int wanted_room;            /* slots beyond its own window that a run asks for, since one has lacked them */
   uintptr_t stack_floor;
   struct mrb_context *switched_to; /* by the call that is ending the run, or NULL */
   aot_targets targets;

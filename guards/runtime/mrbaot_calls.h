@@ -62,7 +62,7 @@ typedef struct {
 AOT_INLINE uint32_t
 aot_target_hash(const void *holder, mrb_sym name)
 {
-  return (uint32_t)((uintptr_t)holder >> 4) + name;
+  return ((uint32_t)(uintptr_t)holder + name * 8u) * 0x9e3779b1u >> 16;
 }
 
 /* These search the rest of the table, and then the VM. They neither collect garbage nor raise. */

@@ -4,6 +4,7 @@
    push, over stand-ins for the callers, and may do whatever it likes. What it did is tested afterwards: if it raised,
    moved the stack, redefined something, left frames behind or switched, the run exits and its record says what is left
    for the VM. */
+#include "mrbaot_stand_ins.h"
 #include "mrbaot_window.h"
 #ifndef MRB_USE_CXX_EXCEPTION
 #include <mruby/throw.h>
@@ -18,49 +19,51 @@ set_record(mrb_value *record, int state, mrb_value second)
 
 /* ---- calls with a frame ---- */
 
-/* What runs in the callee's frame, and that frame. */
-typedef struct framed_call framed_call;
-struct framed_call {
-  aot_state *S;
-  mrb_value (*run)(const framed_call *call, mrb_value self);
-  const aot_target *target;
-  const struct RProc *proc;
-  struct RClass *owner;
-  mrb_sym name;
-  int shape;
-};
+/* What runs in the callee's frame in place of the target's own function. */
+typedef mrb_value frame_runner(aot_state *S, const aot_target *target);
+
+AOT_INLINE mrb_value
+run_callee(aot_state *S, const aot_target *target, frame_runner *run)
+{
+  return AOT_LIKELY(!run) ? target->to.function(S->mrb, *S->mrb->c->ci->stack) : run(S, target);
+}
 
 #ifdef MRB_USE_CXX_EXCEPTION
+typedef struct {
+  aot_state *S;
+  const aot_target *target;
+  frame_runner *run;
+} framed_call;
+
 static mrb_value
 run_protected(mrb_state *mrb, void *data)
 {
   const framed_call *call = (const framed_call *)data;
-  return call->run(call, *mrb->c->ci->stack);
+  (void)mrb;
+  return run_callee(call->S, call->target, call->run);
 }
 
 /* Whatever the callee throws is left in mrb->exc. C cannot catch a C++ exception by itself. */
 static mrb_value
-attempt(mrb_state *mrb, const framed_call *call)
+attempt(aot_state *S, const aot_target *target, frame_runner *run)
 {
+  framed_call call = {S, target, run};
   mrb_bool threw;
-  mrb_value result = mrb_protect_error(mrb, run_protected, (void *)call, &threw);
-  if (threw) mrb->exc = mrb_obj_ptr(result);
+  mrb_value result = mrb_protect_error(S->mrb, run_protected, &call, &threw);
+  if (threw) S->mrb->exc = mrb_obj_ptr(result);
   return result;
 }
 #else
-/* Whatever the callee throws is left in mrb->exc. */
+/* Whatever the callee throws is left in mrb->exc. The caller puts mrb->jmp back. */
 static __attribute__((noinline)) mrb_value
-attempt(mrb_state *mrb, const framed_call *call)
+attempt(aot_state *S, const aot_target *target, frame_runner *run)
 {
-  struct mrb_jmpbuf *outer = mrb->jmp, own;
-  if (MRB_SETJMP(own.impl) == 0) {
-    mrb->jmp = &own;
-    mrb_value result = call->run(call, *mrb->c->ci->stack);
-    mrb->jmp = outer;
-    return result;
-  }
-  mrb->jmp = outer;
-  return mrb_nil_value();
+  struct mrb_jmpbuf own;
+  S->mrb->jmp = &own;
+  if (MRB_SETJMP(own.impl) != 0) return mrb_nil_value();
+  mrb_value result = run_callee(S, target, run);
+  __asm__ volatile("" : : "r"(&own)); /* so that the call is no tail call */
+  return result;
 }
 #endif
 
@@ -142,88 +145,106 @@ grow_frames(aot_state *S, mrb_value *record, int shape)
 {
   struct mrb_context *c = S->mrb->c;
   mrb_bool failed;
-  S->run.levels = 0;
+  aot_forget_stand_ins(&S->run);
   c->ci->proc = NULL;
   c->ci->stack = aot_call_registers(record) + aot_block_of_shape(shape) + 1;
   mrb_value error = mrb_protect_error(S->mrb, reserve_one_more, NULL, &failed);
   return failed ? error : mrb_nil_value();
 }
 
-static mrb_value
-call_with_frame(const framed_call *call, mrb_value *record)
+/* Writes the stand-ins where the VM has had to allocate frames first. Gives NULL, and the error, if it could not. */
+static AOT_COLD mrb_callinfo *
+stand_in_after_growing(aot_state *S, mrb_value *record, int shape, mrb_value *error)
 {
-  aot_state *S = call->S;
-  mrb_state *mrb = S->mrb;
-  struct mrb_context *c = mrb->c;
-  const struct RProc *top_proc = c->ci->proc;
-  int state = 0, arena = S->arena;
-  mrb_value result = mrb_nil_value(), *first_record = record;
-
-  mrb_callinfo *ci = mrbaot_stand_in(S, record);
-  while (AOT_RARE(!ci)) {
-    result = grow_frames(S, record, call->shape);
-    record = mrbaot_moved(S, first_record);
-    if (!mrb_nil_p(result)) break;
-    ci = mrbaot_stand_in(S, record);
+  mrb_callinfo *ci = NULL;
+  while (!ci && mrb_nil_p(*error)) {
+    *error = grow_frames(S, mrbaot_moved(S, record), shape);
+    if (mrb_nil_p(*error)) ci = mrbaot_stand_in(S, mrbaot_moved(S, record));
   }
-  if (AOT_LIKELY(ci)) {
-    ptrdiff_t callee = ci - c->cibase;
-    mrb_value block = aot_call_registers(record)[aot_block_of_shape(call->shape)];
-    if (S->run.top == S->run.outermost) c->ci->stack = mrbaot_moved(S, S->run.frame);
-    memset(ci, 0, sizeof *ci);
-    aot_set_shape(ci, call->shape);
-    aot_give_block(S, ci, block);
-    ci->mid = call->name;
-    ci->proc = call->proc;
-    ci->stack = aot_call_registers(record);
-    ci->u.target_class = call->owner;
-    c->ci = ci;
+  return ci;
+}
 
-    aot_run suspended, *outer_suspended = S->suspended;
-    S->suspended = &suspended;
-    S->calls_out++;
-    result = attempt(mrb, call);
-    S->calls_out--;
-    if (!S->suspended) S->run = suspended;
-    S->suspended = outer_suspended;
+/* Puts the top frame back above the window. */
+AOT_INLINE void
+restore_top(aot_state *S, struct mrb_context *c, const struct RProc *top_proc, mrb_value *limit)
+{
+  mrb_callinfo *top = c->ci = c->cibase + S->run.top;
+  top->proc = top_proc;
+  top->stack = limit;
+}
 
-    int has_only_returned = !mrb->exc && mrb->c == c && c->ci == c->cibase + callee && mrb_nil_p(block);
-    if (AOT_RARE(!has_only_returned || c->ci->cci || mrb_vm_ci_env(c->ci)))
-      result = end_slowly(S, c, callee, block, result, &state);
-  }
-  else {
-    state = AOT_THROWS;
-  }
-
-  if (!(state & AOT_KEEPS_FRAMES)) {
-    c->ci = c->cibase + S->run.top;
-    c->ci->proc = top_proc;
-    c->ci->stack = S->run.limit;
-  }
-  mrb_gc_arena_restore(mrb, S->arena = arena);
-#ifdef MRB_UTF8_STRING
-  S->cursor.string = NULL;
-#endif
-  S->laps++;
-  if (AOT_LIKELY(!state && is_undisturbed(S, c))) return result;
-
-  if (!(state & AOT_KEEPS_FRAMES)) c->ci->stack = mrbaot_moved(S, S->run.limit);
-  set_record(mrbaot_moved(S, first_record), state, result);
+static AOT_COLD mrb_value
+exit_after_call(aot_state *S, mrb_value *record, int state, const struct RProc *top_proc, mrb_value result)
+{
+  if (!(state & AOT_KEEPS_FRAMES)) restore_top(S, S->mrb->c, top_proc, mrbaot_moved(S, S->run.limit));
+  mrb_gc_arena_restore(S->mrb, S->arena);
+  set_record(mrbaot_moved(S, record), state, result);
   S->exiting = 1;
   return result;
 }
 
 static mrb_value
-run_function(const framed_call *call, mrb_value self)
+call_with_frame(aot_state *S, mrb_value *record, const aot_target *target, int shape, frame_runner *run)
 {
-  return call->target->to.function(call->S->mrb, self);
+  mrb_state *mrb = S->mrb;
+  struct mrb_context *c = mrb->c;
+  const struct RProc *top_proc = c->ci->proc;
+  mrb_value *registers = aot_call_registers(record), *frame = S->run.frame;
+
+  mrb_callinfo *ci = aot_write_stand_ins(S, c, record);
+  if (AOT_RARE(!ci)) {
+    mrb_value error = mrb_nil_value();
+    ci = stand_in_after_growing(S, record, shape, &error);
+    if (!ci) return exit_after_call(S, record, AOT_THROWS, top_proc, error);
+    registers = mrbaot_moved(S, registers);
+    frame = mrbaot_moved(S, frame);
+  }
+  c->cibase[S->run.outermost].stack = frame;
+  ptrdiff_t callee_offset = (char *)ci - (char *)c->cibase;
+  mrb_value block = registers[aot_block_of_shape(shape)];
+  memset(ci, 0, sizeof *ci);
+  aot_set_shape(ci, shape);
+  ci->mid = target->name;
+  ci->proc = target->proc;
+  ci->stack = registers;
+  ci->u.target_class = target->found_in;
+  if (AOT_RARE(!mrb_nil_p(block))) aot_give_block(S, ci, block);
+  c->ci = ci;
+
+  aot_suspension own, *outer = S->suspension;
+  struct mrb_jmpbuf *outer_jump = mrb->jmp;
+  own.is_used = 0;
+  S->suspension = &own;
+  mrb_value result = attempt(S, target, run);
+  mrb->jmp = outer_jump;
+  S->suspension = outer;
+  if (AOT_RARE(own.is_used)) {
+    S->run = own.run;
+    S->arena = own.arena;
+  }
+#ifdef MRB_UTF8_STRING
+  S->cursor.string = NULL;
+#endif
+  S->laps++;
+
+  ci = (mrb_callinfo *)(void *)((char *)c->cibase + callee_offset);
+  int has_only_returned = !mrb->exc && mrb->c == c && c->ci == ci && mrb_nil_p(block) && !ci->cci;
+  int has_own_class = ci->u.target_class && ci->u.target_class->tt != MRB_TT_ENV;
+  if (AOT_RARE(!has_only_returned || !has_own_class)) {
+    int state;
+    result = end_slowly(S, c, ci - c->cibase, block, result, &state);
+    if (state) return exit_after_call(S, record, state, top_proc, result);
+  }
+  if (AOT_RARE(!is_undisturbed(S, c))) return exit_after_call(S, record, 0, top_proc, result);
+  restore_top(S, c, top_proc, S->run.limit);
+  mrb_gc_arena_restore(mrb, S->arena);
+  return result;
 }
 
 mrb_value
 mrbaot_invoke_function(aot_state *S, mrb_value *record, const aot_target *target, int shape)
 {
-  framed_call call = {S, run_function, target, target->proc, target->found_in, target->name, shape};
-  return call_with_frame(&call, record);
+  return call_with_frame(S, record, target, shape, NULL);
 }
 
 mrb_value
@@ -244,8 +265,9 @@ interpolate(mrb_state *mrb, mrb_value string)
 static mrb_value
 invoke_interpolation(aot_state *S, mrb_value *record, const aot_target *target, int shape)
 {
-  framed_call call = {S, run_function, target, NULL, S->mrb->object_class, 0, shape};
-  return call_with_frame(&call, record);
+  aot_target in_object = *target;
+  in_object.found_in = S->mrb->object_class;
+  return call_with_frame(S, record, &in_object, shape, NULL);
 }
 
 const aot_target *
@@ -258,17 +280,15 @@ mrbaot_interpolation(const aot_state *S)
 /* ---- native callees ---- */
 
 static mrb_value
-run_natively(const framed_call *call, mrb_value self)
+run_natively(aot_state *S, const aot_target *target)
 {
-  (void)self;
-  return mrbaot_run_frame(call->S, call->target->to.method);
+  return mrbaot_run_frame(S, target->to.method);
 }
 
 static mrb_value
-run_as_bytecode(const framed_call *call, mrb_value self)
+run_as_bytecode(aot_state *S, const aot_target *target)
 {
-  (void)self;
-  return mrbaot_run_bytecode(call->S->mrb, call->proc);
+  return mrbaot_run_bytecode(S->mrb, target->proc);
 }
 
 /* What a call of a native body knows. */
@@ -285,8 +305,10 @@ call_body_with_frame(aot_state *S, mrb_value *record, const callee *to, int shap
 {
   aot_target target;
   target.to.method = to->method;
-  framed_call call = {S, is_native ? run_natively : run_as_bytecode, &target, to->proc, to->owner, to->name, shape};
-  return call_with_frame(&call, record);
+  target.proc = to->proc;
+  target.found_in = to->owner;
+  target.name = to->name;
+  return call_with_frame(S, record, &target, shape, is_native ? run_natively : run_as_bytecode);
 }
 
 typedef struct {

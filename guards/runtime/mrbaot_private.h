@@ -225,11 +225,6 @@ mrb_value mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root);
 /* Does that after an exit, or whatever else the call that caused the exit has left to do. */
 mrb_value mrbaot_end_run(aot_state *S, ptrdiff_t root, aot_ending ending);
 
-/* mrbaot_stand_ins.c */
-/* Writes the frames that native code stands for, up to the call with this record. Gives the frame that follows them,
-   which is not written, or NULL if the VM has not allocated enough. */
-mrb_callinfo *mrbaot_stand_in(aot_state *S, const mrb_value *call);
-
 /* mrbaot_invoke.c */
 aot_invoke mrbaot_invoke_function, mrbaot_invoke_reader, mrbaot_invoke_method, mrbaot_invoke_missing;
 aot_invoke mrbaot_invoke_block, mrbaot_invoke_defined_method;

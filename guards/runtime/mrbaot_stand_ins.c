@@ -5,7 +5,7 @@
    Each function that is making such a call has left the number of its site in the first word of its part of the window.
    Stand-ins stay where they are after the call, above the top frame, and the next call only writes those that differ.
  */
-#include "mrbaot_private.h"
+#include "mrbaot_stand_ins.h"
 
 /* A block's proc is only there for its irep. It is never white, so the GC passes over it. */
 static const struct RProc *
@@ -64,7 +64,7 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
   aot_run *run = &S->run;
   struct mrb_context *c = S->mrb->c;
   const aot_site *sites = S->gem->sites;
-  int intact = run->levels;
+  int intact = run->levels && aot_are_stand_ins_intact(run, c->ci) ? run->levels : 0;
   if (intact)
     c->ci->proc = run->covered_proc;
   else if (AOT_RARE(run->top > run->outermost + 1))
@@ -96,6 +96,10 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
     if (record == call) {
       run->levels = (uint16_t)(level < AOT_REMEMBERED_SITES ? level + 1 : AOT_REMEMBERED_SITES);
       run->covered_proc = c->ci->proc;
+      run->last_call = level == 0 ? call : NULL;
+      run->last_first = site->first;
+      run->last_code = ci[-1].pc - site->pc;
+      run->last_callee = (int)(ci - c->cibase);
       return ci;
     }
     if (site->callee != AOT_NONE) {

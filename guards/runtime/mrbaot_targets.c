@@ -3,7 +3,9 @@
 
 /* ---- the cache ---- */
 
-enum { FIRST_ROWS = 8, MOST_ROWS = sizeof(void *) == 4 ? 128 : 8192 };
+/* Where memory is scarce, the table is smaller and fuller. */
+enum { IS_SCARCE = sizeof(void *) == 4 };
+enum { FIRST_ROWS = IS_SCARCE ? 8 : 16, MOST_ROWS = IS_SCARCE ? 128 : 16384, ROWS_FOR_EACH = IS_SCARCE ? 2 : 4 };
 
 void
 mrbaot_forget_targets(aot_state *S)
@@ -25,13 +27,13 @@ row_for(const aot_targets *targets, const void *holder, mrb_sym name)
   }
 }
 
-/* Keeps half of the rows empty. The cache starts afresh when it grows, and when it may not. */
+/* Keeps most rows empty. The cache starts afresh when it grows, and when it may not. */
 static void
 make_room(aot_state *S)
 {
   aot_targets *targets = &S->targets;
   uint32_t rows = targets->mask + 1;
-  if (targets->used < rows / 2) return;
+  if (targets->used < (rows + 1) / ROWS_FOR_EACH && targets->memory) return;
   if (rows < MOST_ROWS) {
     rows = targets->memory ? rows * 2 : FIRST_ROWS;
     if (!targets->memory) {

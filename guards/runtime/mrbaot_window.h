@@ -22,7 +22,7 @@ AOT_INLINE int
 aot_prepare_nesting(aot_state *S, const struct mrb_context *c)
 {
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-  if (AOT_LIKELY(!S->calls_out))
+  if (AOT_LIKELY(!S->suspension))
     S->stack_floor = here - MRBAOT_C_STACK;
   else if (here < S->stack_floor)
     return 0;
@@ -34,6 +34,7 @@ aot_prepare_nesting(aot_state *S, const struct mrb_context *c)
   run->needs = 0;
   run->outermost = run->top = (int)(c->ci - c->cibase);
   run->levels = run->has_called = 0;
+  run->last_call = NULL;
   return 1;
 }
 
@@ -58,9 +59,10 @@ aot_open_window(aot_state *S, const aot_method *method, int first_free, int fram
   ptrdiff_t wanted = first_free + slots + AOT_BUILTIN_SLOTS + (method->flags & AOT_NESTS ? S->wanted_room : 0);
   if (AOT_RARE(ci->stack + wanted >= c->stend)) mrb_stack_extend(mrb, wanted);
 
-  if (AOT_RARE(S->suspended)) {
-    *S->suspended = S->run;
-    S->suspended = NULL;
+  if (AOT_RARE(S->suspension) && !S->suspension->is_used) {
+    S->suspension->run = S->run;
+    S->suspension->arena = S->arena;
+    S->suspension->is_used = 1;
   }
   aot_run *run = &S->run;
   if (method->flags & AOT_NESTS) {

@@ -1,0 +1,47 @@
+/* The frames that C sees below its own. mrbaot_stand_ins.c explains them. */
+#ifndef MRBAOT_STAND_INS_H
+#define MRBAOT_STAND_INS_H
+
+#include "mrbaot_private.h"
+
+MRB_BEGIN_DECL
+
+/* Writes the frames that native code stands for, up to the call with this record. Gives the frame that follows them,
+   which is not written, or NULL if the VM has not allocated enough. */
+mrb_callinfo *mrbaot_stand_in(aot_state *S, const mrb_value *call);
+
+AOT_INLINE void
+aot_forget_stand_ins(aot_run *run)
+{
+  run->levels = 0;
+  run->last_call = NULL;
+}
+
+/* False if something has pushed a frame since the last call, over its stand-ins. */
+AOT_INLINE int
+aot_are_stand_ins_intact(const aot_run *run, const mrb_callinfo *top)
+{
+  return run->last_callee <= run->top + 1 || top[1].stack == run->first_record;
+}
+
+/* As mrbaot_stand_in. Most calls come from the same frames as the last, and only the pc differs. */
+AOT_INLINE mrb_callinfo *
+aot_write_stand_ins(aot_state *S, struct mrb_context *c, const mrb_value *call)
+{
+  aot_run *run = &S->run;
+  int number = (int)mrb_fixnum(*run->first_record);
+  const aot_site *site = S->gem->sites + number;
+  if (AOT_RARE(call != run->last_call || site->first != run->last_first || !aot_are_stand_ins_intact(run, c->ci)))
+    return mrbaot_stand_in(S, call);
+
+  mrb_callinfo *callee = c->cibase + run->last_callee;
+  c->ci->proc = run->covered_proc;
+  c->ci->stack = run->first_record;
+  callee[-1].pc = run->last_code + site->pc;
+  run->sites[0] = (uint16_t)number;
+  return callee;
+}
+
+MRB_END_DECL
+
+#endif
