@@ -49,6 +49,8 @@ func release(version, system, arch string) error {
 		os.CopyFS(filepath.Join(dir, "docs"), os.DirFS("docs")),
 		os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("examples")),
 		sh.Copy(filepath.Join(dir, "README.md"), "README.md"),
+		sh.Copy(filepath.Join(dir, "CHANGELOG.md"), "CHANGELOG.md"),
+		sh.Copy(filepath.Join(dir, "CONTRIBUTING.md"), "CONTRIBUTING.md"),
 		sh.Copy(filepath.Join(dir, "LICENSE"), "LICENSE"),
 		sh.RunWithV(map[string]string{"GOOS": system, "GOARCH": arch, "CGO_ENABLED": "0"},
 			"go", "build", "-trimpath", "-ldflags", "-s -w -X main.version="+version, "-o", dir+string(filepath.Separator), "./cmd/mrbaot"),

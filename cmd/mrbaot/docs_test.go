@@ -30,10 +30,11 @@ const requireLine = "require `mrbaot plugin`.chomp\n"
 // excerpt is Ruby from a page of the docs.
 type excerpt struct{ page, text string }
 
-// excerpts gives the first group of each match in the README and the docs.
+// excerpts gives the first group of each match in the README and the docs. The guides have a test of their own.
 func excerpts(t *testing.T, pattern *regexp.Regexp) []excerpt {
 	pages, err := filepath.Glob("../../docs/*.md")
 	check(t, err)
+	pages = slices.DeleteFunc(pages, func(page string) bool { return slices.Contains(guides, filepath.Base(page)) })
 	var found []excerpt
 	for _, page := range append(pages, "../../README.md") {
 		text, err := os.ReadFile(page)

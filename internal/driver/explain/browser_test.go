@@ -116,6 +116,8 @@ func TestInBrowser(t *testing.T) {
 		{"markup", `class="match">  /\* cart.rb:4 \*/[^<]*&lt;/template&gt;&lt;/script&gt;&lt;b&gt;`},
 		{"start", `^[\d.]+% at mrblib/\w+/util.rb:\d+, in \w+\.\w+: `},
 		{"time", `^[\d.]+% true$`},
+		{"markedForExit", `^mrblib/left/util.rb:12$`},
+		{"markedForCaller", `^(mrblib/left/util.rb:5)?$`},
 		{"harmlessExit", `exit \[instruction\].*Nothing is needed`},
 		{"callerColour", `^line exit$`},
 		{"callerRemarks", `taken .* in Right.mix, at mrblib/right/util.rb:5`},

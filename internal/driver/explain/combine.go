@@ -20,7 +20,7 @@ func Combine(reports []*Report) *Report {
 	}
 	c.all.Manifest.Gem = strings.Join(names, ", ")
 	c.all.Manifest.Variant = reports[len(reports)-1].in.Manifest.Variant
-	c.all.Profile = reports[0].in.Profile
+	c.all.Profile, c.all.Program = reports[0].in.Profile, reports[0].in.Program
 	for _, r := range reports {
 		c.add(r.in)
 		if r.in.Stats != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/profile"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle"
 )
 
@@ -22,6 +23,7 @@ type Input struct {
 	Join     *oracle.Join     // nil without a types file
 	Stats    *pipeline.Stats  // nil if nothing was counted
 	Profile  *profile.Profile // nil if nothing was sampled
+	Program  *program.Program // the model of the whole build; may be nil
 	Edited   []string         // the sources that are newer than the manifest
 }
 
@@ -55,7 +57,7 @@ type method struct {
 }
 
 // isWhollyBytecode reports whether no part of the method has native code.
-func (m *method) isWhollyBytecode() bool { return m.Status != report.Native }
+func (m *method) isWhollyBytecode() bool { return m.Status != report.Native && len(m.Regions) == 0 }
 
 // New makes a Report.
 func New(in Input) *Report {

@@ -171,7 +171,7 @@ func TestRequire(t *testing.T) {
 	manifest.Methods = append([]report.Method{{Name: "Cart#label", Status: report.Bytecode, Reason: report.Replaced}}, manifest.Methods...)
 	for name, want := range map[string][2]string{
 		"Cart#label": {},
-		"Cart#log":   {"not_native", explanationOf(report.Unprofitable).Help},
+		"Cart#log":   {"not_native", adviceFor(report.Unprofitable)},
 		"Cart.total": {"unknown_method", "did you mean Cart#total?"},
 	} {
 		var got [2]string

@@ -40,6 +40,30 @@ func (r *Report) mayHold(name string, at position) bool {
 	})
 }
 
+// commonestExitBelow searches all that m inlines or calls natively. The method is nil if no exit was counted there.
+func (r *Report) commonestExitBelow(m *method) (callee *method, commonest remark) {
+	reached := []*method{m}
+	for i := 0; i < len(reached); i++ {
+		names := slices.Clone(reached[i].Calls)
+		for _, note := range reached[i].Notes {
+			if note.Kind == report.Inlined {
+				names = append(names, note.Detail)
+			}
+		}
+		for _, name := range names {
+			if next := r.current(name); next != nil && !slices.Contains(reached, next) {
+				reached = append(reached, next)
+			}
+		}
+		for _, exit := range reached[i].remarks {
+			if exit.isSlow() && exit.Taken > commonest.Taken {
+				callee, commonest = reached[i], exit
+			}
+		}
+	}
+	return callee, commonest
+}
+
 // tracedExit is an exit in other code, as seen from a line that leads to it.
 type tracedExit struct {
 	remark

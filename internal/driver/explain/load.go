@@ -57,6 +57,11 @@ func Load(ctx context.Context, compiler *pipeline.Compiler, library Library, dir
 		return nil, err
 	}
 	in.Join = table.Join()
+	model, err := compiler.Model(ctx)
+	if err != nil {
+		return nil, err
+	}
+	in.Program = model.Program
 	return New(in), nil
 }
 

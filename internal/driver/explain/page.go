@@ -163,7 +163,7 @@ func (r *Report) remarksByLine() map[position][]pageRemark {
 	}
 	for _, m := range r.methods {
 		for _, remark := range m.remarks {
-			if m.Status == report.Native && r.inlinedFrom(m, remark) != nil && remark.cost() != costNative {
+			if !m.isWhollyBytecode() && r.inlinedFrom(m, remark) != nil && remark.cost() != costNative {
 				add(m, remark, true)
 			}
 		}
@@ -202,7 +202,7 @@ func newPageLine(id string, l *line, remarks []pageRemark) pageLine {
 	switch shown.Method = m.index; {
 	case shown.Taken > 0:
 		shown.Cost = costExit
-	case m.isWhollyBytecode():
+	case m.isWhollyBytecode(), m.Status != report.Native && len(remarks) == 0:
 		shown.Cost = costBytecode
 	case has(costExit):
 		shown.Cost = costExit

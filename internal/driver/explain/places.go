@@ -87,10 +87,10 @@ func (r *Report) Opening() string {
 
 func exitFinding(m *method, exit remark) finding {
 	cause := "native code leaves for the VM"
-	if m.Status != report.Native && exit.Taken == 0 {
+	if m.isWhollyBytecode() && exit.Taken == 0 {
 		cause = "the method stays bytecode, since native code would leave for the VM"
 	}
-	return finding{exit.at, m.Name, cause + because(exit.Reason, exit.Detail), exit.advice()}
+	return finding{exit.at, m.Name, cause + because(exit.Reason, exit.Detail), cmp.Or(exit.Help, adviceFor(exit.Reason))}
 }
 
 // bytecodeFinding names the exit behind a method that gains too little, since that is what an author can change.
@@ -103,7 +103,11 @@ func (r *Report) bytecodeFinding(m *method, hot position) finding {
 
 // likeliestExit is the one that hands a line to the interpreter: the commonest, or else the nearest before it.
 func (r *Report) likeliestExit(m *method, hot position) (remark, bool) {
-	exits := slices.DeleteFunc(slices.Clone(m.remarks), func(remark remark) bool { return !remark.isSlow() })
+	exits := slices.DeleteFunc(slices.Clone(m.remarks), func(remark remark) bool {
+		// Time on the line of a raise shows that it is reached.
+		mayRaiseHere := r.in.Profile != nil && remark.Kind == report.Exits && remark.at == hot && !remark.Untaken && remark.needsAction()
+		return !remark.isSlow() && !mayRaiseHere
+	})
 	if len(exits) == 0 {
 		return remark{}, false
 	}
@@ -156,7 +160,7 @@ func (r *Report) findingsByGuess() map[finding]float64 {
 	for _, m := range r.methods {
 		depths := m.loopDepths()
 		for _, remark := range m.remarks {
-			if m.Status == report.Native && remark.isSlow() {
+			if !m.isWhollyBytecode() && remark.isSlow() && remark.isCertain() {
 				weigh(exitFinding(m, remark), depths[r.callSites(m, remark.at)[0].line])
 			}
 		}

@@ -50,20 +50,26 @@ func (r *Report) explainTime(at position, kind profile.Kind, callee string) (fin
 	}
 	// Native code does without these methods, so the interpreter's call of one is part of the price of bytecode.
 	isAvoidable := isNativeCoreMethod(callee) && (m == nil || m.time()[profile.Interpreter] > 0 || r.in.Profile.IsOfBytecode)
-	allocation, allocates := m.remarkOf(report.Allocates, at)
+	allocation, allocates := m.remarkOf(report.Allocates, "", at)
+	raise, mayRaise := m.remarkOf(report.Exits, report.Raises, at)
+	isRaising := mayRaise && (raise.Taken > 0 || callee == "Kernel#raise")
 	switch {
 	case kind == profile.Native:
 		return found, false
+	case isRaising:
+		return exitFinding(m, raise), true // making the exception is part of its price
 	case kind == profile.CMethods && !isAvoidable:
 		found.Cause, found.Fix = "the time is in "+callee+", which is written in C", cannotSpeedUpC
+	case kind == profile.GC && m != nil && r.lines[at].time.shares[profile.Interpreter] > 0 && !r.in.Profile.IsOfBytecode:
+		return r.explainInterpreted(m, at) // bytecode makes objects that native code would not
 	case kind == profile.GC && allocates:
 		found.Cause, found.Fix = "the GC runs because the line makes objects: "+allocation.Detail, adviceAllocation
-	case kind == profile.GC && m != nil && m.Status == report.Native && r.in.Profile.IsOfBytecode:
+	case kind == profile.GC && m != nil && !m.isWhollyBytecode() && r.in.Profile.IsOfBytecode:
 		return found, false
-	case kind == profile.GC && (m == nil || m.Status == report.Native):
+	case kind == profile.GC && (m == nil || !m.isWhollyBytecode()):
 		found.Cause, found.Fix = "the GC runs because the line, or what it calls, makes objects", adviceAllocation
 	case m == nil:
-		found.Cause, found.Fix = "the line is in no method, and stays bytecode", adviceMethod
+		found.Cause, found.Fix = "the line is in no method, and has no native code", noFixIsKnown
 	default:
 		return r.explainInterpreted(m, at)
 	}
@@ -77,9 +83,14 @@ func (r *Report) explainInterpreted(m *method, at position) (finding, bool) {
 	if exit, ok := r.likeliestExit(m, at); ok {
 		return exitFinding(m, exit), true
 	}
-	switch {
-	case r.in.Profile.IsOfBytecode:
+	if r.in.Profile.IsOfBytecode {
 		return finding{}, false
+	}
+	// An exit in a callee hands its native callers to the VM too.
+	if callee, exit := r.commonestExitBelow(m); callee != nil {
+		return exitFinding(callee, exit), true
+	}
+	switch {
 	case m.Status != report.Native:
 		return r.bytecodeFinding(m, at), true
 	case m.counts.Declined > 0:
@@ -94,10 +105,10 @@ func (r *Report) explainInterpreted(m *method, at position) (finding, bool) {
 }
 
 // remarkOf finds a remark of a method, which may be nil.
-func (m *method) remarkOf(kind report.NoteKind, at position) (remark, bool) {
+func (m *method) remarkOf(kind report.NoteKind, reason report.Reason, at position) (remark, bool) {
 	if m != nil {
 		for _, remark := range m.remarks {
-			if remark.Kind == kind && remark.at == at {
+			if remark.Kind == kind && remark.Reason == reason && remark.at == at {
 				return remark, true
 			}
 		}

@@ -26,16 +26,18 @@ var kindOrder = []report.NoteKind{report.Exits, report.Allocates, report.Unboxed
 
 func (r *Report) remarksOn(m *method) (remarks []remark) {
 	notes := slices.Clone(m.Notes)
-	if m.Status != report.Native {
+	if m.isWhollyBytecode() {
 		// The notes describe C that was dropped. Only the exits say why.
 		notes = slices.DeleteFunc(notes, func(n report.Note) bool { return n.Kind != report.Exits || n.Reason == report.Raises })
 	}
 	for i := range notes {
-		notes[i].Detail = ownDetail(notes[i].Reason, notes[i].Detail)
+		notes[i].IsFinal = false // counts do not have it
+		notes[i].Detail = r.ownDetail(notes[i])
 	}
 	taken := map[report.Note]uint64{}
 	for _, exit := range m.exits {
 		note := report.Note{File: exit.File, Line: exit.Line, Kind: report.Exits, Reason: exit.Reason, Detail: exit.Detail}
+		note.Detail = r.ownDetail(note)
 		if !slices.Contains(notes, note) {
 			// An exit that only an inlined copy has, or one for depth or a task switch, has no note.
 			if note.Kind = kindOfExit(exit.Reason); !slices.Contains(notes, note) {
@@ -58,7 +60,7 @@ func (r *Report) remarksOn(m *method) (remarks []remark) {
 	}
 	for i, key := range remarks {
 		// A line's counts go to its own method, so an inlined copy cannot tell.
-		remarks[i].Untaken = r.in.Stats != nil && m.Status == report.Native && key.Kind == report.Exits && key.Taken == 0 && r.inlinedFrom(m, key) == nil
+		remarks[i].Untaken = r.in.Stats != nil && !m.isWhollyBytecode() && key.Kind == report.Exits && key.Taken == 0 && r.inlinedFrom(m, key) == nil
 		if key.Kind == report.Unboxed {
 			remarks[i].Detail = describeUnboxed(details[key], r.lines[key.at])
 		} else {
@@ -98,12 +100,12 @@ func (r *Report) inlinedFrom(m *method, remark remark) *method {
 // isSlow tells the exits that cost time in a run that goes well from those that only an error reaches, or nothing did.
 func (remark remark) isSlow() bool {
 	isExpected := remark.Kind == report.Exits && remark.Reason != report.Raises && !remark.Untaken
-	return !isHarmless(remark.Reason) && (remark.Taken > 0 || isExpected)
+	return remark.needsAction() && (remark.Taken > 0 || isExpected)
 }
 
 // label names a remark's kind. A method that stays bytecode has no exits, only ones that it would have had.
 func (remark remark) label(m *method) string {
-	if m.Status != report.Native && remark.Taken == 0 {
+	if m.isWhollyBytecode() && remark.Taken == 0 {
 		return "would exit"
 	}
 	return string(remark.Kind)

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -61,17 +62,30 @@ func (r *Report) layOutSources() {
 	// The halves of a module function share their lines. The first is entered last, and so owns them.
 	byLine := slices.Clone(r.methods)
 	slices.Reverse(byLine)
-	slices.SortStableFunc(byLine, func(a, b *method) int { return a.Line - b.Line })
+	slices.SortStableFunc(byLine, func(a, b *method) int { return cmp.Compare(a.firstLine(), b.firstLine()) })
 	for _, m := range byLine {
 		if r.lines[position{m.File, m.Line}] == nil {
 			continue
 		}
 		f := files[m.File]
 		m.lines = f.lines[m.Line-1 : f.endOfMethod(m.Line, lastClaim[m])]
+		if m.Name == topLevel {
+			m.lines = f.lines
+		}
 		for _, l := range m.lines {
 			l.within = append(l.within, m)
 		}
 	}
+}
+
+const topLevel = "<main>"
+
+// firstLine puts the top level around all the other methods of its file.
+func (m *method) firstLine() int {
+	if m.Name == topLevel {
+		return 0
+	}
+	return m.Line
 }
 
 var (

@@ -22,7 +22,10 @@ func (r *Report) Text(all bool) string {
 	var text strings.Builder
 	for _, m := range r.methods {
 		fmt.Fprintf(&text, "%s: %s: %s%s\n", place(r.in.Dir, m.File, m.Line), m.Name, m.Status, because(m.Reason, m.Detail))
-		if r.in.Stats != nil && (m.Status == report.Native || m.counts.Ran() || len(m.exits) > 0) {
+		if m.Status != report.Native && len(m.Regions) > 0 {
+			fmt.Fprintf(&text, "    regions: %s\n", m.describeRegions())
+		}
+		if r.in.Stats != nil && (!m.isWhollyBytecode() || m.counts.Ran() || len(m.exits) > 0) {
 			fmt.Fprintf(&text, "    counted: %s\n", m.describeCounts())
 		}
 		if time := describeTime(m.time()); time != "" {
@@ -75,6 +78,19 @@ func (r *Report) describeRemark(m *method, remark remark) string {
 		text += " (not taken)"
 	}
 	return text
+}
+
+// describeRegions says where native code starts in a method that stays bytecode.
+func (m *method) describeRegions() string {
+	var parts []string
+	for _, region := range m.Regions {
+		if region.IsBlock {
+			parts = append(parts, fmt.Sprintf("the block on line %d", region.Line))
+		} else {
+			parts = append(parts, fmt.Sprintf("from line %d", region.Line))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 func (m *method) describeCounts() string {

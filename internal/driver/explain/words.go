@@ -26,6 +26,7 @@ var operations = func() map[string]string {
 	maps.Copy(words, map[string]string{
 		"new_string": "a String", "new_char": "a one-character String", "new_array": "an Array", "new_empty_array": "an Array",
 		"new_hash": "a Hash", "fill_hash": "a Hash entry", "new_range": "a Range", "new_object": "an object", "new_plain_object": "an object",
+		"new_closure": "a Proc", "reuse_string": "a String", "copy_array": "an Array",
 		"subarray": "the rest of an Array", "pack_all": "Array#pack", "pack_int": "Array#pack",
 		"pack_floats": "Array#pack", "pack_code_points": "Array#pack",
 		"char_at": "String#[]", "hash_at_text": "Hash#[]", "hash_take": "Hash#delete",
@@ -75,12 +76,18 @@ func plain(note report.Note) string {
 	return cmp.Or(operations[note.Detail], note.Detail)
 }
 
-// ownDetail drops a detail that only repeats what its reason means.
-func ownDetail(reason report.Reason, detail string) string {
-	if detail == explanationOf(reason).Meaning {
+var yields = regexp.MustCompile(`\byield\b`)
+
+// ownDetail drops a detail that only repeats what its reason means. Some VMs compile a yield as a call, which it tells apart.
+func (r *Report) ownDetail(note report.Note) string {
+	l := r.lines[position{note.File, note.Line}]
+	switch {
+	case note.Detail == explanationOf(note.Reason).Meaning:
 		return ""
+	case note.Detail == "call, "+unknownReceiver && l != nil && yields.MatchString(l.text):
+		return callersBlock
 	}
-	return detail
+	return note.Detail
 }
 
 func explanationOf(reason report.Reason) report.Explanation {
