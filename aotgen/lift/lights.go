@@ -1,7 +1,7 @@
 package lift
 
 // A light C method never looks below its own frame, so its callers need no registers while it runs. The model says
-// which libraries' C may look. Of the core, which does, these lists say which methods. The runtime also knows the
+// which of a gem's functions may look. Of the core, these lists say which methods. The runtime also knows the
 // readers of frames by their functions, under any name.
 
 import (
@@ -32,7 +32,7 @@ func (s *session) isLight(m *program.Method) bool {
 	case oracle.IsWait(m):
 		return false
 	case !m.Library.Bundled:
-		return !m.Library.ReadsFrames
+		return !m.ReadsFrames
 	case m.Owner.Attached == nil && (m.Owner.Name == "Module" || m.Owner.Name == "Class"):
 		return slices.Contains(plainModuleNames, m.Name)
 	case m.Owner.Name == "Module" || m.Owner.Name == "Class":

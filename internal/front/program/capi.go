@@ -102,6 +102,7 @@ func (f *cFrame) callConstantAPI(c cCall, outer *Class, name string) (value, boo
 
 func (f *cFrame) callMethodAPI(c cCall, class *Class, name string) bool {
 	public := Method{Kind: CFunction, Function: c.identifier(3), File: f.file.path}
+	public.ReadsFrames = f.readers.include(public.Function) || (f.readers.hasAny && f.isVariable(public.Function))
 	private := public
 	private.Visibility = Private
 	switch c.name {
@@ -152,6 +153,7 @@ func (f *cFrame) defineROMEntry(class *Class, row string) {
 		return
 	}
 	entry := Method{Kind: CFunction, Function: trailingIdentifier(columns[0]), File: f.file.path}
+	entry.ReadsFrames = f.readers.include(entry.Function)
 	if strings.Contains(columns[2], "MRB_MT_PRIVATE") {
 		entry.Visibility = Private
 	}

@@ -2,6 +2,7 @@ package program
 
 import (
 	"bytes"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,66 +19,66 @@ var frameNames = []string{
 	"mrb_vm_const_get", "mrb_vm_const_set", "mrb_vm_cv_get", "mrb_vm_cv_set",
 }
 
-// readsFrames reports whether a library's C, with the files of its own that it includes, names call frames.
-// It reads every arm of an #if and every macro, because the wrong answer is only safe on that side.
-func readsFrames(library *Library) bool {
-	pending := slices.DeleteFunc(slices.Clone(library.CFiles), isForOtherVM)
+// ownCode gives a library's C, and the files of its own that it includes, without comments.
+// It has every arm of an #if and every macro, because a wrong answer about frames is only safe on that side.
+func ownCode(library *Library) (files [][]byte) {
+	pending := slices.Clone(library.CFiles)
 	seen := map[string]bool{}
 	for len(pending) > 0 {
 		path := pending[0]
 		pending = pending[1:]
-		if seen[path] {
+		if seen[path] || isForOtherVM(path) {
 			continue
 		}
 		seen[path] = true
 		source, err := os.ReadFile(path)
 		if err != nil {
-			continue // not a header of this library's; loadC has reported a missing source
+			continue // not a header of this library's; loadC reports a missing source
 		}
 		code := stripComments(source)
-		if namesFrames(code) {
-			return true
-		}
+		files = append(files, code)
 		for _, name := range includedNames(code) {
 			pending = append(pending, filepath.Join(filepath.Dir(path), name))
 			if library.Dir != "" {
 				pending = append(pending, filepath.Join(library.Dir, "include", name), filepath.Join(library.Dir, "src", name))
 			}
 		}
-		pending = slices.DeleteFunc(pending, isForOtherVM)
 	}
-	return false
+	return files
 }
 
 // isForOtherVM recognises PicoRuby's half for mruby/c.
 func isForOtherVM(path string) bool { return filepath.Base(filepath.Dir(path)) == "mrubyc" }
 
-func namesFrames(code []byte) bool {
-	for i := 0; i < len(code); i++ {
-		if code[i] == '"' || code[i] == '\'' {
-			i = closingQuote(code, i)
-			continue
-		}
-		start := i
-		for i < len(code) && isIdentifierByte(code[i]) {
-			i++
-		}
-		if i == start {
-			continue
-		}
-		word := string(code[start:i])
+func namesFrames(code string) bool {
+	for start, word := range identifiers(code) {
 		if slices.Contains(frameNames, word) || (slices.Contains(frameFields, word) && selectsMember(code[:start])) {
 			return true
 		}
-		i--
 	}
 	return false
 }
 
+// identifiers yields each word that is outside quotes, with its position.
+func identifiers(code string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for i := 0; i < len(code); i++ {
+			if code[i] == '"' || code[i] == '\'' {
+				i = closingQuote(code, i)
+			} else if word := leadingIdentifier(code[i:]); word != "" {
+				if !yield(i, word) {
+					return
+				}
+				i += len(word) - 1
+			}
+		}
+	}
+}
+
 // selectsMember reports whether code ends in an operator that a member's name follows.
-func selectsMember(code []byte) bool {
-	code = bytes.TrimRight(code, " \t\r\n")
-	return bytes.HasSuffix(code, []byte("->")) || bytes.HasSuffix(code, []byte("."))
+func selectsMember(code string) bool {
+	code = strings.TrimRight(code, " \t\r\n")
+	return strings.HasSuffix(code, "->") || strings.HasSuffix(code, ".")
 }
 
 // includedNames lists what the #include lines of a file name.

@@ -171,6 +171,12 @@ func (f *cFrame) assign(target string, v value) {
 	}
 }
 
+// isVariable reports whether a parameter or a local hides whatever else has the name.
+func (f *cFrame) isVariable(name string) bool {
+	_, isLocal := f.locals[name]
+	return isLocal
+}
+
 func (f *cFrame) variable(name string) value {
 	if v, ok := f.locals[name]; ok {
 		return v

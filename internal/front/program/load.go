@@ -13,8 +13,9 @@ import (
 type loader struct {
 	*Program
 	facts   Facts
-	library *Library // the one that is loading
-	all     []*Class // anonymous classes too
+	library *Library     // the one that is loading
+	readers frameReaders // among its C functions
+	all     []*Class     // anonymous classes too
 
 	fields         map[string]value  // members of mrb_state, such as "mrb->string_class"
 	macros         map[string]string // C macros of the whole build
@@ -41,10 +42,11 @@ func Load(libraries []*Library, target Facts) (*Program, error) {
 	l := newLoader(libraries, target)
 	for _, library := range libraries {
 		l.library = library
+		l.readers = findFrameReaders(library)
+		library.ReadsFrames = l.readers.hasAny
 		if err := l.loadC(); err != nil {
 			return nil, fmt.Errorf("scanning the C sources of %s: %w", library.Name, err)
 		}
-		library.ReadsFrames = readsFrames(library)
 		// C sets this from a macro in a header, which the scanner does not read.
 		l.setConstant(l.object, "RUBY_ENGINE", stringValue(cmp.Or(target.Engine, "mruby")))
 		if library.Code != nil {

@@ -108,6 +108,9 @@ type Method struct {
 	Member     string     // for an accessor that Struct.new or Data.define made; a writer's Original ends in =
 	File       string
 	Line       int
+
+	// ReadsFrames says that a CFunction may look at the VM's call frames. It is true in doubt, and for all of mruby's own.
+	ReadsFrames bool
 }
 
 // ConstantKind says what is known of a constant's value.

@@ -1,6 +1,7 @@
 package program_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -88,5 +89,38 @@ Used.new.run`)
 	got := slices.DeleteFunc(slices.Clone(p.Defined(library)), func(m *program.Method) bool { return !reached[m] })
 	if want := "Base#initialize Base#step Base#helper Used#run"; fullNames(got) != want {
 		t.Errorf("reached %q, want %q", fullNames(got), want)
+	}
+}
+
+func TestMethodsThatReadFrames(t *testing.T) {
+	const gem = `
+#define CALLER (mrb->c->ci - 1)
+static mrb_value helper(mrb_state *mrb);
+static mrb_value plain(mrb_state *mrb, mrb_value self) { if (x) { return driver(self); } }
+static mrb_value indirect(mrb_state *mrb, mrb_value self) { return helper(mrb); }
+static __attribute__((noinline)) mrb_value helper(mrb_state *mrb) { return CALLER->stack[1]; }
+%s
+void mrb_lamp_gem_init(mrb_state *mrb) {
+  mrb_define_method(mrb, mrb->object_class, "plain", plain, 0);
+  mrb_define_method(mrb, mrb->object_class, "indirect", indirect, 0);
+  mrb_define_method(mrb, mrb->object_class, "elsewhere", elsewhere, 0);
+}`
+	for more, isPlainInDoubt := range map[string]bool{
+		"":                                     false,
+		"static hook hooks[] = {helper};":      true,
+		"static hook driver = helper;":         true,
+		"void set(void) { driver = helper; }":  true,
+		"DRIVER(driver) { helper(mrb); }":      true,
+		"#define CALL(x) hel##x(mrb)":          true,
+		"struct saved { mrb_callinfo *top; };": true,
+		"#if A\nvoid f(int a) {\n#else\nvoid f(void) {\n#endif\n}": true,
+	} {
+		path := writeFiles(t, map[string]string{"main.c": fmt.Sprintf(gem, more)})
+		methods := load(t, program.Facts{}, &program.Library{Name: "lamp", CFiles: []string{path}}).Class("Object").Methods
+		for name, want := range map[string]bool{"plain": isPlainInDoubt, "indirect": true, "elsewhere": true} {
+			if methods[name].ReadsFrames != want {
+				t.Errorf("with %q, whether %s reads frames is %v", more, name, !want)
+			}
+		}
 	}
 }
