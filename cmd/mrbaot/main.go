@@ -87,7 +87,7 @@ func rootCommand() *cobra.Command {
 		Use:   "mrbaot",
 		Short: "Compile mruby and PicoRuby scripts and gems to guarded C",
 		Long: `mrbaot compiles the Ruby of mruby and PicoRuby scripts and gems to guarded C.
-Compiled code does what its bytecode does, only faster.
+Compiled code does what its bytecode does.
 
 GEM is a gem's directory, or one .rb file with an optional .rbs beside it.
 A .rb file that is the only path before "--" is a script.`,
