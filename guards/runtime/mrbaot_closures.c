@@ -13,7 +13,7 @@ mrbaot_close_over(aot_state *S, ptrdiff_t frame, int body, int wants_hooks, int 
   if (!env) {
     env = mrb_env_new(mrb, mrb->c, ci, ci->proc->body.irep->nlocals, ci->stack, ci->u.target_class);
     ci->u.env = env;
-    if (MRB_PROC_ENV_P(ci->proc) && !ci->proc->e.env->cxt) env->mid = ci->proc->e.env->mid;
+    env->mid = aot_name_of_blocks(ci->proc, ci->mid);
   }
   struct RProc *closure = mrb_proc_new(mrb, shadow ? shadow->body.irep : mrbaot_irep(S, body));
   closure->upper = ci->proc;

@@ -138,6 +138,20 @@ share_frame(aot_state *S, entry e, const struct RProc *bytecode)
   if (MRB_PROC_CFUNC_P(e.called)) aot_take_original_name(S, ci, e.method->name);
 }
 
+/* Gives the frame back as a C function's. The VM would store the result over self before it closed the env. */
+static mrb_callinfo *
+unshare_frame(mrb_state *mrb, const struct RProc *called, mrb_value result)
+{
+  mrb_callinfo *ci = --mrb->c->ci;
+  mrb_gc_protect(mrb, result);
+  if (!mrbaot_close_env(mrb)) {
+    ci->proc = NULL; /* it has ended, and so have its handlers */
+    mrb_exc_raise(mrb, mrb_obj_value(mrb->nomem_err));
+  }
+  ci->proc = called;
+  return ci;
+}
+
 mrb_value
 mrbaot_run_frame(aot_state *S, const aot_method *method)
 {
@@ -176,8 +190,7 @@ mrbaot_run_frame(aot_state *S, const aot_method *method)
       method->start(S, sp, arguments, MRB_PROC_CFUNC_P(e.called) ? AOT_CALLED_BY_VM : AOT_CALLED_NATIVELY);
   if (AOT_RARE(S->exiting)) return leave(S, e, sp);
   if (AOT_RARE(shared)) {
-    ci = --mrb->c->ci; /* whoever pops it closes its env */
-    ci->proc = e.called;
+    ci = unshare_frame(mrb, e.called, result);
   }
   else {
     ci = mrb->c->ci;

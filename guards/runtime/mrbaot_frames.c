@@ -26,14 +26,11 @@ mrbaot_reserve_frames(mrb_state *mrb, ptrdiff_t count)
 }
 
 int
-mrbaot_pop_frame(mrb_state *mrb)
+mrbaot_close_env(mrb_state *mrb)
 {
-  struct mrb_context *c = mrb->c;
-  struct REnv *env = mrb_vm_ci_env(c->ci);
-  if (AOT_LIKELY(!env)) {
-    c->ci--;
-    return 1;
-  }
+  mrb_callinfo *ci = mrb->c->ci;
+  struct REnv *env = mrb_vm_ci_env(ci);
+  if (AOT_LIKELY(!env)) return 1;
   size_t size = (size_t)MRB_ENV_LEN(env) * sizeof(mrb_value);
   mrb_value *copy = (mrb_value *)mrb_malloc_simple(mrb, size);
   if (copy)
@@ -43,8 +40,16 @@ mrbaot_pop_frame(mrb_state *mrb)
   env->stack = copy;
   MRB_ENV_CLOSE(env);
   mrb_write_barrier(mrb, (struct RBasic *)env);
-  c->ci--;
+  ci->u.target_class = mrb->object_class;
   return copy != NULL;
+}
+
+int
+mrbaot_pop_frame(mrb_state *mrb)
+{
+  int is_closed = mrbaot_close_env(mrb);
+  mrb->c->ci--;
+  return is_closed;
 }
 
 void
@@ -116,23 +121,46 @@ mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root)
   return mrb_nil_value();
 }
 
-/* Pushes a frame that throws as soon as a loop of the VM starts on it. */
+/* Has the VM throw when the running C function returns. An exception is not raised again, which could give it a
+   backtrace that it did not have. */
+static mrb_value
+throw_on_return(mrb_state *mrb, mrb_value thrown)
+{
+  if (mrb_break_p(thrown)) mrb_exc_raise(mrb, thrown);
+  mrb->exc = mrb_obj_ptr(thrown);
+  return mrb_nil_value();
+}
+
+static mrb_value
+throw_argument(mrb_state *mrb, mrb_value self)
+{
+  (void)self;
+  return throw_on_return(mrb, mrb->c->ci->stack[1]);
+}
+
+/* Pushes a frame that throws as soon as a loop of the VM starts on it. Its procs are never white, so the GC passes over
+   them. */
 static void
 push_thrower(mrb_state *mrb, mrb_value thrown)
 {
-  static const mrb_code code[] = {OP_RAISEIF, 0};
+  static const mrb_code code[] = {OP_CALL};
   static mrb_irep irep;
-  static struct RProc thrower; /* it is never white, so the GC passes over it */
-  irep.nlocals = irep.nregs = 1;
+  static struct RProc caller __attribute__((aligned(8))), thrower __attribute__((aligned(8)));
+  irep.nlocals = irep.nregs = 3;
   irep.ilen = sizeof code;
   irep.iseq = code;
-  thrower.tt = MRB_TT_PROC;
-  thrower.body.irep = &irep;
+  caller.tt = thrower.tt = MRB_TT_PROC;
+  caller.body.irep = &irep;
+  thrower.flags = MRB_PROC_CFUNC_FL;
+  thrower.body.func = throw_argument;
 
   mrb_callinfo *ci = push_last_frame(mrb);
-  *ci->stack = thrown;
+  ci->stack[0] = mrb_obj_value(&thrower);
+  ci->stack[1] = thrown;
+  ci->stack[2] = mrb_nil_value();
+  ci->n = 1;
   ci->pc = code;
-  ci->proc = &thrower;
+  ci->proc = &caller;
   ci->u.target_class = mrb->object_class;
 }
 
@@ -149,7 +177,11 @@ mrbaot_end_run(aot_state *S, ptrdiff_t root, aot_ending ending)
   if (ending.flags & AOT_SUSPENDS) return ending.value;
 
   /* The throw starts in the rebuilt frames, so that their rescue and ensure clauses run. */
-  if (!needs_loop) mrb_exc_raise(mrb, ending.value);
-  push_thrower(mrb, ending.value);
-  return mrbaot_hand_over(mrb, root);
+  if (needs_loop) {
+    push_thrower(mrb, ending.value);
+    return mrbaot_hand_over(mrb, root);
+  }
+  /* One VM looks for the top frame's handlers at the pc of the call that entered native code. */
+  if (!(ending.flags & AOT_KEEPS_FRAMES)) push_last_frame(mrb);
+  return throw_on_return(mrb, ending.value);
 }

@@ -126,7 +126,11 @@ end_slowly(aot_state *S, struct mrb_context *c, ptrdiff_t callee, mrb_value bloc
   if (*state) return result;
   mrb_gc_protect(mrb, result);
   mrbaot_orphan_from(c->ci - 1, block);
-  if (mrbaot_pop_frame(mrb)) return result;
+  int is_popped = mrbaot_pop_frame(mrb);
+  /* The run's top frame may have this place, and must not keep the block. */
+  memset(c->ci + 1, 0, sizeof *c->ci);
+  c->ci[1].u.target_class = mrb->object_class;
+  if (is_popped) return result;
   *state = AOT_THROWS;
   return mrb_obj_value(mrb->nomem_err);
 }

@@ -154,6 +154,13 @@ aot_take_original_name(const aot_state *S, mrb_callinfo *ci, int name)
 #endif
 }
 
+/* The name that a frame's blocks bear. An env without a frame, such as an alias has, gives its own. */
+AOT_INLINE mrb_sym
+aot_name_of_blocks(const struct RProc *running, mrb_sym name)
+{
+  return MRB_PROC_ENV_P(running) && !running->e.env->cxt ? running->e.env->mid : name;
+}
+
 /* Reads a number of seven bits to the byte, as recipes and line maps hold them. */
 static inline uint32_t
 aot_next_number(const uint8_t **at)
@@ -213,8 +220,9 @@ aot_ending mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log);
 
 /* mrbaot_frames.c */
 void mrbaot_reserve_frames(mrb_state *mrb, ptrdiff_t count);
-/* Ends the top frame as the VM would, but for its block. It gives 0 if its closures have lost their variables for lack
-   of memory. */
+/* Moves the top frame's variables to the heap, if it has closures. It gives 0 if they are lost for lack of memory. */
+int mrbaot_close_env(mrb_state *mrb);
+/* Does that, and pops the frame. Its block is not orphaned. */
 int mrbaot_pop_frame(mrb_state *mrb);
 /* Pops frames until the one at that index is on top. The GC does not run. */
 void mrbaot_drop_frames_above(mrb_state *mrb, ptrdiff_t index);

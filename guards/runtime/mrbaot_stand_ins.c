@@ -24,13 +24,15 @@ proc_of(aot_state *S, const aot_stand_in *row)
 static void
 write_outermost(aot_state *S, const aot_stand_in *row, mrb_callinfo *ci)
 {
-  if (S->run.top == S->run.outermost) ci->proc = proc_of(S, row);
+  if (!ci->proc || MRB_PROC_CFUNC_P(ci->proc)) ci->proc = proc_of(S, row);
   ci->pc = aot_code_of(S, row->body, ci->proc->body.irep) + row->pc;
 }
 
-/* Writes a function's frames, from ci up. The first is given its name by the caller. */
+/* Writes a function's frames, from ci up. The first is given its name by the caller, and its closure if that is not in
+   the frame. */
 static void
-write_frames(aot_state *S, const aot_site *site, mrb_callinfo *ci, mrb_sym name, int is_outermost)
+write_frames(aot_state *S, const aot_site *site, mrb_callinfo *ci, mrb_sym name, const struct RProc *closure,
+             int is_outermost)
 {
   const aot_stand_in *rows = S->gem->stand_ins + site->first;
   if (is_outermost) write_outermost(S, rows, ci);
@@ -38,7 +40,13 @@ write_frames(aot_state *S, const aot_site *site, mrb_callinfo *ci, mrb_sym name,
     memset(ci + i, 0, sizeof *ci);
     ci[i].proc = proc_of(S, rows + i);
     ci[i].pc = ci[i].proc->body.irep->iseq + rows[i].pc;
-    ci[i].mid = i == 0 ? name : rows[i].name == AOT_NONE ? ci[rows[i].home].mid : aot_symbol(S, rows[i].name);
+    const mrb_callinfo *home = ci + rows[i].home;
+    if (i == 0)
+      ci[i].mid = name;
+    else if (rows[i].name == AOT_NONE)
+      ci[i].mid = aot_name_of_blocks(home == ci && closure ? closure : home->proc, home->mid);
+    else
+      ci[i].mid = aot_symbol(S, rows[i].name);
     /* Some VMs look for a receiver in every frame, to find cycles. A site's number is none. */
     ci[i].stack = S->run.first_record;
     ci[i].u.target_class = S->mrb->object_class;
@@ -65,15 +73,19 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
   struct mrb_context *c = S->mrb->c;
   const aot_site *sites = S->gem->sites;
   int intact = run->levels && aot_are_stand_ins_intact(run, c->ci) ? run->levels : 0;
-  if (intact)
+  if (intact) {
     c->ci->proc = run->covered_proc;
-  else if (AOT_RARE(run->top > run->outermost + 1))
+    c->ci->stack = run->first_record;
+  }
+  else if (AOT_RARE(run->top > run->outermost + 1)) {
     drop_taken_frames(S);
+  }
   run->has_called = 1;
 
   mrb_callinfo *ci = c->cibase + run->outermost;
   const mrb_value *record = run->first_record;
   mrb_sym name = ci->mid;
+  const struct RProc *closure = NULL;
   for (int level = 0;; level++) {
     int number = (int)mrb_fixnum(*record);
     const aot_site *site = sites + number;
@@ -85,7 +97,7 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
         ci[site->frames - 1].pc += site->pc - sites[run->sites[level]].pc;
       }
       else {
-        write_frames(S, site, ci, name, level == 0);
+        write_frames(S, site, ci, name, closure, level == 0);
         intact = 0;
       }
       if (level < AOT_REMEMBERED_SITES) run->sites[level] = (uint16_t)number;
@@ -102,12 +114,15 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
       run->last_callee = (int)(ci - c->cibase);
       return ci;
     }
+    closure = NULL;
     if (site->callee != AOT_NONE) {
       name = aot_symbol(S, site->callee);
     }
     else {
       name = mrb_symbol(record[AOT_SLOTS(1)]);
-      record += AOT_SLOTS(mrb_fixnum(*record) / AOT_ADVANCE_UNIT);
+      mrb_int state = mrb_fixnum(*record);
+      record += AOT_SLOTS(state / AOT_ADVANCE_UNIT);
+      if (state & AOT_IN_BLOCK) closure = mrb_proc_ptr(record[-1]);
     }
   }
 }
