@@ -95,7 +95,11 @@ func notes(f *ssa.Func) (all []report.Note) {
 				note(in.Site, report.Guarded, in.Site.Reason, in.Site.Detail)
 			}
 		}
-		if site := b.End.Site; b.End.Kind == ssa.Leave && site.Reason != report.Returns {
+		switch site := b.End.Site; {
+		case b.End.Kind != ssa.Leave || site.Reason == report.Returns:
+		case b.End.IsUnexpected:
+			note(site, report.Guarded, site.Reason, site.Detail)
+		default:
 			note(site, report.Exits, site.Reason, cmp.Or(site.Detail, meaning(site.Reason)))
 			all[len(all)-1].IsFinal = b.End.IsFinal
 		}

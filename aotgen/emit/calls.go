@@ -116,10 +116,13 @@ func (w *function) invoke(in *ssa.Instr) {
 	if w.address(result) == "" {
 		w.printf("%s = %s;", w.place(result), call)
 		w.printf("if (AOT_RARE(S->exiting)) goto %s;", w.unwindLabel(in))
-		return
+	} else {
+		// The window may have moved, unless native code can go on.
+		w.printf("if (AOT_RARE(mrbaot_invoke_into(S, &AOT_ROOT(%d), %s, %s, %s))) goto %s;", w.f.Advance, callee, shape, w.address(result), w.unwindLabel(in))
 	}
-	// The window may have moved, unless native code can go on.
-	w.printf("if (AOT_RARE(mrbaot_invoke_into(S, &AOT_ROOT(%d), %s, %s, %s))) goto %s;", w.f.Advance, callee, shape, w.address(result), w.unwindLabel(in))
+	for _, i := range in.ReleasedRegisters {
+		w.printf("aot_release(&AOT_REGISTER(%d, %d));", w.f.Advance, i)
+	}
 }
 
 func (w *function) callArguments(in *ssa.Instr, handed map[int]string) (args []string, hasTemporaries bool) {

@@ -8,6 +8,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
@@ -46,6 +47,7 @@ type decision struct {
 	body     *rite.Irep
 	variable string
 	register int
+	class    *program.Class
 }
 
 func (v verdict) at(p place) decision { return decision{verdict: v, at: p} }

@@ -60,6 +60,7 @@ func (l *lifter) endPathInVM(reason report.Reason, detail string, isPlanned bool
 	}
 
 	end := &l.st.Block.End
+	end.IsUnexpected = !isPlanned
 	if comesBack {
 		end.Then = l.resumeAfter()
 	} else if !l.comesBackOrEnds() {

@@ -41,8 +41,8 @@ func (l *lifter) callBytecode(shared *call, m *program.Method, fact *ssa.Dep) {
 	hasRoom := len(l.st.frames) < policy.MostDepth && allowance > 0 && !l.outgrown[outgrowth{m.Body, allowance}]
 	inlines := hasRoom && !l.hasDecided(doNotInline.atSite(site))
 	switch {
-	case l.hasDecided(leaveCallToVM.atSite(site)):
-		cause := l.unit.decisions.causes[leaveCallToVM.atSite(site)]
+	case l.hasDecided(l.leftToVM(c, site)):
+		cause := l.unit.decisions.causes[l.leftToVM(c, site)]
 		l.endPathAtCall(c, fmt.Sprintf(", which always leaves at line %d (%s)", cause.Line, cause.Detail))
 	case !inlines && hasNoFunction:
 		l.endPathAtCall(c, "")
@@ -67,6 +67,11 @@ func (l *lifter) callBytecode(shared *call, m *program.Method, fact *ssa.Dep) {
 	l.inline(c, &activation{irep: m.Body, method: m, site: site, opening: c.opening, home: noHome}, b, allowance)
 }
 
+// leftToVM is the decision that the VM makes a call, for the class that its receiver has on this path.
+func (l *lifter) leftToVM(c *call, site string) decision {
+	return decision{verdict: leaveCallToVM, at: place{site: site}, class: l.Current(c.receiver).Class}
+}
+
 // operands lists the values that a call passes, with nil for those that it lacks.
 func (c *call) operands() []*value {
 	return append([]*value{c.receiver, c.block, c.keywords}, c.args...)
@@ -78,6 +83,7 @@ func (l *lifter) inline(c *call, act *activation, b binding, allowance int) {
 	isOverUnmade := l.Current(c.receiver).Shape == abstract.Array && act.method.Library.Bundled
 	act.isUnrolled = isOverUnmade && l.Size < policy.RoomySize && !l.hasDecided(doNotUnroll.atSite(act.site))
 
+	ifAlwaysLeaves := l.leftToVM(c, act.site)
 	vmCalls, size := l.vmCalls, l.Size
 	l.enter(act, b, c.receiver, c.block)
 	if l.mustRestart {
@@ -90,7 +96,7 @@ func (l *lifter) inline(c *call, act *activation, b binding, allowance int) {
 	}
 	// A callee that always leaves is better called by the VM, from a frame that native code can come back to.
 	if l.vmCalls > vmCalls && act.alwaysLeaves() {
-		l.decideFor(leaveCallToVM.atSite(act.site), l.lastVMCall)
+		l.decideFor(ifAlwaysLeaves, l.lastVMCall)
 	}
 }
 

@@ -248,6 +248,10 @@ func (l *lifter) mayBeFound(c *call) []*program.Method {
 	case l.lookup(receiver, c) != nil:
 		return []*program.Method{l.lookup(receiver, c)}
 	}
+	isOfSubclass := func(m *program.Method) bool { return receiver.Class != nil && m.Owner.IsA(receiver.Class) }
+	if definers := l.Program.Definers(c.name); slices.ContainsFunc(definers, isOfSubclass) && c.after == nil && !receiver.Exact {
+		return slices.DeleteFunc(slices.Clone(definers), func(m *program.Method) bool { return !isOfSubclass(m) })
+	}
 	if missing := l.Find(receiver, "method_missing"); missing != nil && !isBundled(missing) && c.after == nil {
 		return []*program.Method{missing}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -88,7 +89,8 @@ func (l *lifter) guessTemplate(lp *loop) *abstract.Template {
 
 // expectValuesFromVM prepares for a round that the VM has run, on paths that native code has not followed.
 func (l *lifter) expectValuesFromVM(lp *loop) {
-	isOpen := l.hasDecided(loopIsOpen.at(lp.key))
+	rescues := func(body *rite.Irep) bool { return len(body.Handlers) > 0 }
+	isOpen := l.hasDecided(loopIsOpen.at(lp.key)) || l.root().irep.Anywhere(rescues)
 	for depth := range l.st.frames {
 		f := &l.st.frames[depth]
 		for r := range f.receiverSlot() {

@@ -93,7 +93,8 @@ func mayHaveGivenBlock(f *frame) bool {
 	isAfterBlock := make([]bool, len(f.irep.Insns))
 	for i, in := range f.irep.Insns[:f.index] {
 		for _, next := range f.irep.Successors(i) {
-			isAfterBlock[next] = isAfterBlock[next] || isAfterBlock[i] || in.PassesBlock() || in.Op == rite.Lambda
+			mayKeepLambda := in.Op == rite.Lambda && !f.method.Library.Bundled
+			isAfterBlock[next] = isAfterBlock[next] || isAfterBlock[i] || in.PassesBlock() || mayKeepLambda
 		}
 	}
 	return isAfterBlock[f.index]

@@ -40,7 +40,9 @@ func releaseRoots(groups [][]*ssa.Func, liveRoots map[*ssa.Func]*liveness) {
 	for _, group := range slices.Backward(groups) {
 		for _, f := range group {
 			// After its call, a start only boxes the result.
-			needsCleanWindow := !f.IsStart && (f.TakesMemory || mustLeaveClean[f.Group])
+			// But whoever calls it as a target may take more.
+			needsCleanWindow := f.Ways.IsTarget || (!f.IsStart && (f.TakesMemory || mustLeaveClean[f.Group]))
+			releaseCallRegisters(f)
 			for _, callee := range f.Callees() {
 				mustLeaveClean[callee.Group] = mustLeaveClean[callee.Group] || needsCleanWindow
 			}
@@ -60,6 +62,20 @@ func releaseRoots(groups [][]*ssa.Func, liveRoots map[*ssa.Func]*liveness) {
 func keepFrames(f *ssa.Func) {
 	for _, b := range f.Blocks {
 		b.Instrs = slices.DeleteFunc(b.Instrs, func(in *ssa.Instr) bool { return in.Op == guards.ReleaseRegisters })
+	}
+}
+
+// releaseCallRegisters has each Invoke let go of those arguments that may be large, and that nothing else keeps for long.
+func releaseCallRegisters(f *ssa.Func) {
+	for in := range f.Instrs() {
+		if in.Op != guards.Invoke {
+			continue
+		}
+		for i, v := range in.CallRegisters() {
+			if owner(f, v) != nil && mayBeLarge(v) {
+				in.ReleasedRegisters = append(in.ReleasedRegisters, i)
+			}
+		}
 	}
 }
 

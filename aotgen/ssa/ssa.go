@@ -128,6 +128,8 @@ type Instr struct {
 	Point *Value
 	// Releases come before an operation, and between a call's arguments and the call.
 	Releases []Release
+	// ReleasedRegisters are those of an Invoke's record that must not keep their objects alive after it.
+	ReleasedRegisters []int
 }
 
 // EndKind is how a block ends.
@@ -156,6 +158,8 @@ type End struct {
 	Then   *Block  // where native code goes on after a Leave, if it comes back
 	// IsFinal marks a Leave after which the VM has work left in this function, and no way to give it back.
 	IsFinal bool
+	// IsUnexpected marks a Leave that is only taken if a lookup at run time fails.
+	IsUnexpected bool
 	// Releases come before a Jump's arguments are passed, and after a Return's have been read.
 	Releases []Release
 }
