@@ -25,6 +25,7 @@ var runCases = map[string]string{
 	"domain":           adviceFor(report.OutOfDomain),
 	"some_values":      adviceFor(report.OutOfDomain),
 	"hash_key":         adviceHashKey,
+	"default_proc":     adviceHashKey,
 	"raises":           adviceFor(report.Raises),
 	"call_in_loop":     adviceFor(report.CallsVM),
 	"unknown_receiver": adviceReceiver,

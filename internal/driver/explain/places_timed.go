@@ -42,66 +42,71 @@ func (r *Report) findingsByTime() map[finding]float64 {
 }
 
 // explainTime says why a line spends time of a kind, in itself or in a callee from another library.
+// It gives false for time that needs no explanation: that of native code, or of bytecode which this build makes native.
 func (r *Report) explainTime(at position, kind profile.Kind, callee string) (finding, bool) {
-	m := r.lines[at].owner()
-	found := finding{at: at}
+	l := r.lines[at]
+	m, found := l.owner(), finding{at: at}
 	if m != nil {
 		found.Method = m.Name
 	}
-	// Native code does without these methods, so the interpreter's call of one is part of the price of bytecode.
-	isAvoidable := isNativeCoreMethod(callee) && (m == nil || m.time()[profile.Interpreter] > 0 || r.in.Profile.IsOfBytecode)
+	isInterpreted := l.time.shares[profile.Interpreter] > 0 || r.in.Profile.IsOfBytecode
 	allocation, allocates := m.remarkOf(report.Allocates, "", at)
 	raise, mayRaise := m.remarkOf(report.Exits, report.Raises, at)
-	isRaising := mayRaise && (raise.Taken > 0 || callee == "Kernel#raise")
 	switch {
 	case kind == profile.Native:
 		return found, false
-	case isRaising:
+	case mayRaise && (raise.Taken > 0 || callee == "Kernel#raise"):
 		return exitFinding(m, raise), true // making the exception is part of its price
-	case kind == profile.CMethods && !isAvoidable:
+	case kind == profile.CMethods && !(isInterpreted && isNativeCoreMethod(callee)):
 		found.Cause, found.Fix = "the time is in "+callee+", which is written in C", cannotSpeedUpC
-	case kind == profile.GC && m != nil && r.lines[at].time.shares[profile.Interpreter] > 0 && !r.in.Profile.IsOfBytecode:
-		return r.explainInterpreted(m, at) // bytecode makes objects that native code would not
-	case kind == profile.GC && allocates:
-		found.Cause, found.Fix = "the GC runs because the line makes objects: "+allocation.Detail, adviceAllocation
-	case kind == profile.GC && m != nil && !m.isWhollyBytecode() && r.in.Profile.IsOfBytecode:
-		return found, false
-	case kind == profile.GC && (m == nil || !m.isWhollyBytecode()):
-		found.Cause, found.Fix = "the GC runs because the line, or what it calls, makes objects", adviceAllocation
+		return found, true
 	case m == nil:
 		found.Cause, found.Fix = "the line is in no method, and has no native code", noFixIsKnown
+		return found, true
+	}
+
+	// Bytecode calls the core's methods, and makes objects, where native code would not.
+	cause, isKnown := r.whyInterpreted(m, at)
+	isForObjects := kind == profile.GC && allocates && !(isKnown && isInterpreted)
+	switch {
+	case isForObjects:
+		found.Cause, found.Fix = "the GC runs because the line makes objects: "+allocation.Detail, adviceAllocation
+	case isKnown || r.in.Profile.IsOfBytecode:
+		return cause, isKnown
+	case kind == profile.GC:
+		found.Cause, found.Fix = "the GC runs because code that the line calls makes objects", noFixIsKnown
+	case r.in.Stats == nil:
+		found.Cause, found.Fix = "the line is native, but the interpreter ran it: a guard failed, or calls were declined", countToSee
 	default:
-		return r.explainInterpreted(m, at)
+		found.Cause, found.Fix = "the line is native, but is entered or left so often that the VM's part shows", noFixIsKnown
 	}
 	return found, true
 }
 
-func (r *Report) explainInterpreted(m *method, at position) (finding, bool) {
+// whyInterpreted finds what hands a line of m to the interpreter in this build.
+func (r *Report) whyInterpreted(m *method, at position) (finding, bool) {
 	if m.isWhollyBytecode() {
 		return r.bytecodeFinding(m, at), true
 	}
 	if exit, ok := r.likeliestExit(m, at); ok {
 		return exitFinding(m, exit), true
 	}
-	if r.in.Profile.IsOfBytecode {
-		return finding{}, false
-	}
 	// An exit in a callee hands its native callers to the VM too.
 	if callee, exit := r.commonestExitBelow(m); callee != nil {
 		return exitFinding(callee, exit), true
 	}
+	wait := slices.IndexFunc(m.remarks, func(exit remark) bool { return exit.Help == waitsAreTheVMs && !exit.Untaken })
 	switch {
-	case m.Status != report.Native:
-		return r.bytecodeFinding(m, at), true
+	case r.in.Profile.IsOfBytecode:
+		return finding{}, false
 	case m.counts.Declined > 0:
 		return r.declinedFinding(m), true
+	case wait >= 0:
+		return exitFinding(m, m.remarks[wait]), true
+	case m.Status != report.Native:
+		return r.bytecodeFinding(m, at), true
 	}
-	found := finding{at: position{m.File, m.Line}, Method: m.Name}
-	found.Cause, found.Fix = "the method is native, but the interpreter ran it: a guard failed, or calls were declined", countToSee
-	if r.in.Stats != nil {
-		found.Cause, found.Fix = "the method is native, but is called or left so often that the VM's part shows", noFixIsKnown
-	}
-	return found, true
+	return finding{}, false
 }
 
 // remarkOf finds a remark of a method, which may be nil.

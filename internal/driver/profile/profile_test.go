@@ -71,7 +71,7 @@ func checkPlanted(t *testing.T, p *Profile, runner Kind) {
 		t.Error("String#tr is not among the C methods")
 	}
 	isOnHotLine := func(s Sample) bool {
-		return len(s.Stack) > 1 && s.Stack[0].Line == 12 && strings.HasSuffix(s.Stack[0].File, planted)
+		return len(s.Stack) > 1 && s.Stack[0].Line == 10 && strings.HasSuffix(s.Stack[0].File, planted)
 	}
 	if !slices.ContainsFunc(p.Samples, isOnHotLine) {
 		t.Error("no sample is on the hot line, above its caller")

@@ -91,3 +91,12 @@ func (r *rubyIndex) find(file string, line int, preferred string) (found Frame, 
 	}
 	return found, ok
 }
+
+// named corrects a VM frame's class by its line. The VM knows only the lexical class of a frame that stands in for native code.
+func (r *rubyIndex) named(frame Frame) Frame {
+	bare := func(method string) string { return method[strings.LastIndexAny(method, "#.")+1:] }
+	if found, ok := r.find(ctext.InComment(frame.File), frame.Line, frame.Method); ok && bare(found.Method) == bare(frame.Method) {
+		frame.Method = found.Method
+	}
+	return frame
+}

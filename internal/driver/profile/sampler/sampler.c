@@ -250,6 +250,8 @@ add_frame(mrb_callinfo *ci)
   }
   else if (proc && proc->body.irep) {
     irep = proc->body.irep;
+    /* A frame that only stands in for native code has no class of its own. */
+    if (!key.owner || key.owner == sampler.mrb->object_class) key.owner = MRB_PROC_TARGET_CLASS(proc);
     if (MRB_PROC_ENV_P(proc) && !MRB_PROC_STRICT_P(proc)) key.name = MRB_PROC_ENV(proc)->mid; /* a block's method */
     key.code = (uintptr_t)ci->pc - (uintptr_t)irep->iseq <= irep->ilen ? ci->pc : irep->iseq;
   }

@@ -1,7 +1,5 @@
 # Each method spends its time in a way of its own.
 module Planted
-  Pair = Struct.new(:left, :right)
-
   def self.mix(sum, i)
     (sum * 31 + i) % 65_521
   end

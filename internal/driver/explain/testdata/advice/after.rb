@@ -46,6 +46,13 @@ module Advice
     sum
   end
 
+  #: (Hash[Symbol, Integer]) -> Integer
+  def self.default_proc(table)
+    sum = 0
+    3.times { sum += table[:absent] || 1 }
+    sum
+  end
+
   #: (Array[Integer]) -> Integer
   def self.raises(values)
     values.count { |value| value >= 0 }

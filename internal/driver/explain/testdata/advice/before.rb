@@ -43,6 +43,13 @@ module Advice
     sum
   end
 
+  #: (Hash[Symbol, Integer]) -> Integer
+  def self.default_proc(table)
+    sum = 0
+    3.times { sum += table[:absent] }
+    sum
+  end
+
   #: (Array[Integer]) -> Integer
   def self.raises(values)
     values.count { |value| (value < 0 ? raise(RangeError) : true) rescue false }
