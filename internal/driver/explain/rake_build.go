@@ -50,7 +50,7 @@ func changed(path string) time.Time {
 
 // IsRakeBuild reports whether dir is a build's directory, with conf.aot or without.
 func IsRakeBuild(dir string) bool {
-	return len(descriptionsIn(dir)) > 0 || (dir != "" && !changed(filepath.Join(dir, "lib", "libmruby.flags.mak")).IsZero())
+	return len(descriptionsIn(dir)) > 0 || (dir != "" && !changed(filepath.Join(dir, "lib", "libmruby.a")).IsZero())
 }
 
 // ReadRakeBuild gives what rake has compiled, as it lies in the build's directory.

@@ -89,9 +89,10 @@ func (a *attributor) sampleOf(raw rawSample) Sample {
 	for _, frame := range frames {
 		// A C method stays in the stack where Ruby runs above it.
 		if len(sample.Stack) > 0 || !a.isCMethod(frame) {
-			sample.Stack = append(sample.Stack, a.ruby.named(frame.Frame))
+			sample.Stack = append(sample.Stack, frame.Frame)
 		}
 	}
+	a.ruby.correctClasses(sample.Stack)
 	if sample.Kind != Interpreter {
 		sample.Stack = overlay(sample.Stack, a.nativeStack(raw.addresses))
 	}

@@ -132,7 +132,7 @@ func (r *rubyIndex) framesByLine(c string) (all [][]Frame) {
 		} else if match := lineComment.FindStringSubmatch(text); match != nil && frames != nil {
 			line, _ := strconv.Atoi(match[2])
 			own := frames[len(frames)-1]
-			if found, ok := r.find(match[1], line, definition.Method); ok && found.Method == definition.Method {
+			if found, ok := r.find(place{match[1], line}, definition.Method); ok && found.Method == definition.Method {
 				frames = []Frame{found}
 			} else if ok {
 				frames = []Frame{found, own}

@@ -19,7 +19,7 @@ import (
 	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 )
 
-const planted, plantedMain = "testdata/planted.rb", "testdata/main.rb"
+const planted = "testdata/planted.rb"
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -28,9 +28,9 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func open(t *testing.T, gem, script string, options target.Options) *pipeline.Session {
+func open(t *testing.T, script string, options target.Options) *pipeline.Session {
 	t.Helper()
-	session, err := pipeline.OpenProgram(t.Context(), pipeline.SourcesOf(gem, script), options, false)
+	session, err := pipeline.OpenProgram(t.Context(), pipeline.SourcesOf("", script), options, false)
 	check(t, err)
 	return session
 }
@@ -38,11 +38,11 @@ func open(t *testing.T, gem, script string, options target.Options) *pipeline.Se
 // profilePlanted also checks that the script prints what it does without the sampler.
 func profilePlanted(t *testing.T, options target.Options, variant aotgen.Variant, arguments string) *Profile {
 	t.Helper()
-	session := open(t, planted, plantedMain, options)
+	session := open(t, planted, options)
 	var build pipeline.BuildOptions
 	build.Variant, build.CFlags = variant, []string{"-g"}
 	var plain, sampled bytes.Buffer
-	in := pipeline.Invocation{Script: plantedMain, Arguments: strings.Fields(arguments), Stdout: &plain, Stderr: &plain}
+	in := pipeline.Invocation{Script: planted, Arguments: strings.Fields(arguments), Stdout: &plain, Stderr: &plain}
 	_, err := session.Run(t.Context(), build, in)
 	check(t, err)
 	in.Stdout, in.Stderr = &sampled, &sampled
@@ -114,7 +114,7 @@ end`, "")
 	var build pipeline.BuildOptions
 	build.Variant = aotgen.Bytecode
 	in := pipeline.Invocation{Script: script, Stdout: io.Discard, Stderr: interrupter{cancel}}
-	p, status, err := Run(ctx, open(t, "", script, testvm.Default.Options()), build, in)
+	p, status, err := Run(ctx, open(t, script, testvm.Default.Options()), build, in)
 	check(t, err)
 	if status != 130 || p.Summarize().Methods[0].Name != "Object#dive" {
 		t.Errorf("status %d, with\n%s", status, p.Text(true))

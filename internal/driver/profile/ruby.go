@@ -2,7 +2,6 @@ package profile
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ type rubyIndex struct {
 	lines     map[place][]Frame
 }
 
-// place has only the base name of its file, as a comment in C spells it.
+// place names its file as a comment in generated C does, or as the VM does.
 type place struct {
 	file string
 	line int
@@ -65,10 +64,17 @@ func (r *rubyIndex) addLines(model *target.Model, body *rite.Irep, paths map[str
 		return
 	}
 	name, last := method.FullName(), 0
+	add := func(file string, line int) {
+		frame := Frame{name, paths[file], line}
+		for _, at := range []place{{ctext.InComment(file), line}, {frame.File, line}} {
+			r.lines[at] = append(r.lines[at], frame)
+		}
+	}
+	add(method.File, method.Line)
 	for _, in := range body.Insns {
 		if in.Line != last {
-			at := place{ctext.InComment(path.Base(in.File)), in.Line}
-			r.lines[at], last = append(r.lines[at], Frame{name, paths[in.File], in.Line}), in.Line
+			add(in.File, in.Line)
+			last = in.Line
 		}
 	}
 }
@@ -82,21 +88,29 @@ func (r *rubyIndex) addFunctions(manifest report.Manifest, paths map[string]stri
 }
 
 // find gives the method that a line is in. Of several, it takes the preferred one, or else the innermost.
-func (r *rubyIndex) find(file string, line int, preferred string) (found Frame, ok bool) {
-	for _, frame := range slices.Backward(r.lines[place{path.Base(file), line}]) {
-		isInFile := strings.HasSuffix("/"+ctext.InComment(frame.File), "/"+strings.TrimPrefix(file, "/"))
-		if isInFile && (!ok || frame.Method == preferred) {
-			found, ok = frame, true
-		}
+func (r *rubyIndex) find(at place, preferred string) (Frame, bool) {
+	frames := r.lines[at]
+	if len(frames) == 0 {
+		return Frame{}, false
 	}
-	return found, ok
+	if i := slices.IndexFunc(frames, func(frame Frame) bool { return frame.Method == preferred }); i >= 0 {
+		return frames[i], true
+	}
+	return frames[len(frames)-1], true
 }
 
-// named corrects a VM frame's class by its line. The VM knows only the lexical class of a frame that stands in for native code.
-func (r *rubyIndex) named(frame Frame) Frame {
-	bare := func(method string) string { return method[strings.LastIndexAny(method, "#.")+1:] }
-	if found, ok := r.find(ctext.InComment(frame.File), frame.Line, frame.Method); ok && bare(found.Method) == bare(frame.Method) {
-		frame.Method = found.Method
+// correctClasses mends the names of frames that stand in for native code, of which the VM knows no class or only the lexical one.
+func (r *rubyIndex) correctClasses(stack []Frame) {
+	bare := func(frame Frame) string { return frame.Method[strings.LastIndexAny(frame.Method, "#.")+1:] }
+	for i, frame := range slices.Backward(stack) {
+		found, ok := r.find(place{frame.File, frame.Line}, frame.Method)
+		if frame.File == "" && strings.HasPrefix(frame.Method, "Object#") {
+			// Without a line, a block goes by its method's frame.
+			outer := slices.IndexFunc(stack[i+1:], func(other Frame) bool { return bare(other) == bare(frame) })
+			found, ok = stack[i+1+outer], outer >= 0
+		}
+		if ok && bare(found) == bare(frame) {
+			stack[i].Method = found.Method
+		}
 	}
-	return frame
 }

@@ -83,19 +83,28 @@ func branchOffset(first, second uint16) int64 {
 }
 
 // sift takes a pc and the words that may be return addresses. It gives the pc and an address inside each call.
-func (c *thumbCalls) sift(addresses []uint64) []uint64 {
-	if len(addresses) == 0 {
-		return nil
+// Of several words that fit a function, it takes the first from which the calls lead on to code that runs Ruby.
+func (c *thumbCalls) sift(addresses []uint64) (stack []uint64) {
+	inside := slices.Clone(addresses)
+	for i := 1; i < len(inside); i++ {
+		inside[i] = addresses[i]&^thumbBit - 1
 	}
-	stack := []uint64{addresses[0]}
-	entries := c.leadingTo(addresses[0])
-	for _, address := range addresses[1:] {
-		address &^= thumbBit
-		callee, isCall := c.sites[address]
-		if isCall && c.mayReach(callee, entries) {
-			stack = append(stack, address-1)
-			entries = c.leadingTo(address - 1)
+	caller, leadsToRuby := make([]int, len(inside)), make([]bool, len(inside))
+	for i := len(inside) - 1; i >= 0; i-- {
+		caller[i] = len(inside)
+		entries := c.leadingTo(inside[i])
+		for j := i + 1; j < len(inside) && !leadsToRuby[i]; j++ {
+			callee, isCall := c.sites[inside[j]+1]
+			isBetter := caller[i] == len(inside) || leadsToRuby[j]
+			if isCall && isBetter && c.mayReach(callee, entries) {
+				caller[i], leadsToRuby[i] = j, leadsToRuby[j]
+			}
 		}
+		role := entries[0].role
+		leadsToRuby[i] = leadsToRuby[i] || role == vmLoop || role == nativeCode
+	}
+	for i := 0; i < len(inside); i = caller[i] {
+		stack = append(stack, inside[i])
 	}
 	return stack
 }
