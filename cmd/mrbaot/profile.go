@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -24,6 +25,12 @@ Stop a script that never ends with Ctrl-C.`,
   mrbaot profile app.rb --target pico2_w
   mrbaot profile app.rb -o app.pprof && mrbaot explain app.rb --profile app.pprof
   go tool pprof -http localhost:8080 app.pprof`,
+		Args: func(*cobra.Command, []string) error {
+			if shared.build.Sanitize {
+				return errors.New("the sampler reads frames that the VM is freeing, so it cannot run with --sanitize")
+			}
+			return nil
+		},
 		RunE: form{needsScript: true, takesArguments: true}.work(func(ctx context.Context, named operands) error {
 			session, err := shared.open(ctx, named)
 			if err != nil {
