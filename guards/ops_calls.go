@@ -8,6 +8,11 @@ var (
 		Name: "find_method", Args: reps{Boxed, Boxed, Int, Token}, Result: Callee, Effects: Reads | Builds, Cost: 16,
 		Code: "aot_find_method(S, $0, mrb_symbol($1), aot_needs(S, $2, $3))",
 	})
+	// FindFilled is FindMethod for a C function that may look at its caller's locals.
+	FindFilled = define(Op{
+		Name: "find_filled", Args: reps{Boxed, Boxed, Int, Token}, Result: Callee, Effects: Reads | Builds, Cost: 16,
+		Code: "aot_find_filled(S, $0, mrb_symbol($1), aot_needs(S, $2, $3))",
+	})
 
 	// FindSuper takes the class after which the search starts, and the name.
 	FindSuper = define(Op{
@@ -94,6 +99,7 @@ var (
 	NeedsDefined   = Enum("AOT_NEEDS_DEFINED")
 	ShapeKeywords  = Enum("AOT_SHAPE_KEYWORDS")
 	ShapeProtected = Enum("AOT_SHAPE_PROTECTED")
+	ShapeLocal     = Enum("AOT_SHAPE_LOCAL")
 )
 
 // CallRecordWords is the size of a call's record in the window.

@@ -113,7 +113,7 @@ func (out *file) resumeRows() (rows []string, firstOfHook map[int]int) {
 			}
 			for _, hook := range r.Hooks {
 				if number, exists := out.hookNumbers[hook]; exists {
-					all = append(all, resume{chain, number, method, r.Point, len(r.Paused), flagIf(r.MayShare, 1)})
+					all = append(all, resume{chain, number, method, r.Point, len(r.Paused), flagIf(r.MayShare || r.MayBeCaptured, 1)})
 				}
 			}
 		}

@@ -25,6 +25,7 @@ const (
 	hasHoisted                     // the loop at a place has had its variables added
 	loopIsOpen                     // the VM runs a part of some rounds of the loop at a place
 	keepAllLocals                  // of a body, since other code can reach them by name
+	callsHost                      // a body, whose frame a host program's C may capture
 	makeBlockAtOnce                // the block with a body is real from the start
 	leaveCallToVM                  // the callee at a site would always leave native code
 	loopCallsOut                   // the loop at a place leaves the shared locals in the frame

@@ -23,12 +23,17 @@ const chanceOfTarget = 0.95
 // sendAtRunTime makes a send through a target, or has the VM make it. The remark follows the callee's name in reports.
 func (l *lifter) sendAtRunTime(c *call, remark string) {
 	candidates := l.candidatesFor(c)
-	if !l.mayInvoke(c) || !candidates.hasAny {
+	mayBeHosts := l.mayCallHost(c)
+	if !l.mayInvoke(c) || (!candidates.hasAny && !mayBeHosts) {
 		l.endPathAtCall(c, remark)
 	}
 	l.wantTargets(candidates.methods)
 
 	l.unlessOpcodeServes(c, func() {
+		if !candidates.hasAny {
+			l.callHost(c)
+			return
+		}
 		name := abstract.Symbol(c.name).SSA
 		if c.variableName != nil {
 			name = l.Box(l.ProveKind(c.variableName, types.Symbol))
@@ -39,6 +44,10 @@ func (l *lifter) sendAtRunTime(c *call, remark string) {
 			target = l.Emit(guards.FindSuper, l.ClassToken(c.after), name, count, needs)
 		} else {
 			target = l.Emit(guards.FindMethod, l.Box(c.receiver), name, count, needs)
+		}
+		if mayBeHosts {
+			l.invokeOrCallHost(c, target)
+			return
 		}
 		l.invokeIfFound(c, target, candidates.areAll, l.describe(c))
 	})
@@ -144,6 +153,14 @@ func (l *lifter) invokeTarget(c *call, target *ssa.Value, callee string) *value 
 		shape |= guards.ShapeProtected
 	}
 	operands = append(operands, abstract.OrNil(c.block))
+
+	if target.Def.Op == guards.FindFilled {
+		locals := l.localsToFill()
+		shape += len(locals) * guards.ShapeLocal
+		if len(locals) > 0 {
+			operands = slices.Concat(operands, locals, locals, operands)
+		}
+	}
 
 	l.BoxAll(operands)
 	l.beforeCallingOut()

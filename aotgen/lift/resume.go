@@ -80,6 +80,7 @@ func (l *lifter) addWayBack(key place, hooks []ssa.Hook) *ssa.Block {
 		return block
 	}
 	resume := ssa.Resume{Point: len(l.Func.Resumes) + 1, Hooks: hooks, MayShare: !l.Func.SharesFrame && l.rootMayBeShared()}
+	resume.MayBeCaptured = !l.Func.SharesFrame && l.hasDecided(callsHost.of(l.root().irep))
 	for _, f := range l.st.frames[:l.frame().depth] {
 		resume.Paused = append(resume.Paused, ssa.Pause{Body: f.irep, PC: f.insn().Next})
 	}

@@ -151,7 +151,7 @@ func changesObjects(in *ssa.Instr) bool {
 
 var leaveObjectsAlone = []*guards.Op{
 	guards.Store, guards.StoreOrAdd, guards.StoreGlobal, guards.StoreLocal, guards.StoreUpvar, guards.Orphan,
-	guards.FindMethod, guards.FindSuper, guards.FindBlock, guards.Lap, guards.Mark, guards.ReleaseRegisters,
+	guards.FindMethod, guards.FindFilled, guards.FindSuper, guards.FindBlock, guards.Lap, guards.Mark, guards.ReleaseRegisters,
 	guards.BoxInt, guards.BoxOptInt, guards.BoxFloat,
 }
 

@@ -98,6 +98,8 @@ type Resume struct {
 	Paused []Pause // the frames below the one with the hook, outermost first
 	// MayShare says that the VM may have kept a closure over the outermost frame, whose locals native code does not share.
 	MayShare bool
+	// MayBeCaptured says the same of a host program's C, which is too rare to share the frame for.
+	MayBeCaptured bool
 }
 
 // Operands visits each use of a value. It accepts a nil Exit.

@@ -34,7 +34,7 @@ which the program calls in place of mrb_load_irep. Name the tree and the config 
 			return arguments(true, "SCRIPT")(command, given)
 		},
 		RunE: work(func(ctx context.Context, scripts []string) error {
-			session, err := pipeline.OpenProgram(ctx, pipeline.Sources{Scripts: scripts}, shared.build.Options, false)
+			session, err := pipeline.OpenProgram(ctx, pipeline.Sources{Scripts: scripts, HasHost: true}, shared.build.Options, false)
 			if err != nil {
 				return err
 			}

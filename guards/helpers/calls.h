@@ -17,12 +17,35 @@ aot_find_in_class(aot_state *S, struct RClass *c, mrb_sym name, uint32_t needs)
   return mrbaot_find_method(S, c, name, needs);
 }
 
+// helper: aot_class_of_immediate
+/* Inlined, mrb_class makes gcc warn of a pointer that an immediate value does not have. */
+AOT_CALLED struct RClass *
+aot_class_of_immediate(mrb_state *mrb, mrb_value v)
+{
+  return mrb_class(mrb, v);
+}
+
+// helper: aot_class_to_search
+AOT_INLINE struct RClass *
+aot_class_to_search(const aot_state *S, mrb_value v)
+{
+  if (AOT_LIKELY(aot_is_heap(v))) return mrb_basic_ptr(v)->c;
+  return mrb_fixnum_p(v) ? S->mrb->integer_class : aot_class_of_immediate(S->mrb, v);
+}
+
 // helper: aot_find_method
 AOT_INLINE const aot_target *
 aot_find_method(aot_state *S, mrb_value receiver, mrb_sym name, uint32_t needs)
 {
-  struct RClass *c = AOT_LIKELY(aot_is_heap(receiver)) ? mrb_basic_ptr(receiver)->c : mrb_class(S->mrb, receiver);
-  return aot_find_in_class(S, c, name, needs);
+  return aot_find_in_class(S, aot_class_to_search(S, receiver), name, needs);
+}
+
+// helper: aot_find_filled
+AOT_INLINE const aot_target *
+aot_find_filled(aot_state *S, mrb_value receiver, mrb_sym name, uint32_t needs)
+{
+  struct RClass *c = aot_class_to_search(S, receiver);
+  return c ? aot_find_in_class(S, (struct RClass *)((uintptr_t)c + AOT_FILLED_TAG), name, needs) : NULL;
 }
 
 // helper: aot_find_super

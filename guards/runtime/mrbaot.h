@@ -372,6 +372,7 @@ struct aot_state {
   int wanted_room;            /* slots beyond its own window that a run asks for, since one has lacked them */
   uintptr_t stack_floor;
   struct mrb_context *switched_to; /* by the call that is ending the run, or NULL */
+  aot_refill refill;
   aot_targets targets;
 #ifdef MRB_UTF8_STRING
   /* The last position found in a string that is not ASCII. */

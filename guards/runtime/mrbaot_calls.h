@@ -22,8 +22,20 @@ enum { AOT_CALL_SPARE_WORDS = 1 };
 enum {
   AOT_SHAPE_COUNT = 15,
   AOT_SHAPE_KEYWORDS = 16,
-  AOT_SHAPE_PROTECTED = 32 /* a rescue or ensure of the caller's could see the callee run out of memory */
+  AOT_SHAPE_PROTECTED = 32, /* a rescue or ensure of the caller's could see the callee run out of memory */
+  AOT_SHAPE_LOCAL = 64      /* for each register of the caller's that a filled call passes */
 };
+
+/* A filled call is one to C of which nothing is known, and shows that its caller's self and locals. Its record has the
+   callee's registers, the caller's twice, and the callee's again. Its targets are cached under the class's address
+   plus this, which is odd, and hashes to another row. */
+enum { AOT_FILLED_TAG = 17 };
+
+/* What the callee of a filled call has done to its caller's frame, until the exit has rebuilt that. */
+typedef struct {
+  int locals; /* 0 if it did nothing. Otherwise the record's registers hold that many, and then an env or nil */
+  int env_length;
+} aot_refill;
 
 /* What a call needs of its target. The bits below these stand for its number of arguments, the last for 15 or more. */
 enum {

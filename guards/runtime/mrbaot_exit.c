@@ -73,6 +73,7 @@ typedef struct {
   int frames, extent, made;
   int has_calls; /* some function was making a call through a target */
   int ending;    /* the state of the call that the innermost function was making, or 0 */
+  aot_refill refill;
 } survey;
 
 /* A character's bytes as a small Integer: its String is made by the recipe. Of four bytes, the first two bits are
@@ -135,6 +136,7 @@ box_words(mrb_state *mrb, void *data)
     if (r.has_call && !onward) {
       s->ending = state_of_call(record + AOT_SLOTS(r.advance));
       s->end = aot_call_registers(record + AOT_SLOTS(r.advance));
+      if (s->refill.locals) s->end += s->refill.locals + 1;
     }
     if (!onward) return mrb_nil_value();
     s->frames += r.has_call != 0;
@@ -148,7 +150,8 @@ static survey
 take_log(aot_state *S, mrb_value *log)
 {
   mrb_state *mrb = S->mrb;
-  survey s = {S->gem, log, log, 0, 0, 0, 0, 0};
+  survey s = {S->gem, log, log, 0, 0, 0, 0, 0, S->refill};
+  S->refill.locals = 0;
   mrb_bool was_disabled = mrb->gc.disabled, failed;
   mrb->gc.disabled = TRUE;
   mrb_value error = mrb_protect_error(mrb, box_words, &s, &failed);
@@ -467,6 +470,7 @@ mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log)
       b.record += onward;
       continue;
     }
+    if (s.refill.locals) mrbaot_refill(mrb, s.refill, c->cibase + b.current, aot_call_registers(c->stbase + call));
     /* A switch of fibers cannot be taken back, so it goes before an error. */
     if (r.has_call && (!b.error || S->switched_to)) return end_call(&b, call, result);
     if (b.error && !r.has_call) c->cibase[b.current].pc++; /* an instruction raises from past its first byte */

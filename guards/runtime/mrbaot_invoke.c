@@ -10,20 +10,10 @@
 #include <mruby/throw.h>
 #endif
 
-static void
-set_record(mrb_value *record, int state, mrb_value second)
-{
-  record[0] = mrb_fixnum_value(state);
-  record[AOT_SLOTS(1)] = second;
-}
-
 /* ---- calls with a frame ---- */
 
-/* What runs in the callee's frame in place of the target's own function. */
-typedef mrb_value frame_runner(aot_state *S, const aot_target *target);
-
 AOT_INLINE mrb_value
-run_callee(aot_state *S, const aot_target *target, frame_runner *run)
+run_callee(aot_state *S, const aot_target *target, aot_frame_runner *run)
 {
   return AOT_LIKELY(!run) ? target->to.function(S->mrb, *S->mrb->c->ci->stack) : run(S, target);
 }
@@ -32,7 +22,7 @@ run_callee(aot_state *S, const aot_target *target, frame_runner *run)
 typedef struct {
   aot_state *S;
   const aot_target *target;
-  frame_runner *run;
+  aot_frame_runner *run;
 } framed_call;
 
 static mrb_value
@@ -45,7 +35,7 @@ run_protected(mrb_state *mrb, void *data)
 
 /* Whatever the callee throws is left in mrb->exc. C cannot catch a C++ exception by itself. */
 static mrb_value
-attempt(aot_state *S, const aot_target *target, frame_runner *run)
+attempt(aot_state *S, const aot_target *target, aot_frame_runner *run)
 {
   framed_call call = {S, target, run};
   mrb_bool threw;
@@ -56,7 +46,7 @@ attempt(aot_state *S, const aot_target *target, frame_runner *run)
 #else
 /* Whatever the callee throws is left in mrb->exc. The caller puts mrb->jmp back. */
 static __attribute__((noinline)) mrb_value
-attempt(aot_state *S, const aot_target *target, frame_runner *run)
+attempt(aot_state *S, const aot_target *target, aot_frame_runner *run)
 {
   struct mrb_jmpbuf own;
   S->mrb->jmp = &own;
@@ -182,13 +172,13 @@ exit_after_call(aot_state *S, mrb_value *record, int state, const struct RProc *
 {
   if (!(state & AOT_KEEPS_FRAMES)) restore_top(S, S->mrb->c, top_proc, mrbaot_moved(S, S->run.limit));
   mrb_gc_arena_restore(S->mrb, S->arena);
-  set_record(mrbaot_moved(S, record), state, result);
+  aot_set_record(mrbaot_moved(S, record), state, result);
   S->exiting = 1;
   return result;
 }
 
 static mrb_value
-call_with_frame(aot_state *S, mrb_value *record, const aot_target *target, int shape, frame_runner *run)
+call_with_frame(aot_state *S, mrb_value *record, const aot_target *target, int shape, aot_frame_runner *run)
 {
   mrb_state *mrb = S->mrb;
   struct mrb_context *c = mrb->c;
@@ -230,6 +220,7 @@ call_with_frame(aot_state *S, mrb_value *record, const aot_target *target, int s
   S->cursor.string = NULL;
 #endif
   S->laps++;
+  aot_look_for_changes(S);
 
   ci = (mrb_callinfo *)(void *)((char *)c->cibase + callee_offset);
   int has_only_returned = !mrb->exc && mrb->c == c && c->ci == ci && mrb_nil_p(block) && !ci->cci;
@@ -249,6 +240,12 @@ mrb_value
 mrbaot_invoke_function(aot_state *S, mrb_value *record, const aot_target *target, int shape)
 {
   return call_with_frame(S, record, target, shape, NULL);
+}
+
+mrb_value
+mrbaot_call_with_frame(aot_state *S, mrb_value *record, const aot_target *target, int shape, aot_frame_runner *run)
+{
+  return call_with_frame(S, record, target, shape, run);
 }
 
 mrb_value
@@ -278,7 +275,7 @@ const aot_target *
 mrbaot_interpolation(const aot_state *S)
 {
   static const aot_target target = {NULL, 0, 0, invoke_interpolation, {interpolate}, NULL, NULL};
-  return S->run.needs || !mrbaot_findings.counter_works ? NULL : &target;
+  return S->run.needs || !aot_sees_changes(S) ? NULL : &target;
 }
 
 /* ---- native callees ---- */
@@ -380,7 +377,7 @@ call_body(aot_state *S, mrb_value *record, const callee *to, int shape)
     arguments += passed;
   }
   if (to->kind & AOT_IN_BLOCK) sp[-1] = arguments[is_bound ? passed : count] = mrb_obj_value((void *)to->proc);
-  set_record(record, state_of_callee(to, bound_shape, advance), mrb_symbol_value(to->name));
+  aot_set_record(record, state_of_callee(to, bound_shape, advance), mrb_symbol_value(to->name));
 
   mrb_value result = method->start(S, sp, arguments, AOT_CALLED_NATIVELY);
   S->run.spare_frames = spare_frames;

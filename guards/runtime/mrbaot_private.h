@@ -53,6 +53,13 @@ aot_call_registers(mrb_value *record)
   return record + AOT_SLOTS(AOT_CALL_WORDS);
 }
 
+AOT_INLINE void
+aot_set_record(mrb_value *record, int state, mrb_value second)
+{
+  record[0] = mrb_fixnum_value(state);
+  record[AOT_SLOTS(1)] = second;
+}
+
 AOT_INLINE int
 aot_positional_count(uint32_t params)
 {
@@ -212,6 +219,17 @@ mrb_value mrbaot_run_frame(aot_state *S, const aot_method *method);
 /* Leaves that frame to the VM instead. */
 mrb_value mrbaot_run_bytecode(mrb_state *mrb, const struct RProc *bytecode);
 int mrbaot_is_own_frame(aot_state *S, const aot_method *method, const mrb_callinfo *ci);
+
+/* mrbaot_invoke.c, for filled calls */
+/* What runs in the callee's frame in place of the target's own function. */
+typedef mrb_value aot_frame_runner(aot_state *S, const aot_target *target);
+mrb_value mrbaot_call_with_frame(aot_state *S, mrb_value *record, const aot_target *target, int shape,
+                                 aot_frame_runner *run);
+
+/* mrbaot_filled.c */
+aot_invoke mrbaot_invoke_filled;
+/* Gives a rebuilt frame what was saved in its call's record. */
+void mrbaot_refill(mrb_state *mrb, aot_refill refill, mrb_callinfo *ci, const mrb_value *saved);
 
 /* mrbaot_exit.c */
 int mrbaot_exit_cost(const aot_state *S, const mrb_value *log);

@@ -103,7 +103,7 @@ is_listed_as_light(aot_state *S, const struct RClass *found_in, mrb_sym name)
 static int
 is_light(aot_state *S, const aot_target *target)
 {
-  if (!mrbaot_findings.counter_works) return 0;
+  if (!aot_sees_changes(S)) return 0;
   const struct RProc *p = target->proc;
   if (p) {
     int is_native = mrbaot_bytecode_of(p) != p;
@@ -113,6 +113,16 @@ is_light(aot_state *S, const aot_target *target)
   }
   return is_listed_as_light(S, target->found_in, target->name) &&
          !mrbaot_reads_caller(S->mrb, target->name, target->to.function);
+}
+
+static uint32_t
+needs_met_by_function(mrb_method_t m)
+{
+  uint32_t params = checked_params(m);
+  /* Keywords that it does not take may count as one more argument. */
+  int has_room_for_keywords = aot_takes_keywords(params) || MRB_ASPEC_REST(params);
+  return counts_taken(params) | AOT_NEEDS_FUNCTION | AOT_NEEDS_PACKED |
+         (has_room_for_keywords ? AOT_NEEDS_KEYWORDS : 0);
 }
 
 /* Gives the needs that the target meets. */
@@ -126,11 +136,7 @@ aim_at_function(aot_state *S, aot_target *target, mrb_method_t m)
   }
   if (!is_light(S, target)) return 0;
   target->invoke = mrbaot_invoke_function;
-  uint32_t params = checked_params(m);
-  /* Keywords that it does not take may count as one more argument. */
-  int has_room_for_keywords = aot_takes_keywords(params) || MRB_ASPEC_REST(params);
-  return counts_taken(params) | AOT_NEEDS_FUNCTION | AOT_NEEDS_PACKED |
-         (has_room_for_keywords ? AOT_NEEDS_KEYWORDS : 0);
+  return needs_met_by_function(m);
 }
 
 /* ---- native bodies ---- */
@@ -231,22 +237,45 @@ aim_at_method(aot_state *S, aot_target *target, mrb_method_t m, mrb_sym name)
   return is_native && name == target->name ? aim_at_function(S, target, m) : 0;
 }
 
+/* The answer holds until the epoch moves. */
+static mrb_method_t
+look_up(aot_state *S, struct RClass *c, mrb_sym name, struct RClass **found_in)
+{
+  mrbaot_watch(c, name);
+  *found_in = c;
+  mrb_method_t m = mrb_method_search_vm(S->mrb, found_in, name);
+  AOT_WITNESS(S, mrbaot_witness_method(S, c, *found_in, name));
+  return m;
+}
+
+/* Any C function will do, unless it is one of the core's that read more than their caller's registers. */
+static uint32_t
+aim_at_filled(aot_state *S, aot_target *target)
+{
+  struct RClass *c = (struct RClass *)((uintptr_t)target->holder - AOT_FILLED_TAG);
+  mrb_method_t m = look_up(S, c, target->name, &target->found_in);
+  target->to.function = mrbaot_function_of(m);
+  if (!target->to.function || !aot_sees_changes(S)) return 0;
+  if (mrbaot_reads_caller(S->mrb, target->name, target->to.function)) return 0;
+
+  target->proc = MRB_METHOD_PROC_P(m) ? MRB_METHOD_PROC(m) : NULL;
+  target->invoke = mrbaot_invoke_filled;
+  return needs_met_by_function(m) | AOT_NEEDS_DEFINED | (aot_is_public(m) ? AOT_NEEDS_PUBLIC : 0);
+}
+
 static uint32_t
 aim_at_name(aot_state *S, aot_target *target)
 {
+  if ((uintptr_t)target->holder % 2 == AOT_FILLED_TAG % 2) return aim_at_filled(S, target);
   struct RClass *c = (struct RClass *)target->holder;
-  mrbaot_watch(c, target->name);
-  target->found_in = c;
-  mrb_method_t m = mrb_method_search_vm(S->mrb, &target->found_in, target->name);
+  mrb_method_t m = look_up(S, c, target->name, &target->found_in);
   if (!MRB_METHOD_UNDEF_P(m))
     return aim_at_method(S, target, m, target->name) | AOT_NEEDS_DEFINED | (aot_is_public(m) ? AOT_NEEDS_PUBLIC : 0);
 
   /* The name takes a register too, so the arguments must not be packed, or about to be. */
   const uint32_t unpacked = ((uint32_t)1 << (AOT_PACKED - 1)) - 1;
   mrb_sym missing = mrb_intern_check_cstr(S->mrb, "method_missing");
-  mrbaot_watch(c, missing);
-  target->found_in = c;
-  m = mrb_method_search_vm(S->mrb, &target->found_in, missing);
+  m = look_up(S, c, missing, &target->found_in);
   if (MRB_METHOD_UNDEF_P(m)) return 0;
   return (aim_at_method(S, target, m, missing) & (unpacked | AOT_NEEDS_KEYWORDS | AOT_NEEDS_NATIVE)) | AOT_NEEDS_PUBLIC;
 }
@@ -256,6 +285,7 @@ aim_at_block(aot_state *S, aot_target *target)
 {
   target->found_in = target->proc->e.env->c;
   mrbaot_watch_ancestors(target->found_in);
+  AOT_WITNESS(S, mrbaot_witness_class(S, target->found_in));
   target->invoke = mrbaot_invoke_block;
   target->to.method = block_of(S, target->proc);
   target->proc = NULL; /* the row serves every closure of the block */

@@ -19,6 +19,7 @@ typedef struct {
    Spans fill them from the back, each above its copy, and are compared after all the words. */
 struct aot_witnesses {
   witness *words_end, *spans, *end;
+  uint32_t questions, next_review;
   uint8_t is_full, has_canary;
   witness cells[1];
 };
@@ -26,8 +27,11 @@ struct aot_witnesses {
 enum { FIRST_CELLS = 128, MOST_WORDS_OF_KEYS = 4 };
 enum { NO_NAME = 0x3fffffff }; /* not the number of any symbol that is looked up */
 
-/* Up to this many cells cost less than native code gains by a call, and each further one about this much. */
-enum { FREE_CELLS = 100, COST_OF_CELL = 4 };
+/* Code that ran once leaves witnesses that nothing needs. So a new epoch is started now and then, ever more rarely. */
+enum { FIRST_REVIEW = 1024, REVIEW_FACTOR = 16 };
+
+/* Up to this many words cost less than native code gains by a call, and each further one about this much. */
+enum { FREE_WORDS = 50, COST_OF_WORD = 4 };
 
 static struct {
   uint8_t shows_changes;  /* a definition clears the entries of its name, and an include clears all */
@@ -111,6 +115,7 @@ mrbaot_prepare_witnesses(aot_state *S)
   mrbaot_keep(S, mrb_ptr(bytes));
   w = (aot_witnesses *)(void *)RSTRING_PTR(bytes);
   memset(w, 0, sizeof *w);
+  w->next_review = FIRST_REVIEW;
   w->words_end = w->cells;
   w->spans = w->end = w->words_end + cells;
   S->facts.witnesses = w;
@@ -159,6 +164,7 @@ add_span(aot_witnesses *w, const void *start, size_t bytes)
 static int
 all_agree(const aot_witnesses *w)
 {
+#pragma GCC unroll 8
   for (const witness *word = w->cells; word < w->words_end; word++) {
     if (*word->at != word->was) return 0;
   }
@@ -175,8 +181,11 @@ mrbaot_question_witnesses(aot_state *S)
 {
   aot_witnesses *w = S->facts.witnesses;
   ptrdiff_t words = w->words_end - w->cells;
-  if (AOT_RARE(words > FREE_CELLS) && S->owed < AOT_DEBT_LIMIT) S->owed += (int32_t)(words - FREE_CELLS) * COST_OF_CELL;
-  if (AOT_LIKELY(!w->is_full && all_agree(w))) return;
+  if (AOT_RARE(words > FREE_WORDS) && S->owed < AOT_DEBT_LIMIT) S->owed += (int32_t)(words - FREE_WORDS) * COST_OF_WORD;
+  if (AOT_RARE(++w->questions == w->next_review))
+    w->next_review *= REVIEW_FACTOR;
+  else if (AOT_LIKELY(!w->is_full && all_agree(w)))
+    return;
   mrbaot_dismiss_witnesses(S);
   mrbaot_move_epoch();
 }

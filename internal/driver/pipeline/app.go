@@ -23,6 +23,7 @@ func addApp(ctx context.Context, build *target.Build, store cache.Store) error {
 	if err != nil {
 		return err
 	}
+	app.Settings.HasHost = true // the firmware
 	ruby, err := fillLoader("require.rb.tmpl", target.RubyString(app.Name))
 	if err != nil {
 		return err

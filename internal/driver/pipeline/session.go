@@ -29,6 +29,8 @@ type Sources struct {
 	Gems []string
 	// Scripts are the files of the program's own Ruby. They are one library, unless the options say PlainScript.
 	Scripts []string
+	// HasHost says that the scripts will run in a program that defines classes and methods in C.
+	HasHost bool
 }
 
 // SourcesOf is the Sources of one gem and one script. Either path may be empty.
@@ -82,6 +84,7 @@ func OpenAll(ctx context.Context, sources Sources, options target.Options, withT
 		if err := vm.AddMain(sources.Scripts...); err != nil {
 			return nil, err
 		}
+		vm.Main().Settings.HasHost = sources.HasHost
 		if len(sources.Gems) == 0 {
 			vm.Gem = vm.Main()
 		}

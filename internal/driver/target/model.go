@@ -30,7 +30,8 @@ func (b *Build) Load(ctx context.Context, storeFor func(*gem.Gem) cache.Store, o
 	group, ctx := errgroup.WithContext(ctx)
 	for i, g := range b.Libraries {
 		library := &program.Library{
-			Name: g.Name, Dir: g.Dir, Bundled: g.Bundled, CFiles: g.CFiles, IsScript: g.IsMain, KeptOut: g.Settings.KeptOut,
+			Name: g.Name, Dir: g.Dir, Bundled: g.Bundled, CFiles: g.CFiles,
+			IsScript: g.IsMain, HasHost: g.Settings.HasHost, KeptOut: g.Settings.KeptOut,
 		}
 		libraries[i], model.Libraries[g.Name] = library, library
 		if len(g.RubyFiles) > 0 {

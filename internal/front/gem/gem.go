@@ -53,6 +53,8 @@ type Settings struct {
 	Exclude   []string      `json:"exclude"`
 	ExcludeAt diag.Position `json:"exclude_at"`
 	Types     string        `json:"types"`
+	// HasHost marks a script for a program that has C of its own.
+	HasHost bool `json:"has_host"`
 	// IsReached marks a gem that is compiled only for the script's sake, and only as far as that reaches it.
 	IsReached bool `json:"is_reached"`
 }

@@ -126,6 +126,17 @@ func (l *loader) subclass(super value) *Class {
 	}
 	c := l.anonymousClass(l.object)
 	c.Opaque = super.kind != NilValue
+	if c.Opaque && l.library.HasHost {
+		c.Super = l.hostClass()
+	}
+	return c
+}
+
+// hostClass stands for a superclass that a host program defines in C. It may hold data, and have an initializer.
+func (l *loader) hostClass() *Class {
+	c := l.anonymousClass(l.object)
+	c.Opaque = true
+	l.define(c, "initialize", Method{Kind: CFunction, ReadsFrames: true})
 	return c
 }
 

@@ -26,6 +26,8 @@ type Library struct {
 
 	// IsScript marks a program's own Ruby, which is loaded after mrb_open, and so comes after every gem.
 	IsScript bool
+	// HasHost marks a script that is linked into a program whose own C may define more than the model has.
+	HasHost bool
 	// KeptOut says that its Ruby must not be part of any other library's native code: spec.aot = false.
 	KeptOut bool
 	// ReadsFrames says that its C may look at the VM's call frames, and so at a caller's registers. Load sets it.
