@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -103,7 +104,7 @@ func matrix() []row {
 		{"mruby's own library on host32", nil, core(twintest.Build{Target: "host32"}), full},
 		{"mruby's own library with UTF-8 strings, unboxed", nil, core(unboxed), full},
 		{"mruby's own library with sanitizers", nil, core(twintest.Build{Sanitize: true}), full},
-	}, crossRows()...)
+	}, slices.Concat(crossRows(), awkwardRows())...)
 }
 
 // Twin runs the twin test's full matrix. MRBAOT_MRUBY picks the tree, and ROWS, a regular expression, picks rows by name.
