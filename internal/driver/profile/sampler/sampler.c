@@ -26,12 +26,14 @@
 
 #ifdef MRBAOT_BOARD
 #include "board.h"
+#define MOST_FRAMES 56 /* more would take over a tenth of the time */
 #else
 #define BOARD_SPARE_RAM
+#define MOST_FRAMES 128
 #endif
 
 enum { START = 1, FRAME, SAMPLE };
-enum { MOST_ADDRESSES = 48, MOST_FRAMES = 128, LONGEST_TEXT = 1024, DEEPEST_NESTING = 8, KNOWN_FRAMES = 1 << 14 };
+enum { MOST_ADDRESSES = 48, LONGEST_TEXT = 1024, DEEPEST_NESTING = 8, KNOWN_FRAMES = 1 << 14 };
 
 /* What tells one frame's description from another's. */
 typedef struct {
