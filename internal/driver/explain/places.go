@@ -50,7 +50,7 @@ func (r *Report) rank() ranking {
 	}
 	places := heaviest(r.findingsByGuess(), func(float64) string { return "" })
 	if len(places) == 0 {
-		return ranking{}
+		return ranking{Title: "No loop is sure to leave native code. `mrbaot profile -o FILE` and `--profile FILE` show where the time goes."}
 	}
 	return ranking{"Where to start, by a guess from the loops. `mrbaot profile -o FILE` and `--profile FILE` measure it:", places}
 }
@@ -70,9 +70,6 @@ func heaviest(weights map[finding]float64, amount func(float64) string) (all []r
 // Opening is the text that a report starts with: the few places that cost most.
 func (r *Report) Opening() string {
 	ranking := r.rank()
-	if ranking.Title == "" {
-		return ""
-	}
 	var text strings.Builder
 	fmt.Fprintln(&text, ranking.Title)
 	for i, p := range ranking.Places {
