@@ -58,9 +58,6 @@ func (l *lifter) guessCoreKinds(c *call) (proofs []proof) {
 }
 
 func (l *lifter) kindsByLikelihood(c *call) []types.Kind {
-	if c.name == "call" {
-		return []types.Kind{types.Proc}
-	}
 	send := infer.Send{Name: c.name, IsArithmetic: c.isArithmetic}
 	if len(c.args) > 0 {
 		send.FirstArgument = l.Current(c.args[0]).Expected().Kinds

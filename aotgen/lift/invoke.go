@@ -28,6 +28,9 @@ func (l *lifter) sendAtRunTime(c *call, remark string) {
 		l.endPathAtCall(c, remark)
 	}
 	l.wantTargets(candidates.methods)
+	if slices.ContainsFunc(candidates.methods, callsHeldMethod) {
+		l.wantHeldMethods()
+	}
 
 	l.unlessOpcodeServes(c, func() {
 		if !candidates.hasAny {
@@ -246,7 +249,7 @@ func (l *lifter) candidatesFor(c *call) candidates {
 		if l.canBeTarget(m, c) {
 			found.methods = append(found.methods, m)
 		}
-		found.areAll = found.areAll && l.canBeTarget(m, c) && !l.waits[m] && m.Kind != program.Opaque
+		found.areAll = found.areAll && l.canBeTarget(m, c) && !l.waits[m] && m.Kind != program.Opaque && !callsHeldMethod(m)
 	}
 	found.hasAny = len(found.methods) > 0 || (len(known) == 0 && l.definesMethods)
 	return found
@@ -301,7 +304,7 @@ func (l *lifter) canBeTarget(m *program.Method, c *call) bool {
 	case m.Owner.Name == "" && m.Kind != program.Opaque:
 		return false
 	case m.Kind == program.CFunction:
-		return l.isLight(m)
+		return l.isLight(m) || (callsHeldMethod(m) && len(l.heldNames()) > 0)
 	case c.after != nil:
 		return false
 	case m.Kind == program.Bytecode:

@@ -52,6 +52,7 @@ type session struct {
 	roots  []*root
 	rootOf map[rootKey]*root
 	lights []*program.Method
+	held   *[]string // once heldNames has been asked
 
 	hasBlocks     bool // some block is a root
 	callsProcs    bool // some unit calls a Proc that exists

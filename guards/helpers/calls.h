@@ -8,13 +8,13 @@ aot_needs(const aot_state *S, int64_t count, uint32_t others)
   return (uint32_t)1 << (count < AOT_PACKED ? count : AOT_PACKED) | others | S->run.needs;
 }
 
-// helper: aot_find_in_class
+// helper: aot_first_target
+/* The row where the search for a method starts, if that will do. */
 AOT_INLINE const aot_target *
-aot_find_in_class(aot_state *S, struct RClass *c, mrb_sym name, uint32_t needs)
+aot_first_target(const aot_state *S, const struct RClass *c, mrb_sym name, uint32_t needs)
 {
   const aot_target *first = S->targets.rows + (aot_target_hash(c, name) & S->targets.mask);
-  if (AOT_LIKELY(first->holder == c && first->name == name && !(first->refuses & needs))) return first;
-  return mrbaot_find_method(S, c, name, needs);
+  return AOT_LIKELY(first->holder == c && first->name == name && !(first->refuses & needs)) ? first : NULL;
 }
 
 // helper: aot_class_of_immediate
@@ -37,7 +37,8 @@ aot_class_to_search(const aot_state *S, mrb_value v)
 AOT_INLINE const aot_target *
 aot_find_method(aot_state *S, mrb_value receiver, mrb_sym name, uint32_t needs)
 {
-  return aot_find_in_class(S, aot_class_to_search(S, receiver), name, needs);
+  const aot_target *first = aot_first_target(S, aot_class_to_search(S, receiver), name, needs);
+  return AOT_LIKELY(first) ? first : mrbaot_find_for(S, receiver, name, needs);
 }
 
 // helper: aot_find_filled
@@ -45,7 +46,10 @@ AOT_INLINE const aot_target *
 aot_find_filled(aot_state *S, mrb_value receiver, mrb_sym name, uint32_t needs)
 {
   struct RClass *c = aot_class_to_search(S, receiver);
-  return c ? aot_find_in_class(S, (struct RClass *)((uintptr_t)c + AOT_FILLED_TAG), name, needs) : NULL;
+  if (!c) return NULL;
+  struct RClass *key = (struct RClass *)((uintptr_t)c + AOT_FILLED_TAG);
+  const aot_target *first = aot_first_target(S, key, name, needs);
+  return AOT_LIKELY(first) ? first : mrbaot_find_method(S, key, name, needs);
 }
 
 // helper: aot_find_super
@@ -54,7 +58,7 @@ AOT_INLINE const aot_target *
 aot_find_super(aot_state *S, const struct RClass *owner, mrb_sym name, uint32_t needs)
 {
   if (AOT_RARE(owner->flags & MRB_FL_CLASS_IS_PREPENDED)) return NULL;
-  return aot_find_in_class(S, owner->super, name, needs | AOT_NEEDS_FUNCTION);
+  return mrbaot_find_method(S, owner->super, name, needs | AOT_NEEDS_FUNCTION);
 }
 
 // helper: aot_find_block

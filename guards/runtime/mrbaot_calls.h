@@ -69,6 +69,11 @@ typedef struct {
   aot_target *rows;
   uint32_t mask, used;
   struct RString *memory; /* that holds the rows, or NULL while there are none */
+  /* For a call of a Method object: its target, what that leads to, and the names of the object's variables. */
+  aot_target bound;
+  const aot_target *held;
+  mrb_value held_receiver;
+  mrb_sym receiver_name, proc_name, name_name;
 } aot_targets;
 
 AOT_INLINE uint32_t
@@ -79,6 +84,8 @@ aot_target_hash(const void *holder, mrb_sym name)
 
 /* These search the rest of the table, and then the VM. They neither collect garbage nor raise. */
 const aot_target *mrbaot_find_method(aot_state *S, struct RClass *c, mrb_sym name, uint32_t needs);
+/* As mrbaot_find_method, and for a Method object it finds the method that the object holds. */
+const aot_target *mrbaot_find_for(aot_state *S, mrb_value receiver, mrb_sym name, uint32_t needs);
 const aot_target *mrbaot_find_block(aot_state *S, const struct RProc *block, uint32_t needs);
 
 /* Appends its argument to the receiver, a String, as OP_STRCAT does for an object that has to be asked for its to_s. */

@@ -50,6 +50,7 @@ check_dep(aot_state *S, int index)
     return 0;
   }
   AOT_PART(S, uint8_t, held)[index / 8] |= (uint8_t)(1 << index % 8);
+  S->facts.held++;
   /* A class that was found to be like the receiver has not been asked this. */
   if (has_receiver) AOT_PART(S, struct RClass *, alike)[dep->receiver] = NULL;
   return 1;
@@ -187,11 +188,10 @@ is_resolved(const aot_state *S, const aot_dep *dep)
 }
 
 /* Code that is running relies only on deps that are held. */
-int
-mrbaot_conforms(aot_state *S, struct RClass *c, int index)
+static int
+finds_alike(aot_state *S, struct RClass *c, int index)
 {
   struct RClass *const *classes = AOT_PART(S, struct RClass *, classes);
-  if (!c || !classes[index] || !mrbaot_inherits(c, classes[index])) return 0;
   for (int kind = 0; kind < AOT_OBJECT; kind++) {
     if (c == classes[kind]) return 0;
   }
@@ -204,8 +204,24 @@ mrbaot_conforms(aot_state *S, struct RClass *c, int index)
     if (S->owed < AOT_DEBT_LIMIT) S->owed += AOT_DEBT_LOOKUP;
     if (!holds(S, dep, c)) return 0;
   }
-  AOT_PART(S, struct RClass *, alike)[index] = c;
   return 1;
+}
+
+/* An answer is kept once a few have had to be worked out. A yes only lasts until more deps are held. */
+int
+mrbaot_conforms(aot_state *S, struct RClass *c, int index)
+{
+  enum { UNKNOWN, NO, FIRST_YES, SEARCHES_WITHOUT_TABLE = 8 };
+  const struct RClass *expected = AOT_PART(S, struct RClass *, classes)[index];
+  if (!c || !expected) return 0;
+  uint32_t yes = FIRST_YES + S->facts.held, answer = mrbaot_recall(S, c, index);
+  if (answer != yes && answer != NO) {
+    if (!mrbaot_inherits(c, expected)) return 0;
+    answer = finds_alike(S, c, index) ? yes : (uint32_t)NO;
+    if (S->facts.searches++ >= SEARCHES_WITHOUT_TABLE) mrbaot_remember(S, c, index, answer);
+  }
+  if (answer == yes) AOT_PART(S, struct RClass *, alike)[index] = c;
+  return answer == yes;
 }
 
 int

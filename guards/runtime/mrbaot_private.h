@@ -257,10 +257,17 @@ aot_invoke mrbaot_invoke_block, mrbaot_invoke_defined_method;
 
 /* mrbaot_targets.c */
 void mrbaot_forget_targets(aot_state *S);
+/* The table also keeps answers about classes, until the epoch moves. One that it lacks is 0. */
+uint32_t mrbaot_recall(const aot_state *S, const struct RClass *c, int question);
+void mrbaot_remember(aot_state *S, const struct RClass *c, int question, uint32_t answer);
 /* The row for a Proc, whatever it refuses; or NULL. */
 const aot_target *mrbaot_block_target(aot_state *S, const struct RProc *block);
 /* True if the Proc is a closure that a block's native code is right for. */
 int mrbaot_is_closure_of(aot_state *S, const struct RProc *closure, const aot_method *block);
+
+/* mrbaot_bound.c */
+/* True if the target is Method#call, which it then marks as one that depends on its receiver. */
+int mrbaot_aim_at_bound(aot_state *S, aot_target *target);
 
 /* mrbaot_closures.c */
 /* Does what BLOCK and LAMBDA do, in any frame. */

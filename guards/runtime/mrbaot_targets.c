@@ -93,7 +93,7 @@ static int
 is_listed_as_light(aot_state *S, const struct RClass *found_in, mrb_sym name)
 {
   for (const aot_light *light = S->gem->lights; light < S->gem->lights + S->gem->n_lights; light++) {
-    int has_name = AOT_PART(S, mrb_sym, symbols)[light->name] == name;
+    int has_name = aot_symbol(S, light->name) == name;
     if (has_name && mrbaot_stands_for(found_in, mrbaot_class(S, light->owner))) return 1;
   }
   return 0;
@@ -134,6 +134,7 @@ aim_at_function(aot_state *S, aot_target *target, mrb_method_t m)
     target->invoke = mrbaot_invoke_reader;
     return counts_taken(MRB_ARGS_NONE()) | AOT_NEEDS_NATIVE;
   }
+  if (is_listed_as_light(S, target->found_in, target->name) && mrbaot_aim_at_bound(S, target)) return 0;
   if (!is_light(S, target)) return 0;
   target->invoke = mrbaot_invoke_function;
   return needs_met_by_function(m);
@@ -297,6 +298,7 @@ aim_at_block(aot_state *S, aot_target *target)
 typedef struct {
   aot_state *S;
   aot_target target;
+  int must_aim;
   aot_target *row;
 } search;
 
@@ -306,7 +308,7 @@ fill_row(mrb_state *mrb, void *data)
   search *s = (search *)data;
   aot_target *target = &s->target;
   (void)mrb;
-  target->refuses = ~(target->name ? aim_at_name(s->S, target) : aim_at_block(s->S, target));
+  if (s->must_aim) target->refuses = ~(target->name ? aim_at_name(s->S, target) : aim_at_block(s->S, target));
   aot_target *row = row_for(&s->S->targets, target->holder, target->name);
   if (!row->holder) {
     make_room(s->S);
@@ -318,13 +320,12 @@ fill_row(mrb_state *mrb, void *data)
   return mrb_nil_value();
 }
 
-/* Asks the VM. Checking a callee's facts must not start a new epoch under code that is running. */
+/* Checking a callee's facts must not start a new epoch under code that is running. */
 static AOT_COLD const aot_target *
-resolve(aot_state *S, const void *holder, mrb_sym name, const struct RProc *closure)
+add_row(search s)
 {
-  if (S->facts.epoch != mrbaot_epoch) return NULL;
-  mrb_state *mrb = S->mrb;
-  search s = {S, {holder, name, 0, NULL, {NULL}, closure, NULL}, NULL};
+  if (s.S->facts.epoch != mrbaot_epoch) return NULL;
+  mrb_state *mrb = s.S->mrb;
   int arena = mrb_gc_arena_save(mrb);
   /* Nor may a collection, by freeing a class. */
   mrb_bool was_disabled = mrb->gc.disabled;
@@ -333,6 +334,34 @@ resolve(aot_state *S, const void *holder, mrb_sym name, const struct RProc *clos
   mrb->gc.disabled = was_disabled;
   mrb_gc_arena_restore(mrb, arena);
   return s.row;
+}
+
+/* Asks the VM. */
+static AOT_COLD const aot_target *
+resolve(aot_state *S, const void *holder, mrb_sym name, const struct RProc *closure)
+{
+  search s = {S, {holder, name, 0, NULL, {NULL}, closure, NULL}, 1, NULL};
+  return add_row(s);
+}
+
+/* No Symbol has a number so high. */
+static mrb_sym
+name_of_answer(int question)
+{
+  return (mrb_sym)~question;
+}
+
+uint32_t
+mrbaot_recall(const aot_state *S, const struct RClass *c, int question)
+{
+  return row_for(&S->targets, c, name_of_answer(question))->refuses;
+}
+
+void
+mrbaot_remember(aot_state *S, const struct RClass *c, int question, uint32_t answer)
+{
+  search s = {S, {c, name_of_answer(question), answer, NULL, {NULL}, NULL, NULL}, 0, NULL};
+  add_row(s);
 }
 
 const aot_target *

@@ -1,0 +1,43 @@
+package lift
+
+// A Method object holds a method, which its `call` runs. Native code calls those that the library names as it makes them.
+
+import (
+	"slices"
+
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
+)
+
+func callsHeldMethod(m *program.Method) bool {
+	return m.Kind == program.CFunction && m.Owner.Name == "Method" && m.Owner.Attached == nil && (m.Name == "call" || m.Name == "[]")
+}
+
+// heldNames lists the Symbols that the library passes to `method`.
+func (s *session) heldNames() []string {
+	if s.held != nil {
+		return *s.held
+	}
+	var names []string
+	s.library.Code.Walk(func(body *rite.Irep) {
+		for i, in := range body.Insns {
+			isHeld := in.Op == rite.LoadSym && body.Insns[i+1].Op.IsSend() && body.Insns[i+1].Sym == "method"
+			if isHeld && !slices.Contains(names, in.Sym) {
+				names = append(names, in.Sym)
+			}
+		}
+	})
+	s.held = &names
+	return names
+}
+
+func (s *session) wantHeldMethods() {
+	for _, name := range s.heldNames() {
+		for _, m := range s.Program.Definers(name) {
+			isOwnRuby := s.isOwn(m) && m.Kind == program.Bytecode && m.Name == m.Original && !s.avoids(m)
+			if m.Owner.Name != "" && (isOwnRuby || (m.Kind == program.CFunction && s.isLight(m))) {
+				s.wantTargets([]*program.Method{m})
+			}
+		}
+	}
+}
