@@ -28,7 +28,7 @@ mrbaot_aim_at_bound(aot_state *S, aot_target *target)
 static int
 runs_proc(const aot_target *target, const struct RProc *p)
 {
-  if (target->invoke == mrbaot_invoke_method)
+  if (target->invoke == mrbaot_invoke_method || target->invoke == mrbaot_invoke_plain_method)
     return mrbaot_bytecode_of(p) == target->proc && !(target->to.method->flags & AOT_CALLS_SUPER);
   int is_plain_function = MRB_PROC_CFUNC_P(p) && !MRB_PROC_ENV_P(p) && target->invoke == mrbaot_invoke_function;
   return is_plain_function && p->body.func == target->to.function;

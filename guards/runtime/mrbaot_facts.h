@@ -20,7 +20,7 @@ typedef struct {
   mrb_sym attached;         /* the name under which a singleton class holds its object, or 0 until it is needed */
   mrb_sym symbol_count;     /* the VM's, plus one, when a name was first found missing; or 0 */
   uint8_t has_reader_names; /* some note gives a reader of frames a name */
-  uint32_t held, searches; /* counts of the deps found to hold, and of the classes compared with an ancestor */
+  uint32_t held, searches;  /* counts of the deps found to hold, and of the classes compared with an ancestor */
   struct {
     const struct RClass *c;
     uint16_t dep;

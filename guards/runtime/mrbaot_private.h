@@ -254,6 +254,8 @@ mrb_value mrbaot_end_run(aot_state *S, ptrdiff_t root, aot_ending ending);
 /* mrbaot_invoke.c */
 aot_invoke mrbaot_invoke_function, mrbaot_invoke_reader, mrbaot_invoke_method, mrbaot_invoke_missing;
 aot_invoke mrbaot_invoke_block, mrbaot_invoke_defined_method;
+/* For a body that has only required parameters, and needs no frame. */
+aot_invoke mrbaot_invoke_plain_method, mrbaot_invoke_plain_block;
 
 /* mrbaot_targets.c */
 void mrbaot_forget_targets(aot_state *S);

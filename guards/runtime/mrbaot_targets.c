@@ -203,6 +203,14 @@ needs_met_by(const aot_method *method)
 }
 
 static int
+is_plain(const aot_method *method)
+{
+  if (!method || (method->flags & (AOT_SHARES_FRAME | AOT_STRICT))) return 0;
+  return MRB_ASPEC_REQ(method->params) < AOT_PACKED &&
+         aot_is_bound_already(method->params, MRB_ASPEC_REQ(method->params));
+}
+
+static int
 is_closure(const struct RProc *p)
 {
   return !MRB_PROC_CFUNC_P(p) && p->body.irep && MRB_PROC_ENV_P(p) && p->e.env->stack && MRB_ENV_LEN(p->e.env) > 0;
@@ -229,8 +237,9 @@ aim_at_method(aot_state *S, aot_target *target, mrb_method_t m, mrb_sym name)
     target->to.method = name == target->name && has_own_class ? block_of(S, target->proc) : NULL;
   }
   else {
-    target->invoke = name == target->name ? mrbaot_invoke_method : mrbaot_invoke_missing;
     target->to.method = method_of(S, target, name);
+    target->invoke = is_plain(target->to.method) ? mrbaot_invoke_plain_method : mrbaot_invoke_method;
+    if (name != target->name) target->invoke = mrbaot_invoke_missing;
   }
   if (target->to.method && needs_met_by(target->to.method)) return needs_met_by(target->to.method);
   /* Its entry may still serve, under a frame. */
@@ -287,8 +296,8 @@ aim_at_block(aot_state *S, aot_target *target)
   target->found_in = target->proc->e.env->c;
   mrbaot_watch_ancestors(target->found_in);
   AOT_WITNESS(S, mrbaot_witness_class(S, target->found_in));
-  target->invoke = mrbaot_invoke_block;
   target->to.method = block_of(S, target->proc);
+  target->invoke = is_plain(target->to.method) ? mrbaot_invoke_plain_block : mrbaot_invoke_block;
   target->proc = NULL; /* the row serves every closure of the block */
   return target->to.method ? needs_met_by(target->to.method) : 0;
 }
