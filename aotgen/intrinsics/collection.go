@@ -20,6 +20,13 @@ func countOfParts(c *Call) *abstract.Value { return abstract.Int(int64(len(c.Rec
 
 func hasNoParts(c *Call) *abstract.Value { return abstract.Bool(len(c.Receiver.Parts) == 0) }
 
+func unequalToOtherKind(c *Call) *abstract.Value {
+	if c.Args[0].Kinds&(types.Array|types.Object) == 0 {
+		return abstract.Bool(false)
+	}
+	return nil
+}
+
 // compareLengths is the first step of an == that is written in Ruby. It gives the other Array if its elements decide.
 func compareLengths(c *Call) bool {
 	other := c.Args[0]
@@ -44,6 +51,7 @@ func compareLengths(c *Call) bool {
 func defineArrayMethods() {
 	define(types.Array, "initialize", anyCount, ofUnmade(initializeArray))
 	define(types.Array, "__ary_eq", 1, compareLengths)
+	define(types.Array, "==", 1, gives(unequalToOtherKind))
 	define(types.Array, "first", 0, ofUnmade(firstElement))
 	define(types.Array, "last", 0, ofUnmade(lastElement))
 	define(types.Array, "size length", 0, ofUnmade(countOfParts))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/intrinsics"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 )
 
 // forwardingNames are those of the builtins that take a block, keywords or a splat natively.
@@ -13,8 +14,13 @@ var forwardingNames = []string{"__send__", "send", "public_send", "lambda"}
 // builtin lifts a call of one of the core's C methods, and says whether it had a way to.
 // Without a fact, an opcode makes the call without looking the method up.
 func (l *lifter) builtin(c *call, fact *ssa.Dep) bool {
-	if l.hasRealKeywords(c) || (c.packed != nil && c.name != "lambda") {
+	if l.hasRealKeywords(c) {
 		return false
+	}
+	if c.packed != nil && slices.Contains(sendingNames, c.name) && fact != nil && isEveryObjects(fact.Owner) {
+		l.Rely(*fact)
+		l.sendSplat(c)
+		return true
 	}
 	if !c.isPlain() && !slices.Contains(forwardingNames, c.name) {
 		return false
@@ -24,6 +30,10 @@ func (l *lifter) builtin(c *call, fact *ssa.Dep) bool {
 		Name: c.name, Receiver: c.receiver, Args: c.args, Block: c.block,
 		HasOthers: c.keywords != nil || c.packed != nil, IsExplicit: c.isExplicit, Fact: fact,
 	})
+}
+
+func isEveryObjects(class *program.Class) bool {
+	return slices.Contains([]string{"Object", "Kernel", "BasicObject"}, class.Name) && class.Attached == nil
 }
 
 // caller is the lifter as an intrinsics.Caller sees it.

@@ -20,17 +20,18 @@ type call struct {
 	block    *value // or nil
 	dest     int
 
-	isExplicit   bool // it names its receiver, so visibility counts
-	isOperator   bool // its opcode serves some receivers itself
-	isSentFromC  bool // its opcode does not push the callee's frame as a send would
-	isByName     bool // __send__ makes it
-	isBlockCall  bool
-	proc         *value         // that a block's call has inlined
-	variableName *value         // for __send__, in place of the name
-	isArithmetic bool           // its opcode serves numbers itself
-	wasPacked    bool           // ENTER treats empty keywords differently then
-	after        *program.Class // for super
-	opening      ssa.Opening
+	isExplicit    bool // it names its receiver, so visibility counts
+	isOperator    bool // its opcode serves some receivers itself
+	isSentFromC   bool // its opcode does not push the callee's frame as a send would
+	isByName      bool // __send__ makes it
+	missesAreCold bool // without a target it fails a guard
+	isBlockCall   bool
+	proc          *value         // that a block's call has inlined
+	variableName  *value         // for __send__, in place of the name
+	isArithmetic  bool           // its opcode serves numbers itself
+	wasPacked     bool           // ENTER treats empty keywords differently then
+	after         *program.Class // for super
+	opening       ssa.Opening
 }
 
 func (l *lifter) decodeCall(in *rite.Insn, operand int) *call {

@@ -52,7 +52,7 @@ func (l *lifter) sendAtRunTime(c *call, remark string) {
 			l.invokeOrCallHost(c, target)
 			return
 		}
-		l.invokeIfFound(c, target, candidates.areAll, l.describe(c))
+		l.invokeIfFound(c, target, candidates.areAll || c.missesAreCold, l.describe(c))
 	})
 }
 
@@ -235,6 +235,27 @@ func (l *lifter) sendByVariableName(sent *call, name *value, isPublic bool) {
 	l.sendAtRunTime(&c, ", with a name that is not a constant")
 }
 
+// sendSplat lifts send(*list). A short list is read where it is, so the splat's copy is never made.
+func (l *lifter) sendSplat(sent *call) {
+	const longest = 4
+	list := l.Current(sent.packed)
+	if splat, isCopy := l.splats[list.SSA]; isCopy && splat == (place{l.frame().site, l.frame().index - 1}) {
+		list = abstract.Known(list.SSA.Def.Args[0], types.Array)
+	}
+	var withCount func(count int)
+	withCount = func(count int) {
+		if count > longest {
+			l.EndColdPath(report.CallsVM, "send, with a long splat")
+		}
+		l.Fork(l.Emit(guards.IntEq, l.SizeOf(list), build.Integer(int64(count))), 0.5, func() {
+			c := *sent
+			c.packed, c.args, c.missesAreCold = nil, l.AllElements(list, count), true
+			l.sendByVariableName(&c, c.args[0], c.name == "public_send")
+		}, func() { withCount(count + 1) })
+	}
+	withCount(1)
+}
+
 // candidates are the methods that a call may find, and that can be targets.
 type candidates struct {
 	methods []*program.Method
@@ -287,8 +308,7 @@ func (l *lifter) namedByVariable(receiver proof) (methods []*program.Method) {
 	for _, owner := range class.Ancestors() {
 		for _, name := range sortedKeys(owner.Methods) {
 			m := owner.Methods[name]
-			isEveryObjects := l.Program.Class("Object").IsA(owner) && !l.isOwn(m)
-			if !isEveryObjects && (!isBundled(m) || m.Kind == program.CFunction) {
+			if (l.isOwn(m) || !isEveryObjects(owner)) && (!isBundled(m) || m.Kind == program.CFunction) {
 				methods = append(methods, m)
 			}
 		}

@@ -16,15 +16,14 @@ import (
 // receiversOf lists what a root is compiled for, in the order in which its start tests for them.
 func (s *session) receiversOf(key rootKey) []proof {
 	m := key.method
-	isEveryObjects := slices.Contains([]string{"Object", "Kernel", "BasicObject"}, m.Owner.Name) && m.Owner.Attached == nil
 	switch {
 	case m.Role == program.ClassBody, key.isBlock() && !s.isOwn(m):
 		return []proof{abstract.Anything}
 	case m.Role == program.TopLevel && key.isBlock() && s.isRebound(key.body):
 		return []proof{abstract.Anything}
-	case isEveryObjects && (m.Library.IsScript || key.isBlock()):
+	case isEveryObjects(m.Owner) && (m.Library.IsScript || key.isBlock()):
 		return []proof{s.AnyObject()}
-	case isEveryObjects:
+	case isEveryObjects(m.Owner):
 		return []proof{s.AnyObject(), abstract.Anything}
 	case key.isBlock() && s.isRebound(key.body):
 		return []proof{abstract.Anything}

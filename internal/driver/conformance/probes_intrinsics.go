@@ -126,6 +126,7 @@ func collectionProbes() []*probe {
 		methods("Range", covers, `[("a".."f").NAME(a), ("0"..."9").NAME(a)]`, texts),
 		at(combining,
 			methods("Array", "initialize", "Array.new(a) { |i| [i, b] }", fewIntegers, fewThings),
+			methods("Array", "==", "[a == nil, a == 1, a == :a, a == \"\"]", arrays),
 			methods("Array", "__ary_eq", "[a.NAME(Object.new), a.NAME(a), a.NAME(b), a.NAME(nil)]", arrays, arrays),
 			methods("Range", "==", "a.__send__(:==, Object.new)", ranges),
 		),
