@@ -65,6 +65,7 @@ func (w *function) call(in *ssa.Instr) {
 		w.printf("AOT_COUNT_START(point, %d);", w.counters.add(w.f.Method))
 	} else if callee.CallsOut {
 		w.noteSite(in)
+		w.printf("S->run.last_call = NULL;")
 	}
 
 	statement := fmt.Sprintf("%s(%s);", callee.Name, strings.Join(args, ", "))

@@ -337,9 +337,10 @@ typedef struct {
   uint16_t sites[AOT_REMEMBERED_SITES], levels; /* the sites whose stand-ins are still there, outermost first */
   uint8_t has_called;
 
-  /* If the last call was the outermost function's own: its record, its first stand-in, what its pc counts from, and the
-     index of its callee's frame. */
-  const mrb_value *last_call;
+  /* Of the last call to C, unless a function has been called since: its record, its caller's, that caller's level and first
+     stand-in, what its pc counts from, and the index of its callee's frame. */
+  const mrb_value *last_call, *last_caller;
+  int last_level;
   int last_first;
   const mrb_code *last_code;
   int last_callee;

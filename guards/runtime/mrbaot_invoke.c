@@ -356,6 +356,7 @@ enum { BUILTIN_FRAMES = 3 };
 AOT_INLINE int
 must_stay_out(aot_state *S, const aot_method *method, const mrb_value *sp)
 {
+  S->run.last_call = NULL;
 #if defined(MRB_USE_TASK_SCHEDULER)
   if (AOT_RARE(*S->run.poll) && mrbaot_switch_due(S)) return 1;
 #endif

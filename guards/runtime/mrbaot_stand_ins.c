@@ -108,7 +108,9 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
     if (record == call) {
       run->levels = (uint16_t)(level < AOT_REMEMBERED_SITES ? level + 1 : AOT_REMEMBERED_SITES);
       run->covered_proc = c->ci->proc;
-      run->last_call = level == 0 ? call : NULL;
+      run->last_call = level < AOT_REMEMBERED_SITES ? call : NULL;
+      run->last_caller = call - AOT_SLOTS(site->advance);
+      run->last_level = level;
       run->last_first = site->first;
       run->last_code = ci[-1].pc - site->pc;
       run->last_callee = (int)(ci - c->cibase);

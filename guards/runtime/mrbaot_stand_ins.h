@@ -29,16 +29,17 @@ AOT_INLINE mrb_callinfo *
 aot_write_stand_ins(aot_state *S, struct mrb_context *c, const mrb_value *call)
 {
   aot_run *run = &S->run;
-  int number = (int)mrb_fixnum(*run->first_record);
+  if (AOT_RARE(call != run->last_call)) return mrbaot_stand_in(S, call);
+  int number = (int)mrb_fixnum(*run->last_caller);
   const aot_site *site = S->gem->sites + number;
-  if (AOT_RARE(call != run->last_call || site->first != run->last_first || !aot_are_stand_ins_intact(run, c->ci)))
+  if (AOT_RARE(site->first != run->last_first || !aot_are_stand_ins_intact(run, c->ci)))
     return mrbaot_stand_in(S, call);
 
   mrb_callinfo *callee = c->cibase + run->last_callee;
   c->ci->proc = run->covered_proc;
   c->ci->stack = run->first_record;
   callee[-1].pc = run->last_code + site->pc;
-  run->sites[0] = (uint16_t)number;
+  run->sites[run->last_level] = (uint16_t)number;
   return callee;
 }
 
