@@ -3,6 +3,7 @@ package aotgen
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,10 +20,14 @@ import (
 // Generate compiles one library. The same options always give the same bytes.
 func Generate(o Options) (*Output, error) {
 	methods := o.Program.Defined(o.Library)
-	if err := checkExcluded(o, methods); err != nil {
+	if err := checkNamed(o, methods, o.Exclude, "aot_exclude", "unknown_exclude"); err != nil {
 		return nil, err
 	}
-	methods = o.selected(methods)
+	entries, err := namedEntries(o, methods)
+	if err != nil {
+		return nil, err
+	}
+	methods = append(o.selected(methods), o.adoptedMethods()...)
 	rows, avoided := rule(o, methods)
 	avoidOthers(o, avoided)
 	waits := map[*program.Method]bool{}
@@ -39,11 +44,12 @@ func Generate(o Options) (*Output, error) {
 	lifted := lift.Lift(lift.Config{
 		Program: o.Program, Library: o.Library, Types: o.Types, VM: o.VM,
 		Avoided: avoided, Waits: waits, Widened: o.Variant == Widened, Strict: o.Strict, Skipped: o.SkipPasses,
+		Compact: o.isCompact(), Adopted: o.Adopted, KnowsEntries: o.knowsEntries(), Entries: entries,
 	}, candidates)
 
 	gem := emit.Gem{
 		Program: o.Program, Name: o.Library.Name, VM: o.VM, Entry: o.Entry, Loader: o.Loader, IsScript: o.Library.IsScript, Early: calledByLoading(o),
-		Starts: lifted.Starts, Lights: lifted.Lights,
+		Compact: o.isCompact(), Adopts: len(o.Adopted) > 0, Starts: lifted.Starts, Lights: lifted.Lights,
 		Demotes: o.Variant != Widened, Declared: map[*program.Method][]oracle.DeclaredParam{},
 	}
 	for _, m := range lifted.Methods {
@@ -51,8 +57,7 @@ func Generate(o Options) (*Output, error) {
 			gem.Declared[m.Method] = o.Types.Declared(m.Method)
 		}
 	}
-	var err error
-	if gem.Funcs, err = passes.Run(gem.Starts, o.SkipPasses, o.VM.Bits32); err != nil {
+	if gem.Funcs, err = passes.Run(gem.Starts, o.SkipPasses, o.isCompact()); err != nil {
 		return nil, err
 	}
 	out := &Output{Manifest: report.Manifest{Gem: o.Library.Name, Variant: string(o.Variant), Methods: []report.Method{}}}
@@ -82,15 +87,16 @@ func Generate(o Options) (*Output, error) {
 	return out, nil
 }
 
-func checkExcluded(o Options, methods []*program.Method) error {
-	for _, name := range o.Exclude {
+// checkNamed reports a name in a setting that is none of the methods'.
+func checkNamed(o Options, methods []*program.Method, names []string, setting, id string) error {
+	for _, name := range names {
 		if !slices.ContainsFunc(methods, func(m *program.Method) bool { return m.FullName() == name }) {
 			fix := "write instance methods as A::B#name and singleton methods as A::B.name; mrbaot explain lists them"
 			bare := name[strings.LastIndexAny(name, "#.")+1:]
 			if i := slices.IndexFunc(methods, func(m *program.Method) bool { return m.Name == bare }); i >= 0 {
 				fix = "did you mean " + methods[i].FullName() + "?"
 			}
-			return &diag.Error{ID: "unknown_exclude", Cause: fmt.Sprintf("aot_exclude names %s, which the gem %s does not define", name, o.Library.Name), Fix: fix}
+			return &diag.Error{ID: id, Cause: fmt.Sprintf("%s names %s, which the gem %s does not define", setting, name, o.Library.Name), Fix: fix}
 		}
 	}
 	return nil
@@ -101,9 +107,18 @@ func checkExcluded(o Options, methods []*program.Method) error {
 func rule(o Options, methods []*program.Method) (rows map[*program.Method]*report.Method, avoided map[*program.Method]bool) {
 	rows, avoided = map[*program.Method]*report.Method{}, map[*program.Method]bool{}
 	avoidUnknownOpcodes(o.Program, avoided)
-	waits := oracle.Waits(o.Program, o.Library, o.Types)
+	waits := map[*program.Method][]string{}
+	if len(methods) > 0 {
+		for _, library := range append(slices.Clip(o.Adopted), o.Library) {
+			maps.Copy(waits, oracle.Waits(o.Program, library, o.Types))
+		}
+	}
 	for _, m := range methods {
 		row := &report.Method{Name: m.FullName(), File: m.File, Line: m.Line, Status: report.Bytecode}
+		isAdopted := m.Library != o.Library
+		if isAdopted {
+			row.Gem = m.Library.Name
+		}
 		switch rows[m] = row; {
 		case o.Variant == Bytecode:
 			row.Reason = report.Variant
@@ -111,7 +126,7 @@ func rule(o Options, methods []*program.Method) (rows map[*program.Method]*repor
 			row.Reason, row.Detail = report.UnknownVM, o.VM.Unrecognised()
 		case hasUnknownOpcode(m):
 			row.Reason = report.UnknownVM
-		case slices.Contains(o.Exclude, row.Name):
+		case slices.Contains(o.Exclude, row.Name), isAdopted && slices.Contains(o.Avoid, row.Name):
 			row.Reason, avoided[m] = report.Excluded, true
 		case waits[m] != nil:
 			row.Reason, row.Detail = report.Waits, strings.Join(waits[m], " -> ")

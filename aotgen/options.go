@@ -37,6 +37,10 @@ type Options struct {
 	VM      guards.VM
 	// Only, if it is set, leaves the library's other methods as bytecode, and out of the manifest.
 	Only map[*program.Method]bool
+	// Adopted holds, for a script, the gems whose native code is in its C, as far as it reaches them.
+	Adopted []*program.Library
+	// IsWholeProgram says that no host program calls a script's methods.
+	IsWholeProgram bool
 
 	// Entry names the C function that the output defines. It calls the function named
 	// Loader, which loads the library's bytecode, and then installs the native methods.

@@ -40,3 +40,38 @@ func calledByLoading(o Options) map[*program.Method]bool {
 	}
 	return o.Program.Reached(o.Library)
 }
+
+// adoptedMethods lists what a script reaches in the gems that it has adopted.
+func (o Options) adoptedMethods() (methods []*program.Method) {
+	if len(o.Adopted) == 0 {
+		return nil
+	}
+	reached := o.Program.Reached(o.Library)
+	for _, library := range o.Adopted {
+		for _, m := range o.Program.Defined(library) {
+			if reached[m] {
+				methods = append(methods, m)
+			}
+		}
+	}
+	return methods
+}
+
+func (o Options) isCompact() bool {
+	if o.Compact == nil {
+		return o.VM.Bits32
+	}
+	return *o.Compact
+}
+
+// knowsEntries reports whether methods get an entry only if bytecode is seen to need it.
+func (o Options) knowsEntries() bool {
+	isClosed := len(o.Entries) > 0 || (o.Library.IsScript && o.IsWholeProgram)
+	return isClosed && o.isCompact() && o.Variant != Widened && !o.Strict
+}
+
+// namedEntries finds the methods that aot_entries names.
+func namedEntries(o Options, methods []*program.Method) ([]*program.Method, error) {
+	isOther := func(m *program.Method) bool { return !slices.Contains(o.Entries, m.FullName()) }
+	return slices.DeleteFunc(slices.Clone(methods), isOther), checkNamed(o, methods, o.Entries, "aot_entries", "unknown_entry")
+}

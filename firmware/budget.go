@@ -1,6 +1,7 @@
 package firmware
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
@@ -101,7 +102,7 @@ func candidates(manifests []report.Manifest, counts *pipeline.Stats) []*candidat
 			}
 			gain := max(m.Gain, 1)
 			c := &candidate{gem: manifest.Gem, name: m.Name, native: m.Status == report.Native, size: m.Size, worth: gain, entered: gain * guessedEntries}
-			if count := counted[[2]string{manifest.Gem, m.Name}]; counts != nil {
+			if count := counted[[2]string{cmp.Or(m.Gem, manifest.Gem), m.Name}]; counts != nil {
 				c.worth, c.entered = float64(count.Saved)+c.worth*neverRan, gain*float64(count.Entries)*guessedEntries+c.entered*neverRan
 			}
 			all, byName[m.Name], calls[m.Name] = append(all, c), c, m.Calls

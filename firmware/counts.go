@@ -42,7 +42,7 @@ func reportUncounted(messages io.Writer, counts *pipeline.Stats, manifests []rep
 	if counts == nil || messages == nil {
 		return
 	}
-	for _, manifest := range manifests {
+	for _, manifest := range report.ByGem(manifests) {
 		isCounted := slices.ContainsFunc(counts.Methods, func(m pipeline.MethodStats) bool { return m.Gem == manifest.Gem })
 		if !isCounted && countNative(manifest) > 0 {
 			fmt.Fprintf(messages, "mrbaot: the statistics have no counts for %s, so the budget takes it never to run; "+

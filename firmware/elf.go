@@ -3,6 +3,7 @@ package firmware
 import (
 	"debug/elf"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/mrbaot/mrbaot/internal/base/diag"
@@ -103,21 +104,29 @@ func ObjectFlash(paths ...string) (Flash, error) {
 	return flash, nil
 }
 
-// functionSizes gives the bytes of each C function of an object, with the parts and copies
+// functionSizes gives the bytes of each C function of a library's objects, with the parts and copies
 // (f.cold, f.constprop.0) that the compiler made of it.
-func functionSizes(path string) (map[string]Size, error) {
-	file, err := openELF(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	symbols, err := file.Symbols()
+func functionSizes(paths ...string) (map[string]Size, error) {
 	sizes := map[string]Size{}
-	for _, symbol := range symbols {
-		if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC {
-			name, _, _ := strings.Cut(symbol.Name, ".")
-			sizes[name] += Size(symbol.Size)
+	for _, path := range paths {
+		file, err := openELF(path)
+		if err != nil {
+			return nil, err
+		}
+		symbols, err := file.Symbols()
+		file.Close()
+		if err != nil {
+			return nil, err
+		}
+		for _, symbol := range symbols {
+			if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC {
+				name, _, _ := strings.Cut(symbol.Name, ".")
+				sizes[partPrefix.ReplaceAllString(name, "rb_")] += Size(symbol.Size)
+			}
 		}
 	}
-	return sizes, err
+	return sizes, nil
 }
+
+// partPrefix is what a function's name starts with, where a library is compiled in parts.
+var partPrefix = regexp.MustCompile(`^mrbaot_\w+?_load_rb_`)

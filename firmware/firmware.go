@@ -44,39 +44,35 @@ type Image struct {
 
 // Build makes an image, and compares it with the same program as bytecode.
 func Build(ctx context.Context, options Options) (*Image, error) {
-	board, err := LookupBoard(cmp.Or(options.Board, options.Target))
+	b, err := newBuilder(ctx, options)
 	if err != nil {
-		return nil, err
-	}
-	counts, err := readCounts(options.Stats)
-	if err != nil {
-		return nil, err
-	}
-	b := &builder{Options: options, board: board}
-	if err := b.open(ctx); err != nil {
 		return nil, err
 	}
 	defer b.session.Close()
-	if counts, err = b.adoptConfiguredBudget(counts); err != nil {
-		return nil, err
-	}
-	bytecode, err := b.link(ctx, &pipeline.Built{})
+	bytecode, native, err := b.variants(ctx)
 	if err != nil {
 		return nil, err
 	}
-	native, err := b.compile(ctx, nil)
-	if err == nil && b.FlashBudget != nil {
-		native, err = b.withinBudget(ctx, bytecode, native, counts)
-	}
-	if err != nil {
-		return nil, err
-	}
-	image := &Image{UF2: encodeUF2(native.flash, board.chip)}
+	image := &Image{UF2: encodeUF2(native.flash, b.board.chip)}
 	if image.ELF, err = os.ReadFile(native.path); err != nil {
 		return nil, err
 	}
 	image.Report, err = b.report(ctx, bytecode, native)
 	return image, err
+}
+
+// Plan gives the methods that Build would leave out to keep within the budget.
+func Plan(ctx context.Context, options Options) (Omissions, error) {
+	b, err := newBuilder(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer b.session.Close()
+	_, native, err := b.variants(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return native.omissions, nil
 }
 
 // Write puts firmware.elf, firmware.uf2, size.txt and size.json into dir. Each file is replaced in one step.
@@ -105,13 +101,42 @@ type builder struct {
 	session *pipeline.Session
 	script  target.Script
 	options pipeline.BuildOptions
+	counts  *pipeline.Stats
 }
 
 // variant is one build of the program, linked for the board.
 type variant struct {
 	*pipeline.Built
 	program
-	path string
+	path      string
+	omissions Omissions
+}
+
+func newBuilder(ctx context.Context, options Options) (*builder, error) {
+	board, err := LookupBoard(cmp.Or(options.Board, options.Target))
+	if err != nil {
+		return nil, err
+	}
+	b := &builder{Options: options, board: board}
+	if b.counts, err = readCounts(options.Stats); err != nil {
+		return nil, err
+	}
+	return b, b.open(ctx)
+}
+
+func (b *builder) variants(ctx context.Context) (bytecode, native *variant, err error) {
+	counts, err := b.adoptConfiguredBudget(b.counts)
+	if err != nil {
+		return nil, nil, err
+	}
+	if bytecode, err = b.link(ctx, &pipeline.Built{}); err != nil {
+		return nil, nil, err
+	}
+	native, err = b.compile(ctx, nil)
+	if err == nil && b.FlashBudget != nil {
+		native, err = b.withinBudget(ctx, bytecode, native, counts)
+	}
+	return bytecode, native, err
 }
 
 func (b *builder) open(ctx context.Context) error {
@@ -158,11 +183,17 @@ func (b *builder) compile(ctx context.Context, omissions Omissions) (*variant, e
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(built.Manifests, func(m report.Manifest) bool { return countNative(m) > 0 }) {
+	if !slices.ContainsFunc(built.Manifests, func(m report.Manifest) bool { return slices.ContainsFunc(m.Methods, hasCode) }) {
 		built.Program = target.Program{} // not even the hooks are needed
 	}
-	return b.link(ctx, built)
+	linked, err := b.link(ctx, built)
+	if err == nil {
+		linked.omissions = omissions
+	}
+	return linked, err
 }
+
+func hasCode(m report.Method) bool { return len(m.C) > 0 }
 
 func (b *builder) link(ctx context.Context, built *pipeline.Built) (*variant, error) {
 	onBoard := built.Program
@@ -172,7 +203,7 @@ func (b *builder) link(ctx context.Context, built *pipeline.Built) (*variant, er
 		return nil, err
 	}
 	linked, err := readProgram(path, b.board)
-	return &variant{built, linked, path}, err
+	return &variant{Built: built, program: linked, path: path}, err
 }
 
 func (b *builder) withinBudget(ctx context.Context, bytecode, whole *variant, counts *pipeline.Stats) (*variant, error) {

@@ -95,7 +95,7 @@ func TestTheUF2HoldsTheELFAndBoots(t *testing.T) {
 			for _, symbol := range symbols {
 				address[symbol.Name] = uint32(symbol.Value)
 			}
-			if address["mrbaot_install"] == 0 {
+			if address["mrbaot_enter"] == 0 && address["mrbaot_resume"] == 0 {
 				t.Error("the image installs no native code")
 			}
 			checkContent(t, flash, file, address["board_data_load"], image.Report.Flash.AOT)
@@ -146,7 +146,7 @@ func checkVectors(t *testing.T, flash []byte, entry uint32, address map[string]u
 func TestTheReportAddsUp(t *testing.T) {
 	options := counter()
 	options.Gems = append(options.Gems, testvm.WriteGem(t, "def triangle(n)\n  sum = 0\n  sum += (n -= 1) + 1 while n > 0\n  sum\nend\n", ""))
-	options.Exclude = []string{"Counter.vowels"}
+	options.Exclude, options.PlainScript = []string{"Counter.vowels"}, true
 	image := build(t, options)
 	r := image.Report
 	added := r.Runtime
@@ -158,13 +158,12 @@ func TestTheReportAddsUp(t *testing.T) {
 				t.Errorf("unexpected row %+v", m)
 			}
 		}
-		isScript := g.Name == "main"
-		if (g.Native == 0 && !isScript) || g.Shared <= 0 || g.Flash.Bytecode <= 0 || parts != g.Flash.Added {
+		if g.Native == 0 || g.Shared <= 0 || g.Flash.Bytecode <= 0 || parts != g.Flash.Added {
 			t.Errorf("the parts of %+v come to %v", g, parts)
 		}
 		added += g.Flash.Added
 	}
-	if len(r.Gems) != 3 || r.Runtime <= 0 || added != r.Flash.Added {
+	if len(r.Gems) != 2 || r.Runtime <= 0 || added != r.Flash.Added {
 		t.Errorf("the parts come to %v:\n%s", added, r.Text(true))
 	}
 	if heap := r.HeapAfterBoot; heap.Added <= 0 || heap.Bytecode < 10<<10 || heap.AOT > 200<<10 || r.RAM.AOT != heap.AOT+r.StaticRAM.AOT {
@@ -199,6 +198,7 @@ func nativeNames(r Report) (names []string) {
 
 func TestABudgetHoldsAndGoesToWhatRan(t *testing.T) {
 	options := counter()
+	options.PlainScript = true
 	whole := build(t, options).Report
 	options.FlashBudget = new(whole.Runtime + whole.Gems[0].Flash.Added*2/3)
 	for _, hot := range []string{"Counter.collatz", "Counter.vowels"} {

@@ -3,29 +3,21 @@ package firmware
 import (
 	"cmp"
 	"context"
-	_ "embed"
-	"fmt"
 	"os"
-	"os/exec"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/aotgen/report"
-	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/driver/target"
 )
 
 func (b *builder) report(ctx context.Context, bytecode, native *variant) (Report, error) {
-	var before, after Size
+	var before, after heapUse
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) { before, err = b.heapAfterBoot(groupCtx, bytecode); return err })
-	group.Go(func() (err error) { after, err = b.heapAfterBoot(groupCtx, native); return err })
+	group.Go(func() (err error) { before, err = b.measureHeap(groupCtx, bytecode); return err })
+	group.Go(func() (err error) { after, err = b.measureHeap(groupCtx, native); return err })
 	if err := group.Wait(); err != nil {
 		return Report{}, err
 	}
@@ -38,105 +30,83 @@ func (b *builder) report(ctx context.Context, bytecode, native *variant) (Report
 		Board: b.board.Name, Variant: string(cmp.Or(b.Variant, aotgen.AOT)), FlashBudget: b.FlashBudget,
 		Flash:         compare(Size(len(bytecode.flash)), Size(len(native.flash))),
 		StaticRAM:     compare(bytecode.staticRAM-pool, native.staticRAM-pool),
-		HeapAfterBoot: compare(before, after),
-		RAM:           compare(bytecode.staticRAM-pool+before, native.staticRAM-pool+after),
-		Gems:          []GemSize{},
+		HeapAfterBoot: compare(before.afterBoot, after.afterBoot),
+		RAM:           compare(bytecode.staticRAM-pool+before.afterBoot, native.staticRAM-pool+after.afterBoot),
 	}
-	r.Runtime = r.Flash.Added
-	for _, manifest := range native.Manifests {
-		size, err := b.measureGem(ctx, manifest, native.Program.Native[manifest.Gem])
+	if before.afterRun > 0 && after.afterRun > 0 {
+		r.HeapAfterRun = new(compare(before.afterRun, after.afterRun))
+	}
+	gems, err := measureGems(native.Manifests, native.Program.Native)
+	if err != nil {
+		return r, err
+	}
+	for i := range gems {
+		bytecode, err := b.bytecodeSize(ctx, gems[i].Name)
 		if err != nil {
 			return r, err
 		}
-		r.Gems, r.Runtime = append(r.Gems, size), r.Runtime-size.Flash.Added
+		gems[i].Flash = compare(bytecode, bytecode+gems[i].Flash.Added)
 	}
+	r.setGems(gems)
 	return r, nil
 }
 
-// measureGem takes the gem's one object, if it was linked.
-func (b *builder) measureGem(ctx context.Context, manifest report.Manifest, objects []string) (GemSize, error) {
-	g := b.session.Library(manifest.Gem)
+func (b *builder) bytecodeSize(ctx context.Context, name string) (Size, error) {
+	g := b.session.Library(name)
 	path, err := b.session.Bytecode(ctx, b.session.StoreFor(g), g.RubyFiles...)
 	if err != nil {
-		return GemSize{}, err
+		return 0, err
 	}
-	bytecode, err := os.Stat(path)
+	file, err := os.Stat(path)
 	if err != nil {
-		return GemSize{}, err
+		return 0, err
 	}
-	var added Size
-	var functions map[string]Size
-	if len(objects) > 0 {
-		flash, err := ObjectFlash(objects[0])
-		if err != nil {
-			return GemSize{}, err
-		}
-		added = flash.Own[0]
-		if functions, err = functionSizes(objects[0]); err != nil {
-			return GemSize{}, err
-		}
-	}
-	size := GemSize{
-		Name: manifest.Gem, Native: countNative(manifest), Shared: added, Methods: []MethodSize{},
-		Flash: compare(Size(bytecode.Size()), Size(bytecode.Size())+added),
-	}
-	for _, m := range manifest.Methods {
-		method := MethodSize{Name: m.Name, Status: m.Status, Reason: m.Reason}
-		for _, function := range m.C {
-			method.Flash += functions[function]
-		}
-		size.Methods, size.Shared = append(size.Methods, method), size.Shared-method.Flash
-	}
-	slices.SortStableFunc(size.Methods, func(a, b MethodSize) int { return cmp.Compare(b.Flash, a.Flash) })
-	return size, nil
+	return Size(file.Size()), nil
 }
 
+// measureGems gives what each library adds, from its objects. The functions that a script has for a gem count for that gem.
+func measureGems(manifests []report.Manifest, objects map[string][]string) ([]GemSize, error) {
+	gems := make([]GemSize, len(manifests))
+	for i, manifest := range report.ByGem(manifests) {
+		gems[i] = GemSize{Name: manifest.Gem, Native: countNative(manifest), Methods: []MethodSize{}}
+	}
+	for i, manifest := range manifests {
+		flash, err := ObjectFlash(objects[manifest.Gem]...)
+		if err != nil {
+			return nil, err
+		}
+		functions, err := functionSizes(objects[manifest.Gem]...)
+		if err != nil {
+			return nil, err
+		}
+		gems[i].Shared = flash.Total() - flash.Shared
+		for _, m := range manifest.Methods {
+			method := MethodSize{Name: m.Name, Status: m.Status, Reason: m.Reason}
+			for _, function := range m.C {
+				method.Flash += functions[function]
+			}
+			home := &gems[i]
+			if other := slices.IndexFunc(gems, func(g GemSize) bool { return g.Name == m.Gem }); other >= 0 {
+				home = &gems[other]
+			}
+			home.Methods = append(home.Methods, method)
+			home.Flash.Added += method.Flash
+			gems[i].Shared -= method.Flash
+		}
+	}
+	for i := range gems {
+		gems[i].Flash.Added += gems[i].Shared
+		slices.SortStableFunc(gems[i].Methods, func(a, b MethodSize) int { return cmp.Compare(b.Flash, a.Flash) })
+	}
+	return gems, nil
+}
+
+// countNative counts the methods that have an entry, or C functions for native callers in its place.
 func countNative(manifest report.Manifest) (count int) {
 	for _, m := range manifest.Methods {
-		if m.Status == report.Native {
+		if m.Status == report.Native || (m.Reason == report.NoEntry && hasCode(m)) {
 			count++
 		}
 	}
 	return count
-}
-
-var (
-	//go:embed c/boot_heap.c
-	bootHeapProbe []byte
-	bootHeapLine  = regexp.MustCompile(`(?m)^mrbaot-heap: (\d+)$`)
-)
-
-const bootTimeout = time.Minute
-
-// heapAfterBoot loads the same objects on the emulator, and stops before the script.
-func (b *builder) heapAfterBoot(ctx context.Context, v *variant) (Size, error) {
-	probe, err := b.session.CompileText(ctx, "boot_heap.c", bootHeapProbe)
-	if err != nil {
-		return 0, err
-	}
-	probed := v.Program
-	probed.Objects, probed.Before = append(slices.Clip(probed.Objects), probe), "firmware_report_heap"
-	command, err := b.session.Command(ctx, probed, b.script)
-	if err != nil {
-		return 0, err
-	}
-	bounded, cancel := context.WithTimeout(ctx, bootTimeout)
-	defer cancel()
-	output, err := exec.CommandContext(bounded, command[0], command[1:]...).CombinedOutput()
-	if match := bootHeapLine.FindSubmatch(output); match != nil {
-		bytes, err := strconv.Atoi(string(match[1]))
-		return Size(bytes), err
-	}
-	if ctx.Err() != nil {
-		return 0, ctx.Err()
-	}
-	blamed := b.Main
-	if g := b.session.Gem; g != nil {
-		blamed = cmp.Or(g.Script, g.Dir)
-	}
-	return 0, &diag.Error{
-		ID: "boot_failed", At: diag.Position{File: blamed},
-		Cause: fmt.Sprintf("the gems did not load on the emulated board (%v):\n%s\n", cmp.Or(bounded.Err(), err), strings.TrimSpace(string(output))),
-		Fix:   "while it loads, a gem must not raise, run out of heap or wait; try it with mrbaot run --target " + b.board.Name,
-	}
 }

@@ -21,10 +21,24 @@ type Report struct {
 	StaticRAM     Figure `json:"static_ram"`      // without the C stack
 	HeapAfterBoot Figure `json:"heap_after_boot"` // once the gems have loaded, as measured on the emulator
 	RAM           Figure `json:"ram"`             // the sum of those two
+	// HeapAfterRun is nil if the script was not seen to end or to wait, on the emulator.
+	HeapAfterRun *Figure `json:"heap_after_run,omitempty"`
 
 	// Runtime is the part of Flash.Added that belongs to no gem.
 	Runtime Size      `json:"runtime_flash"`
 	Gems    []GemSize `json:"gems"`
+}
+
+// setGems leaves out those that nothing was compiled of, and gives the rest of the flash to the runtime.
+func (r *Report) setGems(gems []GemSize) {
+	const loaderSize = 16
+	r.Gems, r.Runtime = []GemSize{}, r.Flash.Added
+	for i, g := range gems {
+		isScript := i == len(gems)-1
+		if isScript || len(g.Methods) > 0 || g.Flash.Added > loaderSize {
+			r.Gems, r.Runtime = append(r.Gems, g), r.Runtime-g.Flash.Added
+		}
+	}
 }
 
 // Figure is one size in both builds.
@@ -73,9 +87,16 @@ func (r Report) Text(withMethods bool) string {
 		row("  "+g.Name, g.Flash, fmt.Sprintf("%d of %d methods are native", g.Native, len(g.Methods)))
 	}
 	row("  runtime", compare(0, r.Runtime), "")
-	row("RAM after boot", r.RAM, "")
-	row("  static", r.StaticRAM, "")
-	row("  heap", r.HeapAfterBoot, "")
+	if r.HeapAfterBoot == (Figure{}) {
+		row("static RAM", r.StaticRAM, "")
+	} else {
+		row("RAM after boot", r.RAM, "")
+		row("  static", r.StaticRAM, "")
+		row("  heap", r.HeapAfterBoot, "")
+	}
+	if r.HeapAfterRun != nil {
+		row("heap after a run", *r.HeapAfterRun, "")
+	}
 	for _, g := range r.Gems {
 		if withMethods && g.Flash.Added > 0 {
 			g.writeMethods(table)

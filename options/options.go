@@ -45,6 +45,7 @@ type Build struct {
 	Variant    Variant  // empty for the one that each gem asks for
 	NotStrict  bool     // no gem is strict, even if it asks for that
 	SkipPasses []string // optimisation passes to leave out, for bisecting a miscompile
+	Compact    *bool    // small code rather than the fastest; nil for that on a 32-bit target only
 	Core       bool     `json:"-"` // also compile mruby's own Ruby library
 	CFlags     []string `json:"-"` // for generated C only
 	Avoid      []string // methods of other libraries that stay bytecode, and so are not inlined either
@@ -55,6 +56,7 @@ type Build struct {
 	Spinel     string   // an executable to ask for types
 	Strict     bool     // raise TypeError for an argument that contradicts its RBS
 	Exclude    []string // methods that stay bytecode, as A#b and A.b
+	Entries    []string // the methods that other code calls; in compact code, no others get an entry for its sake
 	OverBudget []string // methods that stay bytecode to save flash
 	KeepSSA    bool     // also give the optimised SSA, as text
 }
@@ -63,6 +65,6 @@ type Build struct {
 func (b Build) ForOtherGems() Build {
 	b.Types, b.Spinel = "", ""
 	b.Strict, b.KeepSSA = false, false
-	b.Exclude, b.OverBudget = nil, nil
+	b.Exclude, b.Entries, b.OverBudget = nil, nil, nil
 	return b
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/mrbaot/mrbaot/oracle/sigs"
 	"github.com/mrbaot/mrbaot/oracle/sites"
 	"github.com/mrbaot/mrbaot/oracle/types"
+	"maps"
 )
 
 // File is a named text.
@@ -172,3 +173,6 @@ func declaredParams(env *sigs.Env, m *program.Method) (list []DeclaredParam) {
 	}
 	return list
 }
+
+// Include adds the claims for another library's code.
+func (t *Table) Include(other *Table) { maps.Copy(t.facts, other.facts) }

@@ -13,6 +13,8 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/goccy/go-json"
 	"golang.org/x/sync/errgroup"
@@ -36,6 +38,10 @@ type BenchOptions struct {
 	Paddings int
 	// NoInstructions leaves out callgrind, which takes most of the time.
 	NoInstructions bool
+	// For ends each run after so much of the emulated board's time, if it is set.
+	For time.Duration
+	// OverBudget names, for each library, the methods that a flash budget leaves out.
+	OverBudget map[string][]string
 }
 
 // DefaultPaddings is the Paddings of BenchOptions that set none.
@@ -53,6 +59,12 @@ type Measurement struct {
 	Instructions float64 `json:"instructions,omitempty"` // zero if they were not counted
 	Objects      float64 `json:"objects"`                // allocated
 	PeakHeap     float64 `json:"peak_heap"`              // bytes, the VM's own included
+
+	// Spread is how far the paddings' instructions lie apart, as a share of their mean.
+	Spread float64 `json:"spread,omitempty"`
+	// On the emulated board, Asleep is the instructions that the waits would have held. Instructions leaves them out.
+	Asleep float64 `json:"asleep,omitempty"`
+	Waits  float64 `json:"waits,omitempty"`
 }
 
 // Bench runs a script as bytecode and compiled, checks that both print the same, and measures them.
@@ -94,8 +106,15 @@ func Bench(ctx context.Context, gemPath, script string, options BenchOptions) (*
 		return nil, err
 	}
 	c.Speedup = Speedup{Time: ratio(c.Bytecode.Seconds, c.Native.Seconds), Instructions: ratio(c.Bytecode.Instructions, c.Native.Instructions)}
+	if b.For > 0 {
+		c.Seconds = b.For.Seconds()
+		c.Speedup.Instructions = ratio(c.Bytecode.perWait(), c.Native.perWait())
+	}
 	return c, nil
 }
+
+// perWait stands for the work of one round of a main loop. It is zero without waits.
+func (m Measurement) perWait() float64 { return ratio(m.Instructions, m.Waits) }
 
 type bench struct {
 	BenchOptions
@@ -120,7 +139,9 @@ type contender struct {
 }
 
 func (b *bench) link(ctx context.Context, variant aotgen.Variant) (contender, error) {
-	built, err := b.session.Make(ctx, variantOf(b.Build, variant))
+	options := variantOf(b.Build, variant)
+	options.OverBudgetIn = b.OverBudget
+	built, err := b.session.Make(ctx, options)
 	if err != nil {
 		return contender{}, err
 	}
@@ -137,7 +158,7 @@ func (b *bench) link(ctx context.Context, variant aotgen.Variant) (contender, er
 		}
 		program := built.Program
 		program.Objects = slices.Concat(program.Objects, objects, []string{brackets})
-		program.Before, program.After = "twin_before", "twin_after"
+		program.Before, program.After, program.For = "twin_before", "twin_after", b.For
 		return b.session.Command(ctx, program, b.script)
 	}
 	if c.plain, err = command(nil); err != nil {
@@ -181,7 +202,7 @@ func (b *bench) checkOutputs(ctx context.Context, bytecode, native contender) er
 		problem.Cause = "as " + native.variant + ", though not as bytecode, " + problem.Cause
 		problem.Fix = "mrbaot twin --script finds the method to exclude; please report it"
 	}
-	if err != nil || got.outside == want.outside {
+	if err != nil || b.agree(want.outside, got.outside) {
 		return err
 	}
 	return &diag.Error{
@@ -189,6 +210,15 @@ func (b *bench) checkOutputs(ctx context.Context, bytecode, native contender) er
 		Cause: "standard output " + firstDifference(want.outside, got.outside, native.variant) + "\n",
 		Fix:   "print times to standard error; if the script prints none, run mrbaot twin --script on it",
 	}
+}
+
+// agree allows for one variant having got further by the time limit.
+func (b *bench) agree(want, got string) bool {
+	if b.For == 0 {
+		return want == got
+	}
+	want, got = strings.TrimSuffix(want, "\n"), strings.TrimSuffix(got, "\n")
+	return strings.HasPrefix(want, got) || strings.HasPrefix(got, want)
 }
 
 func (b *bench) runOnce(ctx context.Context, command, arguments []string, padding int) (Measurement, *observation, error) {
@@ -234,7 +264,7 @@ func (b *bench) mean(ctx context.Context, c contender, arguments []string) (Meas
 		group.Go(func() (err error) {
 			samples[padding], _, err = b.runOnce(groupCtx, c.probed, arguments, padding)
 			if err == nil && (!b.NoInstructions || b.emulated()) {
-				samples[padding].Instructions, err = b.countInstructions(groupCtx, c.plain, arguments, padding)
+				err = b.count(groupCtx, &samples[padding], c.plain, arguments, padding)
 			}
 			return err
 		})
@@ -244,15 +274,36 @@ func (b *bench) mean(ctx context.Context, c contender, arguments []string) (Meas
 	}
 	// Counts do not mind company, but times do.
 	var sum Measurement
+	least, most := math.Inf(1), 0.0
 	for padding, sample := range samples {
 		quickest, err := b.quickest(ctx, c.plain, arguments, padding)
 		if err != nil {
 			return Measurement{}, err
 		}
-		sum = Measurement{sum.Seconds + quickest, sum.Instructions + sample.Instructions, sum.Objects + sample.Objects, sum.PeakHeap + sample.PeakHeap}
+		sum = Measurement{
+			Seconds: sum.Seconds + quickest, Instructions: sum.Instructions + sample.Instructions,
+			Objects: sum.Objects + sample.Objects, PeakHeap: sum.PeakHeap + sample.PeakHeap,
+			Asleep: sum.Asleep + sample.Asleep, Waits: sum.Waits + sample.Waits,
+		}
+		least, most = min(least, sample.Instructions), max(most, sample.Instructions)
 	}
 	n := float64(b.Paddings)
-	return Measurement{sum.Seconds / n, math.Round(sum.Instructions / n), math.Round(sum.Objects / n), math.Round(sum.PeakHeap / n)}, nil
+	return Measurement{
+		Seconds: sum.Seconds / n, Instructions: math.Round(sum.Instructions / n), Spread: ratio(most-least, sum.Instructions/n),
+		Objects: math.Round(sum.Objects / n), PeakHeap: math.Round(sum.PeakHeap / n),
+		Asleep: math.Round(sum.Asleep / n), Waits: math.Round(sum.Waits / n),
+	}, nil
+}
+
+// count gives a sample the instructions of a run without the probes.
+func (b *bench) count(ctx context.Context, sample *Measurement, command, arguments []string, padding int) (err error) {
+	if !b.emulated() {
+		sample.Instructions, err = b.countInstructions(ctx, command, arguments, padding)
+		return err
+	}
+	m, _, err := b.runOnce(ctx, command, arguments, padding)
+	sample.Instructions, sample.Asleep, sample.Waits = m.Instructions, m.Asleep, m.Waits
+	return err
 }
 
 func (b *bench) quickest(ctx context.Context, command, arguments []string, padding int) (float64, error) {
@@ -273,10 +324,6 @@ func (b *bench) quickest(ctx context.Context, command, arguments []string, paddi
 var callgrindTotal = regexp.MustCompile(`(?m)^totals: (\d+)`)
 
 func (b *bench) countInstructions(ctx context.Context, command, arguments []string, padding int) (float64, error) {
-	if b.emulated() {
-		m, _, err := b.runOnce(ctx, command, arguments, padding)
-		return m.Instructions, err
-	}
 	dir, err := os.MkdirTemp("", "mrbaot")
 	if err != nil {
 		return 0, err

@@ -16,12 +16,14 @@ type Comparison struct {
 	Script   string      `json:"script"`
 	Variant  string      `json:"variant"` // of Native
 	Paddings int         `json:"paddings"`
+	Seconds  float64     `json:"for,omitempty"` // the time limit, if any
 	Bytecode Measurement `json:"bytecode"`
 	Native   Measurement `json:"aot"`
 	Speedup  Speedup     `json:"speedup"`
 }
 
 // Speedup is the cost on bytecode over the cost compiled. It is zero where that is unknown.
+// Under a time limit the variants get unequally far, so it goes by the instructions for each wait.
 type Speedup struct {
 	Time         float64 `json:"time"`
 	Instructions float64 `json:"instructions,omitempty"`
@@ -34,13 +36,21 @@ func ratio(bytecode, native float64) float64 {
 	return bytecode / native
 }
 
+func (m Measurement) busyPercent() float64 {
+	return 100 * ratio(m.Instructions, m.Instructions+m.Asleep)
+}
+
 // WriteJSON writes the comparison as one JSON document.
 func (c *Comparison) WriteJSON(w io.Writer) error { return writeJSON(w, c) }
 
 // String is the comparison as a table.
 func (c *Comparison) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: the outputs are equal; mean of %s\n", c.Gem, counted(c.Paddings, "heap padding"))
+	verdict := "the outputs are equal"
+	if c.Seconds > 0 {
+		verdict = fmt.Sprintf("the outputs of %gs are equal as far as both got", c.Seconds)
+	}
+	fmt.Fprintf(&text, "%s: %s; mean of %s\n", c.Gem, verdict, counted(c.Paddings, "heap padding"))
 	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(table, "\tbytecode\t%s\tratio\t\n", c.Variant)
 	grouped := message.NewPrinter(language.English)
@@ -56,6 +66,13 @@ func (c *Comparison) String() string {
 	}
 	if c.Bytecode.Instructions > 0 {
 		row("instructions", "%.0f", c.Bytecode.Instructions, c.Native.Instructions)
+	}
+	if c.Bytecode.Instructions > 0 && c.Paddings > 1 {
+		fmt.Fprintf(table, "spread\t%.1f%%\t%.1f%%\t\t\n", 100*c.Bytecode.Spread, 100*c.Native.Spread)
+	}
+	if c.Bytecode.Asleep > 0 || c.Native.Asleep > 0 {
+		fmt.Fprintf(table, "busy\t%.1f%%\t%.1f%%\t\t\n", c.Bytecode.busyPercent(), c.Native.busyPercent())
+		row("instructions a wait", "%.0f", c.Bytecode.perWait(), c.Native.perWait())
 	}
 	row("objects", "%.0f", c.Bytecode.Objects, c.Native.Objects)
 	row("peak heap (bytes)", "%.0f", c.Bytecode.PeakHeap, c.Native.PeakHeap)

@@ -159,7 +159,7 @@ type method struct{ gem, name string }
 func (b *build) nativeMethods() []method {
 	var methods []method
 	seen := map[method]bool{}
-	for _, manifest := range b.Manifests {
+	for _, manifest := range report.ByGem(b.Manifests) {
 		for _, m := range manifest.Methods {
 			if one := (method{manifest.Gem, m.Name}); m.Status == report.Native && !seen[one] {
 				methods, seen[one] = append(methods, one), true

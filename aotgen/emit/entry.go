@@ -33,7 +33,11 @@ func (out *file) scriptSteps() string {
 	if len(out.Starts) == 0 {
 		return "  (void)mrb;\n"
 	}
-	return "  aot_start_stats();\n" + out.ifUsable("top = mrbaot_prepare_script(mrb, &gem, top);")
+	steps := "  aot_start_stats();\n" + out.ifUsable("top = mrbaot_prepare_script(mrb, &gem, top);")
+	if out.Adopts {
+		steps += "  mrbaot_catch_up(mrb);\n"
+	}
+	return steps
 }
 
 func (out *file) gemSteps() string {

@@ -20,6 +20,8 @@ type Gem struct {
 	Program       *program.Program
 	Name          string
 	IsScript      bool
+	Adopts        bool // the script has native code for gems that have loaded
+	Compact       bool
 	VM            guards.VM
 	Entry, Loader string
 	Starts        []*ssa.Func // those that replace their methods come first
@@ -46,7 +48,7 @@ type file struct {
 }
 
 // isCompact reports whether the code is for a target that is short of flash and C stack.
-func (out *file) isCompact() bool { return out.VM.Bits32 }
+func (out *file) isCompact() bool { return out.Compact }
 
 // site numbers a place where the code can exit, for statistics and for tests that force exits.
 func (out *file) site(site ssa.Site) int {

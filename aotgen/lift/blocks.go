@@ -40,7 +40,7 @@ func (l *lifter) MakeProc(v *value) *value {
 	}
 	l.unit.needsFrame = true
 	l.keepLocalsOfMakers(v)
-	l.wantBlock(v.Body)
+	l.letBlockEscape(v.Body)
 	body := ssa.Constant(guards.Token, ssa.Const{Kind: ssa.BodyIndex, Body: v.Body})
 	return abstract.Known(l.Emit(guards.NewClosure, body, build.FlagToken(v.IsLambda)), types.Proc)
 }
@@ -102,7 +102,7 @@ func (l *lifter) giveClosuresToVM() {
 		l.keepLocalsOfMakers(v)
 		isRunning := slices.ContainsFunc(l.st.frames, func(f frame) bool { return f.irep == v.Body })
 		if !isRunning && l.isOwn(l.st.frames[v.Home].method) {
-			l.wantBlock(v.Body)
+			l.letBlockEscape(v.Body)
 		}
 		return false
 	})

@@ -17,12 +17,13 @@ func (s *session) dropLosses() (changed bool) {
 			u.dirtyUsers()
 			changed = changed || len(u.users) > 0
 		}
-		u.loopPaysForShadow = false
+		u.loopPaysForShadow, u.gainOfWaysBack = false, 0
 		for _, way := range u.waysBack {
 			if u.isGivenUp {
 				break
 			}
 			saved := outlooks[u][way.block.ID].Saved
+			u.gainOfWaysBack = max(u.gainOfWaysBack, saved)
 			u.loopPaysForShadow = u.loopPaysForShadow || (way.isLoop && s.policy.PaysForShadow(saved))
 			if !s.policy.PaysForWayBack(saved) {
 				u.decisions.causes[doNotResume.at(way.key)] = ssa.Site{Method: u.method, Reason: report.Unprofitable}

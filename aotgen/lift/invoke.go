@@ -302,7 +302,7 @@ func (l *lifter) mayBeFound(c *call) []*program.Method {
 // namedByVariable lists the methods outside the core that a receiver may have.
 func (l *lifter) namedByVariable(receiver proof) (methods []*program.Method) {
 	if !receiver.IsResolvable() {
-		return l.Program.Defined(l.library)
+		return slices.DeleteFunc(slices.Clone(l.compiled), (*program.Method).IsScope)
 	}
 	class := l.ClassOf(receiver)
 	for _, owner := range class.Ancestors() {

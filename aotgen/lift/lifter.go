@@ -41,7 +41,7 @@ func (l *lifter) walk() {
 	entry, first := l.Func.NewBlock(), l.Func.NewBlock()
 	l.addPoint()
 	l.Func.SharesFrame = u.sharesFrame
-	u.inlinedBlocks = map[*rite.Irep]bool{}
+	u.inlinedBlocks, u.wanted = map[*rite.Irep]bool{}, nil
 	if u.sharesFrame != u.decisions.areForSharedFrame {
 		u.decisions.areForSharedFrame = u.sharesFrame
 		clear(u.decisions.templates)

@@ -19,6 +19,7 @@ type root struct {
 	mayReplace bool // a C function may take the method's place
 	mayHook    bool // the VM may run it with hooks
 	isWanted   bool // a call may find it at run time
+	isUncalled bool // the VM gets to it too seldom, if at all
 	ways       ssa.Ways
 }
 
@@ -57,16 +58,32 @@ func (s *session) canHook(key rootKey) bool {
 }
 
 // wantTargets has the methods compiled or listed, so that lookups at run time can find them.
-func (s *session) wantTargets(methods []*program.Method) {
+func (l *lifter) wantTargets(methods []*program.Method) {
 	for _, m := range methods {
 		switch m.Kind {
 		case program.Bytecode:
-			s.rootFor(rootKey{method: m, body: m.Body}).isWanted = true
+			r := l.rootFor(rootKey{method: m, body: m.Body})
+			r.isWanted = true
+			l.unit.want(r)
 		case program.CFunction:
-			if !slices.Contains(s.lights, m) {
-				s.lights = append(s.lights, m)
+			if !slices.Contains(l.lights, m) {
+				l.lights = append(l.lights, m)
 			}
 		}
+	}
+}
+
+// letBlockEscape has a block compiled on its own, for the Proc that this function or the VM makes of it.
+func (l *lifter) letBlockEscape(body *rite.Irep) {
+	l.wantBlock(body)
+	if r := l.rootOf[rootKey{method: l.Program.MethodOf(body), body: body}]; r != nil && l.unit != nil {
+		l.unit.want(r)
+	}
+}
+
+func (u *unit) want(r *root) {
+	if !slices.Contains(u.wanted, r) {
+		u.wanted = append(u.wanted, r)
 	}
 }
 
@@ -124,14 +141,14 @@ func (s *session) chooseWays(r *root) {
 		return
 	}
 	gain := slices.MaxFunc(r.units, func(a, b *unit) int { return int(a.gain - b.gain) }).gain
-	hasLoop := slices.ContainsFunc(r.units, func(u *unit) bool { return slices.ContainsFunc(u.fn.Blocks, (*ssa.Block).IsLoopHeader) })
+	hasLoop := slices.ContainsFunc(r.units, (*unit).hasLoop)
 	returns := slices.ContainsFunc(r.units, func(u *unit) bool { return u.returns != nil })
 
 	r.mayReplace = r.mayReplace && s.policy.PaysForEntry(gain, hasLoop)
 	r.ways.Gain = s.policy.EntryGain(gain)
-	r.ways.Replaces = r.mayReplace
+	r.ways.Replaces = r.mayReplace && !r.isUncalled
 	r.ways.IsTarget = r.isWanted && returns && (!r.isBlock() || s.callsProcs || s.definesMethods)
-	if r.ways.Replaces || !r.mayHook {
+	if r.ways.Replaces || !r.mayHook || r.isUncalled {
 		return
 	}
 
@@ -145,3 +162,18 @@ func (s *session) chooseWays(r *root) {
 }
 
 func (r *root) isReached() bool { return r.ways.Replaces || r.ways.RunsShadow || r.ways.IsTarget }
+
+func (u *unit) hasLoop() bool { return slices.ContainsFunc(u.fn.Blocks, (*ssa.Block).IsLoopHeader) }
+
+// repeats reports whether one run of the root may take any time: it loops, or calls itself.
+func (r *root) repeats() bool {
+	return slices.ContainsFunc(r.units, func(u *unit) bool { return u.hasLoop() || slices.Contains(u.users, u) })
+}
+
+// bestGain is the most that native code is expected to save from any of the root's starts and ways back.
+func (r *root) bestGain() (gain float64) {
+	for _, u := range r.units {
+		gain = max(gain, u.gain, u.gainOfWaysBack)
+	}
+	return gain
+}

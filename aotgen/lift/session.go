@@ -21,6 +21,8 @@ import (
 type Config struct {
 	Program *program.Program
 	Library *program.Library
+	// Adopted holds other libraries whose methods are compiled as if they were its own.
+	Adopted []*program.Library
 	Types   *oracle.Table
 	VM      guards.VM
 	// Avoided holds the methods that must run as bytecode, even when native code calls them.
@@ -29,14 +31,19 @@ type Config struct {
 	Waits map[*program.Method]bool
 	// Widened compiles whatever can be, whether it pays or not.
 	Widened bool
-	Strict  bool
-	Skipped policy.Skipped
+	Compact bool
+	// KnowsEntries says that other code calls only Entries, so that nothing else needs an entry for its sake.
+	KnowsEntries bool
+	Entries      []*program.Method
+	Strict       bool
+	Skipped      policy.Skipped
 }
 
 // session lifts the methods of one gem.
 type session struct {
 	*build.Target
 	library  *program.Library
+	adopted  []*program.Library
 	oracle   *oracle.Table
 	avoided  map[*program.Method]bool
 	waits    map[*program.Method]bool
@@ -104,6 +111,12 @@ func Lift(config Config, methods []*program.Method) Library {
 	for s.dropLosses() || s.wantOtherBlocks() {
 		s.settle()
 	}
+	if config.KnowsEntries {
+		s.dropUnreached(config.Entries)
+		for s.dropLosses() {
+			s.settle()
+		}
+	}
 
 	result := Library{Lights: s.lights}
 	outcomes := map[*program.Method]*Method{}
@@ -132,16 +145,17 @@ func newSession(config Config, methods []*program.Method) *session {
 	s := &session{
 		Target:   build.NewTarget(config.Program, config.VM, config.Skipped),
 		library:  config.Library,
+		adopted:  config.Adopted,
 		oracle:   config.Types,
 		avoided:  config.Avoided,
 		waits:    config.Waits,
 		isStrict: config.Strict,
-		policy:   policy.Policy{Compact: config.VM.Bits32, Widened: config.Widened, CachesMethods: config.VM.CachesMethods},
+		policy:   policy.Policy{Compact: config.Compact, Widened: config.Widened, CachesMethods: config.VM.CachesMethods},
 
 		compiled:       methods,
 		isCompiled:     map[*program.Method]bool{},
-		definesMethods: config.Library.Code != nil && config.Library.Code.Mentions("define_method", "define_singleton_method"),
-		extendsObjects: config.Library.Code != nil && config.Library.Code.Mentions("extend"),
+		definesMethods: config.mentions("define_method", "define_singleton_method"),
+		extendsObjects: config.mentions("extend"),
 
 		rootOf:        map[rootKey]*root{},
 		variants:      map[unitKey][]*unit{},
@@ -160,6 +174,13 @@ func newSession(config Config, methods []*program.Method) *session {
 	}
 	s.mayReadBindings = s.findsBindingReader()
 	return s
+}
+
+// mentions reports whether the Ruby that is compiled has one of the names.
+func (c Config) mentions(names ...string) bool {
+	return slices.ContainsFunc(append(slices.Clip(c.Adopted), c.Library), func(library *program.Library) bool {
+		return library.Code != nil && library.Code.Mentions(names...)
+	})
 }
 
 // addRoots starts on a method, or on the regions of a script's top level. Of other scopes, only blocks are compiled.
@@ -207,6 +228,8 @@ func (m *Method) add(r *root, start *ssa.Func) {
 	switch {
 	case r.ways.Replaces:
 		m.Reason = ""
+	case r.mayReplace && r.isUncalled && givenUp < 0 && len(r.units) > 0:
+		m.Reason = report.NoEntry
 	case givenUp >= 0 && r.units[givenUp].isUnsettled:
 		m.Reason, m.Cause = report.Unsettled, r.units[givenUp].decisions.lastRestart
 	case givenUp >= 0 || isTooLarge(r.body):
@@ -215,7 +238,9 @@ func (m *Method) add(r *root, start *ssa.Func) {
 }
 
 // isOwn reports whether a method belongs to the library that is being compiled.
-func (s *session) isOwn(m *program.Method) bool { return m.Library == s.library }
+func (s *session) isOwn(m *program.Method) bool {
+	return m.Library == s.library || slices.Contains(s.adopted, m.Library)
+}
 
 // avoids reports whether a method must run as bytecode, even when native code calls it.
 func (s *session) avoids(m *program.Method) bool { return s.avoided[m] }

@@ -32,10 +32,12 @@ type unit struct {
 	callsUnits    bool
 	vmCalls       int // the places where the VM does a part of its work
 	inlinedBlocks map[*rite.Irep]bool
+	wanted        []*root // the targets that it may call, and the blocks that it lets escape
 	waysBack      []wayBack
 	gain          float64
 	// loopPaysForShadow says that a way back to one of its loops is worth more than a copy of its bytecode.
 	loopPaysForShadow bool
+	gainOfWaysBack    float64 // of the best
 }
 
 type unitKey struct {

@@ -1,6 +1,8 @@
 // Package report describes what the compiler did with a gem, and why.
 package report
 
+import "slices"
+
 // Manifest is the content of manifest.json.
 type Manifest struct {
 	Gem     string   `json:"gem"`
@@ -20,7 +22,7 @@ const (
 
 // Method is the outcome for one Ruby method.
 type Method struct {
-	Gem    string   `json:"gem,omitempty"` // only in a manifest of several libraries
+	Gem    string   `json:"gem,omitempty"` // only where it may not be that of the manifest
 	Name   string   `json:"name"`
 	File   string   `json:"file"`
 	Line   int      `json:"line"`
@@ -63,4 +65,24 @@ type Note struct {
 	Detail string   `json:"detail"`
 	// IsFinal marks an exit after which the rest of the method runs as bytecode.
 	IsFinal bool `json:"final,omitempty"`
+}
+
+// ByGem gives the manifests of a program with each method in that of its own gem, whichever C file has its code.
+func ByGem(manifests []Manifest) []Manifest {
+	sorted := slices.Clone(manifests)
+	for i := range sorted {
+		sorted[i].Methods = []Method{}
+	}
+	for i, manifest := range manifests {
+		for _, m := range manifest.Methods {
+			home := slices.IndexFunc(manifests, func(other Manifest) bool { return other.Gem == m.Gem })
+			if home < 0 {
+				home = i
+			} else {
+				m.Gem = ""
+			}
+			sorted[home].Methods = append(sorted[home].Methods, m)
+		}
+	}
+	return sorted
 }

@@ -14,6 +14,7 @@ const (
 	Unsettled    Reason = "unsettled"
 	UnknownVM    Reason = "unknown_vm"
 	OverBudget   Reason = "over_budget"
+	NoEntry      Reason = "no_entry"
 )
 
 // Why native code leaves for the VM.
@@ -55,6 +56,7 @@ var Explanations = []Explanation{
 	{Unsettled, "The compiler kept finding new types in the method, and gave up.", ""},
 	{UnknownVM, "The VM failed the conformance run, or the method has an opcode that mrbaot does not know.", ""},
 	{OverBudget, "The flash budget went to methods that gain more per byte.", "Raise flash_budget, or exclude native methods that matter less."},
+	{NoEntry, "The code is compact, and bytecode calls the method seldom or never. Native callers still run it natively.", ""},
 
 	{
 		WrongType, "A value was not of the expected class.",

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mrbaot/mrbaot/firmware"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/front/gem"
 )
@@ -64,6 +65,17 @@ The target is pico2_w unless --target names another board. Here --stats names co
 	_ = command.MarkFlagRequired("output")
 	_ = command.MarkFlagDirname("output")
 	return command
+}
+
+// planBudget gives the methods that an image of the script would leave out.
+func planBudget(ctx context.Context, shared *sharedFlags, named operands, budget *firmware.Size) (firmware.Omissions, error) {
+	if shared.build.Target == "" {
+		return nil, &diag.Error{ID: "unknown_board", Cause: "--flash-budget is measured on a board's image", Fix: "add --target pico2_w"}
+	}
+	return firmware.Plan(ctx, firmware.Options{
+		Build: shared.build.Options, Gems: pipeline.SourcesOf(named.gem, "").Gems, Main: named.script,
+		FlashBudget: budget, Stats: statsFiles(shared.stats),
+	})
 }
 
 // statsFiles expands a glob, so that the counts of several scripts can be added up.

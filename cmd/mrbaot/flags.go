@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,6 +41,11 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 	flags.StringVar(&s.build.Tree, "mruby", "", "the mruby or PicoRuby source `DIR` (default $"+target.TreeVariable+", or the distribution's)")
 	flags.StringVar(&s.build.Config, "config", "", "the tree's build config `FILE`")
 	flags.StringArrayVarP(&s.build.Defines, "define", "D", nil, "build the VM with a C `MACRO`, such as MRB_UTF8_STRING")
+	flags.BoolFunc("compact", "make small code, or with =false the fastest (default: compact on a 32-bit target)", func(text string) error {
+		isCompact, err := strconv.ParseBool(text)
+		s.build.Compact = &isCompact
+		return err
+	})
 	flags.BoolVar(&s.build.Core, "core", false, "also compile mruby's own Ruby library")
 	flags.BoolVar(&s.build.GCStress, "gc-stress", false, "use a VM that collects at every allocation")
 	flags.BoolVar(&s.build.Sanitize, "sanitize", false, "build everything with ASan and UBSan")
@@ -63,13 +69,17 @@ var unusedFlags = map[string][]string{
 	"explain": {"core", "cflag", "werror"},
 	"types":   {"stats", "variant", "strict"},
 	"twin":    {"variant", "strict"},
-	"bench":   {"stats", "strict"},
+	"bench":   {"strict"},
 }
 
 // check runs before any command's work, so its error is misuse. A flag that has no effect is only
 // named, since scripts give several commands the same flags.
 func (s *sharedFlags) check(command *cobra.Command, _ []string) error {
-	for _, name := range unusedFlags[command.Name()] {
+	unused := unusedFlags[command.Name()]
+	if command.Name() == "bench" && !command.Flags().Changed("flash-budget") {
+		unused = append([]string{"stats"}, unused...)
+	}
+	for _, name := range unused {
 		if command.Flags().Changed(name) {
 			fmt.Fprintf(os.Stderr, "mrbaot: --%s has no effect on %s\n", name, command.Name())
 		}

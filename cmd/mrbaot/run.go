@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -10,7 +12,8 @@ import (
 )
 
 func runCommand(shared *sharedFlags) *cobra.Command {
-	return &cobra.Command{
+	var limit time.Duration
+	command := &cobra.Command{
 		Use:   "run SCRIPT [-- ARG...] | run GEM SCRIPT [ARG...]",
 		Short: "Compile a script, with any gems, and run it",
 		Long:  "Compile a script, with any gems, and run it. Standard output and the exit status are the script's alone.",
@@ -23,13 +26,26 @@ func runCommand(shared *sharedFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			status, err := session.Run(ctx, shared.build, named.invocation(shared))
+			invocation := named.invocation(shared)
+			invocation.For = limit
+			status, err := session.Run(ctx, shared.build, invocation)
 			if err == nil && status != 0 {
 				return exitStatus(status)
 			}
 			return err
 		}),
 	}
+	addTimeLimit(command, &limit)
+	return command
+}
+
+func addTimeLimit(command *cobra.Command, limit *time.Duration) {
+	command.Flags().Func("for", "end the run after a `DURATION` of the emulated board's clock, such as 5s", func(text string) error {
+		if err := (timeoutFlag{limit}).Set(text); err != nil || *limit < time.Millisecond {
+			return errors.New("write a time of at least 1ms, such as 5s or 200ms")
+		}
+		return nil
+	})
 }
 
 // invocation runs the script on this process's own streams.

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/mrbaot/mrbaot/firmware"
 	"github.com/mrbaot/mrbaot/twintest"
 )
 
@@ -130,6 +131,7 @@ func (f timeoutFlag) Set(value string) (err error) {
 
 func benchCommand(shared *sharedFlags) *cobra.Command {
 	var options twintest.BenchOptions
+	var budget *firmware.Size
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "bench SCRIPT [-- ARG...] | bench GEM SCRIPT [ARG...]",
@@ -145,6 +147,12 @@ func benchCommand(shared *sharedFlags) *cobra.Command {
 		},
 		RunE: form{needsScript: true, takesArguments: true}.work(func(ctx context.Context, named operands) error {
 			options.Build, options.Arguments = shared.build.Options, named.arguments
+			if budget != nil {
+				var err error
+				if options.OverBudget, err = planBudget(ctx, shared, named, budget); err != nil {
+					return err
+				}
+			}
 			comparison, err := twintest.Bench(ctx, named.gem, named.script, options)
 			if err != nil {
 				return err
@@ -161,5 +169,7 @@ func benchCommand(shared *sharedFlags) *cobra.Command {
 	flags.IntVar(&options.Paddings, "paddings", twintest.DefaultPaddings, "average over `N` heap layouts")
 	flags.StringArrayVar(&options.Baseline, "baseline", nil, "subtract a run with this `ARG`, with which the script only sets itself up")
 	flags.BoolVar(&options.NoInstructions, "no-instructions", false, "do not count instructions, which is the slow part")
+	flags.Var(sizeFlag{&budget}, "flash-budget", "compile only what the firmware command would within this much flash")
+	addTimeLimit(command, &options.For)
 	return command
 }

@@ -438,6 +438,8 @@ extern mrb_value mrbaot_unset;
 
 /* Given the proc of a script's top level, this returns the one to run. */
 struct RProc *mrbaot_prepare_script(mrb_state *mrb, const aot_gem *gem, struct RProc *top);
+/* Swaps in what the hooks have not, for every script that has been prepared. */
+void mrbaot_catch_up(mrb_state *mrb);
 /* Comes before the bytecode of a gem that has early methods. Gives the state, or NULL if nothing can be native. */
 aot_state *mrbaot_begin_loading(mrb_state *mrb, const aot_gem *gem);
 /* Comes after a gem's bytecode. */

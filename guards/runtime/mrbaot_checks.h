@@ -52,8 +52,6 @@ void mrbaot_swap_all(aot_state *S);
 
 /* Stops looking out for a gem's definitions, and gives the state that did. NULL if none did. */
 aot_state *mrbaot_end_loading(mrb_state *mrb, const aot_gem *gem);
-/* Swaps in what the hooks have not, for every script that has run. */
-void mrbaot_catch_up(mrb_state *mrb);
 
 /* ---- mrbaot_names.c ---- */
 

@@ -11,12 +11,16 @@
 /* The emulator counts instructions itself, and has no time worth reporting. */
 #ifdef MRBAOT_BOARD
 #include "board.h"
-#define NOW() board_instructions()
+#define NOW() (board_instructions() - board_instructions_asleep())
+#define ASLEEP() board_instructions_asleep()
+#define WAITS() board_waits()
 #define ELAPSED "instructions"
 #define PER_UNIT 1
 #else
 #define BOARD_SPARE_RAM
 #define NOW() (unsigned long long)clock()
+#define ASLEEP() 0
+#define WAITS() 0
 #define ELAPSED "seconds"
 #define PER_UNIT CLOCKS_PER_SEC
 #endif
@@ -160,6 +164,7 @@ twin_after(mrb_state *mrb)
 
   (void)mrb;
   (void)heap;
-  fprintf(stderr, "mrbaot-bench: {\"" ELAPSED "\":%.6f,\"objects\":%llu,\"peak_heap\":%llu}\n", elapsed, objects,
-          peak_heap);
+  fprintf(stderr,
+          "mrbaot-bench: {\"" ELAPSED "\":%.6f,\"asleep\":%llu,\"waits\":%lu,\"objects\":%llu,\"peak_heap\":%llu}\n",
+          elapsed, (unsigned long long)ASLEEP(), (unsigned long)WAITS(), objects, peak_heap);
 }

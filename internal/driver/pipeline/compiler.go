@@ -34,9 +34,10 @@ type Compiler struct {
 	VM       guards.VM
 	Messages io.Writer // may be nil
 
-	storeFor func(*gem.Gem) cache.Store
-	mutex    sync.Mutex
-	model    *target.Model
+	isWholeProgram bool // the code is compact, and only the script runs the gems that it has adopted
+	storeFor       func(*gem.Gem) cache.Store
+	mutex          sync.Mutex
+	model          *target.Model
 }
 
 // ForDescription compiles for a user's own rake run, from the description that the plugin wrote.
@@ -54,10 +55,12 @@ func ForDescription(ctx context.Context, path string, messages io.Writer) (*Comp
 		return nil, err
 	}
 	vm, err := describeVM(ctx, build, fingerprint, build.StandIn, messages)
+	c := &Compiler{Build: build, VM: vm, Messages: messages, storeFor: func(*gem.Gem) cache.Store { return store }}
 	if err == nil && build.Options.App != "" {
 		err = addApp(ctx, build, store)
+		c.adoptReached(Options{})
 	}
-	return &Compiler{Build: build, VM: vm, Messages: messages, storeFor: func(*gem.Gem) cache.Store { return store }}, err
+	return c, err
 }
 
 func newCompiler(ctx context.Context, built *target.VM, messages io.Writer) (*Compiler, error) {
@@ -194,15 +197,18 @@ func (c *Compiler) Generate(ctx context.Context, g *gem.Gem, options Options) (o
 	if err != nil {
 		return nil, err
 	}
-	table, err := c.types(ctx, model, g, options)
+	table, err := c.typesForCode(ctx, model, g, options)
 	if err != nil {
 		return nil, err
 	}
 	settings := c.generatorOptions(model, g, options)
 	settings.Types = table
 	output, err = aotgen.Generate(settings)
-	if problem, ok := errors.AsType[*diag.Error](err); ok && problem.ID == "unknown_exclude" {
-		problem.At = cmp.Or(g.Settings.ExcludeAt, diag.Position{File: cmp.Or(g.Script, g.Dir)})
+	if problem, ok := errors.AsType[*diag.Error](err); ok {
+		settingsAt := map[string]diag.Position{"unknown_exclude": g.Settings.ExcludeAt, "unknown_entry": g.Settings.EntriesAt}
+		if at, isOfSetting := settingsAt[problem.ID]; isOfSetting {
+			problem.At = cmp.Or(at, diag.Position{File: cmp.Or(g.Script, g.Dir)})
+		}
 	}
 	return output, c.locate(g, err)
 }
@@ -215,17 +221,27 @@ func (c *Compiler) generatorOptions(model *target.Model, g *gem.Gem, options Opt
 		}
 	}
 	var only map[*program.Method]bool
-	if g.Settings.IsReached {
+	switch {
+	case g.Settings.IsAdopted:
+		only = map[*program.Method]bool{}
+	case g.Settings.IsReached:
 		only = model.Program.Reached(model.Program.Script())
 	}
+	var adopted []*program.Library
+	for _, other := range c.adoptedBy(g) {
+		adopted = append(adopted, model.Libraries[other.Name])
+	}
+	options.Compact = new(c.isCompact(options))
 	return aotgen.Options{
-		Build:   withGemSettings(g, options),
-		Only:    only,
-		Program: model.Program,
-		Library: model.Libraries[g.Name],
-		VM:      c.VM,
-		Entry:   target.Entry(g),
-		Loader:  target.Loader(g),
+		Build:          withGemSettings(g, options),
+		Only:           only,
+		Adopted:        adopted,
+		IsWholeProgram: c.isWholeProgram,
+		Program:        model.Program,
+		Library:        model.Libraries[g.Name],
+		VM:             c.VM,
+		Entry:          target.Entry(g),
+		Loader:         target.Loader(g),
 	}
 }
 
@@ -238,6 +254,7 @@ func withGemSettings(g *gem.Gem, options Options) Options {
 	options.Variant = cmp.Or(options.Variant, asked)
 	options.Types = typesFile(g, options)
 	options.Exclude = slices.Concat(g.Settings.Exclude, options.Exclude)
+	options.Entries = slices.Concat(g.Settings.Entries, options.Entries)
 	options.Strict = (g.Settings.Strict || options.Strict) && !options.NotStrict && !g.Settings.IsReached
 	options.NotStrict = false
 	return options

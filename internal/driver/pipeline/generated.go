@@ -53,15 +53,17 @@ func (s *Session) generatedKey(g *gem.Gem, options Options) (cache.Key, error) {
 		return "", err
 	}
 	key = key.With(g.Name, s.Compiler.spinelKey(g, options), string(chosen), fmt.Sprint(s.Compiler.VM.Findings))
+	key = key.With(fmt.Sprint(s.Compiler.isWholeProgram))
 	own, dependencies, err := s.Compiler.signatureFiles(g)
 	if err != nil {
 		return "", err
 	}
-	inputs := slices.Concat(own, dependencies)
-	if path := typesFile(g, options); path != "" {
-		inputs = append(inputs, path)
+	inputs := append(slices.Concat(own, dependencies), typesFile(g, options))
+	for _, other := range s.Compiler.adoptedBy(g) {
+		key = key.With(s.Compiler.spinelKey(other, options.ForOtherGems()))
+		inputs = append(inputs, other.Settings.Types)
 	}
-	return withFiles(key, inputs)
+	return withFiles(key, slices.DeleteFunc(inputs, func(path string) bool { return path == "" }))
 }
 
 // modelKey changes with anything that the model of the program is made from.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -47,7 +48,7 @@ func ManifestsJSON(manifests []report.Manifest) ([]byte, error) {
 	for _, manifest := range manifests {
 		whole.Guards = max(whole.Guards, manifest.Guards)
 		for _, m := range manifest.Methods {
-			m.Gem = manifest.Gem
+			m.Gem = cmp.Or(m.Gem, manifest.Gem)
 			whole.Methods = append(whole.Methods, m)
 		}
 	}

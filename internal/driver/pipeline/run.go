@@ -22,8 +22,9 @@ type Invocation struct {
 	Arguments      []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	StatsFile      string   // receives the merged Stats, if it is set
-	Environment    []string // more variables, as NAME=VALUE
+	StatsFile      string        // receives the merged Stats, if it is set
+	Environment    []string      // more variables, as NAME=VALUE
+	For            time.Duration // ends the run after so much of the emulated board's time, if it is set
 }
 
 // Run builds a variant and runs a script on it. The status is the script's, as a shell would give it.
@@ -33,9 +34,13 @@ func (s *Session) Run(ctx context.Context, options BuildOptions, in Invocation) 
 	if err != nil {
 		return 0, err
 	}
+	built.Program.For = in.For
 	command, err := s.Command(ctx, built.Program, script)
 	if err != nil {
 		return 0, err
+	}
+	if s.Tree.Target.Board != nil {
+		return s.executeOnBoard(ctx, command, in, options.Variant)
 	}
 	return s.Execute(ctx, command, in)
 }

@@ -29,7 +29,7 @@ type Sources struct {
 	Gems []string
 	// Scripts are the files of the program's own Ruby. They are one library, unless the options say PlainScript.
 	Scripts []string
-	// HasHost says that the scripts will run in a program that defines classes and methods in C.
+	// HasHost says that the scripts will run in a program that defines classes and methods in C, and may call any of theirs.
 	HasHost bool
 }
 
@@ -109,6 +109,9 @@ func OpenAll(ctx context.Context, sources Sources, options target.Options, withT
 	if err := session.markReached(ctx); err != nil {
 		session.Close()
 		return nil, err
+	}
+	if vm.Main() != nil && !sources.HasHost && !withTests {
+		session.adoptAll(options)
 	}
 	return session, nil
 }

@@ -5,13 +5,10 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"maps"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
+	"time"
 
-	"github.com/mrbaot/mrbaot/internal/front/gem"
+	"github.com/mrbaot/mrbaot/internal/base/diag"
 )
 
 // Board is a Cortex-M33 machine with no operating system.
@@ -37,6 +34,8 @@ var (
 	cortexM embed.FS
 	//go:embed cortexm/emulator/an505.c
 	emulatorDriver []byte
+	//go:embed cortexm/emulator/time_limit.c
+	timeLimit []byte
 	//go:embed configs/pico2_w.rb
 	pico2WConfig string
 )
@@ -99,46 +98,27 @@ func (vm *VM) boardInputs(ctx context.Context, board *Board) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	hardware, err := vm.hardwareFunctions()
+	ports, err := vm.portStandIns()
 	if err != nil {
 		return nil, err
 	}
 	script := fmt.Appendf(nil, "MEMORY {\n  FLASH (rx) : %s\n  RAM (rw) : %s\n  SPARE (rw) : %s\n}\nboard_stack_size = %d;\n\n%s\n",
 		board.Flash.extent(), board.RAM.extent(), board.Spare.extent(), BoardStack, sections)
-	if len(hardware) > 0 {
-		script = append(script, "EXTERN(board_lacks_driver)\n"...)
-	}
-	for _, name := range hardware {
-		script = fmt.Appendf(script, "PROVIDE(%s = board_lacks_driver);\n", name)
-	}
+	script = append(script, ports...)
 	path, err := vm.SourceFile(ctx, "board.ld", script)
 	return []string{"-T", path, driver}, err
 }
 
 func (r Region) extent() string { return fmt.Sprintf("ORIGIN = %#x, LENGTH = %d", r.Start, r.Size) }
 
-var functionDefinition = regexp.MustCompile(`(?m)^(?:\w[\w *]*[ *])?([A-Za-z]\w*)\([^;{]*\)\s*\{`)
-
-// hardwareFunctions lists what PicoRuby's gems leave to a firmware that is built with the Pico SDK.
-// Those that the image does not define raise NotImplementedError, so that such gems still link and load.
-func (vm *VM) hardwareFunctions() ([]string, error) {
-	if !slices.Contains(vm.Defines(), "PICORB_VM_MRUBY") {
+// timeLimitObjects gives the object that ends a run on the emulator, if there is a limit.
+func (vm *VM) timeLimitObjects(ctx context.Context, limit time.Duration) ([]string, error) {
+	if limit == 0 {
 		return nil, nil
 	}
-	names := map[string]bool{}
-	for _, library := range vm.Libraries {
-		for _, path := range library.CFiles {
-			if !strings.Contains(filepath.ToSlash(path), "/ports/") {
-				continue
-			}
-			text, err := gem.ReadText(path)
-			if err != nil {
-				return nil, err
-			}
-			for _, match := range functionDefinition.FindAllSubmatch(text, -1) {
-				names[string(match[1])] = true
-			}
-		}
+	if vm.Tree.Target.Board == nil {
+		return nil, &diag.Error{ID: "not_emulated", Cause: "--for goes by the clock of an emulated board", Fix: "add --target pico2_w"}
 	}
-	return slices.Sorted(maps.Keys(names)), nil
+	object, err := vm.CompileForBoard(ctx, "time_limit.c", timeLimit, fmt.Sprintf("-DTIME_LIMIT_MS=%dull", limit.Milliseconds()))
+	return []string{object}, err
 }

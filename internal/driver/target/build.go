@@ -43,6 +43,7 @@ type Hook struct {
 type AOTOptions struct {
 	App         string        `json:"app"` // the path of a script to build in
 	Core        bool          `json:"core"`
+	Compact     *bool         `json:"compact"`
 	Spinel      string        `json:"spinel"`
 	FlashBudget string        `json:"flash_budget"`
 	Stats       []string      `json:"stats"` // files of counts, for the budget

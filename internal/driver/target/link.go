@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,6 +30,8 @@ type Program struct {
 	LinkFlags []string
 	// Board takes the place of the target's own, if it is set.
 	Board *Board
+	// For ends the program after so much of the emulated board's time, if it is set.
+	For time.Duration
 }
 
 // Script is a compiled script.
@@ -54,7 +57,11 @@ func (vm *VM) Link(ctx context.Context, p Program) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	inputs := slices.Concat(flags, board, p.LinkFlags, objects, p.Objects, []string{vm.Archive}, vm.Linker.Libraries)
+	limit, err := vm.timeLimitObjects(ctx, p.For)
+	if err != nil {
+		return "", err
+	}
+	inputs := slices.Concat(flags, board, limit, p.LinkFlags, objects, p.Objects, []string{vm.Archive}, vm.Linker.Libraries)
 	name := "program" + vm.ExecutableSuffix
 	dir, err := vm.Scratch.Entry(ctx, kindProgram, vm.ID.With(vm.Linker.Command...).With(inputs...), func(dir string) error {
 		// Symbols cost nothing at run time, and profilers need them.

@@ -52,11 +52,15 @@ type Settings struct {
 	Strict    bool          `json:"strict"`
 	Exclude   []string      `json:"exclude"`
 	ExcludeAt diag.Position `json:"exclude_at"`
+	Entries   []string      `json:"entries"`
+	EntriesAt diag.Position `json:"entries_at"`
 	Types     string        `json:"types"`
 	// HasHost marks a script for a program that has C of its own.
 	HasHost bool `json:"has_host"`
 	// IsReached marks a gem that is compiled only for the script's sake, and only as far as that reaches it.
 	IsReached bool `json:"is_reached"`
+	// IsAdopted marks a gem whose native code is in the script's C.
+	IsAdopted bool `json:"is_adopted"`
 }
 
 // Tests are the test attributes of a gem's specification.

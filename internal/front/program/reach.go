@@ -6,11 +6,16 @@ import (
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
-// implicitCalls are the methods that the VM or the core's C calls on instances, where the bytecode need not name them.
-var implicitCalls = []string{
-	"initialize", "initialize_copy", "method_missing", "respond_to_missing?", "to_s", "inspect", "to_proc", "to_a",
-	"hash", "eql?", "==", "===", "<=>", "[]", "[]=", "+", "-", "*", "/", "<", "<=", ">", ">=",
+// CalledByCore lists the methods that the core's C calls on the objects that it is given.
+var CalledByCore = []string{
+	"initialize_copy", "method_missing", "respond_to_missing?", "to_s", "inspect", "to_proc", "to_a", "hash", "eql?", "==", "===", "<=>",
 }
+
+// implicitCalls are the methods that are called on instances, where the bytecode need not name them.
+var implicitCalls = append([]string{"initialize", "[]", "[]=", "+", "-", "*", "/", "<", "<=", ">", ">="}, CalledByCore...)
+
+// LoadsCode reports whether a name is that of a method which loads more of the program. The time that takes is not its own.
+func LoadsCode(name string) bool { return name == "require" || name == "require_relative" }
 
 // Reached predicts which methods a library's top level and class bodies lead to. The result includes those scopes.
 //
@@ -88,7 +93,7 @@ func (r *reach) scan(body *rite.Irep) {
 }
 
 func (r *reach) mention(name string) {
-	if r.names[name] {
+	if r.names[name] || LoadsCode(name) {
 		return
 	}
 	r.names[name] = true

@@ -15,8 +15,21 @@ int board_read(char *data, size_t size); /* from the console; 0 at its end */
 uint64_t board_microseconds(void);       /* since reset */
 extern const uint32_t board_systicks_per_millisecond;
 
-/* Only the emulator defines this: the instructions executed since reset. */
+/* These bracket a wait, or a part of one, in which the program has nothing to do. A driver need not define them. */
+void board_fall_asleep(void);
+void board_wake_up(int is_wait_over);
+
+/* Only the emulator defines these. Its clock counts instructions, and runs on while the program sleeps. */
 uint64_t board_instructions(void);
+uint64_t board_instructions_asleep(void);
+uint32_t board_waits(void);
+
+/* A program that has a time limit defines these. */
+void board_start_time_limit(void) __attribute__((weak));
+void board_check_time_limit(void) __attribute__((weak));
+
+/* Does what follows the script, wherever that has got to, and exits. */
+void board_end_script(void) __attribute__((noreturn));
 
 /* Puts a variable in RAM that only the emulator has, so that measuring takes none of the board's. */
 #define BOARD_SPARE_RAM __attribute__((section(".spare")))

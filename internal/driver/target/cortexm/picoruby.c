@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include <task.h>
 #include <task_hal.h>
 
 #include "board.h"
@@ -20,7 +21,13 @@ volatile int sigint_status;
 static mrb_state *ticking;
 static unsigned critical_depth;
 
-/* The link points every other function of the hardware layer here. */
+/* The link points every other function of the hardware layer at one of these two. The result fills both registers. */
+uint64_t
+board_null_port(void)
+{
+  return 0;
+}
+
 void
 board_lacks_driver(void)
 {
@@ -67,8 +74,9 @@ mrb_task_enable_irq(void)
 void
 mrb_hal_task_idle_cpu(mrb_state *mrb)
 {
-  (void)mrb;
-  __asm__ volatile("wfi");
+  board_fall_asleep();
+  __asm__ volatile("wfi" : : : "memory");
+  board_wake_up(mrb->task.queues[MRB_TASK_QUEUE_READY] != NULL);
 }
 
 static void
@@ -76,8 +84,10 @@ wait_for(uint64_t microseconds)
 {
   uint64_t end = board_microseconds() + microseconds;
 
+  board_fall_asleep();
   while (board_microseconds() < end) {
   }
+  board_wake_up(1);
 }
 
 int

@@ -1,9 +1,12 @@
 /* What mruby asks of a bare machine. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include <mruby.h>
 #include <mruby/array.h>
 #include <mruby/string.h>
+
+#include "board.h"
 
 extern const char board_flash_start[], board_data_load[];
 
@@ -37,6 +40,16 @@ kernel_puts(mrb_state *mrb, mrb_value self)
   return mrb_nil_value();
 }
 
+extern void (*const launcher_after_script)(mrb_state *mrb);
+static mrb_state *running;
+
+void
+board_end_script(void)
+{
+  if (running && launcher_after_script) launcher_after_script(running);
+  exit(EXIT_SUCCESS);
+}
+
 void __real_mrb_init_mrbgems(mrb_state *mrb);
 
 /* Since 3.4, only mruby-io has puts, and that needs an operating system. Any gem's own replaces this one. */
@@ -45,4 +58,5 @@ __wrap_mrb_init_mrbgems(mrb_state *mrb)
 {
   mrb_define_method(mrb, mrb->kernel_module, "puts", kernel_puts, MRB_ARGS_ANY());
   __real_mrb_init_mrbgems(mrb);
+  running = mrb;
 }

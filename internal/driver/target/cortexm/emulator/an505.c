@@ -28,6 +28,10 @@ const uint32_t board_systicks_per_millisecond = 1000u * INSTRUCTIONS_PER_MICROSE
 extern char board_data_start[], board_stack_top[];
 
 static int console[CONSOLE_FILES] BOARD_SPARE_RAM;
+static struct {
+  uint64_t since, total;
+  uint32_t waits;
+} asleep BOARD_SPARE_RAM;
 
 static int
 semihost(int operation, const uintptr_t *arguments)
@@ -75,6 +79,7 @@ board_start(void)
   console[0] = open_on_host(":tt", MODE_READ);
   console[1] = open_on_host(":tt", MODE_WRITE);
   console[2] = open_on_host(":tt", MODE_APPEND);
+  if (board_start_time_limit) board_start_time_limit();
 }
 
 void
@@ -160,4 +165,31 @@ uint64_t
 board_microseconds(void)
 {
   return board_instructions() / INSTRUCTIONS_PER_MICROSECOND;
+}
+
+void
+board_fall_asleep(void)
+{
+  if (board_check_time_limit) board_check_time_limit();
+  asleep.since = board_instructions();
+}
+
+void
+board_wake_up(int is_wait_over)
+{
+  asleep.total += board_instructions() - asleep.since;
+  asleep.since = 0;
+  asleep.waits += is_wait_over != 0;
+}
+
+uint64_t
+board_instructions_asleep(void)
+{
+  return asleep.total + (asleep.since ? board_instructions() - asleep.since : 0);
+}
+
+uint32_t
+board_waits(void)
+{
+  return asleep.waits;
 }

@@ -16,7 +16,7 @@ module Mrbaot
   # and keep their values apart, so that such a tree never learns that a gem asked for AOT.
   module Settings
     module Build
-      KEYWORDS = %i[gems app core spinel path flash_budget stats].freeze
+      KEYWORDS = %i[gems app core compact spinel path flash_budget stats].freeze
 
       # Plain data only: mruby copies a build's instance variables with Marshal.
       attr_reader :mrbaot_options
@@ -33,6 +33,7 @@ module Mrbaot
         options[:stats] += Array(given[:stats]).map(&beside_config)
         options.merge!(app: given[:app] && beside_config.call(given[:app].to_s), app_at: at) if given.key?(:app)
         options[:core] = !!given[:core] if given.key?(:core)
+        options[:compact] = given[:compact].nil? ? nil : !!given[:compact] if given.key?(:compact)
         options[:flash_budget] = given[:flash_budget]&.to_s if given.key?(:flash_budget)
 
         spinel = (given[:spinel] || given[:path])&.to_s # path: is picoruby-aot's name for it
@@ -54,7 +55,7 @@ module Mrbaot
     end
 
     module Specification
-      %i[aot aot_include_widened aot_strict aot_types].each do |name|
+      %i[aot aot_include_widened aot_strict aot_types aot_entries].each do |name|
         define_method(name) { mrbaot_given[name]&.value }
         define_method("#{name}=") { |value| mrbaot_give(name, value) }
       end
@@ -109,6 +110,8 @@ module Mrbaot
           strict: !!aot_strict,
           exclude: excluded ? excluded.value.flatten.map(&:to_s) : [],
           exclude_at: excluded&.at,
+          entries: Array(aot_entries).flatten.map(&:to_s),
+          entries_at: mrbaot_given[:aot_entries]&.at,
           types: aot_types && File.expand_path(aot_types, dir),
         }
       end

@@ -1,4 +1,4 @@
-/* Runs on the emulator in the script's place, and prints how much heap the loaded gems hold. */
+/* Runs on the emulator before or after the script, prints how much heap is in use, and ends the program. */
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,12 +47,23 @@ count_slot(mrb_state *mrb, struct RBasic *object, void *data)
   return MRB_EACH_OBJ_OK;
 }
 
+/* The time limit may have stopped the VM where it cannot collect. */
+static int
+is_in_interrupt(void)
+{
+  unsigned exception;
+
+  __asm__("mrs %0, ipsr" : "=r"(exception));
+  return exception != 0;
+}
+
 /* Unused slots do not count, or one more object could seem to cost a whole page. */
 void
 firmware_report_heap(mrb_state *mrb)
 {
   struct slots slots = {NULL, 0, 0};
 
+  if (is_in_interrupt()) return;
   mrb_full_gc(mrb);
   mrb_objspace_each_objects(mrb, count_slot, &slots);
   fprintf(stderr, "\nmrbaot-heap: %lu\n",
