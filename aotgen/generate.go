@@ -61,6 +61,7 @@ func Generate(o Options) (*Output, error) {
 		return nil, err
 	}
 	out := &Output{Manifest: report.Manifest{Gem: o.Library.Name, Variant: string(o.Variant), Methods: []report.Method{}}}
+	out.Manifest.LacksEntries = o.isCompact() && !o.Library.IsScript && len(o.Entries) == 0 && o.Only == nil
 	if out.C, out.Manifest.Guards, err = emit.File(gem); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
@@ -24,7 +26,7 @@ func readCounts(paths []string) (*pipeline.Stats, error) {
 		if err != nil {
 			return nil, err
 		}
-		stats, err := pipeline.ParseStats(text)
+		stats, err := pipeline.ParseStats(countsInLog(text))
 		if err != nil || len(stats.Methods) == 0 {
 			return nil, &diag.Error{
 				ID: "bad_stats", At: diag.Position{File: path},
@@ -35,6 +37,25 @@ func readCounts(paths []string) (*pipeline.Stats, error) {
 		sum.Add(stats)
 	}
 	return &sum, nil
+}
+
+var loggedCounts = regexp.MustCompile(`mrbaot-stats: (\{"gem":("(?:[^"\\]|\\.)*").*)`)
+
+// countsInLog takes what Mrbaot.stats gave out of a console's log, and leaves any other text as it is.
+// Counts only grow, so each gem's last line holds.
+func countsInLog(text []byte) []byte {
+	last := map[string][]byte{}
+	for _, match := range loggedCounts.FindAllSubmatch(text, -1) {
+		last[string(match[2])] = match[1]
+	}
+	if len(last) == 0 {
+		return text
+	}
+	var counts []byte
+	for _, name := range slices.Sorted(maps.Keys(last)) {
+		counts = append(counts, last[name]...)
+	}
+	return counts
 }
 
 // reportUncounted names each compiled gem that the counts lack, since a budget starves it. messages may be nil.

@@ -49,17 +49,23 @@ func readProgram(path string, board Board) (program, error) {
 		}
 	}
 	for _, section := range file.Sections {
-		if section.Flags&elf.SHF_ALLOC != 0 && section.Flags&elf.SHF_WRITE != 0 {
+		if isStaticRAM(section) {
 			p.staticRAM += Size(section.Size)
 		}
 	}
 	return p, nil
 }
 
+func isStaticRAM(section *elf.Section) bool {
+	return section.Flags&elf.SHF_ALLOC != 0 && section.Flags&elf.SHF_WRITE != 0
+}
+
 // Flash is the most that ELF object files take once they are linked.
 type Flash struct {
 	Own    []Size // of each object
 	Shared Size   // the weak functions, of which the linker keeps one copy
+	// StaticRAM is their data and bss.
+	StaticRAM Size
 }
 
 // Total adds it all up.
@@ -91,6 +97,9 @@ func ObjectFlash(paths ...string) (Flash, error) {
 			}
 		}
 		for _, section := range file.Sections {
+			if isStaticRAM(section) {
+				flash.StaticRAM += Size(section.Size)
+			}
 			align := max(section.Addralign, 1)
 			switch size := Size((section.Size + align - 1) / align * align); {
 			case section.Flags&elf.SHF_ALLOC == 0 || section.Type == elf.SHT_NOBITS:

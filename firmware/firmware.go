@@ -2,7 +2,7 @@
 // to them, and keeps that within a budget.
 //
 // [Build] links gems and a script into an ELF and a UF2 file. The image prints on the board's UART,
-// and has no other driver. No image has run on a real board.
+// and has no other driver. [BuildR2P2] builds them into PicoRuby's own firmware. No image has run on a real board.
 package firmware
 
 import (

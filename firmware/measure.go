@@ -93,12 +93,32 @@ func measureGems(manifests []report.Manifest, objects map[string][]string) ([]Ge
 			home.Flash.Added += method.Flash
 			gems[i].Shared -= method.Flash
 		}
+		if manifest.LacksEntries {
+			gems[i].EntriesSave = savedByOneEntry(manifest, gems[i])
+		}
 	}
 	for i := range gems {
 		gems[i].Flash.Added += gems[i].Shared
 		slices.SortStableFunc(gems[i].Methods, func(a, b MethodSize) int { return cmp.Compare(b.Flash, a.Flash) })
 	}
 	return gems, nil
+}
+
+// savedByOneEntry gives the least that a gem's methods would shrink by, if it named one entry point.
+func savedByOneEntry(manifest report.Manifest, g GemSize) Size {
+	flash := map[string]Size{}
+	for _, m := range g.Methods {
+		flash[m.Name] += m.Flash
+	}
+	var largest Size
+	for _, entry := range candidates([]report.Manifest{manifest}, nil) {
+		var needed Size
+		for _, reached := range entry.reaches {
+			needed += flash[reached.name]
+		}
+		largest = max(largest, needed)
+	}
+	return g.Flash.Added - largest
 }
 
 // countNative counts the methods that have an entry, or C functions for native callers in its place.

@@ -52,11 +52,13 @@ func compare(bytecode, aot Size) Figure { return Figure{bytecode, aot, aot - byt
 
 // GemSize is the flash of one compiled gem's Ruby. Its bytecode stays in the image.
 type GemSize struct {
-	Name    string       `json:"name"`
-	Flash   Figure       `json:"flash"`
-	Shared  Size         `json:"shared_flash"` // tables and helpers: the part of Flash.Added that belongs to no method
-	Native  int          `json:"native_methods"`
-	Methods []MethodSize `json:"methods"` // the largest first
+	Name   string `json:"name"`
+	Flash  Figure `json:"flash"`
+	Shared Size   `json:"shared_flash"` // tables and helpers: the part of Flash.Added that belongs to no method
+	// EntriesSave is about what naming one entry point would save, for a gem that names none.
+	EntriesSave Size         `json:"entries_save,omitempty"`
+	Native      int          `json:"native_methods"`
+	Methods     []MethodSize `json:"methods"` // the largest first
 }
 
 // MethodSize is the flash that one method adds. A method that stays bytecode has some if native code calls it.
@@ -69,6 +71,8 @@ type MethodSize struct {
 
 // JSON is the content of size.json.
 func (r Report) JSON() ([]byte, error) { return pipeline.JSON(r) }
+
+const worthSaving Size = 1 << 10
 
 // Text is the report as tables, with or without one of each gem's methods.
 func (r Report) Text(withMethods bool) string {
@@ -84,7 +88,11 @@ func (r Report) Text(withMethods bool) string {
 	fmt.Fprintf(table, "%s, in bytes\t%9s\t%9s\t%9s\t\n", r.Board, "bytecode", r.Variant, "added")
 	row("flash", r.Flash, budget)
 	for _, g := range r.Gems {
-		row("  "+g.Name, g.Flash, fmt.Sprintf("%d of %d methods are native", g.Native, len(g.Methods)))
+		note := fmt.Sprintf("%d of %d methods are native", g.Native, len(g.Methods))
+		if g.EntriesSave >= worthSaving {
+			note += fmt.Sprintf("; naming one in spec.aot_entries would save about %v", g.EntriesSave)
+		}
+		row("  "+g.Name, g.Flash, note)
 	}
 	row("  runtime", compare(0, r.Runtime), "")
 	if r.HeapAfterBoot == (Figure{}) {

@@ -33,7 +33,7 @@ func (out *file) scriptSteps() string {
 	if len(out.Starts) == 0 {
 		return "  (void)mrb;\n"
 	}
-	steps := "  aot_start_stats();\n" + out.ifUsable("top = mrbaot_prepare_script(mrb, &gem, top);")
+	steps := "  aot_start_stats(mrb);\n" + out.ifUsable("top = mrbaot_prepare_script(mrb, &gem, top);")
 	if out.Adopts {
 		steps += "  mrbaot_catch_up(mrb);\n"
 	}
@@ -48,7 +48,7 @@ func (out *file) gemSteps() string {
 	if slices.ContainsFunc(out.Starts, func(f *ssa.Func) bool { return out.isEarly(f.Method) }) {
 		load = out.ifUsable("mrbaot_begin_loading(mrb, &gem);") + load
 	}
-	return "  aot_start_stats();\n" + load + out.ifUsable("mrbaot_install(mrb, &gem);")
+	return "  aot_start_stats(mrb);\n" + load + out.ifUsable("mrbaot_install(mrb, &gem);")
 }
 
 // isEarly reports whether a method is installed as soon as it is defined. A script may never come to its end.

@@ -5,10 +5,12 @@ import "slices"
 
 // Manifest is the content of manifest.json.
 type Manifest struct {
-	Gem     string   `json:"gem"`
-	Variant string   `json:"variant"`
-	Guards  int      `json:"guards"` // how many sites MRBAOT_FORCE_EXITS can name
-	Methods []Method `json:"methods"`
+	Gem     string `json:"gem"`
+	Variant string `json:"variant"`
+	Guards  int    `json:"guards"` // how many sites MRBAOT_FORCE_EXITS can name
+	// LacksEntries marks a gem in compact code that has an entry for every method, since nothing says which are called.
+	LacksEntries bool     `json:"lacks_entries,omitempty"`
+	Methods      []Method `json:"methods"`
 }
 
 // Status says how a method runs.

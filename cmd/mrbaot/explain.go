@@ -121,6 +121,7 @@ func (f explainFlags) compile(ctx context.Context, shared *sharedFlags, named op
 		}
 		subject.Libraries = append(subject.Libraries, library)
 	}
+	subject.SortMethodsByGem()
 	return subject, nil
 }
 

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +20,7 @@ func firmwareCommand(shared *sharedFlags) *cobra.Command {
 	var script, dir string
 	var budget *firmware.Size
 	var limits firmware.Limits
-	var asJSON bool
+	var asJSON, asR2P2 bool
 	command := &cobra.Command{
 		Use:   "firmware [GEM...] --main SCRIPT -o DIR",
 		Short: "Build an ELF and a UF2 image for a board, with a size report",
@@ -25,8 +28,12 @@ func firmwareCommand(shared *sharedFlags) *cobra.Command {
 The target is pico2_w unless --target names another board. Here --stats names counts to read.`,
 		Example: `  mrbaot firmware my-gem --main main.rb --target pico2_w -o out
   mrbaot firmware my-gem --main main.rb -o out --flash-budget 25KB --stats stats.json
-  mrbaot firmware my-gem --main main.rb -o out --max-flash 600KB --max-ram 128KB`,
-		Args: func(*cobra.Command, []string) error {
+  mrbaot firmware my-gem --main main.rb -o out --max-flash 600KB --max-ram 128KB
+  mrbaot firmware my-gem --main app.rb -o out --r2p2 --mruby ~/picoruby`,
+		Args: func(command *cobra.Command, _ []string) error {
+			if err := checkImageFlags(command, asR2P2); err != nil {
+				return err
+			}
 			if _, err := firmware.LookupBoard(shared.build.Target); err != nil {
 				return err
 			}
@@ -36,7 +43,11 @@ The target is pico2_w unless --target names another board. Here --stats names co
 			return nil
 		},
 		RunE: work(func(ctx context.Context, given []string) error {
-			image, err := firmware.Build(ctx, firmware.Options{
+			build := firmware.Build
+			if asR2P2 {
+				build = buildR2P2
+			}
+			image, err := build(ctx, firmware.Options{
 				Build: shared.build.Options, Gems: given, Main: script, FlashBudget: budget, Stats: statsFiles(shared.stats),
 			})
 			if err != nil {
@@ -61,10 +72,38 @@ The target is pico2_w unless --target names another board. Here --stats names co
 	flags.Var(sizeFlag{&limits.Flash}, "max-flash", "fail if the whole image takes more flash")
 	flags.Var(sizeFlag{&limits.RAM}, "max-ram", "fail if static data and the heap after boot take more RAM")
 	flags.BoolVar(&asJSON, "json", false, "print the report as JSON")
-	_ = command.MarkFlagRequired("main")
+	flags.BoolVar(&asR2P2, "r2p2", false, "build the PicoRuby tree's own R2P2 image, with the gems and the script in it")
 	_ = command.MarkFlagRequired("output")
 	_ = command.MarkFlagDirname("output")
 	return command
+}
+
+// notForR2P2 lists the flags that conf.aot has no setting for.
+var notForR2P2 = []string{"variant", "plain-script", "types", "spinel", "strict", "core", "exclude", "skip-pass", "cflag", "werror"}
+
+func checkImageFlags(command *cobra.Command, asR2P2 bool) error {
+	if !asR2P2 && !command.Flags().Changed("main") {
+		return errors.New(`required flag(s) "main" not set`)
+	}
+	for _, name := range notForR2P2 {
+		if asR2P2 && command.Flags().Changed(name) {
+			return fmt.Errorf("--r2p2 does not take --%s; give such settings in the gem's mrbgem.rake or in a --config", name)
+		}
+	}
+	return nil
+}
+
+func buildR2P2(ctx context.Context, options firmware.Options) (*firmware.Image, error) {
+	executable, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	image, err := firmware.BuildR2P2(ctx, options, executable)
+	if err == nil && options.Main != "" {
+		name := strings.TrimSuffix(filepath.Base(options.Main), ".rb")
+		fmt.Fprintf(os.Stderr, "mrbaot: to run the app at boot, put require %q into /home/app.rb on the board\n", name)
+	}
+	return image, err
 }
 
 // planBudget gives the methods that an image of the script would leave out.

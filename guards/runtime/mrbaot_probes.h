@@ -28,39 +28,123 @@ aot_count aot_counts[sizeof aot_method_names / sizeof(char *)];
 unsigned long aot_exits[sizeof aot_site_names / sizeof(char *)];
 #endif
 
+/* Where counts go: to a file or, without one, to the end of a String. */
+typedef struct {
+  FILE *file;
+  mrb_state *mrb;
+  mrb_value text;
+} aot_sink;
+
 static void
-aot_write_stats(void)
+aot_put(const aot_sink *out, const char *text)
 {
-  const char *path = getenv("MRBAOT_STATS_FILE"), *comma = "";
-  FILE *out = path ? fopen(path, "a") : stderr;
-  if (!out) return;
-  fprintf(out, "%s{\"gem\":%s,\"methods\":[", path ? "" : "mrbaot-stats: ", AOT_GEM_NAME);
-  for (int i = 0; aot_method_names[i]; i++) {
-    fprintf(out,
-            "%s{\"name\":%s,\"entries\":%lu,\"completions\":%lu,\"declined\":%lu,\"resumes\":%lu,\"inlined\":%lu,"
-            "\"saved\":%llu}",
-            i ? "," : "", aot_method_names[i], aot_counts[i].entries, aot_counts[i].completions,
-            aot_declined[i] - aot_counts[i].entries, aot_counts[i].resumes, aot_counts[i].runs - aot_counts[i].entries,
-            aot_counts[i].saved);
-  }
-  fputs("],\"exits\":[", out);
-  for (int i = 0; aot_site_names[i]; i++) {
-    if (aot_exits[i]) fprintf(out, "%s{%s,\"count\":%lu}", comma, aot_site_names[i], aot_exits[i]), comma = ",";
-  }
-  fputs("],\"unmet\":[", out);
-  comma = "";
-  for (int i = 0; aot_dep_names[i]; i++) {
-    if (aot_unmet[i]) fprintf(out, "%s%s", comma, aot_dep_names[i]), comma = ",";
-  }
-  fputs("]}\n", out);
-  if (path) fclose(out);
+  if (out->file)
+    fputs(text, out->file);
+  else
+    mrb_str_cat_cstr(out->mrb, out->text, text);
+}
+
+/* A small C library's printf has no long long. */
+static void
+aot_put_count(const aot_sink *out, const char *key, unsigned long long count)
+{
+  char digits[24], *first = digits + sizeof digits - 1;
+  *first = '\0';
+  do {
+    *--first = (char)('0' + count % 10);
+    count /= 10;
+  } while (count > 0);
+  aot_put(out, key);
+  aot_put(out, first);
 }
 
 static void
-aot_start_stats(void)
+aot_put_stats(const aot_sink *out)
 {
-  static int started;
-  if (!started++) atexit(aot_write_stats);
+  const char *comma = "";
+  aot_put(out, "{\"gem\":" AOT_GEM_NAME ",\"methods\":[");
+  for (int i = 0; aot_method_names[i]; i++) {
+    aot_put(out, i ? ",{\"name\":" : "{\"name\":");
+    aot_put(out, aot_method_names[i]);
+    aot_put_count(out, ",\"entries\":", aot_counts[i].entries);
+    aot_put_count(out, ",\"completions\":", aot_counts[i].completions);
+    aot_put_count(out, ",\"declined\":", aot_declined[i] - aot_counts[i].entries);
+    aot_put_count(out, ",\"resumes\":", aot_counts[i].resumes);
+    aot_put_count(out, ",\"inlined\":", aot_counts[i].runs - aot_counts[i].entries);
+    aot_put_count(out, ",\"saved\":", aot_counts[i].saved);
+    aot_put(out, "}");
+  }
+  aot_put(out, "],\"exits\":[");
+  for (int i = 0; aot_site_names[i]; i++) {
+    if (!aot_exits[i]) continue;
+    aot_put(out, comma);
+    aot_put(out, "{");
+    aot_put(out, aot_site_names[i]);
+    aot_put_count(out, ",\"count\":", aot_exits[i]);
+    aot_put(out, "}");
+    comma = ",";
+  }
+  aot_put(out, "],\"unmet\":[");
+  comma = "";
+  for (int i = 0; aot_dep_names[i]; i++) {
+    if (!aot_unmet[i]) continue;
+    aot_put(out, comma);
+    aot_put(out, aot_dep_names[i]);
+    comma = ",";
+  }
+  aot_put(out, "]}\n");
+}
+
+#define AOT_STATS_PREFIX "mrbaot-stats: "
+
+static void
+aot_write_stats(void)
+{
+  const char *path = getenv("MRBAOT_STATS_FILE");
+  aot_sink out = {path ? fopen(path, "a") : stderr, NULL, mrb_nil_value()};
+  if (!out.file) return;
+  aot_put(&out, path ? "" : AOT_STATS_PREFIX);
+  aot_put_stats(&out);
+  if (path) fclose(out.file);
+}
+
+/* The libraries that count, for Mrbaot.stats. The linker keeps one copy of the list's head. */
+typedef struct aot_counter {
+  void (*put)(const aot_sink *out);
+  const struct aot_counter *next;
+} aot_counter;
+MRB_BEGIN_DECL
+__attribute__((weak)) const aot_counter *mrbaot_counters;
+MRB_END_DECL
+
+static mrb_value
+aot_stats_text(mrb_state *mrb, mrb_value self)
+{
+  aot_sink out = {NULL, mrb, mrb_str_new_lit(mrb, "")};
+  (void)self;
+  for (const aot_counter *counter = mrbaot_counters; counter; counter = counter->next) {
+    aot_put(&out, AOT_STATS_PREFIX);
+    counter->put(&out);
+  }
+  return out.text;
+}
+
+/* Under mrbaot's own commands Ruby sees nothing of the counts, so that it runs as it does without them. */
+static void
+aot_start_stats(mrb_state *mrb)
+{
+  static aot_counter counter;
+  if (!counter.put) {
+    counter.put = aot_put_stats;
+    counter.next = mrbaot_counters;
+    mrbaot_counters = &counter;
+    atexit(aot_write_stats);
+  }
+#ifndef MRBAOT_STATS_UNSEEN
+  mrb_define_class_method(mrb, mrb_define_module(mrb, "Mrbaot"), "stats", aot_stats_text, MRB_ARGS_NONE());
+#else
+  (void)mrb, (void)aot_stats_text;
+#endif
 }
 
 #define AOT_UNMET aot_unmet
@@ -72,7 +156,7 @@ aot_start_stats(void)
 #else
 #define AOT_UNMET NULL
 #define AOT_EAGER_IF_COUNTED 0
-#define aot_start_stats() (void)0
+#define aot_start_stats(mrb) (void)0
 #define AOT_COUNT(what, method) (void)0
 #define AOT_COUNT_SAVED(method, instructions) (void)0
 #define AOT_COUNT_CALL(method) (void)0

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/front/gem"
@@ -19,6 +20,17 @@ type Subject struct {
 	Compiler  *pipeline.Compiler
 	Libraries []Library
 	Gem       *gem.Gem // the one of them that was asked about
+}
+
+// SortMethodsByGem gives each gem the rows that a script's manifest has for it.
+func (s Subject) SortMethodsByGem() {
+	var manifests []report.Manifest
+	for _, library := range s.Libraries {
+		manifests = append(manifests, library.Output.Manifest)
+	}
+	for i, manifest := range report.ByGem(manifests) {
+		s.Libraries[i].Output.Manifest = manifest
+	}
 }
 
 // descriptionsIn finds what the Rake plugin has written in a build's directory, or in that of all a tree's builds.
@@ -90,5 +102,6 @@ func ReadRakeBuild(ctx context.Context, dir string, messages io.Writer) (Subject
 	if subject.Gem == nil {
 		return fail("rake has not finished this build", "run rake")
 	}
+	subject.SortMethodsByGem()
 	return subject, nil
 }

@@ -180,7 +180,7 @@ func (s *Session) Make(ctx context.Context, options BuildOptions) (*Built, error
 	}
 	flags := slices.DeleteFunc(slices.Clone(options.CFlags), target.ChoosesFloatUnit)
 	if options.Stats {
-		flags = append(flags, "-DMRBAOT_STATS")
+		flags = append(flags, "-DMRBAOT_STATS", "-DMRBAOT_STATS_UNSEEN")
 	}
 	if options.ForceExits {
 		flags = append(flags, "-DMRBAOT_FORCE_EXITS")

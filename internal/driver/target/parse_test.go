@@ -58,7 +58,7 @@ func TestARakeFailureNamesTheFileToMend(t *testing.T) {
 		"rake aborted!\nCan't find /t/mrbgems/mruby-x/mrbgem.rake\n":                                                   "/p/config.rb: the build needs the gem mruby-x, which is not in ",
 		"ld: cannot find -lssl\nrake aborted!\nCommand failed with status (1)\n/g/mrbgem.rake:7:in `x'":                "/p/config.rb: rake failed (status 1):\n    ld: cannot find -lssl",
 	} {
-		problem, _ := errors.AsType[*diag.Error](tree.rakeFailure(output, "rake.log", errors.New("status 1")))
+		problem, _ := errors.AsType[*diag.Error](tree.RakeFailure(output, "rake.log", errors.New("status 1")))
 		if !strings.HasPrefix(problem.Error(), want) {
 			t.Errorf("got %q, want %q", problem, want)
 		}

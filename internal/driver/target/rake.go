@@ -103,7 +103,7 @@ func (t *Tree) rake(ctx context.Context, dir, task string, r request) (*answer, 
 			return nil, ctx.Err()
 		}
 		output, _ := os.ReadFile(logPath)
-		return nil, t.rakeFailure(string(output), logPath, err)
+		return nil, t.RakeFailure(string(output), logPath, err)
 	}
 	return t.readAnswer(r.Answer)
 }
@@ -135,8 +135,8 @@ var (
 	rubyFrame     = regexp.MustCompile(`(?m)^(.+?):(\d+):in `)
 )
 
-// rakeFailure picks from rake's output the first message about a file that the user can mend.
-func (t *Tree) rakeFailure(output, logPath string, exit error) error {
+// RakeFailure picks from rake's output the first message about a file that the user can mend.
+func (t *Tree) RakeFailure(output, logPath string, exit error) error {
 	if match := pluginError.FindStringSubmatch(output); match != nil {
 		return &diag.Error{ID: match[4], At: position(match[1], match[2], ""), Cause: match[3], Fix: match[5]}
 	}

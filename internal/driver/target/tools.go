@@ -28,6 +28,7 @@ var tools = map[string]tool{
 
 	"arm-none-eabi-gcc": {"compiles for the board", "gcc-arm-none-eabi libnewlib-arm-none-eabi"},
 	"qemu-system-arm":   {"emulates the board", "qemu-system-arm"},
+	"cmake":             {"links R2P2", "cmake"},
 	"emcc":              {"compiles to WebAssembly", "emscripten"},
 	"node":              {"runs WebAssembly", "nodejs"},
 }

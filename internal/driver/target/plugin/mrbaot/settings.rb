@@ -7,7 +7,7 @@ module Mrbaot
     { File: File.expand_path(location.path), Line: location.lineno }
   end
 
-  # The form of mrbaot's other messages. Go's rakeFailure reads it back.
+  # The form of mrbaot's other messages. Go's RakeFailure reads it back.
   def self.message(at, id, cause, fix)
     "#{at[:File]}:#{at[:Line]}: #{cause} [#{id}]\n  fix: #{fix}"
   end

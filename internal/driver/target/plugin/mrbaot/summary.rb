@@ -17,8 +17,9 @@ module Mrbaot
     # The runtime's objects.
     attr_writer :runtime
 
-    def initialize(budget)
+    def initialize(budget, list_path)
       @budget = budget
+      @list_path = list_path
       @rows = []
     end
 
@@ -32,7 +33,8 @@ module Mrbaot
 
       statuses = @rows.to_h { |row| [row, read_statuses(row.manifest)] }
       # The linker takes the runtime only if a method needs it.
-      runtime = statuses.values.flatten.include?("native") ? @runtime : []
+      runtime = @rows.any? { |row| read_methods(row.manifest).any? { |method| method["functions"] } } ? @runtime : []
+      write_list(runtime)
       flash = measure([*@rows.flat_map(&:objects), *runtime])
       puts "Compiled by mrbaot:"
       statuses.each do |row, list|
@@ -49,8 +51,19 @@ module Mrbaot
 
     private
 
+    # For mrbaot firmware --r2p2.
+    def write_list(runtime)
+      libraries = @rows.map { |row| { manifest: row.manifest, objects: row.objects } }
+      Mrbaot.update_file(@list_path, Mrbaot.json(libraries: libraries, runtime: runtime))
+    end
+
+    def read_methods(manifest)
+      JSON.parse(File.read(manifest, encoding: "UTF-8")).fetch("methods")
+    end
+
+    # A method without an entry is native for its native callers.
     def read_statuses(manifest)
-      JSON.parse(File.read(manifest, encoding: "UTF-8")).fetch("methods").map { |method| method["status"] }
+      read_methods(manifest).map { |method| method["reason"] == "no_entry" && method["functions"] ? "native" : method["status"] }
     end
 
     # Nil for a toolchain whose objects are not ELF.

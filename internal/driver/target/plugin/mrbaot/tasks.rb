@@ -33,7 +33,7 @@ module Mrbaot
       @description = selection.description
       @dir = "#{build.build_dir}/mrbaot"
       @alterations = Alterations.new(build, "#{@dir}/alterations.json")
-      @summary = Summary.new(budget)
+      @summary = Summary.new(budget, "#{@dir}/objects.json")
     end
 
     def define
