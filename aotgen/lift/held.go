@@ -31,12 +31,12 @@ func (s *session) heldNames() []string {
 	return names
 }
 
-func (s *session) wantHeldMethods() {
-	for _, name := range s.heldNames() {
-		for _, m := range s.Program.Definers(name) {
-			isOwnRuby := s.isOwn(m) && m.Kind == program.Bytecode && m.Name == m.Original && !s.avoids(m)
-			if m.Owner.Name != "" && (isOwnRuby || (m.Kind == program.CFunction && s.isLight(m))) {
-				s.wantTargets([]*program.Method{m})
+func (l *lifter) wantHeldMethods() {
+	for _, name := range l.heldNames() {
+		for _, m := range l.Program.Definers(name) {
+			isOwnRuby := l.isOwn(m) && m.Kind == program.Bytecode && m.Name == m.Original && !l.avoids(m)
+			if m.Owner.Name != "" && (isOwnRuby || (m.Kind == program.CFunction && l.isLight(m))) {
+				l.wantTargets([]*program.Method{m})
 			}
 		}
 	}
