@@ -20,7 +20,8 @@ import (
 // Generate compiles one library. The same options always give the same bytes.
 func Generate(o Options) (*Output, error) {
 	methods := o.Program.Defined(o.Library)
-	if err := checkNamed(o, methods, o.Exclude, "aot_exclude", "unknown_exclude"); err != nil {
+	excludable := slices.Concat(methods, o.Program.Scopes(o.Library))
+	if err := checkNamed(o, excludable, o.Exclude, "aot_exclude", "unknown_exclude"); err != nil {
 		return nil, err
 	}
 	entries, err := namedEntries(o, methods)
@@ -39,7 +40,13 @@ func Generate(o Options) (*Output, error) {
 		}
 	}
 	if o.Variant != Bytecode && o.VM.Unrecognised() == "" && o.Only == nil {
-		candidates = append(candidates, slices.DeleteFunc(slices.Clone(o.Program.Scopes(o.Library)), hasUnknownOpcode)...)
+		for _, scope := range o.Program.Scopes(o.Library) {
+			if row := ruleOutScope(o, scope); row != nil {
+				methods, rows[scope], avoided[scope] = append(slices.Clip(methods), scope), row, true
+			} else if !hasUnknownOpcode(scope) {
+				candidates = append(candidates, scope)
+			}
+		}
 	}
 	lifted := lift.Lift(lift.Config{
 		Program: o.Program, Library: o.Library, Types: o.Types, VM: o.VM,

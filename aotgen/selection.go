@@ -3,6 +3,7 @@ package aotgen
 import (
 	"slices"
 
+	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 )
 
@@ -12,6 +13,21 @@ func (o Options) selected(methods []*program.Method) []*program.Method {
 		return methods
 	}
 	return slices.DeleteFunc(slices.Clone(methods), func(m *program.Method) bool { return !o.Only[m] })
+}
+
+// ruleOutScope gives the row of a top level or class body that the user or a budget keeps as bytecode. Otherwise it is nil.
+func ruleOutScope(o Options, scope *program.Method) *report.Method {
+	row := &report.Method{Name: scope.FullName(), File: scope.File, Line: scope.Line, Status: report.Bytecode}
+	switch {
+	case slices.Contains(o.Exclude, row.Name):
+		row.Reason = report.Excluded
+	case slices.Contains(o.OverBudget, row.Name):
+		row.Reason = report.OverBudget
+	default:
+		return nil
+	}
+	row.Detail = meaning(row.Reason)
+	return row
 }
 
 // avoidOthers keeps native code out of what other libraries want as bytecode, under whichever name it is called.
