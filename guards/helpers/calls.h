@@ -5,7 +5,7 @@
 AOT_INLINE uint32_t
 aot_needs(const aot_state *S, int64_t count, uint32_t others)
 {
-  return (uint32_t)1 << (count < AOT_PACKED ? count : AOT_PACKED) | others | S->run.needs;
+  return (uint32_t)1 << (count < AOT_PACKED ? count : (int64_t)AOT_PACKED) | others | S->run.needs;
 }
 
 // helper: aot_first_target

@@ -35,7 +35,7 @@ make_room(aot_state *S)
   uint32_t rows = targets->mask + 1;
   if (targets->used < (rows + 1) / ROWS_FOR_EACH && targets->memory) return;
   if (rows < MOST_ROWS) {
-    rows = targets->memory ? rows * 2 : FIRST_ROWS;
+    rows = targets->memory ? rows * 2 : (uint32_t)FIRST_ROWS;
     if (!targets->memory) {
       /* The bytes of a String, so that mrb_close frees them. */
       mrb_value memory = mrbaot_hidden(mrb_str_new(S->mrb, NULL, 0));
