@@ -28,6 +28,9 @@ func (l *lifter) dispatch(c *call, follow func()) {
 		classes, isGuess, isWhole = append(classes, guesses...), true, false
 	}
 
+	// That a value is called says little of its class.
+	isWhole = isWhole && c.name != "call"
+
 	var served []proof
 	expectsOthers := isGuess && l.hasOtherDefiner(c, classes)
 	for _, p := range classes {

@@ -54,6 +54,7 @@ func (l *lifter) callBytecode(shared *call, m *program.Method, fact *ssa.Dep) {
 	b := l.bind(c, m.Body.Params(), true)
 	l.enforceSignature(m, b)
 	c.opening.Original = m.Original
+	l.wantWaysBack(m)
 	// `super`, and the constants of a block, go by the class where the method was found, and `private` can copy it to another.
 	usesItsClass := len(m.Body.Children) > 0 || m.Body.Has(rite.Super)
 	if usesItsClass && !m.Library.Bundled && m.Owner.Name != "" {

@@ -20,6 +20,7 @@ type root struct {
 	mayHook    bool // the VM may run it with hooks
 	isWanted   bool // a call may find it at run time
 	isUncalled bool // the VM gets to it too seldom, if at all
+	isLeftInto bool // it is another gem's, and an exit may leave the VM in one of its loops
 	ways       ssa.Ways
 }
 
@@ -84,6 +85,21 @@ func (l *lifter) letBlockEscape(body *rite.Irep) {
 func (u *unit) want(r *root) {
 	if !slices.Contains(u.wanted, r) {
 		u.wanted = append(u.wanted, r)
+	}
+}
+
+// wantWaysBack gives another gem's method a function of its own to come back to, since native code runs its loops.
+func (s *session) wantWaysBack(m *program.Method) {
+	mayLoop := m.Body.HasLoop() || (len(m.Body.Children) > 0 && s.policy.UsesOthersWaysBack())
+	if s.isOwn(m) || isBundled(m) || !mayLoop || m.Name != m.Original || m.Owner.Name == "" {
+		return
+	}
+	r := s.rootFor(rootKey{method: m, body: m.Body})
+	if !r.isLeftInto {
+		r.isLeftInto = true
+		for _, u := range r.units {
+			u.isEntry, u.isDirty = true, true
+		}
 	}
 }
 
@@ -161,7 +177,10 @@ func (s *session) chooseWays(r *root) {
 	})
 }
 
-func (r *root) isReached() bool { return r.ways.Replaces || r.ways.RunsShadow || r.ways.IsTarget }
+func (r *root) isReached() bool {
+	comesBack := r.isLeftInto && slices.ContainsFunc(r.units, func(u *unit) bool { return u.loopPaysForShadow })
+	return r.ways.Replaces || r.ways.RunsShadow || r.ways.IsTarget || comesBack
+}
 
 func (u *unit) hasLoop() bool { return slices.ContainsFunc(u.fn.Blocks, (*ssa.Block).IsLoopHeader) }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -64,10 +65,13 @@ func (l *lifter) newDescriber() describer {
 	return describer{lifter: l, objects: map[*value]*ssa.Object{}, hasOwnBlock: l.AnyLive(l.isOwnBlock)}
 }
 
+// mayComeBackTo reports whether a method may have ways back. The core's only have them under a block of the program's.
+func (s *session) mayComeBackTo(m *program.Method) bool { return s.isOwn(m) || !isBundled(m) }
+
 // isOwnBlock reports whether v is a block that the gem's own code passes.
 func (l *lifter) isOwnBlock(v *value) bool {
 	if v.Shape == abstract.Closure {
-		return v.Home < len(l.st.frames) && l.isOwn(l.st.frames[v.Home].method)
+		return v.Home < len(l.st.frames) && l.mayComeBackTo(l.st.frames[v.Home].method)
 	}
 	return v.Shape == abstract.SymbolProc
 }
@@ -83,7 +87,7 @@ func (d describer) pausedFrames() (frames []ssa.Frame) {
 
 // describeFrame describes a frame that goes on at pc, with its live registers below limit.
 func (d describer) describeFrame(f *frame, pc, limit int) ssa.Frame {
-	out := ssa.Frame{Body: f.irep, PC: pc, Hooked: d.hasOwnBlock || d.isOwn(f.method), Block: d.operand(f.regs[f.blockSlot()])}
+	out := ssa.Frame{Body: f.irep, PC: pc, Hooked: d.hasOwnBlock || d.mayComeBackTo(f.method), Block: d.operand(f.regs[f.blockSlot()])}
 	out.IsShared = f.depth == 0 && d.Func.SharesFrame
 	if !d.VM.FramesHoldBlocks {
 		out.Block = d.operand(nil)
@@ -92,7 +96,7 @@ func (d describer) describeFrame(f *frame, pc, limit int) ssa.Frame {
 		out.Opening = new(f.opening)
 		out.Opening.Receiver = d.operand(f.regs[f.receiverSlot()])
 	}
-	if pc != f.insn().PC && d.isOwn(f.method) {
+	if pc != f.insn().PC && d.mayComeBackTo(f.method) {
 		out.Hook = f.hook()
 	}
 	for slot := range limit {

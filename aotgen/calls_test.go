@@ -1,0 +1,162 @@
+package aotgen_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/testvm"
+)
+
+func TestEachKindOfCallBecomesItsOperations(t *testing.T) {
+	for name, c := range map[string]struct {
+		ruby         string
+		has, hasNone []string
+	}{
+		"a C method": {
+			ruby:    `def f(n) = n.times { Time.at(n) }`,
+			has:     []string{"find_method", "invoke"},
+			hasNone: []string{"new_closure", "store_local", "exit call"},
+		},
+		"a block that is kept": {
+			ruby: `def f(n) = keep { n += 1 }; def keep(&block) = @block = block; def run = @block.call`,
+			has:  []string{"new_closure", "store_local", "find_upvar", "store_upvar", "find_block"},
+		},
+		"a lambda that stays": {
+			ruby:    `def f(n); add = ->(x) { x + n }; add.call(1); end`,
+			hasNone: []string{"new_closure", "invoke"},
+		},
+		"send with a splat": {
+			ruby:    `def f(table, n) = send(*table[n])`,
+			has:     []string{"find_method"},
+			hasNone: []string{"copy_array"},
+		},
+		"a reader of frames": {
+			ruby:    `def f(n) = n.times { local_variables }`,
+			hasNone: []string{"invoke"},
+		},
+		"a rare path beside a guess": {
+			ruby:    `def f(list); sum = 0; list.each { |x| sum += x.size }; sum; end`,
+			hasNone: []string{"invoke"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			gem := gemWith(t, "class F; "+c.ruby+"; end", "", "")
+			ssa := generate(t, testvm.Default, gem, pipeline.Options{Variant: aotgen.Widened, KeepSSA: true}).SSA
+			for _, op := range c.has {
+				if !strings.Contains(ssa, " "+op+" ") {
+					t.Errorf("want %s in:\n%s", op, ssa)
+				}
+			}
+			for _, op := range c.hasNone {
+				if strings.Contains(ssa, " "+op+" ") {
+					t.Errorf("want no %s in:\n%s", op, ssa)
+				}
+			}
+		})
+	}
+}
+
+func TestAMethodThatWaitsStaysBytecodeAndHasRegions(t *testing.T) {
+	output := generate(t, testvm.Default, testvm.Testdata("cliffs", "fiber_loop", "gem.rb"), pipeline.Options{Variant: aotgen.AOT})
+	m := method(t, output, "Ppu#main_loop")
+	if m.Status != report.Bytecode || m.Reason != report.Waits || len(m.Regions) == 0 {
+		t.Errorf("got %+v", m)
+	}
+}
+
+func TestCliffsStayNative(t *testing.T) {
+	const rounds, mostExits = "100", 10
+	for _, name := range []string{"stored_block", "sixteen_classes", "send_table", "splat_new"} {
+		t.Run(name, func(t *testing.T) {
+			ruby, err := os.ReadFile(testvm.Testdata("cliffs", name, "gem.rb"))
+			check(t, err)
+			script, err := os.ReadFile(testvm.Testdata("cliffs", name, "main.rb"))
+			check(t, err)
+			gem := gemWith(t, string(ruby), "", strings.ReplaceAll(string(script), "ARGV[0]", rounds))
+			stats := twin(t, testvm.Default, gem, variant(aotgen.AOT))
+			if !slices.ContainsFunc(stats.Methods, pipeline.MethodStats.Ran) || exits(stats) > mostExits {
+				t.Errorf("got %+v", stats)
+			}
+		})
+	}
+}
+
+func TestALoopComesBackWhenOnlyTheVMHasChangedALocal(t *testing.T) {
+	gem := gemWith(t, `
+module Filter
+  def self.run(n)
+    spikes = sum = 0
+    n.times do |i|
+      begin
+        raise "spike" if i % 100 == 0
+        sum += i
+      rescue
+        spikes += 1
+      end
+    end
+    [sum, spikes]
+  end
+end`, "", "p Filter.run(1000)")
+	if m := counted(t, twin(t, testvm.Default, gem, variant(aotgen.AOT)), "Filter.run"); m.Resumes < 10 {
+		t.Errorf("want it back after each rescue, got %+v", m)
+	}
+}
+
+func TestALongChainOfCallsLooksAtTheCStack(t *testing.T) {
+	const length = 40
+	var ruby strings.Builder
+	for i := range length {
+		fmt.Fprintf(&ruby, "def self.m%d(n); j = 0; j += 1 while j < n; j += 2 while j < 2 * n; m%d(n) + j; end\n", i, i+1)
+	}
+	gem := gemWith(t, fmt.Sprintf("module Chain\n%sdef self.m%d(n) = n\nend", &ruby, length), "", "p Chain.m0(2)")
+	options := variant(aotgen.Widened)
+	options.CFlags = []string{"-DMRBAOT_C_STACK=256", "-O0"}
+	if stats := twin(t, testvm.Default, gem, options); exits(stats, report.Depth) == 0 {
+		t.Errorf("the chain never met its limit: %+v", stats)
+	}
+}
+
+func TestCodeGrowsInStepWithAChainOfSubclasses(t *testing.T) {
+	sizeFor := func(classes int) int {
+		ruby := "class C0; def v = 1; def run(n); s = 0; n.times { s += v }; s; end; end\n"
+		for i := 1; i <= classes; i++ {
+			ruby += fmt.Sprintf("class C%d < C%d; def v = super + 1; end\n", i, i-1)
+		}
+		return len(generate(t, testvm.Default, gemWith(t, ruby, "", ""), pipeline.Options{Variant: aotgen.AOT}).C)
+	}
+	if small, large := sizeFor(40), sizeFor(160); large > 6*small {
+		t.Errorf("40 classes give %d bytes of C, and 160 give %d", small, large)
+	}
+}
+
+func TestAGuardsExitKeepsTheLocalsThatABindingReaches(t *testing.T) {
+	gem := gemWith(t, `
+class Report
+  attr_writer :rows
+  def initialize; @rows = [1, 2, 3]; @runs = 0; end
+  def total(n)
+    title = n * 2
+    @runs += 1
+    sum = 0
+    @rows.each { |x| sum += x }
+    sum
+  end
+end`, "", `
+class Template
+  def each(&block) = p(block.respond_to?(:binding) && block.binding.eval("[n, title]"))
+end
+report = Report.new
+report.rows = Template.new
+report.total(21)`)
+	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
+		if m := counted(t, twin(t, tree, gem, variant(aotgen.Widened)), "Report#total"); !m.Ran() {
+			t.Errorf("got %+v", m)
+		}
+	})
+}

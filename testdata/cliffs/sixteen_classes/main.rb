@@ -1,0 +1,2 @@
+n = ARGV[0] ? ARGV[0].to_i : 10000
+puts Pipeline.new.run(n)
