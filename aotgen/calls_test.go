@@ -160,3 +160,16 @@ report.total(21)`)
 		}
 	})
 }
+
+func TestARegionWhoseFirstGuardFailsRunsAsBytecode(t *testing.T) {
+	// Inference takes the receiver for an Array.
+	gem := gemWith(t, "module Unused; end", "", `
+list = [1, 2]
+eval("list = 3..4")
+sum = 0
+list.each { |x| sum += x }
+p sum`)
+	if stats := twin(t, testvm.Default, gem, variant(aotgen.Widened)); exits(stats, report.WrongType) != 1 {
+		t.Errorf("want one exit, got %+v", stats)
+	}
+}

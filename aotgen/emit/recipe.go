@@ -139,7 +139,7 @@ func (r *recipe) fill(frame ssa.Frame) {
 	}
 	if frame.Hook != nil {
 		if number, exists := r.hookNumbers[*frame.Hook]; exists {
-			r.put(doHook, number, frame.PC-frame.Hook.Insn.PC)
+			r.put(doHook, number, offsetOfCopy(*frame.Hook)+frame.PC-frame.Hook.Insn.PC)
 		}
 	}
 	for _, register := range frame.Registers {

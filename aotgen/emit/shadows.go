@@ -67,10 +67,7 @@ func (t *tables) shadowOf(body *rite.Irep) *shadow {
 
 // add leaves out a hook that a jump could not reach.
 func (s *shadow) add(hook ssa.Hook) {
-	size := hookSize
-	if len(hook.Body.Syms) > math.MaxUint8 {
-		size = wideHookSize
-	}
+	size := hookSizeIn(hook.Body)
 	if kind := kindOf(hook); kind == hookAfter || kind == hookBefore {
 		size += hook.Insn.Next - hook.Insn.PC
 	}
@@ -78,6 +75,21 @@ func (s *shadow) add(hook ssa.Hook) {
 		s.hooks, s.stubs = append(s.hooks, hook), append(s.stubs, s.end)
 		s.end += size
 	}
+}
+
+func hookSizeIn(body *rite.Irep) int {
+	if len(body.Syms) > math.MaxUint8 {
+		return wideHookSize
+	}
+	return hookSize
+}
+
+// offsetOfCopy gives where a stub has its copy of the instruction: first, or else just before its last jump.
+func offsetOfCopy(hook ssa.Hook) int {
+	if hook.IsBefore {
+		return hookSizeIn(hook.Body) - jumpSize
+	}
+	return 0
 }
 
 func kindOf(hook ssa.Hook) int {

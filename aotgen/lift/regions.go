@@ -38,13 +38,23 @@ func (l *lifter) startRegion(act *activation) {
 	l.switchTo(l.newState(l.Func.NewBlock()))
 	l.push(act, nil)
 	var hooks []ssa.Hook
-	if _, isLoop := act.irep.LoopEnds()[first]; !isLoop {
-		hooks = []ssa.Hook{{Body: act.irep, Insn: &act.irep.Insns[first], IsBefore: true}}
+	if hook := l.hookBefore(first); hook != nil {
+		hooks = []ssa.Hook{*hook}
 	}
 	key := place{"region", first}
 	if !l.hasDecided(doNotResume.at(key)) {
 		l.resumeAt(key, hooks, first, func(r int) types.Claim { return l.claimBefore(first, r) })
 	}
+}
+
+// hookBefore gives the hook by which the region is entered, if that stands before this instruction of its frame.
+func (l *lifter) hookBefore(index int) *ssa.Hook {
+	body := l.unit.body
+	_, isLoop := body.LoopEnds()[index]
+	if l.unit.region.isWhole() || index != l.unit.region.first || isLoop {
+		return nil
+	}
+	return &ssa.Hook{Body: body, Insn: &body.Insns[index], IsBefore: true}
 }
 
 var kindsMadeBy = map[rite.Op]types.Kind{

@@ -99,6 +99,9 @@ func (d describer) describeFrame(f *frame, pc, limit int) ssa.Frame {
 	if pc != f.insn().PC && d.mayComeBackTo(f.method) {
 		out.Hook = f.hook()
 	}
+	if hook := d.hookBefore(f.index); f.depth == 0 && hook != nil {
+		out.Hook = hook // the VM must go on past it, or it would come straight back
+	}
 	for slot := range limit {
 		if !d.isLive(d.st, f.depth, slot) {
 			continue

@@ -337,8 +337,8 @@ typedef struct {
   uint16_t sites[AOT_REMEMBERED_SITES], levels; /* the sites whose stand-ins are still there, outermost first */
   uint8_t has_called;
 
-  /* Of the last call to C, unless a function has been called since: its record, its caller's, that caller's level and first
-     stand-in, what its pc counts from, and the index of its callee's frame. */
+  /* Of the last call to C, unless a function has been called since: its record, its caller's, that caller's level and
+     first stand-in, what its pc counts from, and the index of its callee's frame. */
   const mrb_value *last_call, *last_caller;
   int last_level;
   int last_first;

@@ -95,7 +95,7 @@ check(aot_state *S, const aot_method *method)
 {
   int ok = mrbaot_check_method(S, method, S->mrb->c->ci->proc->upper);
   *aot_method_stamp(S, method) = S->facts.epoch + !ok;
-  *aot_method_calls(S, method) = ok ? calls_to_wait(S, method) : (uint32_t)FAILED;
+  *aot_method_calls(S, method) = ok || S->facts.lacked_memory ? calls_to_wait(S, method) : (uint32_t)FAILED;
   return ok;
 }
 

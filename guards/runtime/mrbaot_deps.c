@@ -136,7 +136,7 @@ check(request r)
   AOT_ASSERT(epoch % 2 == 0);
   if (r.S->facts.epoch != epoch) begin_epoch(r.S, epoch);
   int arena = mrb_gc_arena_save(mrb);
-  int ok = mrb_true_p(mrb_protect_error(mrb, check_requested, &r, NULL));
+  int ok = mrb_true_p(mrb_protect_error(mrb, check_requested, &r, &r.S->facts.lacked_memory));
   mrb_gc_arena_restore(mrb, arena);
   if (!aot_sees_changes(r.S)) mrbaot_move_epoch();
   return ok;

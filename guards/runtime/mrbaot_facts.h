@@ -19,6 +19,7 @@ typedef struct {
   mrb_value notes;          /* the hooks' String, or nil */
   mrb_sym attached;         /* the name under which a singleton class holds its object, or 0 until it is needed */
   mrb_sym symbol_count;     /* the VM's, plus one, when a name was first found missing; or 0 */
+  mrb_bool lacked_memory;   /* the last check did, and so has shown nothing */
   uint8_t has_reader_names; /* some note gives a reader of frames a name */
   uint32_t held, searches;  /* counts of the deps found to hold, and of the classes compared with an ancestor */
   struct {
