@@ -63,6 +63,13 @@ module Mrbaot
       end
     end
 
+    # A VM that is built without gems never calls mrb_init_mrbgems, and so would not load those that mrbaot links in.
+    module LoadsGems
+      def enable_gems?
+        true
+      end
+    end
+
     class << self
       attr_reader :build
 
@@ -75,6 +82,7 @@ module Mrbaot
       def after_config
         builds = MRuby.targets.values.select { |build| !build.internal? && build.libmruby_enabled? }
         @build = builds.find(&:host?) || builds.first or abort "#{MRUBY_CONFIG}:1: the build config builds no libmruby"
+        build.extend(LoadsGems)
         REQUEST[:gems].each { |dir| add_gem(dir) }
         add_flags(build, REQUEST[:vm_flags])
         # mrbc has to agree with the VM about the size of Integers and Floats.
