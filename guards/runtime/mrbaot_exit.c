@@ -267,9 +267,10 @@ open_callee(builder *b, mrb_value *record, ptrdiff_t offset)
 
 /* A call may have redefined a method that is still running, which `super` must go on from all the same. */
 static struct RClass *
-class_of_definition(struct RClass *c, const struct RProc *method)
+class_of_definition(struct RClass *c, const mrb_callinfo *ci)
 {
-  struct RClass *owner = MRB_PROC_TARGET_CLASS(method);
+  struct RClass *owner = MRB_PROC_TARGET_CLASS(ci->proc);
+  if (!owner) return ci->u.target_class; /* the core's handwritten methods name no class */
   while (c && (!mrbaot_stands_for(c, owner) || (c->flags & MRB_FL_CLASS_IS_PREPENDED))) c = c->super;
   return c ? c : owner;
 }
@@ -287,7 +288,7 @@ take_body(builder *b, int command)
     FRAME(b, b->current)->proc = shadow ? shadow : aot_body_proc(S, body);
   }
   mrb_callinfo *ci = FRAME(b, b->current);
-  if (b->receivers_class && b->follows_change) ci->u.target_class = class_of_definition(b->receivers_class, ci->proc);
+  if (b->receivers_class && b->follows_change) ci->u.target_class = class_of_definition(b->receivers_class, ci);
   b->receivers_class = NULL;
   const mrb_irep *irep = ci->proc->body.irep;
   ci->pc = aot_code_of(S, body, irep) + pc;
