@@ -91,13 +91,20 @@ func (w *function) writeExits() {
 		isTarget[to] = true
 		w.printf("goto log_%d;", to)
 	}
+	var afterMoves table[logLabel]
 	for i, stub := range x.stubs.items {
 		fmt.Fprintf(&w.body, "exit_%d: AOT_COLD_LABEL;\n", i)
 		w.printf("recipe = %d;", stub.recipe)
 		if stub.mayMove {
-			w.followStack()
+			w.printf("goto moved_%d;", afterMoves.add(stub.first))
+		} else {
+			jump(stub.first)
 		}
-		jump(stub.first)
+	}
+	for i, first := range afterMoves.items {
+		fmt.Fprintf(&w.body, "moved_%d:\n", i)
+		w.followStack()
+		jump(first)
 	}
 	// The last store is written first, so that each may fall through to the one before it.
 	for i, store := range slices.Backward(x.stores.items) {

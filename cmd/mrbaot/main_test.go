@@ -17,15 +17,17 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mrbaot": main}) }
 
-// TestScripts runs testdata/*.txtar. In them, $TREE is the default mruby source tree.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+// runScripts runs a directory's *.txtar. In them, $TREE is the default mruby source tree.
+func runScripts(t *testing.T, dir string) {
 	tree := testvm.Default.VM(t, "").Root
 	store, err := cache.User()
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata",
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			// The compiler's settings are part of what a cached VM depends on.
