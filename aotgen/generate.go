@@ -48,6 +48,7 @@ func Generate(o Options) (*Output, error) {
 			}
 		}
 	}
+	candidates = slices.DeleteFunc(candidates, func(m *program.Method) bool { return slices.Contains(o.OverBudget, m.FullName()) })
 	lifted := lift.Lift(lift.Config{
 		Program: o.Program, Library: o.Library, Types: o.Types, VM: o.VM,
 		Avoided: avoided, Waits: waits, Widened: o.Variant == Widened, Strict: o.Strict, Skipped: o.SkipPasses,

@@ -65,6 +65,16 @@ func fit(budget, whole Size, manifests []report.Manifest, counts *pipeline.Stats
 	return best, nil
 }
 
+func everything(manifests []report.Manifest) Omissions {
+	omissions := Omissions{}
+	for _, manifest := range manifests {
+		for _, m := range manifest.Methods {
+			omissions[manifest.Gem] = append(omissions[manifest.Gem], m.Name)
+		}
+	}
+	return omissions
+}
+
 const (
 	// entryCost is what it takes for the VM to enter a method, in SSA instructions.
 	entryCost = 12
@@ -97,11 +107,11 @@ func candidates(manifests []report.Manifest, counts *pipeline.Stats) []*candidat
 	for _, manifest := range manifests {
 		byName, calls := map[string]*candidate{}, map[string][]string{}
 		for _, m := range manifest.Methods {
-			if len(m.C) == 0 {
+			if len(m.C) == 0 && !mayStart(m) {
 				continue
 			}
 			gain := max(m.Gain, 1)
-			c := &candidate{gem: manifest.Gem, name: m.Name, native: m.Status == report.Native, size: m.Size, worth: gain, entered: gain * guessedEntries}
+			c := &candidate{gem: manifest.Gem, name: m.Name, native: mayStart(m), size: m.Size, worth: gain, entered: gain * guessedEntries}
 			if count := counted[[2]string{cmp.Or(m.Gem, manifest.Gem), m.Name}]; counts != nil {
 				c.worth, c.entered = float64(count.Saved)+c.worth*neverRan, gain*float64(count.Entries)*guessedEntries+c.entered*neverRan
 			}
@@ -121,6 +131,11 @@ func candidates(manifests []report.Manifest, counts *pipeline.Stats) []*candidat
 	return all
 }
 
+// mayStart reports whether the VM enters native code in a method, or might once its callers are left out.
+func mayStart(m report.Method) bool {
+	return m.Status == report.Native || len(m.Regions) > 0 || m.Reason == report.NoEntry || m.Reason == report.Waits
+}
+
 // choose fills a room greedily. A method brings its callees with it, so it is judged together
 // with those that no earlier choice has paid for.
 func choose(all []*candidate, room int) (omissions Omissions, used int) {
@@ -130,7 +145,7 @@ func choose(all []*candidate, room int) (omissions Omissions, used int) {
 		var bestCost int
 		var bestRatio float64
 		for _, c := range all {
-			if !c.native || chosen[c] {
+			if !c.native || chosen[c] || c.size == 0 {
 				continue
 			}
 			worth, cost := c.entered, entryCost

@@ -222,5 +222,10 @@ func (b *builder) withinBudget(ctx context.Context, bytecode, whole *variant, co
 	if err != nil {
 		return nil, err
 	}
-	return b.compile(ctx, omissions)
+	chosen, err := b.compile(ctx, omissions)
+	if err != nil || added(chosen) <= *b.FlashBudget {
+		return chosen, err
+	}
+	// With their callers gone, blocks that were inlined have got code of their own.
+	return b.compile(ctx, everything(whole.Manifests))
 }

@@ -328,7 +328,10 @@ func (l *lifter) canBeTarget(m *program.Method, c *call) bool {
 	case c.after != nil:
 		return false
 	case m.Kind == program.Bytecode:
-		isWorthCompiling := l.isOwn(m) || l.searchedProof(c).IsResolvable() || (!isBundled(m) && l.policy.CompilesOthersTargets())
+		receiver := l.searchedProof(c)
+		isOneOfMany := receiver.Class != nil && receiver.Class.IsModule // any class may include it
+		isExpected := receiver.IsResolvable() && (!isOneOfMany || l.policy.CompilesOthersTargets())
+		isWorthCompiling := l.isOwn(m) || isExpected || (!isBundled(m) && l.policy.CompilesOthersTargets())
 		return isWorthCompiling && m.Name == m.Original && !l.avoids(m) && !isTooLarge(m.Body)
 	case m.Kind == program.Opaque:
 		return !isBundled(m)

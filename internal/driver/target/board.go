@@ -105,8 +105,12 @@ func (vm *VM) boardInputs(ctx context.Context, board *Board) ([]string, error) {
 	script := fmt.Appendf(nil, "MEMORY {\n  FLASH (rx) : %s\n  RAM (rw) : %s\n  SPARE (rw) : %s\n}\nboard_stack_size = %d;\n\n%s\n",
 		board.Flash.extent(), board.RAM.extent(), board.Spare.extent(), BoardStack, sections)
 	script = append(script, ports...)
+	gpio, err := vm.mendedGPIO(ctx)
+	if err != nil {
+		return nil, err
+	}
 	path, err := vm.SourceFile(ctx, "board.ld", script)
-	return []string{"-T", path, driver}, err
+	return append([]string{"-T", path, driver}, gpio...), err
 }
 
 func (r Region) extent() string { return fmt.Sprintf("ORIGIN = %#x, LENGTH = %d", r.Start, r.Size) }

@@ -2,8 +2,10 @@ package target
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -59,4 +61,19 @@ func addStandIns(standIns map[string]string, path string, text []byte) {
 			standIns[name] = nullPort
 		}
 	}
+}
+
+// mendedGPIO gives an object to link in front of picoruby-gpio's own, if that needs it. Some versions have mrb_get_args
+// write 64 bits to an int. With -Os that overwrites a saved register, and the VM crashes; with -O0, only a dead local.
+func (vm *VM) mendedGPIO(ctx context.Context) ([]string, error) {
+	g := vm.Library("picoruby-gpio")
+	if g == nil {
+		return nil, nil
+	}
+	text, _ := os.ReadFile(filepath.Join(g.Dir, "src", "mruby", "gpio.c")) // another version may have no such file
+	if !bytes.Contains(text, []byte(", int *opt_value)")) {
+		return nil, nil
+	}
+	object, err := vm.Compile(ctx, filepath.Join(g.Dir, "src", "gpio.c"), "-O0", "-I"+filepath.Join(g.Dir, "include"))
+	return []string{object}, err
 }
