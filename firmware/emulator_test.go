@@ -65,6 +65,24 @@ func TestRunningOutOfHeapRaises(t *testing.T) {
 	})
 }
 
+func TestAFaultNamesItsPlace(t *testing.T) {
+	var messages bytes.Buffer
+	options := target.Options{Target: "pico2_w", Messages: &messages}
+	session, err := pipeline.Open(t.Context(), "testdata/counter", options, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	stray := func(c []byte) []byte {
+		return bytes.Replace(c, []byte("  aot_start_stats(mrb);"), []byte("  *(volatile int *)0x40 = 1;"), 1)
+	}
+	status, err := session.Run(t.Context(), pipeline.BuildOptions{Rewrite: stray}, pipeline.Invocation{Script: "testdata/main.rb", Stderr: &messages})
+	for _, want := range []string{"accessing 0x00000040", "the aot variant faulted in mrbaot_"} {
+		if status != 70 || !strings.Contains(messages.String(), want) {
+			t.Errorf("status %d (%v), want 70 and %q in %q", status, err, want, &messages)
+		}
+	}
+}
+
 func TestInstructionCountsAreExact(t *testing.T) {
 	var runs [2]*twintest.Comparison
 	for i := range runs {

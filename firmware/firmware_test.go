@@ -211,6 +211,21 @@ func TestABudgetHoldsAndGoesToWhatRan(t *testing.T) {
 	}
 }
 
+func TestAScriptHasTheOnlyCopyOfWhatItReaches(t *testing.T) {
+	options := counter()
+	options.Main = testvm.WriteGem(t, "3.times { |i| puts Counter.collatz(27 + i) }\n", "")
+	r := build(t, options).Report
+	methods := r.Gems[0].Methods
+	if len(methods) != 1 || methods[0].Name != "Counter.collatz" || methods[0].Flash == 0 || r.Gems[0].Shared > 16 {
+		t.Errorf("the gem should have one method, and no tables:\n%s", r.Text(true))
+	}
+
+	options.FlashBudget = new(r.Flash.Added - 1)
+	if within := build(t, options).Report; within.Flash.Added > *options.FlashBudget {
+		t.Errorf("over budget:\n%s", within.Text(true))
+	}
+}
+
 func TestNothingCompiledAddsNothing(t *testing.T) {
 	noRoom, bytecode := counter(), counter()
 	noRoom.FlashBudget, bytecode.Variant = new(Size(100)), aotgen.Bytecode

@@ -71,11 +71,25 @@ mrb_task_enable_irq(void)
   if (critical_depth == 0 || --critical_depth == 0) __asm__ volatile("cpsie i" : : : "memory");
 }
 
+/* When QEMU skips idle time, it wakes the processor a whole tick late, and that tick is lost. */
+static void
+make_up_for_late_wake(mrb_state *mrb, uint64_t slept)
+{
+  enum { TICK_MICROSECONDS = 1000 * MRB_TICK_UNIT, SLACK_MICROSECONDS = 50 };
+
+  if (slept < TICK_MICROSECONDS + SLACK_MICROSECONDS) return;
+  mrb_task_disable_irq();
+  mrb_tick(mrb);
+  mrb_task_enable_irq();
+}
+
 void
 mrb_hal_task_idle_cpu(mrb_state *mrb)
 {
   board_fall_asleep();
+  uint64_t start = board_microseconds();
   __asm__ volatile("wfi" : : : "memory");
+  make_up_for_late_wake(mrb, board_microseconds() - start);
   board_wake_up(mrb->task.queues[MRB_TASK_QUEUE_READY] != NULL);
 }
 
