@@ -112,6 +112,10 @@ func Twin(ctx context.Context) error {
 	if err := runMatrix(ctx, full); err != nil || os.Getenv("ROWS") != "" {
 		return err
 	}
+	heading("awkward calls are direct")
+	if err := sh.RunV("go", "test", "-tags", "matrix", "./twintest", "-run", "TestAwkwardCallees"); err != nil {
+		return err
+	}
 	heading("regressions with their scripts compiled")
 	return sh.RunV("go", "test", "./twintest/generate", "-run", "TestRegressions", "-compile-scripts")
 }

@@ -1,3 +1,7 @@
+//go:build matrix
+
+// These tests need a VM of their own, so `go tool mage twin` runs them, and plain `go test` does not.
+
 package twintest
 
 import (

@@ -67,3 +67,16 @@ func TestTheExampleAgreesUnderForcedExits(t *testing.T) {
 		}
 	}
 }
+
+func TestARegionThatExitsAtItsStartGoesOnInTheVM(t *testing.T) {
+	dir := testvm.WriteFiles(t, map[string]string{"main.rb": `
+sum = 0
+3.times { |n| Object.define_method(:"late#{n}") { |x| x + n + sum } }
+20.times { |n| sum += late0(n) + late2(n) }
+p sum
+`})
+	result := runOne(t, filepath.Join(dir, "main.rb"), Options{Build: on(testvm.Default), ForceExits: 4, NoBisect: true})
+	if !result.Passed {
+		t.Fatal("the variants differ, or none ran natively")
+	}
+}

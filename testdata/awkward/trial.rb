@@ -21,7 +21,10 @@ module Trial
     show("#{label}, from bytecode") { receiver.__send__(name, *yield) }
     show("#{label}, from C") { Awkward.from_c(receiver, name, *yield) }
     show("#{label}, in a fiber") { to_its_end(Fiber.new { receiver.__send__(name, *yield) }) } if fibers?
-    Task.new { Trial.show("#{label}, in a task") { receiver.__send__(name, *yield) } }.join if Object.const_defined?(:Task)
+    return unless Object.const_defined?(:Task)
+    task = Task.new { Trial.show("#{label}, in a task") { receiver.__send__(name, *yield) } }
+    task.join
+    task.close if task.respond_to?(:close)
   end
 
   # A device that resumes a new fiber. mruby 3.1 ends the program after a method that calls mrb_fiber_resume itself.
