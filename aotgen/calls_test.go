@@ -3,6 +3,7 @@ package aotgen_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -163,13 +164,16 @@ report.total(21)`)
 
 func TestARegionWhoseFirstGuardFailsRunsAsBytecode(t *testing.T) {
 	// Inference takes the receiver for an Array.
-	gem := gemWith(t, "module Unused; end", "", `
+	dir := testvm.WriteFiles(t, map[string]string{"app.rb": `
 list = [1, 2]
 eval("list = 3..4")
 sum = 0
 list.each { |x| sum += x }
-p sum`)
-	if stats := twin(t, testvm.Default, gem, variant(aotgen.Widened)); exits(stats, report.WrongType) != 1 {
-		t.Errorf("want one exit, got %+v", stats)
+p sum`})
+	script := filepath.Join(dir, "app.rb")
+	session, err := pipeline.OpenProgram(t.Context(), pipeline.SourcesOf("", script), testvm.Default.Options(), false)
+	check(t, err)
+	if got, stats := run(t, session, variant(aotgen.Widened), script); got != "7\n" || exits(stats, report.WrongType) != 1 {
+		t.Errorf("want 7 after one exit, got %q and %+v", got, stats)
 	}
 }

@@ -8,7 +8,7 @@ starved = Starved.new
   outcomes = Array.new(40) do |passing|
     list = []
     text = "".dup
-    "x" * (70_000 + 10 * passing + (name == :grow ? 5 : 0)) # the VM tries again what native code could not
+    "x" * (70_000 + 10 * passing + (name == :leave ? 0 : 5)) # the VM tries again what native code could not
     outcome = begin
       case name
       when :leave then starved.leave($sink)
