@@ -52,6 +52,17 @@ func (c *Compiler) adoptedBy(g *gem.Gem) (adopted []*gem.Gem) {
 	return adopted
 }
 
+// compiledInto lists the gems whose Ruby may be inlined or called in g's native code, adopted or not.
+func (c *Compiler) compiledInto(g *gem.Gem) (others []*gem.Gem) {
+	for _, other := range c.Build.Libraries {
+		isCompiled := other.Settings.AOT || other.Settings.IsReached
+		if g.IsMain && other != g && (other.Settings.IsAdopted || (isCompiled && !other.Bundled)) {
+			others = append(others, other)
+		}
+	}
+	return others
+}
+
 // typesForCode gives the claims for all the Ruby that g's C has.
 func (c *Compiler) typesForCode(ctx context.Context, model *target.Model, g *gem.Gem, options Options) (*oracle.Table, error) {
 	if g.Settings.IsAdopted {
@@ -61,7 +72,7 @@ func (c *Compiler) typesForCode(ctx context.Context, model *target.Model, g *gem
 	if err != nil {
 		return nil, err
 	}
-	for _, other := range c.adoptedBy(g) {
+	for _, other := range c.compiledInto(g) {
 		more, err := c.types(ctx, model, other, options.ForOtherGems())
 		if err != nil {
 			return nil, err
