@@ -234,9 +234,11 @@ func (b *Builder) compareWithAny(known, v *abstract.Value, again func(*abstract.
 	}
 	b.Split(v, alternatives, again, func() {
 		// A subclass of String, a Bignum or a Rational may be equal too.
-		if known.Kinds == types.String {
+		switch {
+		case b.Current(v).IsPlainObject():
+		case known.Kinds == types.String:
 			b.RuleOutSubclass(v, types.String)
-		} else {
+		default:
 			b.ProveKind(v, types.Any&^types.Object)
 		}
 		follow(Condition(false))

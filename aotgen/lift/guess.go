@@ -62,7 +62,12 @@ func (l *lifter) kindsByLikelihood(c *call) []types.Kind {
 	if len(c.args) > 0 {
 		send.FirstArgument = l.Current(c.args[0]).Expected().Kinds
 	}
-	return send.LikelyReceivers()
+	kinds := send.LikelyReceivers()
+	// The core's Ruby has no claims, and in a method of String, + and * are as likely to be String's.
+	if (c.name == "+" || c.name == "*") && l.frame().method.Library.Bundled && l.self().Kinds == types.String && !slices.Contains(kinds, types.String) {
+		kinds = append(kinds, types.String)
+	}
+	return kinds
 }
 
 // isWorthAGuess keeps large or rare methods of the core out of sites that may never see their class.

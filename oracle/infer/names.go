@@ -18,7 +18,7 @@ func (s Send) LikelyReceivers() []types.Kind {
 	switch {
 	case s.isLookupByName():
 		return []types.Kind{types.Hash}
-	case s.IsArithmetic && s.FirstArgument == types.String:
+	case s.IsArithmetic && s.FirstArgument&^types.Nil == types.String:
 		return []types.Kind{types.String}
 	case s.IsArithmetic:
 		return []types.Kind{types.Integer, types.Float}
