@@ -42,6 +42,7 @@ func Generate(ctx context.Context) error {
 	vm := target.Options{
 		Config: os.Getenv("CONFIG"), Target: os.Getenv("TARGET"), Defines: strings.Fields(os.Getenv("DEFINES")),
 		GCStress: strings.Contains(harder, "gc-stress"), Sanitize: strings.Contains(harder, "sanitize"), Messages: os.Stderr,
+		Gems: awkwardGems,
 	}
 	setup := generate.Setup{VM: vm, CC: os.Getenv("AOT_CC"), CFlags: strings.Fields(cmp.Or(os.Getenv("AOT_CFLAGS"), "-O0 -w"))}
 	options := generate.Options{Setup: setup, Seed: seed, Count: count, Jobs: jobs, Shrink: 3, Progress: os.Stderr}

@@ -27,6 +27,9 @@ func dialectOf(ctx context.Context, vm target.Options) (dialect Dialect, err err
 			dialect = append(dialect, name)
 		}
 	}
+	if session.Library("awkward") != nil {
+		dialect = append(dialect, "awkward")
+	}
 	probe, err := session.SourceFile(ctx, "patterns.rb", []byte("case [1]\nin [a] then a\nend\n"))
 	if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 
 var (
 	unoptimised = []string{"-O0"}
-	everything  = append(Dialect{"wide", "patterns"}, optionalGems...)
+	everything  = append(Dialect{"wide", "patterns", "awkward"}, optionalGems...)
 )
 
 func TestGeneratedProgramsAgreeWithBytecode(t *testing.T) {
