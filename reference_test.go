@@ -38,7 +38,7 @@ func section(t *testing.T, heading string) string {
 }
 
 // messageID matches the ways in which the Go and the plugin's Ruby give a message its id.
-var messageID = regexp.MustCompile(`(?:\bID(?::|, .*=) +|fail\(|toolFailure\(ctx, |Mrbaot\.message\([^,]+, )"([a-z_]+)"|"(types_[a-z]+)"| \[(rbs_[a-z]+)\]"`)
+var messageID = regexp.MustCompile(`(?:\bID(?::|, .*=) +|fail\(|toolFailure\(ctx, |Mrbaot\.message\([^,]+, |checkNamed\(.*, )"([a-z0-9_]+)"|"(types_[a-z]+)"| \[(rbs_[a-z]+)\]"`)
 
 func TestTheReferenceHasEveryMessage(t *testing.T) {
 	listed := section(t, "Messages")

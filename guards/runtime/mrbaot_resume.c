@@ -130,16 +130,6 @@ take_over(aot_state *S, const aot_resume *resume, int body, aot_ending *ending)
   return 1;
 }
 
-/* An exit to the instruction that a hook comes before must not meet that hook again. It goes to the stub's copy. */
-static void
-step_over(aot_state *S, const aot_hook *hook, const mrb_code *copy)
-{
-  mrb_callinfo *ci = S->mrb->c->ci;
-  if (!runs(S, ci->proc, hook->body) || ci->pc != aot_code_of(S, hook->body, ci->proc->body.irep) + hook->at) return;
-  ci->pc = copy;
-  charge(S, hook->body, AOT_DEBT_RESUME);
-}
-
 mrb_value
 mrbaot_resume(mrb_state *mrb, mrb_value self)
 {
@@ -148,14 +138,11 @@ mrbaot_resume(mrb_state *mrb, mrb_value self)
   const aot_gem *gem = S->gem;
   int number = (int)mrb_fixnum(mrb->c->ci->stack[1]);
   const aot_hook *hook = &gem->hooks[number];
-  const mrb_code *after_offer = mrb->c->ci[-1].pc;
 
   /* The table is sorted by hook, and then by depth from the deepest. */
   aot_ending ending = {0, mrb_nil_value()};
   for (int i = hook->resume; i < gem->n_resumes && gem->resumes[i].hook == number; i++) {
-    if (!take_over(S, &gem->resumes[i], hook->body, &ending)) continue;
-    if (hook->kind == AOT_BEFORE) step_over(S, hook, after_offer);
-    return mrbaot_end_run(S, -1, ending);
+    if (take_over(S, &gem->resumes[i], hook->body, &ending)) return mrbaot_end_run(S, -1, ending);
   }
   S->laps = 0;
   charge(S, hook->body, AOT_DEBT_RESUME);
