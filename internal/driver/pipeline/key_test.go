@@ -35,6 +35,8 @@ func TestEachOptionOfTheGeneratorChangesTheKey(t *testing.T) {
 			value.SetString(path)
 		case reflect.Slice:
 			value.Set(reflect.MakeSlice(field.Type, 1, 1))
+		case reflect.Pointer:
+			value.Set(reflect.ValueOf(new(true)))
 		default:
 			t.Fatalf("this test cannot change %s", field.Name)
 		}
