@@ -238,8 +238,9 @@ func (b *Builder) compareWithAny(known, v *abstract.Value, again func(*abstract.
 		case b.Current(v).IsPlainObject():
 		case known.Kinds == types.String:
 			b.RuleOutSubclass(v, types.String)
-		default:
-			b.ProveKind(v, types.Any&^types.Object)
+		case b.Current(v).Kinds&types.Object != 0 && b.Current(v).Exists():
+			isNoNumber := b.Or(b.IsKind(v, types.Any&^types.Object), b.Emit(guards.HasVariables, b.Peek(v)))
+			b.Require(isNoNumber, report.WrongType, "a Bignum, a Rational or a Complex")
 		}
 		follow(Condition(false))
 	})

@@ -38,13 +38,17 @@ func (l *lifter) guessOwnClasses(c *call) (proofs []proof) {
 }
 
 func (l *lifter) guessCoreKinds(c *call) (proofs []proof) {
+	var served []proof
 	for _, kind := range l.kindsByLikelihood(c) {
-		p := abstract.OfKinds(kind)
-		if kind&l.Current(c.receiver).Kinds != 0 && l.serves(p, c) && l.isWorthAGuess(p, c) {
-			proofs = append(proofs, p)
+		if p := abstract.OfKinds(kind); kind&l.Current(c.receiver).Kinds != 0 && l.serves(p, c) {
+			served = append(served, p)
 		}
 	}
+	proofs = slices.DeleteFunc(slices.Clone(served), func(p proof) bool { return !l.isWorthAGuess(p, c) })
+	definers := l.Program.Definers(c.name)
 	switch {
+	case len(served) == 1 && len(definers) == 1 && definers[0].Kind == program.Bytecode && l.policy.GuessesRubyOutsideLoops():
+		return served // no other class has the method, so its size is no reason for doubt
 	case len(proofs) <= 1:
 	case c.block != nil:
 		return l.guessesForBlock(proofs, c.block)
