@@ -91,7 +91,7 @@ func matrix() []row {
 		{"cases with some exits forced", cases, forced(16), quick},
 		{"cases with every exit forced", cases, forced(twintest.EveryGuard), full},
 		{"cases with UTF-8 strings, unboxed", cases, scripts(unboxed), full},
-		{"cases with their scripts compiled", cases, compiled(scripts(twintest.Build{})), both},
+		{"cases with their scripts compiled", cases, compiled(scripts(twintest.Build{})), full},
 		{"cases with their scripts compiled, on host32", cases, compiled(scripts(twintest.Build{Target: "host32"})), full},
 		{"cases with their scripts compiled, with sanitizers", cases, compiled(scripts(twintest.Build{Sanitize: true})), full},
 		{"cases with their scripts compiled, under GC stress", cases, compiled(scripts(twintest.Build{GCStress: true})), full},
