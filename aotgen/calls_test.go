@@ -37,6 +37,11 @@ func TestEachKindOfCallBecomesItsOperations(t *testing.T) {
 			has:     []string{"find_method"},
 			hasNone: []string{"copy_array"},
 		},
+		"a Hash that is returned after a call": {
+			ruby:    `def f(n) = { at: Time.at(n) }`,
+			has:     []string{"fill_hash_by_symbol"},
+			hasNone: []string{"fill_hash"},
+		},
 		"a reader of frames": {
 			ruby:    `def f(n) = n.times { local_variables }`,
 			hasNone: []string{"invoke"},

@@ -141,6 +141,12 @@ var (
 		Code:   "aot_hash_store(S, $0, $1, $2)",
 	})
 
+	// FillHashBySymbol has no guard, so it can make a method's result when the call can no longer be taken back.
+	FillHashBySymbol = define(Op{
+		Name: "fill_hash_by_symbol", Args: reps{Boxed, Boxed, Boxed}, Effects: Builds | Allocates | Makes, Cost: 150,
+		Code: "aot_hash_store(S, $0, $1, $2)",
+	})
+
 	// CopyArray is a splat, which shares the buffer on some VMs.
 	CopyArray = define(Op{
 		Name: "copy_array", Args: reps{Boxed}, Result: Boxed,

@@ -73,7 +73,11 @@ func (b *Builder) newHash(pairs []*abstract.Value) *ssa.Value {
 	boxed := b.BoxAll(pairs)
 	hash := b.Emit(guards.NewHash, ssa.Token(len(pairs)/2))
 	for pair := range slices.Chunk(boxed, 2) {
-		b.Emit(guards.FillHash, hash, pair[0], pair[1])
+		fill := guards.FillHash
+		if pair[0].Is(ssa.Symbol) {
+			fill = guards.FillHashBySymbol
+		}
+		b.Emit(fill, hash, pair[0], pair[1])
 	}
 	return hash
 }

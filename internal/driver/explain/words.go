@@ -26,7 +26,8 @@ var operations = func() map[string]string {
 	maps.Copy(words, map[string]string{
 		"new_string": "a String", "new_char": "a one-character String", "new_array": "an Array", "new_empty_array": "an Array",
 		"new_hash": "a Hash", "fill_hash": "a Hash entry", "new_range": "a Range", "new_object": "an object", "new_plain_object": "an object",
-		"new_closure": "a Proc", "reuse_string": "a String", "copy_array": "an Array",
+		"fill_hash_by_symbol": "a Hash entry",
+		"new_closure":         "a Proc", "reuse_string": "a String", "copy_array": "an Array",
 		"subarray": "the rest of an Array", "pack_all": "Array#pack", "pack_int": "Array#pack",
 		"pack_floats": "Array#pack", "pack_code_points": "Array#pack",
 		"char_at": "String#[]", "hash_at_text": "Hash#[]", "hash_take": "Hash#delete",
