@@ -26,19 +26,18 @@ func (l *lifter) bind(c *call, params rite.Params, isStrict bool) binding {
 	if !passesRestOn {
 		args = l.positionalArguments(c, params, isStrict)
 	}
-	leading := min(len(args)-params.Post, params.Required+params.Optional)
-	post := len(args) - params.Post
+	bound := rite.Bind(params, args)
 
-	b := binding{regs: append([]*value{c.receiver}, args[:leading]...), given: max(leading-params.Required, 0)}
+	b := binding{regs: append([]*value{c.receiver}, bound.Leading...), given: max(len(bound.Leading)-params.Required, 0)}
 	for len(b.regs) <= params.Required+params.Optional {
 		b.regs = append(b.regs, abstract.Nil())
 	}
 	if passesRestOn {
 		b.regs = append(b.regs, l.copyOfSplat(c.packed))
 	} else if params.Rest {
-		b.regs = append(b.regs, l.ArrayOf(args[leading:post]))
+		b.regs = append(b.regs, l.ArrayOf(bound.Rest))
 	}
-	b.regs = append(b.regs, args[post:]...)
+	b.regs = append(b.regs, bound.Post...)
 
 	c.opening = ssa.Opening{Offset: c.dest, Positional: params.Positional()}
 	if params.TakesKeywords() {
@@ -49,7 +48,7 @@ func (l *lifter) bind(c *call, params rite.Params, isStrict bool) binding {
 	return b
 }
 
-// positionalArguments gives a number of arguments that the parameters can take.
+// positionalArguments gives the arguments to bind, after splats, keywords and a lone Array have become plain ones.
 func (l *lifter) positionalArguments(c *call, params rite.Params, isStrict bool) []*value {
 	args := c.args
 	if c.packed != nil {
@@ -58,23 +57,18 @@ func (l *lifter) positionalArguments(c *call, params rite.Params, isStrict bool)
 	if c.keywords != nil && !params.TakesKeywords() {
 		args = l.withKeywordsAsHash(args, c, params, isStrict)
 	}
-	if !isStrict && params.Positional() > 1 && len(args) == 1 {
+	if !isStrict && params.SpreadsArray(len(args)) {
 		args = l.spreadForBlock(c, args[0], params)
 	}
 
-	least, most := params.Required+params.Post, params.Required+params.Optional+params.Post
 	isTooLong := max(params.Positional(), len(args)) >= rite.Packed-1
 	refusesBlock := params.NoBlock && c.block != nil
-	lacksPost := !isStrict && params.Post > 0 && len(args) < least
+	lacksPost := !isStrict && params.Post > 0 && len(args) < params.Least()
 	if isTooLong || refusesBlock || lacksPost {
 		l.endPathAtCall(c, "")
 	}
-	hasTooMany := !params.Rest && len(args) > most
-	if isStrict && (len(args) < least || hasTooMany) {
+	if isStrict && !params.Accepts(len(args)) {
 		l.EndColdPath(report.Raises, "the wrong number of arguments")
-	}
-	if hasTooMany {
-		return args[:most]
 	}
 	return args
 }

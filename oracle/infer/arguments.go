@@ -3,6 +3,7 @@ package infer
 import (
 	"slices"
 
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/sigs"
 )
 
@@ -48,15 +49,14 @@ func (a *analysis) pass(c *call, callee *scope) {
 		arguments = append(slices.Clip(arguments), c.hash)
 	}
 	isStrict := callee.outer == nil || callee.lambda
-	least := shape.Required + shape.Post
-	if isStrict && !c.splat && (len(arguments) < least || !shape.Rest && len(arguments) > shape.Positional()) {
+	if isStrict && !c.splat && !shape.Accepts(len(arguments)) {
 		return // the call raises
 	}
 	store := a.fetch
 	if c.caller == callee {
 		store = a.writeBack
 	}
-	spreads := !isStrict && len(arguments) == 1 && !c.splat && shape.Positional() > 1
+	spreads := !isStrict && !c.splat && shape.SpreadsArray(len(arguments))
 	for _, p := range callee.params {
 		switch {
 		case p.Kind == sigs.Keyword || p.Kind == sigs.KeywordRest:
@@ -102,25 +102,19 @@ func (a *analysis) spread(argument value, p param, post int) {
 
 // argumentsFor picks the positional arguments that go to a parameter.
 func (s *scope) argumentsFor(p param, arguments []value) []value {
-	shape := s.shape
-	postStart := max(len(arguments)-shape.Post, shape.Required)
-	if !shape.Rest {
-		postStart = min(postStart, shape.Required+shape.Optional)
-	}
-	index := p.Index
+	bound := rite.Bind(s.shape, arguments)
+	among := bound.Leading
 	switch p.Kind {
 	case sigs.Rest:
-		end := min(postStart, len(arguments))
-		return arguments[min(shape.Required+shape.Optional, end):end]
+		return bound.Rest
 	case sigs.Post:
-		index += postStart
-	case sigs.Optional:
-		if index >= postStart {
-			return nil
-		}
+		among = bound.Post
 	}
-	if index >= len(arguments) {
-		return []value{null}
+	switch {
+	case p.Index < len(among):
+		return among[p.Index : p.Index+1]
+	case p.Kind == sigs.Optional:
+		return nil // its default runs
 	}
-	return arguments[index : index+1]
+	return []value{null}
 }

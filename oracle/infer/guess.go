@@ -191,7 +191,7 @@ func (a *analysis) takes(class *sigs.Class, c *call) bool {
 	t := a.lookup(class, c.name)
 	switch {
 	case a.isOwn(t):
-		return t.method.Kind != program.Bytecode || c.splat || len(c.keywords) > 0 || a.methods[t.method.Body].accepts(len(c.arguments))
+		return t.method.Kind != program.Bytecode || c.splat || len(c.keywords) > 0 || a.methods[t.method.Body].shape.Accepts(len(c.arguments))
 	case t.signature == nil && types.KindOf(class.Name) != types.Object && a.isCoreName(c.name):
 		return false // some VMs have Float#&, but no one means it
 	case t.signature == nil || t.signature.Origin != sigs.Core:
@@ -200,10 +200,6 @@ func (a *analysis) takes(class *sigs.Class, c *call) bool {
 		return class.IsA(a.env.Class("Numeric"))
 	}
 	return slices.ContainsFunc(c.overloadsIn(t.signature), func(f *rbs.Function) bool { return a.fitOf(c, f) != misfit })
-}
-
-func (s *scope) accepts(count int) bool {
-	return count >= s.shape.Required+s.shape.Post && (s.shape.Rest || count <= s.shape.Positional())
 }
 
 func (a *analysis) allRespond(v value, calls []*call) bool {
