@@ -43,7 +43,7 @@ func compilerSupport(what, flag string, debian ...string) need {
 
 var (
 	toBuild   = []need{program("cc", "gcc", "libc6-dev"), program("rake", "ruby", "rake"), sourcePackageTools()}
-	toTest    = slices.Concat(toCount, []need{program("chromium", "chromium")})
+	toTest    = slices.Concat(toCount, []need{program("chromium", "chromium"), program("clang", "clang")})
 	toCount   = []need{program("valgrind", "valgrind")}
 	toHarden  = []need{compilerSupport("gcc's sanitizers", "-fsanitize=address,undefined", "gcc")}
 	toVary    = []need{program("g++", "g++"), program("clang", "clang")}

@@ -30,7 +30,7 @@ var Modes = []Mode{
 // Setup says where and how programs run.
 type Setup struct {
 	VM     target.Options
-	CC     string   // compiles generated C and the runtime, if not the VM's compiler; clang is twice as quick as gcc
+	CC     string   // compiles generated C and the runtime, if not the VM's compiler; at -O0, clang is several times as quick as gcc
 	CFlags []string // for generated C; -O0 builds several times as fast
 	Modes  []Mode   // nil for Modes
 	Common string   // Ruby that runs before the scripts

@@ -11,15 +11,18 @@ import (
 	"github.com/mrbaot/mrbaot/twintest"
 )
 
-var (
-	unoptimised = []string{"-O0"}
-	everything  = append(Dialect{"wide", "patterns", "awkward"}, optionalGems...)
-)
+var everything = append(Dialect{"wide", "patterns", "awkward"}, optionalGems...)
+
+// quickly builds without the optimiser, and with clang: on the long functions of these programs, gcc takes eight times as long.
+func quickly(tree testvm.Tree) Setup {
+	return Setup{VM: tree.Options(), CC: "clang", CFlags: []string{"-O0"}}
+}
 
 func TestGeneratedProgramsAgreeWithBytecode(t *testing.T) {
+	t.Parallel()
 	const count = 40
 	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
-		result, err := Run(t.Context(), Options{Setup: Setup{VM: tree.Options(), CFlags: unoptimised}, Seed: 1, Count: count, Shrink: 1})
+		result, err := Run(t.Context(), Options{Setup: quickly(tree), Seed: 1, Count: count, Shrink: 1})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -33,6 +36,7 @@ func TestGeneratedProgramsAgreeWithBytecode(t *testing.T) {
 }
 
 func TestASeedGivesOneProgram(t *testing.T) {
+	t.Parallel()
 	if first, again := New(7, everything), New(7, everything); first != again {
 		t.Errorf("two programs from one seed:\n%s\n%s", first, again)
 	}
@@ -43,6 +47,7 @@ func TestASeedGivesOneProgram(t *testing.T) {
 
 // A misspelt flag, kind or section would quietly keep a production out of every program.
 func TestEveryProductionIsUsed(t *testing.T) {
+	t.Parallel()
 	used := map[*production]bool{}
 	for seed := range uint64(6000) {
 		tree := grow(seed, everything)
@@ -61,13 +66,14 @@ func TestEveryProductionIsUsed(t *testing.T) {
 
 // plant builds the widened variant with a fault in its C.
 func plant(right, wrong string) Setup {
-	return Setup{
-		VM: testvm.Default.Options(), CFlags: unoptimised, Modes: []Mode{{Variant: aotgen.Widened}},
-		rewrite: func(c []byte) []byte { return bytes.ReplaceAll(c, []byte(right), []byte(wrong)) },
-	}
+	setup := quickly(testvm.Default)
+	setup.Modes = []Mode{{Variant: aotgen.Widened}}
+	setup.rewrite = func(c []byte) []byte { return bytes.ReplaceAll(c, []byte(right), []byte(wrong)) }
+	return setup
 }
 
 func TestCompareBlamesTheRightProgram(t *testing.T) {
+	t.Parallel()
 	program := func(name, expression string) Program {
 		return Program{Name: name, Ruby: "module " + name + "\n  def self.run(a) = " + expression + "\nend\n", Script: "p " + name + ".run(5)\n"}
 	}
@@ -86,6 +92,7 @@ func TestCompareBlamesTheRightProgram(t *testing.T) {
 }
 
 func TestBytecodeThatDependsOnTheHeapIsNotHeldAgainstTheCompiler(t *testing.T) {
+	t.Parallel()
 	program := Program{
 		Name: "Shifty", Ruby: "module Shifty\n  def self.run(a) = a + 98765\nend\n",
 		Script: "p Shifty.run(5), $padding.flatten(1).size\n",
@@ -97,6 +104,7 @@ func TestBytecodeThatDependsOnTheHeapIsNotHeldAgainstTheCompiler(t *testing.T) {
 }
 
 func TestShrinkingKeepsOnlyWhatFails(t *testing.T) {
+	t.Parallel()
 	fails := func(p Program) bool { return strings.Contains(p.Ruby, "ensure") && strings.Contains(p.Ruby, ".size") }
 	compare := func(programs []Program) (result Result, _ error) {
 		for _, p := range programs {
