@@ -67,7 +67,23 @@ func roleOf(name, file string) role {
 
 func isGenerated(file string) bool { return strings.HasSuffix(file, ".aot.c") }
 
-// readImage takes the names of the generated functions, since those of a file that is compiled in parts are not static.
+// generatedName gives the name that a function has in generated C. In a file that is compiled in parts, functions are
+// not static, and their symbols begin with the name of the library's entry.
+func generatedName(symbol string, generated map[string]Frame) (name string, isGenerated bool) {
+	const prefix = "rb_"
+	for rest := symbol; ; {
+		if _, ok := generated[rest]; ok {
+			return rest, true
+		}
+		_, after, found := strings.Cut(rest, "_"+prefix)
+		if !found {
+			return rest, rest != symbol && strings.HasPrefix(symbol, "mrbaot_") // a copy of a core method is in no manifest
+		}
+		rest = prefix + after
+	}
+}
+
+// readImage takes the generated functions, by their names.
 func readImage(file *elf.File, path string, generated map[string]Frame) (*image, error) {
 	symbols, _ := file.Symbols()
 	im := &image{wordSize: 4}
@@ -94,8 +110,8 @@ func readImage(file *elf.File, path string, generated map[string]Frame) (*image,
 		if file.Machine == elf.EM_ARM {
 			f.start &^= thumbBit
 		}
-		if _, ok := generated[name]; ok {
-			f.role = nativeCode
+		if own, ok := generatedName(name, generated); ok {
+			f.name, f.role = own, nativeCode
 		}
 		f.end = f.start + symbol.Size
 		im.functions = append(im.functions, f)

@@ -35,12 +35,16 @@ func open(t *testing.T, script string, options target.Options) *pipeline.Session
 	return session
 }
 
+var (
+	bytecode = pipeline.BuildOptions{Options: pipeline.Options{Variant: aotgen.Bytecode}}
+	compiled = pipeline.BuildOptions{Options: pipeline.Options{Variant: aotgen.AOT}}
+)
+
 // profilePlanted also checks that the script prints what it does without the sampler.
-func profilePlanted(t *testing.T, options target.Options, variant aotgen.Variant, arguments string) *Profile {
+func profilePlanted(t *testing.T, options target.Options, build pipeline.BuildOptions, arguments string) *Profile {
 	t.Helper()
 	session := open(t, planted, options)
-	var build pipeline.BuildOptions
-	build.Variant, build.CFlags = variant, []string{"-g"}
+	build.CFlags = []string{"-g"}
 	var plain, sampled bytes.Buffer
 	in := pipeline.Invocation{Script: planted, Arguments: strings.Fields(arguments), Stdout: &plain, Stderr: &plain}
 	_, err := session.Run(t.Context(), build, in)
@@ -80,16 +84,22 @@ func checkPlanted(t *testing.T, p *Profile, runner Kind) {
 
 func TestOnTheHost(t *testing.T) {
 	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
-		checkPlanted(t, profilePlanted(t, tree.Options(), aotgen.Bytecode, "1000 1500 1500"), Interpreter)
-		checkPlanted(t, profilePlanted(t, tree.Options(), aotgen.AOT, "1000 30000 1500"), Native)
+		checkPlanted(t, profilePlanted(t, tree.Options(), bytecode, "1000 1500 1500"), Interpreter)
+		checkPlanted(t, profilePlanted(t, tree.Options(), compiled, "1000 30000 1500"), Native)
 	})
+}
+
+func TestAScriptThatIsCompiledInParts(t *testing.T) {
+	large := compiled
+	large.Rewrite = func(c []byte) []byte { return append(c, strings.Repeat("\n", 150_000)...) }
+	checkPlanted(t, profilePlanted(t, testvm.Default.Options(), large, "1000 30000 1500"), Native)
 }
 
 func TestOnTheBoard(t *testing.T) {
 	options := testvm.Default.Options()
 	options.Target = "pico2_w"
-	checkPlanted(t, profilePlanted(t, options, aotgen.Bytecode, "15 400 150"), Interpreter)
-	checkPlanted(t, profilePlanted(t, options, aotgen.AOT, "15 8000 150"), Native)
+	checkPlanted(t, profilePlanted(t, options, bytecode, "15 400 150"), Interpreter)
+	checkPlanted(t, profilePlanted(t, options, compiled, "15 8000 150"), Native)
 }
 
 // interrupter cancels when the script first prints.
@@ -111,10 +121,8 @@ while true
 end`, "")
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	var build pipeline.BuildOptions
-	build.Variant = aotgen.Bytecode
 	in := pipeline.Invocation{Script: script, Stdout: io.Discard, Stderr: interrupter{cancel}}
-	p, status, err := Run(ctx, open(t, script, testvm.Default.Options()), build, in)
+	p, status, err := Run(ctx, open(t, script, testvm.Default.Options()), bytecode, in)
 	check(t, err)
 	if status != 130 || p.Summarize().Methods[0].Name != "Object#dive" {
 		t.Errorf("status %d, with\n%s", status, p.Text(true))
