@@ -155,7 +155,7 @@ func (l *lifter) branch(in *rite.Insn) {
 			}
 			l.LearnKind(v, kinds)
 			if f.irep.IsDoomed(index) {
-				l.EndColdPath(report.Raises, "")
+				l.endDoomedPath(index)
 			}
 			l.arrive(index)
 		}
@@ -163,6 +163,18 @@ func (l *lifter) branch(in *rite.Insn) {
 	jumping, target := kindsThatJump(in.Op), f.irep.Index(in.Target)
 	chance := policy.ChanceOfJump(f.irep, f.index, target, f.isUnrolled)
 	l.Fork(l.IsKind(v, jumping), chance, follow(jumping, target), follow(types.Any&^jumping, f.index+1))
+}
+
+// endDoomedPath leaves at a branch whose side at index can only raise. The report names that side's line.
+func (l *lifter) endDoomedPath(index int) {
+	f := l.frame()
+	branch := f.index
+	f.index = index
+	site := l.Site(report.Raises, "")
+	f.index = branch
+	l.st.Block.End = ssa.End{Kind: ssa.Leave, Exit: l.Checkpoint(), Site: site}
+	l.st.Block.End.Then = l.rescuer()
+	endPath()
 }
 
 // learnFrom narrows the subject of a test whose outcome is known.
