@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 
 	"github.com/mrbaot/mrbaot/twintest"
@@ -17,16 +16,6 @@ const (
 	appScripts = "testdata/apps/*.rb"
 	appDevices = "testdata/apps/devices"
 )
-
-// Apps measures only the scripts in testdata/apps. MRBAOT_MRUBY picks the tree, and TARGET the machine.
-func Apps(ctx context.Context) error {
-	build := verbose()
-	build.Target = os.Getenv("TARGET")
-	if err := install(toBuild, toCount, toEmulate); err != nil {
-		return err
-	}
-	return benchApps(ctx, build)
-}
 
 func benchApps(ctx context.Context, build twintest.Build) error {
 	scripts, err := filepath.Glob(appScripts)

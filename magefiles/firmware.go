@@ -27,7 +27,7 @@ func crossRows() (rows []row) {
 		options := twintest.Options{Build: twintest.Build{Target: target, PlainScript: true}, Script: "main.rb"}
 		rows = append(rows,
 			row{"a few cases on " + target, few, options, quick},
-			row{"cases and benchmarks on " + target, []string{"testdata/cases/*", "testdata/benchmarks/*"}, options, full},
+			row{"cases and benchmarks on " + target, []string{"testdata/cases/*", benchmarks}, options, full},
 			appRow("apps on "+target, twintest.Options{Build: twintest.Build{Target: target}}, full))
 	}
 	return rows
@@ -46,7 +46,7 @@ func Firmware(ctx context.Context) error {
 		return err
 	}
 	fmt.Println(image.Report.Text(false))
-	gems, err := filepath.Glob("testdata/benchmarks/*")
+	gems, err := filepath.Glob(benchmarks)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,10 @@ import (
 	"github.com/mrbaot/mrbaot/twintest"
 )
 
-const example = "examples/route_planner"
+const (
+	example    = "examples/route_planner"
+	benchmarks = "testdata/benchmarks/*"
+)
 
 // Demo compiles the example gem, runs it as bytecode and as AOT, and prints the speed-up.
 func Demo(ctx context.Context) error {
@@ -47,7 +50,7 @@ func Bench(ctx context.Context) error {
 	if err := install(toBuild, toCount); err != nil {
 		return err
 	}
-	gems, err := filepath.Glob("testdata/benchmarks/*")
+	gems, err := filepath.Glob(benchmarks)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,210 @@
+//go:build mage
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/magefile/mage/sh"
+
+	"github.com/mrbaot/mrbaot/firmware"
+	"github.com/mrbaot/mrbaot/magefiles/figures"
+	"github.com/mrbaot/mrbaot/twintest"
+)
+
+// What each table of the docs measures.
+
+func inPerformance(heading string) figures.Place {
+	return figures.Place{Page: "docs/performance.md", Heading: heading}
+}
+
+func inFirmware(heading string) figures.Place {
+	return figures.Place{Page: "docs/firmware.md", Heading: heading}
+}
+
+// workload is a script, and the gem that it drives, if any.
+type workload struct {
+	gem, script string
+	options     twintest.BenchOptions
+}
+
+// lessSetUp subtracts a run of no rounds.
+func lessSetUp(gem, script string, build twintest.Build, arguments ...string) workload {
+	return workload{gem, script, twintest.BenchOptions{Build: build, Arguments: arguments, Baseline: []string{"0"}, Paddings: 1}}
+}
+
+func whole(gem string, build twintest.Build) workload {
+	return workload{gem, filepath.Join(gem, "main.rb"), twintest.BenchOptions{Build: build, Paddings: 1}}
+}
+
+// A reading makes a cell of a benchmark's result.
+type reading func(context.Context, *twintest.Comparison) (cell, error)
+
+func (w workload) measure(table figures.Place, row string, readings ...reading) measurement {
+	return measurement{table, row, func(ctx context.Context) (cells []cell, _ error) {
+		comparison, err := twintest.Bench(ctx, w.gem, w.script, w.options)
+		if err != nil {
+			return nil, err
+		}
+		for _, read := range readings {
+			c, err := read(ctx, comparison)
+			if err != nil {
+				return cells, err
+			}
+			cells = append(cells, c)
+		}
+		return cells, nil
+	}}
+}
+
+func gain(column string) reading {
+	return func(_ context.Context, c *twintest.Comparison) (cell, error) {
+		return cell{column, figures.Gain(c.Speedup.Instructions)}, nil
+	}
+}
+
+func gainInTime(_ context.Context, c *twintest.Comparison) (cell, error) {
+	return cell{figures.InTime, figures.Gain(c.Speedup.Time)}, nil
+}
+
+func peakHeap(_ context.Context, c *twintest.Comparison) (cell, error) {
+	return cell{"peak heap against bytecode", fmt.Sprintf("%.0f%%", 100*c.Native.PeakHeap/c.Bytecode.PeakHeap)}, nil
+}
+
+// paths lists the repository's files that match a pattern.
+func paths(pattern string) []string {
+	found, _ := filepath.Glob(pattern) // only a malformed pattern fails
+	return found
+}
+
+func nameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), ".rb") }
+
+func measureApps(tree twintest.Build, column string) (all []measurement) {
+	tree.Gems = []string{appDevices}
+	for _, script := range paths(appScripts) {
+		all = append(all, lessSetUp("", script, tree).measure(inPerformance("Apps"), nameOf(script), gain(column)))
+	}
+	return all
+}
+
+func measureCalls(tree twintest.Build, column string) (all []measurement) {
+	for _, dir := range paths("testdata/cliffs/*") {
+		w := lessSetUp(filepath.Join(dir, "gem.rb"), filepath.Join(dir, "main.rb"), tree)
+		all = append(all, w.measure(inPerformance("Calls"), nameOf(dir), gain(column)))
+	}
+	return all
+}
+
+func measureBenchmarks(tree twintest.Build) (all []measurement) {
+	for _, gem := range paths(benchmarks) {
+		all = append(all, whole(gem, tree).measure(inPerformance("The benchmarks"), nameOf(gem), gain("gain"), peakHeap))
+	}
+	return all
+}
+
+func measureOnBoard(tree twintest.Build) (all []measurement) {
+	tree.Target = "pico2_w"
+	for _, gem := range paths(benchmarks) {
+		all = append(all, whole(gem, tree).measure(inFirmware("The benchmarks on the board"), nameOf(gem), gain("gain"), peakHeap))
+	}
+	flash := func(ctx context.Context, c *twintest.Comparison) (cell, error) {
+		image, err := firmware.Build(ctx, firmware.Options{Gems: []string{appDevices}, Main: c.Script, Build: tree})
+		if err != nil {
+			return cell{}, err
+		}
+		return cell{"flash added, KB", fmt.Sprintf("%.0f", float64(image.Report.Flash.Added)/1024)}, nil
+	}
+	withDevices := tree
+	withDevices.Gems = []string{appDevices}
+	for _, script := range paths(appScripts) {
+		w := lessSetUp("", script, withDevices)
+		all = append(all, w.measure(inFirmware("The apps on the board"), nameOf(script), gain("gain"), peakHeap, flash))
+	}
+	return all
+}
+
+func measurePrograms(tree twintest.Build, patterns []string, ruby string) (all []measurement, _ error) {
+	for _, pattern := range patterns {
+		scripts := paths(filepath.Join(pattern, "main.rb"))
+		if scripts == nil {
+			return nil, fmt.Errorf("PROGRAMS: %s is no folder with a main.rb", pattern)
+		}
+		for _, script := range scripts {
+			gem := filepath.Join(filepath.Dir(script), "gem.rb")
+			readings := []reading{gain(figures.InInstructions), gainInTime}
+			if ruby != "" {
+				readings = append(readings, gainOfYJIT(ruby, gem))
+			}
+			if _, err := os.Stat(gem); err != nil {
+				gem = ""
+			}
+			all = append(all, lessSetUp(gem, script, tree).measure(figures.LargePrograms, nameOf(filepath.Dir(script)), readings...))
+		}
+	}
+	return all, nil
+}
+
+func gainOfYJIT(ruby, gem string) reading {
+	return func(_ context.Context, c *twintest.Comparison) (cell, error) {
+		output, err := sh.Output(ruby, "--yjit", "magefiles/figures/yjit.rb", gem, c.Script)
+		if err != nil {
+			return cell{}, err
+		}
+		seconds, err := strconv.ParseFloat(output, 64)
+		return cell{figures.YJIT, figures.Gain(c.Bytecode.Seconds / seconds)}, err
+	}
+}
+
+var picoRubyWork = []struct{ label, gem, driver string }{
+	{"`JSON.parse`", "picoruby-json", "json_parse"},
+	{"`JSON.generate`", "picoruby-json", "json_generate"},
+	{"`Editor.display_width`", "picoruby-editor", "display_width"},
+	{"MML parsing", "picoruby-midibase-mml", "mml"},
+	{"Marshal", "picoruby-marshal", "marshal"},
+	{"`URI.parse`", "picoruby-uri", "uri"},
+	{"`YAML.load`", "picoruby-yaml", "yaml"},
+}
+
+func measurePicoRuby(dir string) (all []measurement) {
+	tree := verbose()
+	tree.Tree, tree.PlainScript = dir, true
+	for _, work := range picoRubyWork {
+		w := lessSetUp(filepath.Join(dir, "mrbgems", work.gem), "testdata/drivers/picoruby/"+work.driver+".rb", tree)
+		all = append(all, w.measure(figures.PicoRubyGems, work.label, gain(figures.InInstructions)))
+	}
+	return all
+}
+
+// gemRounds gives each driver's rounds for a small run and for a large one.
+var gemRounds = []struct{ driver, small, large string }{
+	{"avl", "2", "200"},
+	{"hashie", "3", "1000"},
+	{"knn-detector", "1", "40"},
+	{"logger", "10", "5000"},
+	{"matrix", "1", "300"},
+	{"ostruct", "5", "2500"},
+	{"pjson", "2", "400"},
+	{"pure-regexp", "1", "40"},
+	{"set", "2", "400"},
+	{"stringio", "5", "3000"},
+	{"terminal-table", "1", "40"},
+	{"tiny-opt-parser", "2", "1500"},
+}
+
+func measureGems(tree twintest.Build, dir string) (all []measurement) {
+	tree.PlainScript = true
+	table := inPerformance("Other people's gems")
+	for _, rounds := range gemRounds {
+		name, script := "mruby-"+rounds.driver, "testdata/drivers/gems/"+rounds.driver+".rb"
+		gem := filepath.Join(dir, name)
+		all = append(all,
+			lessSetUp(gem, script, tree, rounds.small).measure(table, name, gain("small")),
+			lessSetUp(gem, script, tree, rounds.large).measure(table, name, gain("large")))
+	}
+	return all
+}
