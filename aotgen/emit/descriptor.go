@@ -50,7 +50,7 @@ func (out *file) descriptor() (string, error) {
 	bodies, hooks := out.bodyRows(firstResumes)
 	classes := out.classRows()
 	const hookLimit = 1 << 15 // a shadow loads a hook's number as a signed operand
-	most := max(len(out.symbols.items), len(deps), len(bodies), len(groups), len(resumes), len(out.standIns), len(out.callSites.items))
+	most := max(len(out.symbols.items), len(deps), len(bodies), len(groups), len(resumes), len(out.standIns.items), len(out.callSites.items))
 	if most >= none || len(hooks) >= hookLimit {
 		return "", &diag.Error{ID: "gem_too_large", Cause: fmt.Sprintf("the gem %s needs a table of %d rows, past the limit of 65,534", out.Name, most), Fix: "split the gem"}
 	}
@@ -81,7 +81,7 @@ func (out *file) descriptor() (string, error) {
 	array(&text, "aot_declared declared", declared)
 	array(&text, "uint8_t recipes", numbers(out.recipes.bytes))
 	array(&text, "aot_site sites", out.callSites.items)
-	array(&text, "aot_stand_in stand_ins", out.standIns)
+	array(&text, "aot_stand_in stand_ins", out.standIns.items)
 	array(&text, "aot_light lights", lights)
 	for i, f := range out.Starts {
 		if f.Ways.Replaces {

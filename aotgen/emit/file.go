@@ -66,7 +66,6 @@ func File(gem Gem) (c []byte, sites int, err error) {
 		return text.Bytes(), 0, nil
 	}
 
-	out.firstStandIns = map[string]int{}
 	out.addShadows(gem.Starts)
 	for _, f := range gem.Starts {
 		out.counters.add(f.Method)

@@ -5,17 +5,15 @@ package emit
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
 type siteTable struct {
-	callSites     table[string]
-	standIns      []string
-	firstStandIns map[string]int // of each run of rows, which sites that differ only in their last pc share
-	standInProcs  table[*rite.Irep]
+	callSites    table[string]
+	standIns     table[string] // a tree: each row names its caller's, so sites share the frames that they have in common
+	standInProcs table[*rite.Irep]
 }
 
 // noteSite leaves the number of a call's site where the runtime looks for it.
@@ -25,32 +23,27 @@ func (w *function) noteSite(call *ssa.Instr) {
 	if !call.Unwind.Callee.IsInvoked {
 		callee = w.frameName(call.Unwind.Callee)
 	}
-	row := fmt.Sprintf("{%d, %d, %d, %s, %d},", w.firstStandIn(frames), frames[len(frames)-1].PC, w.f.Advance, callee, len(frames))
+	row := fmt.Sprintf("{%d, %d, %d, %s, %d},", w.lastStandIn(frames), frames[len(frames)-1].PC, w.f.Advance, callee, len(frames))
 	w.printf("AOT_ROOT(0) = mrb_fixnum_value(%d);", w.callSites.add(row))
 }
 
-func (t *tables) firstStandIn(frames []ssa.Frame) int {
-	rows := make([]string, len(frames))
+// lastStandIn gives the row of the innermost frame. It has no pc, so that sites which differ only in that share it.
+func (t *tables) lastStandIn(frames []ssa.Frame) int {
+	row := none
 	for i, frame := range frames {
 		pc, name, proc, home := frame.PC, fmt.Sprint(none), none, 0
 		if i == len(frames)-1 {
 			pc = 0
 		}
 		if frame.Opening != nil {
-			name, home = t.frameName(frame.Opening), max(frame.Opening.Home, 0)
+			name, home = t.frameName(frame.Opening), i-max(frame.Opening.Home, 0)
 		}
 		if t.isBlock(frame.Body) {
 			proc = t.standInProcs.add(frame.Body)
 		}
-		rows[i] = fmt.Sprintf("{%d, %d, %s, %d, %d},", t.bodies.add(frame.Body), pc, name, proc, home)
+		row = t.standIns.add(fmt.Sprintf("{%d, %d, %s, %d, %d, %d},", t.bodies.add(frame.Body), pc, name, proc, row, home))
 	}
-
-	key := strings.Join(rows, "")
-	if _, exists := t.firstStandIns[key]; !exists {
-		t.firstStandIns[key] = len(t.standIns)
-		t.standIns = append(t.standIns, rows...)
-	}
-	return t.firstStandIns[key]
+	return row
 }
 
 // frameName gives the C for the name that a frame bears.

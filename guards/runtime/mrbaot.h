@@ -172,9 +172,9 @@ enum {
   AOT_IS_EARLY = 128    /* it is swapped in when it is defined */
 };
 
-/* A call that may lead to C. The frames that the caller stands for are `frames` rows of `stand_ins`, from `first`. */
+/* A call that may lead to C. The frames that the caller stands for are row `last` of `stand_ins` and its callers. */
 typedef struct {
-  uint16_t first, pc, advance;
+  uint16_t last, pc, advance;
   uint16_t callee; /* the name of a function's frame, or AOT_NONE if a call's record comes next */
   uint8_t frames;
 } aot_site;
@@ -182,9 +182,10 @@ typedef struct {
 /* A frame that is pushed for C to see. The last of a site's has the site's pc. */
 typedef struct {
   uint16_t body, pc;
-  uint16_t name; /* or, with `home`, AOT_NONE */
-  uint16_t proc; /* for a block, its index among the state's stand-in procs; otherwise AOT_NONE */
-  uint8_t home;  /* the frame whose name it has */
+  uint16_t name;   /* or, with `home`, AOT_NONE */
+  uint16_t proc;   /* for a block, its index among the state's stand-in procs; otherwise AOT_NONE */
+  uint16_t caller; /* the row of the frame below */
+  uint8_t home;    /* how far below lies the frame whose name it has */
 } aot_stand_in;
 
 /* A C method that never looks below its own frame, and does not wait. */
@@ -334,16 +335,17 @@ typedef struct {
   uint32_t needs;                               /* what each of its calls needs, beyond its own */
   int outermost, top;                           /* indexes of frames. The top one lies above the window */
   const struct RProc *covered_proc;             /* of the stand-in whose place the top frame has between calls */
+  mrb_value *covered_stack;                     /* and its registers */
   uint16_t sites[AOT_REMEMBERED_SITES], levels; /* the sites whose stand-ins are still there, outermost first */
   uint8_t has_called;
 
   /* Of the last call to C, unless a function has been called since: its record, its caller's, that caller's level and
-     first stand-in, what its pc counts from, and the index of its callee's frame. */
+     last stand-in, what its pc counts from, and how many bytes its callee's frame lies above the top one. */
   const mrb_value *last_call, *last_caller;
   int last_level;
-  int last_first;
+  int last_row;
   const mrb_code *last_code;
-  int last_callee;
+  int callee_offset;
 } aot_run;
 
 /* A callee may start another run. The first to do so keeps the caller's here, on the C stack. */

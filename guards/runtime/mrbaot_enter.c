@@ -99,7 +99,7 @@ decline(aot_state *S, entry e, mrb_callinfo *ci)
   return mrbaot_run_bytecode(S->mrb, bytecode);
 }
 
-static AOT_COLD mrb_value
+static __attribute__((noinline)) mrb_value
 leave(aot_state *S, entry e, mrb_value *log)
 {
   const aot_method *method = e.method;
@@ -118,8 +118,10 @@ leave(aot_state *S, entry e, mrb_value *log)
     aot_set_shape(ci, e.bound_shape);
     if (MRB_PROC_CFUNC_P(e.called)) aot_take_original_name(S, ci, method->name);
   }
-  charge(S, method, e.called, mrbaot_exit_cost(S, log));
-  return mrbaot_end_run(S, root, mrbaot_rebuild(S, root, log));
+  aot_survey survey;
+  mrbaot_take_log(S, log, &survey);
+  charge(S, method, e.called, survey.cost);
+  return mrbaot_end_run(S, root, mrbaot_rebuild(S, root, &survey));
 }
 
 /* Makes the frame real, and puts another above the window in its place. Native code stores its locals when it must. */

@@ -6,27 +6,17 @@
 typedef const uint8_t *cursor;
 #define next(at) ((int)aot_next_number(at))
 
-/* The head of a recipe. */
-typedef struct {
-  int advance; /* words to the callee's record; 0 in the innermost */
-  int frames;  /* that it pushes */
-  int shift;   /* registers from its first frame to the callee's */
-  int extent;  /* registers that its frames reach */
-  int made;    /* objects that it makes */
-  int cost;
-  int has_call; /* the next record is a call's */
-  int roots, words;
-  cursor kinds, commands;
-} recipe;
+typedef aot_recipe recipe;
+typedef aot_survey survey;
 
-static recipe
-read_recipe(const aot_gem *gem, int32_t offset)
+static void
+read_recipe(const aot_gem *gem, int32_t offset, recipe *head)
 {
   cursor at = gem->recipes + offset;
-  int flags = next(&at);
+  uint32_t flags = aot_next_number(&at);
   recipe r;
   r.cost = flags & AOT_UNPLANNED ? AOT_DEBT_EXIT : 0;
-  r.words = flags / AOT_WORDS_UNIT;
+  r.words = (int)(flags / AOT_WORDS_UNIT);
   r.roots = next(&at);
   r.extent = next(&at);
   r.frames = (flags & AOT_HAS_FRAMES ? next(&at) : 0) + !!(flags & AOT_HAS_CALLEE);
@@ -35,8 +25,8 @@ read_recipe(const aot_gem *gem, int32_t offset)
   r.shift = r.advance ? next(&at) : 0;
   r.made = flags & AOT_HAS_MADE ? next(&at) : 0;
   r.kinds = at; /* two to a byte */
-  r.commands = at + (r.words + 1) / 2;
-  return r;
+  r.commands = at + (unsigned)(r.words + 1) / 2;
+  *head = r;
 }
 
 static int
@@ -54,27 +44,7 @@ slots_to_callee(const recipe *r, const mrb_value *record)
   return state & AOT_IN_CALLEE ? AOT_SLOTS(r->advance + state / AOT_ADVANCE_UNIT) : 0;
 }
 
-int
-mrbaot_exit_cost(const aot_state *S, const mrb_value *log)
-{
-  for (;;) {
-    recipe r = read_recipe(S->gem, ((const aot_word *)log)->small);
-    int onward = slots_to_callee(&r, log);
-    if (!onward) return r.cost;
-    log += onward;
-  }
-}
-
 /* ---- first the words become values, so that the GC may see them ---- */
-
-typedef struct {
-  const aot_gem *gem;
-  mrb_value *log, *end;
-  int frames, extent, made;
-  int has_calls; /* some function was making a call through a target */
-  int ending;    /* the state of the call that the innermost function was making, or 0 */
-  aot_refill refill;
-} survey;
 
 /* A character's bytes as a small Integer: its String is made by the recipe. Of four bytes, the first two bits are
  * known. */
@@ -90,21 +60,54 @@ unpack_char(mrb_value v)
   return mrb_nil_p(v) ? AOT_NO_CHAR : (int32_t)((uint32_t)mrb_fixnum(v) | (mrb_fixnum(v) > 0xffffff ? 0xc0000000u : 0));
 }
 
+typedef struct {
+  int kind;
+  aot_word word;
+} number;
+
 static mrb_value
-box(mrb_state *mrb, int kind, aot_word word)
+box_number(mrb_state *mrb, void *data)
+{
+  const number *n = (const number *)data;
+#ifndef MRB_NO_FLOAT
+  if (n->kind == AOT_WORD_FLOAT) return mrb_float_value(mrb, n->word.number);
+#endif
+  return mrbaot_box_integer(mrb, n->word.integer);
+}
+
+/* A few numbers need an object. No collection may start while raw words lie on the stack. */
+static mrb_value
+box_with_care(mrb_state *mrb, number n, mrb_value *log)
+{
+  int arena = mrb_gc_arena_save(mrb);
+  mrb_bool was_disabled = mrb->gc.disabled, failed;
+  mrb->gc.disabled = TRUE;
+  mrb_value boxed = mrb_protect_error(mrb, box_number, &n, &failed);
+  mrb->gc.disabled = was_disabled;
+  if (failed) {
+    for (mrb_value *slot = log; slot < mrb->c->stend; slot++) *slot = mrb_nil_value();
+    mrb_exc_raise(mrb, boxed);
+  }
+  mrb_gc_arena_restore(mrb, arena);
+  return boxed;
+}
+
+static mrb_value
+box(mrb_state *mrb, int kind, aot_word word, mrb_value *log)
 {
   switch (kind) {
-  case AOT_WORD_INTEGER_OR_NIL:
-    return word.integer == AOT_NO_INTEGER ? mrb_nil_value() : mrbaot_box_integer(mrb, word.integer);
-  case AOT_WORD_INTEGER: return mrbaot_box_integer(mrb, word.integer);
-#ifndef MRB_NO_FLOAT
-  case AOT_WORD_FLOAT: return mrb_float_value(mrb, word.number);
-#endif
+  case AOT_WORD_BOXED: return word.boxed;
   case AOT_WORD_BOOL: return mrb_bool_value(word.small != 0);
   case AOT_WORD_OBJECT: return mrb_obj_value(word.pointer);
   case AOT_WORD_CHAR: return pack_char(word.small);
-  default: return word.boxed;
+  case AOT_WORD_FLOAT: break;
+  default:
+    if (kind == AOT_WORD_INTEGER_OR_NIL && word.integer == AOT_NO_INTEGER) return mrb_nil_value();
+    if (word.integer >= MRB_FIXNUM_MIN && word.integer <= MRB_FIXNUM_MAX)
+      return mrb_fixnum_value((mrb_int)word.integer);
   }
+  number n = {kind, word};
+  return box_with_care(mrb, n, log);
 }
 
 static void
@@ -113,54 +116,40 @@ store_word(mrb_value *at, mrb_value v)
   for (int i = 0; i < AOT_WORD_SLOTS; i++) at[i] = v;
 }
 
-static mrb_value
-box_words(mrb_state *mrb, void *data)
+void
+mrbaot_take_log(aot_state *S, mrb_value *log, survey *s)
 {
-  survey *s = (survey *)data;
-  int arena = mrb_gc_arena_save(mrb), base = 0;
-  for (mrb_value *record = s->log;;) {
+  s->log = log;
+  s->frames = s->extent = s->made = s->has_calls = s->ending = 0;
+  s->refill = S->refill;
+  S->refill.locals = 0;
+  int base = 0;
+  recipe later, *r = &s->first;
+  for (mrb_value *record = log;; r = &later) {
     int32_t offset = ((const aot_word *)record)->small;
-    recipe r = read_recipe(s->gem, offset);
+    read_recipe(S->gem, offset, r);
     store_word(record, mrb_fixnum_value(offset));
-    for (int i = 0; i < r.words; i++) {
-      mrb_value *word = record + AOT_SLOTS(1 + r.roots + i);
-      store_word(word, box(mrb, r.kinds[i / 2] >> i % 2 * 4 & 15, *(const aot_word *)word));
-      mrb_gc_arena_restore(mrb, arena);
-    }
-    if (base + r.extent > s->extent) s->extent = base + r.extent;
-    if (r.made > s->made) s->made = r.made;
-    s->frames += r.frames;
-    s->end = record + AOT_SLOTS(1 + r.roots + r.words);
-    int onward = slots_to_callee(&r, record);
-    s->has_calls |= r.has_call;
-    if (r.has_call && !onward) {
-      s->ending = state_of_call(record + AOT_SLOTS(r.advance));
-      s->end = aot_call_registers(record + AOT_SLOTS(r.advance));
+    mrb_value *word = record + AOT_SLOTS(1 + r->roots);
+    for (unsigned i = 0; i < (unsigned)r->words; i++, word += AOT_WORD_SLOTS)
+      store_word(word, box(S->mrb, r->kinds[i / 2] >> i % 2 * 4 & 15, *(const aot_word *)word, log));
+    if (base + r->extent > s->extent) s->extent = base + r->extent;
+    if (r->made > s->made) s->made = r->made;
+    s->frames += r->frames;
+    s->has_calls |= r->has_call;
+    int onward = slots_to_callee(r, record);
+    if (!onward) {
+      s->cost = r->cost;
+      s->end = word;
+      if (!r->has_call) return;
+      s->ending = state_of_call(record + AOT_SLOTS(r->advance));
+      s->end = aot_call_registers(record + AOT_SLOTS(r->advance));
       if (s->refill.locals) s->end += s->refill.locals + 1;
+      return;
     }
-    if (!onward) return mrb_nil_value();
-    s->frames += r.has_call != 0;
-    base += r.shift;
+    s->frames += r->has_call != 0;
+    base += r->shift;
     record += onward;
   }
-}
-
-/* A few words need an object. No collection may start while raw words lie on the stack. */
-static survey
-take_log(aot_state *S, mrb_value *log)
-{
-  mrb_state *mrb = S->mrb;
-  survey s = {S->gem, log, log, 0, 0, 0, 0, 0, S->refill};
-  S->refill.locals = 0;
-  mrb_bool was_disabled = mrb->gc.disabled, failed;
-  mrb->gc.disabled = TRUE;
-  mrb_value error = mrb_protect_error(mrb, box_words, &s, &failed);
-  mrb->gc.disabled = was_disabled;
-  if (failed) {
-    for (mrb_value *slot = log; slot < mrb->c->stend; slot++) *slot = mrb_nil_value();
-    mrb_exc_raise(mrb, error);
-  }
-  return s;
 }
 
 /* ---- frames ---- */
@@ -355,7 +344,7 @@ make(mrb_state *mrb, void *data)
   }
 }
 
-static mrb_value
+static __attribute__((noinline)) mrb_value
 try_to_make(builder *b, int command)
 {
   int length = next(&b->at);
@@ -374,8 +363,12 @@ follow(builder *b)
 {
   mrb_state *mrb = b->S->mrb;
   int arena = mrb_gc_arena_save(mrb);
-  for (int command; (command = next(&b->at)) != AOT_DO_END; mrb_gc_arena_restore(mrb, arena)) {
-    mrb_value v;
+  for (int command; (command = next(&b->at)) != AOT_DO_END;) {
+    if (command >= AOT_DO_SET) {
+      FRAME(b, b->current)->stack[command - AOT_DO_SET] = operand(b);
+      continue;
+    }
+    mrb_value made;
     switch (command) {
     case AOT_DO_METHOD:
       if (!open_method(b)) return 0;
@@ -389,10 +382,9 @@ follow(builder *b)
     case AOT_DO_HOOK: go_to_hook(b); break;
     case AOT_DO_ALIAS: aot_take_original_name(b->S, FRAME(b, b->current), next(&b->at)); break;
     case AOT_DO_GIVE_BLOCK: aot_give_block(b->S, FRAME(b, b->current), operand(b)); break;
-    default:
-      v = command < AOT_DO_SET ? try_to_make(b, command) : operand(b);
-      *(command < AOT_DO_SET ? STACK(b) + b->next_made++ : FRAME(b, b->current)->stack + (command - AOT_DO_SET)) = v;
+    default: made = try_to_make(b, command); STACK(b)[b->next_made++] = made;
     }
+    mrb_gc_arena_restore(mrb, arena);
   }
   return 1;
 }
@@ -449,36 +441,37 @@ end_call(builder *b, ptrdiff_t record, ptrdiff_t result)
 }
 
 aot_ending
-mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log)
+mrbaot_rebuild(aot_state *S, ptrdiff_t root, const survey *s)
 {
   mrb_state *mrb = S->mrb;
   struct mrb_context *c = mrb->c;
-  survey s = take_log(S, log);
-  ptrdiff_t length = s.end - log, to = make_room(mrb, root, &s);
+  ptrdiff_t length = s->end - s->log, to = make_room(mrb, root, s);
 
-  builder b = {S, NULL, to, to + length, 0, root, root, 0, NULL, s.has_calls && mrbaot_changes != S->run.changes, NULL};
-  for (;;) {
-    recipe r = read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b.record]));
-    b.at = r.commands;
+  builder b = {S,   NULL, to, to + length, 0, root, root, 0, NULL, s->has_calls && mrbaot_changes != S->run.changes,
+               NULL};
+  recipe later;
+  for (const recipe *r = &s->first;; r = &later) {
+    b.at = r->commands;
     b.next_made = b.made;
     b.first = b.current;
     if (!follow(&b)) break;
 
-    ptrdiff_t call = b.record + AOT_SLOTS(r.advance), result = c->cibase[b.first].stack - c->stbase + r.shift;
-    int onward = slots_to_callee(&r, c->stbase + b.record);
+    ptrdiff_t call = b.record + AOT_SLOTS(r->advance), result = c->cibase[b.first].stack - c->stbase + r->shift;
+    int onward = slots_to_callee(r, c->stbase + b.record);
     if (onward) {
-      if (r.has_call) open_callee(&b, c->stbase + call, result);
+      if (r->has_call) open_callee(&b, c->stbase + call, result);
       b.record += onward;
+      read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b.record]), &later);
       continue;
     }
-    if (s.refill.locals) mrbaot_refill(mrb, s.refill, c->cibase + b.current, aot_call_registers(c->stbase + call));
+    if (s->refill.locals) mrbaot_refill(mrb, s->refill, c->cibase + b.current, aot_call_registers(c->stbase + call));
     /* A switch of fibers cannot be taken back, so it goes before an error. */
-    if (r.has_call && (!b.error || S->switched_to)) return end_call(&b, call, result);
-    if (b.error && !r.has_call) c->cibase[b.current].pc++; /* an instruction raises from past its first byte */
+    if (r->has_call && (!b.error || S->switched_to)) return end_call(&b, call, result);
+    if (b.error && !r->has_call) c->cibase[b.current].pc++; /* an instruction raises from past its first byte */
     break;
   }
 
-  if (s.ending & AOT_KEEPS_FRAMES) mrbaot_drop_frames_above(mrb, root + s.frames);
+  if (s->ending & AOT_KEEPS_FRAMES) mrbaot_drop_frames_above(mrb, root + s->frames);
   c->ci = c->cibase + b.current;
   aot_ending ending = {b.error ? AOT_THROWS : 0, b.error ? mrb_obj_value(b.error) : mrb_nil_value()};
   return ending;

@@ -168,16 +168,16 @@ aot_name_of_blocks(const struct RProc *running, mrb_sym name)
   return MRB_PROC_ENV_P(running) && !running->e.env->cxt ? running->e.env->mid : name;
 }
 
-/* Reads a number of seven bits to the byte, as recipes and line maps hold them. */
+/* Reads a number of seven bits to the byte, as recipes and line maps hold them. Subtracting one from a byte cancels
+   the high bit of the one before. */
 static inline uint32_t
 aot_next_number(const uint8_t **at)
 {
-  uint32_t n = 0;
-  for (int shift = 0;; shift += 7) {
-    uint8_t byte = *(*at)++;
-    n |= (uint32_t)(byte & 0x7f) << shift;
-    if (byte < 0x80) return n;
-  }
+  const uint8_t *byte = *at;
+  uint32_t n = *byte;
+  for (int shift = 7; AOT_RARE(*byte >= 0x80); shift += 7) n += (uint32_t)(*++byte - 1) << shift;
+  *at = byte + 1;
+  return n;
 }
 
 /* Changes a debt, and says whether it is now too high. */
@@ -220,7 +220,8 @@ mrb_value mrbaot_run_frame(aot_state *S, const aot_method *method);
 mrb_value mrbaot_run_bytecode(mrb_state *mrb, const struct RProc *bytecode);
 int mrbaot_is_own_frame(aot_state *S, const aot_method *method, const mrb_callinfo *ci);
 
-/* mrbaot_invoke.c, for filled calls */
+/* mrbaot_call_out.c */
+aot_invoke mrbaot_invoke_function;
 /* What runs in the callee's frame in place of the target's own function. */
 typedef mrb_value aot_frame_runner(aot_state *S, const aot_target *target);
 mrb_value mrbaot_call_with_frame(aot_state *S, mrb_value *record, const aot_target *target, int shape,
@@ -232,9 +233,34 @@ aot_invoke mrbaot_invoke_filled;
 void mrbaot_refill(mrb_state *mrb, aot_refill refill, mrb_callinfo *ci, const mrb_value *saved);
 
 /* mrbaot_exit.c */
-int mrbaot_exit_cost(const aot_state *S, const mrb_value *log);
-/* Turns a log into the frames from index `root` up. */
-aot_ending mrbaot_rebuild(aot_state *S, ptrdiff_t root, mrb_value *log);
+/* The head of a recipe. */
+typedef struct {
+  int advance; /* words to the callee's record; 0 in the innermost */
+  int frames;  /* that it pushes */
+  int shift;   /* registers from its first frame to the callee's */
+  int extent;  /* registers that its frames reach */
+  int made;    /* objects that it makes */
+  int cost;
+  int has_call; /* the next record is a call's */
+  int roots, words;
+  const uint8_t *kinds, *commands;
+} aot_recipe;
+
+/* What the records of an exit add up to. */
+typedef struct {
+  mrb_value *log, *end;
+  int frames, extent, made;
+  int cost;      /* the debt that the exit adds */
+  int has_calls; /* some function was making a call through a target */
+  int ending;    /* the state of the call that the innermost function was making, or 0 */
+  aot_refill refill;
+  aot_recipe first;
+} aot_survey;
+
+/* Boxes the words of a log. Nothing may allocate before that. */
+void mrbaot_take_log(aot_state *S, mrb_value *log, aot_survey *survey);
+/* Turns the log into the frames from index `root` up. */
+aot_ending mrbaot_rebuild(aot_state *S, ptrdiff_t root, const aot_survey *survey);
 
 /* mrbaot_frames.c */
 void mrbaot_reserve_frames(mrb_state *mrb, ptrdiff_t count);
@@ -252,7 +278,7 @@ mrb_value mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root);
 mrb_value mrbaot_end_run(aot_state *S, ptrdiff_t root, aot_ending ending);
 
 /* mrbaot_invoke.c */
-aot_invoke mrbaot_invoke_function, mrbaot_invoke_reader, mrbaot_invoke_method, mrbaot_invoke_missing;
+aot_invoke mrbaot_invoke_reader, mrbaot_invoke_method, mrbaot_invoke_missing;
 aot_invoke mrbaot_invoke_block, mrbaot_invoke_defined_method;
 /* For a body that has only required parameters, and needs no frame. */
 aot_invoke mrbaot_invoke_plain_method, mrbaot_invoke_plain_block;

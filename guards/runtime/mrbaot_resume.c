@@ -121,12 +121,13 @@ take_over(aot_state *S, const aot_resume *resume, int body, aot_ending *ending)
     c->ci->n = 1;
     return 0;
   }
-  int cost = mrbaot_exit_cost(S, log);
-  charge(S, body, cost ? cost + AOT_DEBT_RESUME : -AOT_CREDIT_RUN);
   /* Native code has taken over what the frames above held. A call has dropped them already. */
   int has_called = (method->flags & AOT_NESTS) && run->has_called;
   if (!has_called) mrbaot_drop_frames_above(S->mrb, index);
-  *ending = mrbaot_rebuild(S, index, log);
+  aot_survey survey;
+  mrbaot_take_log(S, log, &survey);
+  charge(S, body, survey.cost ? survey.cost + AOT_DEBT_RESUME : -AOT_CREDIT_RUN);
+  *ending = mrbaot_rebuild(S, index, &survey);
   return 1;
 }
 

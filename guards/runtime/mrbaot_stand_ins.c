@@ -8,7 +8,7 @@
 #include "mrbaot_stand_ins.h"
 
 /* A block's proc is only there for its irep. It is never white, so the GC passes over it. */
-static const struct RProc *
+AOT_INLINE const struct RProc *
 proc_of(aot_state *S, const aot_stand_in *row)
 {
   if (row->proc == AOT_NONE) return aot_body_proc(S, row->body);
@@ -26,32 +26,59 @@ write_outermost(aot_state *S, const aot_stand_in *row, mrb_callinfo *ci)
 {
   if (!ci->proc || MRB_PROC_CFUNC_P(ci->proc)) ci->proc = proc_of(S, row);
   ci->pc = aot_code_of(S, row->body, ci->proc->body.irep) + row->pc;
+  ci->stack = S->run.frame;
 }
 
-/* Writes a function's frames, from ci up. The first is given its name by the caller, and its closure if that is not in
-   the frame. */
-static void
-write_frames(aot_state *S, const aot_site *site, mrb_callinfo *ci, mrb_sym name, const struct RProc *closure,
-             int is_outermost)
+/* Gives the first of a site's frames that an earlier site has not left as it should be. Until they are written, it and
+   those above hold the numbers of their rows in place of their names. */
+AOT_INLINE mrb_callinfo *
+mark_stale_frames(const aot_stand_in *rows, const aot_site *site, const aot_site *earlier, mrb_callinfo *first)
 {
-  const aot_stand_in *rows = S->gem->stand_ins + site->first;
-  if (is_outermost) write_outermost(S, rows, ci);
-  for (int i = is_outermost; i < site->frames; i++) {
-    memset(ci + i, 0, sizeof *ci);
-    ci[i].proc = proc_of(S, rows + i);
-    ci[i].pc = ci[i].proc->body.irep->iseq + rows[i].pc;
-    const mrb_callinfo *home = ci + rows[i].home;
-    if (i == 0)
-      ci[i].mid = name;
-    else if (rows[i].name == AOT_NONE)
-      ci[i].mid = aot_name_of_blocks(home == ci && closure ? closure : home->proc, home->mid);
-    else
-      ci[i].mid = aot_symbol(S, rows[i].name);
-    /* Some VMs look for a receiver in every frame, to find cycles. A site's number is none. */
-    ci[i].stack = S->run.first_record;
-    ci[i].u.target_class = S->mrb->object_class;
+  mrb_callinfo *ci = first + site->frames;
+  unsigned wanted = site->last;
+  if (earlier) {
+    unsigned left = earlier->last;
+    for (int extra = earlier->frames - site->frames; extra > 0; extra--) left = rows[left].caller;
+    for (; ci > first + earlier->frames; wanted = rows[wanted].caller) (--ci)->mid = wanted;
+    for (; wanted != left; wanted = rows[wanted].caller, left = rows[left].caller) (--ci)->mid = wanted;
+    return ci;
   }
-  ci[site->frames - 1].pc += site->pc;
+  for (; ci > first; wanted = rows[wanted].caller) (--ci)->mid = wanted;
+  return ci;
+}
+
+/* Writes a function's frames, from `first` up. The caller gives that its name, and its closure if that is not in the
+   frame. */
+static __attribute__((noinline)) void
+write_frames(aot_state *S, const aot_site *site, const aot_site *earlier, mrb_callinfo *first, mrb_sym name,
+             const struct RProc *closure)
+{
+  const aot_stand_in *rows = S->gem->stand_ins;
+  mrb_callinfo *ci = mark_stale_frames(rows, site, earlier, first), *end = first + site->frames;
+  if (ci == S->mrb->c->cibase + S->run.outermost) {
+    write_outermost(S, rows + ci->mid, ci);
+    (ci++)->mid = name;
+  }
+  for (; ci < end; ci++) {
+    const aot_stand_in *row = rows + ci->mid;
+    const struct RProc *proc = proc_of(S, row);
+    const mrb_code *pc = proc->body.irep->iseq + row->pc;
+    if (row->name != AOT_NONE) {
+      name = aot_symbol(S, row->name);
+    }
+    else if (row->home) {
+      const mrb_callinfo *home = ci - row->home;
+      name = aot_name_of_blocks(home == first && closure ? closure : home->proc, home->mid);
+    }
+    memset(ci, 0, sizeof *ci);
+    ci->mid = name;
+    ci->proc = proc;
+    ci->pc = pc;
+    /* Some VMs look for a receiver in every frame, to find cycles. A site's number is none. */
+    ci->stack = S->run.first_record;
+    ci->u.target_class = S->mrb->object_class;
+  }
+  end[-1].pc += site->pc;
 }
 
 /* Before its first call, a way back still has the frames that it took over. */
@@ -65,6 +92,37 @@ drop_taken_frames(aot_state *S)
   S->run.top = S->run.outermost + 1;
 }
 
+/* Gives how many functions still have their stand-ins. */
+AOT_INLINE int
+uncover_stand_ins(aot_state *S, struct mrb_context *c)
+{
+  aot_run *run = &S->run;
+  if (run->levels && aot_are_stand_ins_intact(run, c->ci)) {
+    aot_uncover_stand_in(run, c->ci);
+    return run->levels;
+  }
+  if (AOT_RARE(run->top > run->outermost + 1)) drop_taken_frames(S);
+  run->has_called = 1;
+  return 0;
+}
+
+/* Keeps what the next call needs, if it comes from the same frames. */
+AOT_INLINE void
+remember(aot_run *run, struct mrb_context *c, const mrb_value *call, const aot_site *site, int level,
+         const mrb_callinfo *callee)
+{
+  int is_remembered = level < AOT_REMEMBERED_SITES;
+  run->levels = (uint16_t)(is_remembered ? level + 1 : AOT_REMEMBERED_SITES);
+  run->covered_proc = c->ci->proc;
+  run->covered_stack = c->ci->stack;
+  run->last_call = is_remembered ? call : NULL;
+  run->last_caller = call - AOT_SLOTS(site->advance);
+  run->last_level = level;
+  run->last_row = site->last;
+  run->last_code = callee[-1].pc - site->pc;
+  run->callee_offset = (int)((const char *)callee - (const char *)c->ci);
+}
+
 mrb_callinfo *
 mrbaot_stand_in(aot_state *S, const mrb_value *call)
 {
@@ -72,15 +130,7 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
   aot_run *run = &S->run;
   struct mrb_context *c = S->mrb->c;
   const aot_site *sites = S->gem->sites;
-  int intact = run->levels && aot_are_stand_ins_intact(run, c->ci) ? run->levels : 0;
-  if (intact) {
-    c->ci->proc = run->covered_proc;
-    c->ci->stack = run->first_record;
-  }
-  else if (AOT_RARE(run->top > run->outermost + 1)) {
-    drop_taken_frames(S);
-  }
-  run->has_called = 1;
+  int intact = uncover_stand_ins(S, c);
 
   mrb_callinfo *ci = c->cibase + run->outermost;
   const mrb_value *record = run->first_record;
@@ -89,15 +139,15 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
   for (int level = 0;; level++) {
     int number = (int)mrb_fixnum(*record);
     const aot_site *site = sites + number;
-    if (AOT_RARE(ci + site->frames + SPARE_FRAMES > c->ciend)) return NULL;
-
     int is_intact = level < intact && ci->mid == name;
     if (!is_intact || number != run->sites[level]) {
-      if (is_intact && sites[run->sites[level]].first == site->first) {
-        ci[site->frames - 1].pc += site->pc - sites[run->sites[level]].pc;
+      const aot_site *earlier = is_intact ? sites + run->sites[level] : NULL;
+      if (earlier && earlier->last == site->last) {
+        ci[site->frames - 1].pc += site->pc - earlier->pc;
       }
       else {
-        write_frames(S, site, ci, name, closure, level == 0);
+        if (AOT_RARE(ci + site->frames + SPARE_FRAMES > c->ciend)) return NULL;
+        write_frames(S, site, earlier, ci, name, closure);
         intact = 0;
       }
       if (level < AOT_REMEMBERED_SITES) run->sites[level] = (uint16_t)number;
@@ -106,14 +156,7 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
     ci += site->frames;
     record += AOT_SLOTS(site->advance);
     if (record == call) {
-      run->levels = (uint16_t)(level < AOT_REMEMBERED_SITES ? level + 1 : AOT_REMEMBERED_SITES);
-      run->covered_proc = c->ci->proc;
-      run->last_call = level < AOT_REMEMBERED_SITES ? call : NULL;
-      run->last_caller = call - AOT_SLOTS(site->advance);
-      run->last_level = level;
-      run->last_first = site->first;
-      run->last_code = ci[-1].pc - site->pc;
-      run->last_callee = (int)(ci - c->cibase);
+      remember(run, c, call, site, level, ci);
       return ci;
     }
     closure = NULL;
@@ -122,7 +165,7 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
     }
     else {
       name = mrb_symbol(record[AOT_SLOTS(1)]);
-      mrb_int state = mrb_fixnum(*record);
+      size_t state = (size_t)mrb_fixnum(*record);
       record += AOT_SLOTS(state / AOT_ADVANCE_UNIT);
       if (state & AOT_IN_BLOCK) closure = mrb_proc_ptr(record[-1]);
     }

@@ -17,11 +17,25 @@ aot_forget_stand_ins(aot_run *run)
   run->last_call = NULL;
 }
 
+AOT_INLINE mrb_callinfo *
+aot_frame_at(mrb_callinfo *ci, ptrdiff_t bytes)
+{
+  return (mrb_callinfo *)(void *)((char *)ci + bytes);
+}
+
+/* Turns the top frame into the stand-in whose place it has. */
+AOT_INLINE void
+aot_uncover_stand_in(const aot_run *run, mrb_callinfo *top)
+{
+  top->proc = run->covered_proc;
+  top->stack = run->covered_stack;
+}
+
 /* False if something has pushed a frame since the last call, over its stand-ins. */
 AOT_INLINE int
 aot_are_stand_ins_intact(const aot_run *run, const mrb_callinfo *top)
 {
-  return run->last_callee <= run->top + 1 || top[1].stack == run->first_record;
+  return run->callee_offset <= (int)sizeof *top || top[1].stack == run->first_record;
 }
 
 /* As mrbaot_stand_in. Most calls come from the same frames as the last, and only the pc differs. */
@@ -32,12 +46,10 @@ aot_write_stand_ins(aot_state *S, struct mrb_context *c, const mrb_value *call)
   if (AOT_RARE(call != run->last_call)) return mrbaot_stand_in(S, call);
   int number = (int)mrb_fixnum(*run->last_caller);
   const aot_site *site = S->gem->sites + number;
-  if (AOT_RARE(site->first != run->last_first || !aot_are_stand_ins_intact(run, c->ci)))
-    return mrbaot_stand_in(S, call);
+  if (AOT_RARE(site->last != run->last_row || !aot_are_stand_ins_intact(run, c->ci))) return mrbaot_stand_in(S, call);
 
-  mrb_callinfo *callee = c->cibase + run->last_callee;
-  c->ci->proc = run->covered_proc;
-  c->ci->stack = run->first_record;
+  mrb_callinfo *callee = aot_frame_at(c->ci, run->callee_offset);
+  aot_uncover_stand_in(run, c->ci);
   callee[-1].pc = run->last_code + site->pc;
   run->sites[run->last_level] = (uint16_t)number;
   return callee;
