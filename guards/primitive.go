@@ -39,7 +39,11 @@ const (
 	Partial                        // the result is undef, and nothing has changed, where the VM must make the call
 	Compares                       // it relies on the builtin == of Plain kinds, and the Op takes the fact that Object's is identity
 	Seeks                          // the Op also takes the first argument as a String, or nil if it has not been made
+	Hashes                         // the first argument is a key, and the Op's guard fails unless it is one of PlainKeys
 )
+
+// PlainKeys holds the kinds that a Hash hashes and compares without a send.
+const PlainKeys = types.Symbol | types.Integer | types.String
 
 // Plain holds the kinds that a row which Compares tells apart by itself.
 const Plain = types.Nil | types.Bool | types.Symbol | types.Integer | types.Float | types.String

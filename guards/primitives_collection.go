@@ -285,21 +285,21 @@ var hashRows = []entry{
 		}),
 	},
 	row{
-		receiver: dict, names: "[]", args: kinds{anyKind}, result: anyKind, needs: "default",
+		receiver: dict, names: "[]", args: kinds{anyKind}, result: anyKind, needs: "default", flags: Hashes,
 		op: define(Op{
 			Args: reps{Boxed, Boxed}, Result: Boxed, Effects: Reads | Peeks, Cost: 90,
 			Unless: "!aot_hash_at(S, $0, $1, &$r)",
 		}),
 	},
 	row{
-		receiver: dict, names: "[]= store", args: kinds{anyKind, anyKind}, result: anyKind, flags: Keeps | GivesLast,
+		receiver: dict, names: "[]= store", args: kinds{anyKind, anyKind}, result: anyKind, flags: Keeps | GivesLast | Hashes,
 		op: define(Op{
 			Args: reps{Boxed, Boxed, Boxed}, Effects: Writes | Allocates | Makes, Cost: 150,
 			Unless: "!aot_hash_takes($0, $1)",
 			Code:   "aot_hash_store(S, $0, $1, $2)",
 		}),
 	},
-	row{receiver: dict, names: "key? has_key? include? member?", args: kinds{anyKind}, result: boolean, op: HashHas},
+	row{receiver: dict, names: "key? has_key? include? member?", args: kinds{anyKind}, result: boolean, flags: Hashes, op: HashHas},
 	row{
 		receiver: dict, names: "keys", result: array,
 		op: define(Op{
@@ -317,7 +317,7 @@ var hashRows = []entry{
 		}),
 	},
 	vmCall{
-		receiver: dict, names: "__delete", args: kinds{anyKind}, result: anyKind, changes: true,
+		receiver: dict, names: "__delete", args: kinds{anyKind}, result: anyKind, changes: true, flags: Hashes,
 		unless: "!aot_is_plain_key($1)",
 	},
 	vmCall{receiver: dict, names: "initialize", result: dict, changes: true},

@@ -64,6 +64,9 @@ func (c *Call) fitsArguments(row *guards.Primitive) bool {
 	if !slices.EqualFunc(c.Args, row.Args, c.MayBe) {
 		return false
 	}
+	if row.Has(guards.Hashes) && !c.MayBe(c.Args[0], guards.PlainKeys) {
+		return false // its guard would always fail
+	}
 	return len(c.Args) == 0 || !row.Has(guards.Claimed) || c.Current(c.Args[0]).Expected().Known()
 }
 

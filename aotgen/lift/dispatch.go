@@ -77,7 +77,7 @@ func (l *lifter) hasOtherDefiner(c *call, guessed []proof) bool {
 		return false
 	}
 	return slices.ContainsFunc(l.Program.Definers(c.name), func(m *program.Method) bool {
-		isExpected := l.isOwn(m) || (!isBundled(m) && !slices.ContainsFunc(guessed, func(p proof) bool { return p.Class == nil }))
+		isExpected := (l.isOwn(m) && !l.isUnused(m)) || (!isBundled(m) && !slices.ContainsFunc(guessed, func(p proof) bool { return p.Class == nil }))
 		mayBeHeld := callsHeldMethod(m) && len(l.heldNames()) > 0
 		return mayBeHeld || (isExpected && !isBundled(m) && !slices.Contains(guessed, instancesOf(m.Owner)))
 	})

@@ -157,6 +157,7 @@ func (l *lifter) branch(in *rite.Insn) {
 			if f.irep.IsDoomed(index) {
 				l.endDoomedPath(index)
 			}
+			l.endPathIfMemoising(index)
 			l.arrive(index)
 		}
 	}

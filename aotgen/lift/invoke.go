@@ -24,6 +24,9 @@ const chanceOfTarget = 0.95
 func (l *lifter) sendAtRunTime(c *call, remark string) {
 	candidates := l.candidatesFor(c)
 	mayBeHosts := l.mayCallHost(c)
+	if !candidates.hasAny && !mayBeHosts {
+		l.endPathIfUndefined(c)
+	}
 	if !l.mayInvoke(c) || (!candidates.hasAny && !mayBeHosts) {
 		l.endPathAtCall(c, remark)
 	}
@@ -331,7 +334,7 @@ func (l *lifter) canBeTarget(m *program.Method, c *call) bool {
 		receiver := l.searchedProof(c)
 		isOneOfMany := receiver.Class != nil && receiver.Class.IsModule // any class may include it
 		isExpected := receiver.IsResolvable() && (!isOneOfMany || l.policy.CompilesOthersTargets())
-		isWorthCompiling := l.isOwn(m) || isExpected || (!isBundled(m) && l.policy.CompilesOthersTargets())
+		isWorthCompiling := (l.isOwn(m) && !l.isUnused(m)) || isExpected || (!isBundled(m) && l.policy.CompilesOthersTargets())
 		return isWorthCompiling && m.Name == m.Original && !l.avoids(m) && !isTooLarge(m.Body)
 	case m.Kind == program.Opaque:
 		return !isBundled(m)

@@ -30,6 +30,8 @@ type reach struct {
 	hasRun   map[stretch]bool
 	running  []*rite.Irep
 
+	sendsByName bool // any Symbol may name a method that is called
+
 	mainGain float64 // the largest of what runs often; set-up code has to beat it
 }
 
@@ -38,9 +40,13 @@ type stretch struct {
 	heat heat
 }
 
+// takersOfNames are the core's methods that call the method which a Symbol names.
+var takersOfNames = slices.Concat(sendingNames, []string{"method", "inject", "reduce", "to_proc", "to_enum", "enum_for", "alias_method"})
+
 // dropUnreached takes the ways away from the roots that need none.
 func (s *session) dropUnreached(entries []*program.Method) {
 	r := &reach{session: s, isCalled: map[*root]bool{}, isFound: map[*root]bool{}, isLive: map[*unit]bool{}, hasRun: map[stretch]bool{}}
+	r.sendsByName = slices.ContainsFunc(s.compiled, func(m *program.Method) bool { return mentionsAny(m.Body, takersOfNames) })
 	for _, m := range slices.Concat(entries, s.calledUnseen()) {
 		r.call(m, often)
 	}
@@ -168,6 +174,9 @@ func (r *reach) runEach(m *program.Method, body *rite.Irep, part region, h heat)
 
 // step follows one instruction that the VM runs.
 func (r *reach) step(m *program.Method, body *rite.Irep, index int, h heat) {
+	if body.IsDoomed(index) {
+		return // it only makes an error's message
+	}
 	in := &body.Insns[index]
 	switch in.Op {
 	case rite.Block, rite.Lambda:
@@ -184,7 +193,11 @@ func (r *reach) step(m *program.Method, body *rite.Irep, index int, h heat) {
 		if scope := r.Program.MethodOf(body.Child(in)); scope != nil {
 			r.start(nil, scope, scope.Body, h)
 		}
-	case rite.LoadSym, rite.Alias:
+	case rite.LoadSym:
+		if r.sendsByName || body.Insns[index+1].PassesBlock() {
+			r.callAll(r.Program.Definers(in.Sym), often)
+		}
+	case rite.Alias:
 		r.callAll(r.Program.Definers(in.Sym), often)
 	case rite.Super:
 		r.callAll(r.Program.Definers(m.Name), h)
@@ -199,42 +212,6 @@ func (r *reach) callAll(methods []*program.Method, h heat) {
 	}
 }
 
-// calleesOf lists the methods that an instruction may call.
-func (r *reach) calleesOf(m *program.Method, body *rite.Irep, index int) []*program.Method {
-	name := calledName(&body.Insns[index])
-	class := r.receiverClass(m, body, index)
-	if class == nil {
-		if name == "new" {
-			return slices.Concat(r.Program.Definers(name), r.Program.Definers("initialize"))
-		}
-		return r.Program.Definers(name)
-	}
-	callees := []*program.Method{class.Singleton().Lookup(name)}
-	if name == "new" {
-		callees = append(callees, class.Lookup("initialize"))
-	}
-	// The core's own `new` would lead on to every initialize.
-	return slices.DeleteFunc(callees, func(callee *program.Method) bool { return callee == nil || (callee.Name == "new" && isBundled(callee)) })
-}
-
-// receiverClass gives the class that a send goes to, if a constant names it. Otherwise it is nil.
-func (r *reach) receiverClass(m *program.Method, body *rite.Irep, index int) *program.Class {
-	send := &body.Insns[index]
-	if send.Op != rite.Send && send.Op != rite.SendB {
-		return nil
-	}
-	for i, in := range slices.Backward(body.Insns[:index]) {
-		if !body.Assigns(send.A, i, i+1) {
-			continue
-		}
-		if constant := r.Program.Constant(m.Scope, in.Sym); in.Op == rite.GetConst && constant != nil {
-			return constant.Class
-		}
-		break
-	}
-	return nil
-}
-
 // isGivenToIterator reports whether a block seems to go to a method of the core that calls it, and does not keep it.
 func (r *reach) isGivenToIterator(m *program.Method, body *rite.Irep, index int) bool {
 	send := &body.Insns[index+1]
@@ -242,7 +219,7 @@ func (r *reach) isGivenToIterator(m *program.Method, body *rite.Irep, index int)
 		return false
 	}
 	if send.Sym == "new" {
-		return r.receiverClass(m, body, index+1) == r.Program.Class("Array")
+		return r.classIn(m, body, index+1, send.A) == r.Program.Class("Array")
 	}
 	return slices.ContainsFunc(r.Program.Definers(send.Sym), func(m *program.Method) bool { return isBundled(m) && m.Kind == program.Bytecode })
 }

@@ -82,7 +82,7 @@ func (s *session) findDifference(class, ancestor *program.Class) bool {
 		library = class.Attached.Library
 	}
 	isCompiledHere := library == s.library || (s.library.IsScript && library != nil && !library.Bundled)
-	if class.IsModule || !isCompiledHere {
+	if class.IsModule || !isCompiledHere || s.isUnusedClass(class) {
 		return false
 	}
 	dependsOnClass := func(in rite.Insn) bool {

@@ -160,7 +160,7 @@ func (s *session) chooseWays(r *root) {
 	hasLoop := slices.ContainsFunc(r.units, (*unit).hasLoop)
 	returns := slices.ContainsFunc(r.units, func(u *unit) bool { return u.returns != nil })
 
-	r.mayReplace = r.mayReplace && s.policy.PaysForEntry(gain, hasLoop)
+	r.mayReplace = r.mayReplace && s.policy.PaysForEntry(gain, hasLoop, returns)
 	r.ways.Gain = s.policy.EntryGain(gain)
 	r.ways.Replaces = r.mayReplace && !r.isUncalled
 	r.ways.IsTarget = r.isWanted && returns && (!r.isBlock() || s.callsProcs || s.definesMethods)

@@ -20,6 +20,9 @@ func (l *lifter) send(c *call) {
 	if c.name == "raise" && !c.isExplicit {
 		l.EndColdPath(report.Raises, "")
 	}
+	if c.name == "initialize" {
+		l.claimAllocated(c.receiver)
+	}
 	isOnAnySelf := !c.isExplicit && !c.isByName && !l.frame().method.Library.Bundled && !l.Current(c.receiver).Claim.Known()
 	switch {
 	case l.Current(c.receiver).IsResolvable():
@@ -29,6 +32,19 @@ func (l *lifter) send(c *call) {
 		l.sendAtRunTime(c, "")
 	default:
 		l.dispatch(c, func() { l.sendTo(c) })
+	}
+}
+
+// claimAllocated expects what C has allocated for the core's `new` to be of the class that was asked.
+func (l *lifter) claimAllocated(object *value) {
+	f := l.frame()
+	asked := l.Current(f.regs[f.receiverSlot()])
+	if f.method.Name != "new" || !isBundled(f.method) || asked == nil {
+		return
+	}
+	class := asked.ConstantClass()
+	if class != nil && types.KindOf(class.Name) == types.Object {
+		l.Claimed(object, types.Claim{Kinds: types.Object, Classes: []types.ClassRef{{Name: class.Name}}})
 	}
 }
 

@@ -50,6 +50,8 @@ type session struct {
 	isStrict bool
 	policy   policy.Policy
 
+	isWholeProgram bool // the model has all the code that is expected to run
+
 	compiled        []*program.Method // the methods and scopes that were asked for
 	isCompiled      map[*program.Method]bool
 	definesMethods  bool // the library makes methods of blocks
@@ -152,6 +154,7 @@ func newSession(config Config, methods []*program.Method) *session {
 		isStrict: config.Strict,
 		policy:   policy.Policy{Compact: config.Compact, Widened: config.Widened, CachesMethods: config.VM.CachesMethods},
 
+		isWholeProgram: config.KnowsEntries && config.Library.IsScript,
 		compiled:       methods,
 		isCompiled:     map[*program.Method]bool{},
 		definesMethods: config.mentions("define_method", "define_singleton_method"),

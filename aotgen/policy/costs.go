@@ -54,9 +54,9 @@ func (p Policy) InstructionCost(op rite.Op) float64 {
 func (p Policy) EntryGain(saved float64) float64 { return saved - entryCost }
 
 // PaysForEntry reports whether a method whose body is expected to save so much gets an entry.
-func (p Policy) PaysForEntry(saved float64, hasLoop bool) bool {
+func (p Policy) PaysForEntry(saved float64, hasLoop, returns bool) bool {
 	if p.Compact && !hasLoop {
-		return p.Widened || p.EntryGain(saved) >= leastCompactGain
+		return p.Widened || (returns && p.EntryGain(saved) >= leastCompactGain)
 	}
 	return p.Widened || p.EntryGain(saved) >= leastGain
 }

@@ -61,6 +61,9 @@ func chanceOfBranch(end *ssa.End, outlooks []Outlook) float64 {
 	return 1
 }
 
+// coldReasons are those of the exits that are not expected to be taken.
+var coldReasons = []report.Reason{report.Raises, report.WrongType, report.FirstUse}
+
 // onward gives the outlook of what follows a block.
 func onward(end *ssa.End, outlooks []Outlook) Outlook {
 	switch end.Kind {
@@ -77,7 +80,7 @@ func onward(end *ssa.End, outlooks []Outlook) Outlook {
 		chance := chanceOfBranch(end, outlooks)
 		return Outlook{Saved: chance*yes.Saved + (1-chance)*no.Saved, IsCold: yes.IsCold && no.IsCold}
 	case ssa.Leave:
-		outlook := Outlook{Saved: -exitCost, IsCold: end.Site.Reason == report.Raises || end.Site.Reason == report.WrongType}
+		outlook := Outlook{Saved: -exitCost, IsCold: slices.Contains(coldReasons, end.Site.Reason)}
 		if end.Then != nil {
 			outlook.Saved = outlook.Saved + outlooks[end.Then.ID].Saved - wayBackCost
 		}

@@ -62,6 +62,9 @@ func (p Policy) MostCoreGuesses(own int) int {
 	return MostAlternatives + 1
 }
 
+// LeavesOutRarePaths reports whether a path that should run once, or never, is an exit.
+func (p Policy) LeavesOutRarePaths() bool { return p.Compact && !p.Widened }
+
 // UsesOthersWaysBack reports whether an exit is made so that another function of its method could take over again.
 func (p Policy) UsesOthersWaysBack() bool { return !p.Compact }
 

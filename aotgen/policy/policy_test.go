@@ -53,10 +53,11 @@ func TestAllowance(t *testing.T) {
 func TestWhatPays(t *testing.T) {
 	plain, compact, widened := Policy{}, Policy{Compact: true}, Policy{Widened: true}
 	for name, test := range map[string]struct{ got, want bool }{
-		"an entry that saves nothing":              {plain.PaysForEntry(0, false), false},
-		"an entry that saves a little":             {plain.PaysForEntry(500, false), true},
-		"the same in compact code":                 {compact.PaysForEntry(500, false), false},
-		"the same with a loop":                     {compact.PaysForEntry(500, true), true},
+		"an entry that saves nothing":              {plain.PaysForEntry(0, false, true), false},
+		"an entry that saves a little":             {plain.PaysForEntry(500, false, true), true},
+		"the same in compact code":                 {compact.PaysForEntry(500, false, true), false},
+		"a large gain, and no native return":       {compact.PaysForEntry(9000, false, false), false},
+		"a small gain and a loop":                  {compact.PaysForEntry(500, true, true), true},
 		"a way back that saves less than it costs": {plain.PaysForWayBack(wayBackCost - 1), false},
 		"the same when widened":                    {widened.PaysForWayBack(wayBackCost - 1), true},
 		"a way back after the VM's call":           {plain.WantsWayBack(false, false), true},

@@ -30,6 +30,7 @@ const (
 	Preempted   Reason = "preempted"
 	Callee      Reason = "callee"
 	Returns     Reason = "return"
+	FirstUse    Reason = "first_use"
 )
 
 // Explanation is what a Reason means and what an author can do about it.
@@ -78,4 +79,5 @@ var Explanations = []Explanation{
 	{Preempted, "The scheduler asked for a task switch.", ""},
 	{Callee, "A callee left for the VM, raised or switched tasks, so its native callers leave too.", ""},
 	{Returns, "A method that came back from the VM lets the VM close its blocks.", ""},
+	{FirstUse, "The code is compact, and lets the VM work out a class's memoised variable, which should happen once.", ""},
 }

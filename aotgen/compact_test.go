@@ -1,0 +1,127 @@
+package aotgen_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/mrbaot/mrbaot/aotgen"
+	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
+	"github.com/mrbaot/mrbaot/internal/driver/testvm"
+)
+
+// compactTwin runs a script that has adopted its gem, and compares it with bytecode. It gives the counts and the script's C.
+func compactTwin(t *testing.T, ruby, script string) (pipeline.Stats, string) {
+	t.Helper()
+	gem := gemWith(t, ruby, "", script)
+	main := filepath.Join(filepath.Dir(gem), "main.rb")
+	build := testvm.Default.Options()
+	build.Compact = new(true)
+	session, err := pipeline.OpenAll(t.Context(), pipeline.Sources{Gems: []string{gem}, Scripts: []string{main}}, build, false)
+	check(t, err)
+	defer session.Close()
+
+	want, _ := run(t, session, variant(aotgen.Bytecode), main)
+	got, stats := run(t, session, pipeline.BuildOptions{Options: build}, main)
+	if diff := cmp.Diff(want, got); diff != "" || want == "" {
+		t.Fatalf("want the same output, and some: %s", diff)
+	}
+	output, err := session.Compiler.Generate(t.Context(), session.Libraries[len(session.Libraries)-1], build)
+	check(t, err)
+	return stats, string(output.C)
+}
+
+func wantNative(t *testing.T, stats pipeline.Stats, name string) {
+	t.Helper()
+	for _, m := range stats.Methods {
+		if m.Name == name && m.Ran() {
+			return
+		}
+	}
+	t.Errorf("%s never ran natively: %+v", name, stats)
+}
+
+func TestCompactCodeLeavesMemoisingToTheVM(t *testing.T) {
+	stats, c := compactTwin(t, `
+module Table
+  def self.squares
+    @squares ||= (0..9).map { |n| n * n }.reverse
+  end
+
+  def self.latest(n)
+    @latest ||= n.to_s
+  end
+
+  def self.forget
+    @latest = nil
+  end
+
+  def self.sum(count)
+    total = 0
+    count.times { |i| total += squares[i % 10] + latest(i).size; forget }
+    total
+  end
+end`, "20.times { puts Table.sum(300) }")
+	wantNative(t, stats, "Table.sum")
+	if got := exits(stats, report.FirstUse); got != 1 {
+		t.Errorf("%d exits for a first use, want one, for @squares alone: %+v", got, stats.Exits)
+	}
+	if strings.Contains(c, "reverse") {
+		t.Error("the code that runs once is compiled")
+	}
+}
+
+func TestCompactCodeLacksWhatTheScriptCannotCall(t *testing.T) {
+	stats, c := compactTwin(t, `
+module Shapes
+  class Square
+    def initialize(side); @side = 0; side.times { @side += 1 }; end
+    def area; total = 0; @side.times { total += @side }; total; end
+  end
+
+  class Unused
+    def initialize(n); n.times { |i| @sum = i }; end
+    def area; total = 0; 9.times { |i| total += i }; total; end
+  end
+
+  def self.measure(shapes)
+    total = 0
+    shapes.each { |shape| total += shape.nil? ? shape.nobody_has_this : shape.area }
+    total
+  end
+end`, `
+20.times { |i| puts Shapes.measure([Shapes::Square.new(i)]) }
+begin
+  Shapes.measure([nil])
+rescue NoMethodError => e
+  puts e.message
+end`)
+	wantNative(t, stats, "Shapes::Square#area")
+	if strings.Contains(c, "Unused") {
+		t.Error("a class that the script never names is compiled")
+	}
+	if !strings.Contains(c, "no class has the method nobody_has_this") {
+		t.Error("the call of an undefined method is not a cold path")
+	}
+}
+
+func TestAKeyThatIsNeverPlainHasNoGuardThatAlwaysFails(t *testing.T) {
+	gem := gemWith(t, `
+class Board
+  def initialize; @cells = {}; @cells[[1, 1]] = true; end
+
+  def count(size)
+    found = 0
+    size.times { |x| size.times { |y| found += 1 if @cells.key?([x, y]) } }
+    found
+  end
+end`, "", "board = Board.new\n20.times { puts board.count(10) }")
+	stats := twin(t, testvm.Default, gem, variant(aotgen.AOT))
+	wantNative(t, stats, "Board#count")
+	if got := exits(stats, report.OutOfDomain); got > 0 {
+		t.Errorf("%d exits: %+v", got, stats.Exits)
+	}
+}
