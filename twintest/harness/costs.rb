@@ -4,6 +4,10 @@ class Inputs
   # The answer is at `at`: the second element, or the last but one.
   attr_reader :size, :at
 
+  # By size. Each collection has to mark these, so all shapes share them.
+  TAILS = {}
+  TABLES = {}
+
   def initialize(size, is_wide, is_late)
     @size = size
     @at = is_late ? size - 2 : 1
@@ -19,11 +23,11 @@ class Inputs
   def line = " " + @text + "\n"
   def mark = "=" + @letters[0]
 
-  def list = [0] + (@tail ||= (1...size).to_a)
+  def list = [0] + (TAILS[size] ||= (1...size).to_a)
   def other_list = marked(list, -1)
   def words = marked(other_words, "=")
   def other_words = Array.new(size, "word")
-  def table = (@table ||= list.inject({}) { |all, i| all[i] = i; all }).dup
+  def table = (TABLES[size] ||= list.inject({}) { |all, i| all[i] = i; all }).dup
   def range = 0..at
 
   def number = 65
@@ -46,6 +50,10 @@ end
 module Trial
   INPUTS = {}
 
+  # A few objects that hold many pages, so that a trial does not pay for adding one.
+  PINS = []
+  Array.new(12_000) { Object.new }.each_with_index { |object, i| PINS << object if i % 100 == 0 }
+
   # Each round has the inputs of one set. Every set is used twice, so a result that the VM keeps for next time counts.
   def self.columns(inputs, names, sets)
     names.map { |name| Array.new(sets) { inputs.__send__(name) } * 2 }
@@ -53,15 +61,18 @@ module Trial
 
   def self.run(method, names, shape, sets, repeats)
     inputs = (INPUTS[shape] ||= Inputs.new(*shape))
-    columns(inputs, names, 1) # whatever `inputs` makes once is now there
-    repeats.times do
-      if Meter::WEIGHS
-        weigh(method, names, inputs, sets)
-      else
-        Meter.measure(Cases, method, arguments(inputs, names, sets))
-        GC.start if inputs.size > 1000
-      end
-    end
+    columns(inputs, names, 1) if Meter::WEIGHS # whatever `inputs` makes once is now there
+    repeats.times { Meter::WEIGHS ? weigh(method, names, inputs, sets) : count(method, names, inputs, sets) }
+  end
+
+  # The GC does not see how large the garbage is, and under callgrind a collection takes longer than most trials.
+  def self.count(method, names, inputs, sets)
+    Meter.measure(Cases, method, arguments(inputs, names, sets))
+    @garbage = (@garbage || 0) + inputs.size
+    return if @garbage < 2_000_000
+
+    @garbage = 0
+    GC.start
   end
 
   def self.arguments(inputs, names, sets) = [Array.new(2 * sets)] + columns(inputs, names, sets)
