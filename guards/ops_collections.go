@@ -22,7 +22,7 @@ var (
 	ArrayConcat = define(Op{
 		Name: "array_concat", Args: reps{Boxed, Boxed}, Effects: Writes | Allocates, Cost: 120,
 		Unless: frozen + " || " + overfull,
-		Code:   "mrb_ary_concat(S->mrb, $0, $1)",
+		Code:   "aot_array_concat(S, $0, $1)",
 	})
 
 	HashSize = define(Op{

@@ -108,7 +108,7 @@ var (
 
 	NewHash = define(Op{
 		Name: "new_hash", Args: reps{Token}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation + 2,
-		Code: "(aot_weigh(S->mrb), mrb_hash_new_capa(S->mrb, $0))",
+		Code: "(aot_weigh(S, aot_hash_buffer($0)), mrb_hash_new_capa(S->mrb, $0))",
 	})
 
 	NewRange = define(Op{

@@ -59,7 +59,7 @@ var arrayRows = []entry{
 		op: define(Op{
 			Args: reps{Boxed, Boxed}, Effects: Writes | Allocates, Cost: 80,
 			Unless: frozen + " || " + full,
-			Code:   "mrb_ary_unshift(S->mrb, $0, $1)",
+			Code:   "aot_array_unshift(S, $0, $1)",
 		}),
 	},
 	row{

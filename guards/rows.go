@@ -100,5 +100,9 @@ func (c vmCall) code() string {
 	if c.mayRaise != "" {
 		caller = "(" + c.mayRaise + " ? aot_attempt : aot_builtin)"
 	}
-	return fmt.Sprintf("%s(S, $%d, $0, %d, %s)", caller, 1+count, count, list)
+	operands := fmt.Sprintf("S, $%d, $0, %d, %s", 1+count, count, list)
+	if mayGrow := c.changes && count > 0; mayGrow {
+		return "aot_edit(" + caller + ", " + operands + ")"
+	}
+	return caller + "(" + operands + ")"
 }

@@ -41,3 +41,36 @@ func TestBenchRefusesOutputsThatDiffer(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// Bytecode makes a Proc for each `times`, and so collects long before it has made many buffers.
+func TestBuffersDoNotPileUpBetweenCollections(t *testing.T) {
+	t.Parallel()
+	const script = `
+def busy(n)
+  sum = 0
+  20.times { |i| 2.times { |j| sum += i * j + n } }
+  sum
+end
+
+total = 0
+case ARGV[0]
+when "filled" then 2000.times { |n| total += Array.new(60, busy(n)).size }
+when "pushed" then 2000.times { |n| total += busy(n); list = []; list << n while list.size < 60; $kept = list }
+when "repeated" then 2000.times { |n| total += busy(n); $kept = "ab" * 250 }
+when "appended" then 2000.times { |n| total += busy(n); text = ""; text << "0123456789" while text.size < 500; $kept = text }
+when "called" then 2000.times { |n| total += busy(n); $kept = [n].pack("x500C") }
+end
+puts total
+`
+	dir := testvm.WriteFiles(t, map[string]string{"main.rb": script})
+	for _, way := range []string{"filled", "pushed", "repeated", "appended", "called"} {
+		options := BenchOptions{Arguments: []string{way}, Paddings: 1, NoInstructions: true}
+		c, err := Bench(t.Context(), "", filepath.Join(dir, "main.rb"), options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if c.Native.Objects > c.Bytecode.Objects/5 || c.Native.PeakHeap > mostHeap*c.Bytecode.PeakHeap {
+			t.Errorf("%s: want far fewer objects and no more heap, got %v", way, c)
+		}
+	}
+}

@@ -96,12 +96,12 @@ func (out *file) descriptor() (string, error) {
 	fmt.Fprintf(&text, `
 static const aot_gem gem = {
   names, name_starts, name_slots, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes,
-  sites, stand_ins, lights, AOT_POLL, AOT_UNMET,
+  sites, stand_ins, lights, %s, AOT_POLL, AOT_UNMET,
   %d, %d, %d, %d, %d, %d, %d, %d, %d,
   AOT_STATE_LAYOUT(gem_state), %s, %s,
 };
 
-`, len(out.symbols.items), kindCount+len(classes), len(bodies), len(groups), len(deps), len(methods), len(resumes), len(declared), len(lights), block, out.gemFlags())
+`, out.settler(), len(out.symbols.items), kindCount+len(classes), len(bodies), len(groups), len(deps), len(methods), len(resumes), len(declared), len(lights), block, out.gemFlags())
 	return text.String(), nil
 }
 
@@ -277,4 +277,12 @@ func (out *file) outerOf(c *program.Class) (*program.Class, int) {
 		outer, name = c.Name[:i], c.Name[i+2:]
 	}
 	return cmp.Or(out.Program.Class(outer), out.Program.Class("Object")), out.symbols.add(name)
+}
+
+// settler names the helper that the runtime calls after a C method has made objects.
+func (out *file) settler() string {
+	if len(out.callSites.items) == 0 {
+		return "NULL"
+	}
+	return "aot_weigh_and_settle"
 }

@@ -77,7 +77,7 @@ func File(gem Gem) (c []byte, sites int, err error) {
 	}
 	text.WriteString(gem.VM.Preamble())
 	entry := out.entry()
-	helpers := guards.Helpers(append(slices.Clip(code), entry)...)
+	helpers := guards.Helpers(append(slices.Clip(code), entry, out.settler())...)
 	fmt.Fprintf(&text, "#define AOT_GLOBAL(name) %s_##name\n", gem.Loader)
 	pieces := slices.Concat([]string{text.String(), out.probes(), out.state(), helpers}, code, []string{"#if MRBAOT_PART == 0\n", data, entry, "#endif\n"})
 	return []byte(strings.Join(pieces, "")), len(out.sites), nil

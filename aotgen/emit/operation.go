@@ -56,7 +56,10 @@ func (w *function) statement(in *ssa.Instr, args []string, place string) string 
 	if place != "" {
 		code = place + " = " + converted(code, in.Result().Storage())
 	}
-	if in.Op.Has(guards.Makes) {
+	switch {
+	case in.Op.MakesAnySize():
+		code += ", aot_weigh_and_settle(S)"
+	case in.Op.Has(guards.Makes):
 		code += ", aot_settle(S)"
 	}
 	return code + ";"

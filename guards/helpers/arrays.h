@@ -39,6 +39,7 @@ aot_new_array(aot_state *S, int count, const mrb_value *elements)
     return mrb_obj_value(a);
   }
 #endif
+  if (count > MRB_ARY_EMBED_LEN_MAX) aot_weigh_any(S, (size_t)count * sizeof(mrb_value));
   return count ? mrb_ary_new_from_values(S->mrb, count, elements) : mrb_ary_new(S->mrb);
 }
 
@@ -51,6 +52,7 @@ aot_new_filled(aot_state *S, mrb_int size, mrb_value v)
   for (mrb_value *next = ARY_PTR(a), *end = next + size; next < end;) *next++ = v;
   ARY_SET_LEN(a, size);
   mrb_write_barrier(S->mrb, (struct RBasic *)a);
+  aot_weigh(S, aot_array_buffer(a));
   return list;
 }
 
@@ -87,12 +89,33 @@ aot_array_has_slot(mrb_value array, int64_t i)
   return (uint64_t)i < (uint64_t)ARY_LEN(a) && !ARY_SHARED_P(a);
 }
 
+// helper: aot_array_extend
+/* A store past the end, or into a shared buffer. */
+AOT_CALLED void
+aot_array_extend(aot_state *S, mrb_value array, mrb_int i, mrb_value v)
+{
+  const struct RArray *a = mrb_ary_ptr(array);
+  size_t before = aot_array_buffer(a);
+  mrb_ary_set(S->mrb, array, i, v);
+  aot_weigh_growth(S, before, aot_array_buffer(a));
+}
+
+// helper: aot_array_unshift
+AOT_CALLED void
+aot_array_unshift(aot_state *S, mrb_value array, mrb_value v)
+{
+  const struct RArray *a = mrb_ary_ptr(array);
+  size_t before = aot_array_buffer(a);
+  mrb_ary_unshift(S->mrb, array, v);
+  aot_weigh_growth(S, before, aot_array_buffer(a));
+}
+
 // helper: aot_array_set
 AOT_INLINE void
 aot_array_set(aot_state *S, mrb_value array, int64_t i, mrb_value v)
 {
   if (AOT_RARE(!aot_array_has_slot(array, i)))
-    mrb_ary_set(S->mrb, array, (mrb_int)i, v);
+    aot_array_extend(S, array, (mrb_int)i, v);
   else
     aot_store_element(S, array, RARRAY_PTR(array) + (size_t)i, v);
 }
@@ -109,8 +132,8 @@ aot_array_has_room(mrb_value array)
 AOT_CALLED void
 aot_push_to_short(aot_state *S, mrb_value array, mrb_value v)
 {
-#ifndef MRB_ARY_NO_EMBED
   struct RArray *a = mrb_ary_ptr(array);
+#ifndef MRB_ARY_NO_EMBED
   if (ARY_EMBED_P(a) && ARY_EMBED_LEN(a) < MRB_ARY_EMBED_LEN_MAX) {
     mrb_int size = ARY_EMBED_LEN(a);
     ARY_SET_EMBED_LEN(a, size + 1);
@@ -118,7 +141,19 @@ aot_push_to_short(aot_state *S, mrb_value array, mrb_value v)
     return;
   }
 #endif
+  size_t before = aot_array_buffer(a);
   mrb_ary_push(S->mrb, array, v);
+  aot_weigh_growth(S, before, aot_array_buffer(a));
+}
+
+// helper: aot_array_concat
+AOT_CALLED void
+aot_array_concat(aot_state *S, mrb_value array, mrb_value other)
+{
+  const struct RArray *a = mrb_ary_ptr(array);
+  size_t before = aot_array_buffer(a);
+  mrb_ary_concat(S->mrb, array, other);
+  aot_weigh_growth(S, before, aot_array_buffer(a));
 }
 
 // helper: aot_array_push

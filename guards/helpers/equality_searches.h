@@ -36,8 +36,8 @@ AOT_CALLED mrb_value
 aot_array_index(aot_state *S, mrb_value array, mrb_value wanted, int step, int identity)
 {
   const mrb_value *elements = RARRAY_PTR(array);
-  mrb_int size = RARRAY_LEN(array);
-  for (mrb_int i = step > 0 ? 0 : size - 1; i >= 0 && i < size; i += step) {
+  mrb_int size = RARRAY_LEN(array), end = step > 0 ? size : -1;
+  for (mrb_int i = step > 0 ? 0 : size - 1; i != end; i += step) {
     int equal = aot_equal(S, elements[i], wanted, identity);
     if (equal) return equal < 0 ? mrb_undef_value() : mrb_fixnum_value(i);
   }

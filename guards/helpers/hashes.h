@@ -222,4 +222,6 @@ aot_hash_store(aot_state *S, mrb_value hash, mrb_value key, mrb_value v)
   uint32_t size = h->size;
   mrb_hash_set(S->mrb, hash, key, v);
   if (ran_out && h->size == size) S->hash_mix ^= 1;
+  int has_doubled = h->size > size && (size & (size - 1)) == 0;
+  if (has_doubled) aot_weigh_any(S, aot_hash_buffer(size ? size : 4));
 }

@@ -23,21 +23,6 @@ aot_settled(aot_state *S, mrb_value made)
   return made;
 }
 
-// helper: aot_weigh
-/* The GC goes by counts of objects. Without bytecode's temporaries among them, those that own memory would pile higher.
- */
-AOT_INLINE void
-aot_weigh(mrb_state *mrb)
-{
-  enum { WEIGHT = 2 };
-#if defined(AOT_COUNTS_GC_DEBT)
-  mrb->gc.gc_debt += WEIGHT;
-#elif defined(AOT_HAS_GC_THRESHOLD)
-  if (mrb->gc.threshold > WEIGHT) mrb->gc.threshold -= WEIGHT;
-#endif
-  (void)mrb;
-}
-
 // helper: aot_must_switch
 AOT_INLINE int
 aot_must_switch(aot_state *S)

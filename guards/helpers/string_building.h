@@ -44,7 +44,9 @@ aot_append(aot_state *S, mrb_value string, aot_text text, int ascii)
     RSTR_SET_LEN(s, total);
   }
   else {
+    size_t before = aot_string_buffer(s);
     mrb_str_cat(S->mrb, string, text.ptr, (size_t)text.len);
+    aot_weigh_growth(S, before, aot_string_buffer(s));
   }
   if (narrow)
     aot_str_set_narrow(s);

@@ -41,6 +41,7 @@ aot_fit_buffer(aot_state *S, struct RString *s, mrb_int length)
   const size_t word = sizeof(void *); /* no allocator gives less */
   size_t least = ((size_t)length + word) / word * word, most = ((size_t)length + 1 + aot_slack(length)) / word * word;
   size_t size = most > least ? most : least;
+  aot_weigh_growth(S, aot_string_buffer(s), size);
   if (RSTR_EMBED_P(s)) {
     mrb_int used = RSTR_EMBED_LEN(s);
     char *bytes = (char *)mrb_malloc(S->mrb, size);
@@ -69,7 +70,8 @@ aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
   memcpy(bytes, RSTR_PTR(s), (size_t)length);
   memcpy(bytes + length, text.ptr, (size_t)text.len);
   if (ascii && aot_str_is_narrow(s)) aot_str_set_narrow(mrb_str_ptr(joined));
-  return aot_settled(S, joined);
+  aot_weigh_and_settle(S);
+  return joined;
 }
 
 // helper: aot_plus_text

@@ -79,7 +79,7 @@ aot_new_object(aot_state *S, int index, int count, aot_place *layout, const mrb_
 {
   mrb_state *mrb = S->mrb;
   struct RObject *o = (struct RObject *)mrb_obj_alloc(mrb, MRB_TT_OBJECT, G->classes[index]);
-  aot_weigh(mrb);
+  aot_weigh(S, 2 * sizeof(struct RString));
   if (AOT_RARE(!layout[count].index)) return mrbaot_lay_out(mrb, o, count, layout, ivars);
 #ifdef MRB_OBJ_SHAPED_P
   aot_shaped *shaped = (aot_shaped *)mrb_malloc(mrb, offsetof(aot_shaped, values) + (size_t)count * sizeof(mrb_value));

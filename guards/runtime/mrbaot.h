@@ -234,6 +234,7 @@ typedef struct {
   const aot_site *sites;
   const aot_stand_in *stand_ins;
   const aot_light *lights;
+  void (*settle)(aot_state *S);  /* weighs what a C method has left in the arena, and drops it; NULL without sites */
   const volatile mrb_bool *poll; /* a stand-in for the scheduler's flag, or NULL */
   uint8_t *unmet;                /* for statistics, a mark for each dep that has failed; or NULL */
   uint16_t n_symbols, n_classes, n_bodies, n_groups, n_deps, n_methods, n_resumes, n_declared, n_lights;

@@ -156,7 +156,7 @@ end_with_care(const call_out *call, mrb_value result)
   }
   if (state || !is_undisturbed(S, call->c)) return exit_after_call(call, state, result);
   restore_top(call, call->c->cibase + S->run.top, S->run.limit);
-  mrb_gc_arena_restore(S->mrb, S->arena);
+  S->gem->settle(S);
   return result;
 }
 
@@ -186,7 +186,7 @@ end_call(const call_out *call, mrb_value result)
                           ci->u.target_class && ci->u.target_class->tt != MRB_TT_ENV;
   if (AOT_RARE(!has_only_returned || !is_undisturbed(S, c))) return end_with_care(call, result);
   restore_top(call, aot_frame_at(ci, -S->run.callee_offset), S->run.limit);
-  mrb_gc_arena_restore(mrb, S->arena);
+  if (mrb_gc_arena_save(mrb) != S->arena) S->gem->settle(S);
   return result;
 }
 
