@@ -3,10 +3,10 @@ package firmware
 import (
 	"debug/elf"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
 )
 
 // program is a linked image.
@@ -130,12 +130,10 @@ func functionSizes(paths ...string) (map[string]Size, error) {
 		for _, symbol := range symbols {
 			if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC {
 				name, _, _ := strings.Cut(symbol.Name, ".")
-				sizes[partPrefix.ReplaceAllString(name, "rb_")] += Size(symbol.Size)
+				name, _ = target.FunctionOfPart(name)
+				sizes[name] += Size(symbol.Size)
 			}
 		}
 	}
 	return sizes, nil
 }
-
-// partPrefix is what a function's name starts with, where a library is compiled in parts.
-var partPrefix = regexp.MustCompile(`^mrbaot_\w+?_load_rb_`)

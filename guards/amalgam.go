@@ -21,7 +21,7 @@ func Amalgamate(generated, prefix string) (string, error) {
 	}
 	runtime := a.text.String()
 	a.add(generated)
-	return prefixing(runtime, a.read("mrbaot_hooks.h"), prefix) + a.text.String(), a.err
+	return prefixing(runtime, a.read("mrbaot_watch.h")+a.read("mrbaot_hooks.h"), prefix) + a.text.String(), a.err
 }
 
 type amalgam struct {

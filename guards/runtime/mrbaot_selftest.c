@@ -1,4 +1,4 @@
-/* Checks once per process that the VM is what mrbaot_vm.h and mrbaot_hooks.h take it to be. */
+/* Checks once per process that the VM is what mrbaot_vm.h and mrbaot_watch.h take it to be. */
 #include "mrbaot_private.h"
 
 #ifdef MRBAOT_ASSERTS

@@ -11,7 +11,7 @@
    Here the field goes by the first name on all. Test it for zero, and set it with aot_set_keywords. */
 #define kw nk
 
-#include "mrbaot_hooks.h"
+#include "mrbaot_watch.h"
 #include <mruby/error.h>
 #include <mruby/hash.h>
 #include <mruby/numeric.h>

@@ -38,7 +38,7 @@ func newAttributor(ctx context.Context, session *pipeline.Session, executable st
 			return nil, fmt.Errorf("%s: %w", executable, err)
 		}
 	}
-	if a.image, err = readImage(file, executable, a.ruby.functions); err != nil {
+	if a.image, err = readImage(file, executable); err != nil {
 		return nil, err
 	}
 	if session.Tree.Target.Board != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/driver/target"
 )
 
 // image is the functions of a linked program.
@@ -67,24 +68,7 @@ func roleOf(name, file string) role {
 
 func isGenerated(file string) bool { return strings.HasSuffix(file, ".aot.c") }
 
-// generatedName gives the name that a function has in generated C. In a file that is compiled in parts, functions are
-// not static, and their symbols begin with the name of the library's entry.
-func generatedName(symbol string, generated map[string]Frame) (name string, isGenerated bool) {
-	const prefix = "rb_"
-	for rest := symbol; ; {
-		if _, ok := generated[rest]; ok {
-			return rest, true
-		}
-		_, after, found := strings.Cut(rest, "_"+prefix)
-		if !found {
-			return rest, rest != symbol && strings.HasPrefix(symbol, "mrbaot_") // a copy of a core method is in no manifest
-		}
-		rest = prefix + after
-	}
-}
-
-// readImage takes the generated functions, by their names.
-func readImage(file *elf.File, path string, generated map[string]Frame) (*image, error) {
+func readImage(file *elf.File, path string) (*image, error) {
 	symbols, _ := file.Symbols()
 	im := &image{wordSize: 4}
 	if file.Class == elf.ELFCLASS64 {
@@ -110,7 +94,7 @@ func readImage(file *elf.File, path string, generated map[string]Frame) (*image,
 		if file.Machine == elf.EM_ARM {
 			f.start &^= thumbBit
 		}
-		if own, ok := generatedName(name, generated); ok {
+		if own, isInPart := target.FunctionOfPart(name); isInPart {
 			f.name, f.role = own, nativeCode
 		}
 		f.end = f.start + symbol.Size

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	goruntime "runtime"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ import (
 const (
 	objectName  = "object.o"
 	hooksHeader = "mrbaot_hooks.h"
+	watchHeader = "mrbaot_watch.h" // which that includes
 )
 
 // Compile compiles a C file with the build's own flags and more, and returns the object's path.
@@ -122,6 +124,15 @@ func (vm *VM) parts(g *gem.Gem, c []byte, flags []string) int {
 	return min(1+len(c)/gemPart, most)
 }
 
+var partPrefix = regexp.MustCompile(`^mrbaot_\w+?_load_(rb_)`)
+
+// FunctionOfPart gives the name that a symbol has in generated C. In a library that is compiled in parts, functions
+// cannot be static, so their symbols begin with its Loader.
+func FunctionOfPart(symbol string) (name string, isInPart bool) {
+	name = partPrefix.ReplaceAllString(symbol, "$1")
+	return name, name != symbol
+}
+
 // RuntimeObjects compiles the runtime, and the hooked files of the VM. Linked in front of
 // libmruby, those take the place of its plain ones.
 func (vm *VM) RuntimeObjects(ctx context.Context, runtime fs.FS) ([]string, error) {
@@ -165,17 +176,25 @@ func (vm *VM) CompileDir(ctx context.Context, files fs.FS) ([]string, error) {
 	return objects, group.Wait()
 }
 
+// extractHooks gives the hooks a directory of their own, so that the VM's files outlast other changes to the runtime.
+func (vm *VM) extractHooks(ctx context.Context, runtime fs.FS) (string, error) {
+	hooks, hooksErr := fs.ReadFile(runtime, hooksHeader)
+	watch, watchErr := fs.ReadFile(runtime, watchHeader)
+	if err := errors.Join(hooksErr, watchErr); err != nil {
+		return "", err
+	}
+	return vm.Tree.store.Entry(ctx, kindSource, cache.KeyOf(string(hooks), string(watch)), func(dir string) error {
+		return cache.WriteFiles(dir, map[string]string{hooksHeader: string(hooks), watchHeader: string(watch)})
+	})
+}
+
 // compileHook returns no object for a file that does not compile with the hooks.
 func (vm *VM) compileHook(ctx context.Context, hook Hook, runtime fs.FS) (string, error) {
-	text, err := fs.ReadFile(runtime, hooksHeader)
+	include, err := vm.extractHooks(ctx, runtime)
 	if err != nil {
 		return "", err
 	}
-	header, err := vm.Tree.store.File(ctx, kindSource, hooksHeader, text)
-	if err != nil {
-		return "", err
-	}
-	command := slices.Concat(hook.CC, []string{"-include", header, "-D" + hook.Define})
+	command := slices.Concat(hook.CC, []string{"-include", filepath.Join(include, hooksHeader), "-D" + hook.Define})
 	// A refusal is cached too, as the compiler's words.
 	dir, err := vm.Tree.store.Entry(ctx, kindObject, vm.ID.With(command...).With(hook.Source), func(dir string) error {
 		output, err := run(ctx, vm.Root, slices.Concat(command, []string{"-c", "-o", filepath.Join(dir, objectName), hook.Source}))

@@ -219,7 +219,7 @@ func TestAFileThatRefusesTheHooksIsBuiltWithoutThem(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	objects, err := vm.RuntimeObjects(t.Context(), fstest.MapFS{"mrbaot_hooks.h": {Data: []byte("#ifdef MRBAOT_HOOK_CONSTANTS\n#error no\n#endif\n")}})
+	objects, err := vm.RuntimeObjects(t.Context(), fstest.MapFS{"mrbaot_watch.h": {}, "mrbaot_hooks.h": {Data: []byte("#ifdef MRBAOT_HOOK_CONSTANTS\n#error no\n#endif\n")}})
 	if err != nil || len(objects) != len(vm.Hooks)-1 || !strings.Contains(messages.String(), "variable.c does not compile with the redefinition hooks") {
 		t.Errorf("got %v and %v, and said %q", objects, err, &messages)
 	}

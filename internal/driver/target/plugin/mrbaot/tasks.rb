@@ -121,7 +121,8 @@ module Mrbaot
       return if @build.toolchains.include?("visualcpp")
 
       header = "#{@dir}/runtime/mrbaot_hooks.h"
-      @description.hooks.each { |hook| @alterations.hook(hook.object, header, hook.define, Digest::SHA256.file(header).hexdigest) }
+      digest = Digest::SHA256.hexdigest(File.binread(header) + File.binread("#{@dir}/runtime/mrbaot_watch.h"))
+      @description.hooks.each { |hook| @alterations.hook(hook.object, header, hook.define, digest) }
     end
 
     def runtime_files
