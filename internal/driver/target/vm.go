@@ -2,9 +2,12 @@ package target
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/mrbaot/mrbaot/internal/base/cache"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
@@ -159,12 +162,27 @@ func (t *Tree) plan(configured, wanted *Build) (plan, error) {
 			r.WithoutRuby = append(r.WithoutRuby, g.Name)
 		}
 	}
-	compiler, err := FindTool(wanted.CC[0])
-	if err != nil {
-		return plan{}, err
-	}
-	compilerKey, err := cache.KeyOfProgram(compiler)
+	compilerKey, err := keyOfCompiler(wanted.CC)
 	return plan{r, key.With(wanted.CC...).With(string(compilerKey))}, err
+}
+
+// keyOfCompiler changes when a compiler is upgraded, also behind a wrapper such as ccache or distcc.
+func keyOfCompiler(command []string) (cache.Key, error) {
+	first, err := FindTool(command[0])
+	if err != nil {
+		return "", err
+	}
+	key, err := cache.KeyOfProgram(first)
+	for _, word := range command[1:] {
+		if strings.HasPrefix(word, "-") {
+			break
+		}
+		if wrapped, notFound := exec.LookPath(word); notFound == nil {
+			more, unreadable := cache.KeyOfProgram(wrapped)
+			key, err = key.With(string(more)), errors.Join(err, unreadable)
+		}
+	}
+	return key, err
 }
 
 // adopt lists the wanted libraries, with the paths of the real build for what rake put in it.
