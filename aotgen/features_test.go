@@ -1,17 +1,15 @@
 package aotgen_test
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/aotgen/policy"
+	"github.com/mrbaot/mrbaot/internal/base/golden"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 )
@@ -38,15 +36,7 @@ func TestEachOptimisationHasAGoldenThatNeedsIt(t *testing.T) {
 		t.Run(string(feature), func(t *testing.T) {
 			t.Parallel()
 			got := featureSSA(t, testvm.Default, feature)
-			golden := filepath.Join("testdata", "features", string(feature)+".ssa")
-			if *update {
-				check(t, os.WriteFile(golden, []byte(got), 0o644))
-			}
-			want, err := os.ReadFile(golden)
-			check(t, err)
-			if diff := cmp.Diff(string(want), got); diff != "" {
-				t.Errorf("if this is meant, run with -update:\n%s", diff)
-			}
+			golden.Check(t, filepath.Join("testdata", "features", string(feature)+".ssa"), got)
 			// The default VM has Array#initialize in Ruby.
 			if feature != policy.Filling && featureSSA(t, testvm.Default, feature, string(feature)) == got {
 				t.Error("the SSA is the same without the optimisation")

@@ -1,8 +1,6 @@
 package aotgen_test
 
 import (
-	"flag"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,11 +9,10 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/internal/base/golden"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/testvm"
 )
-
-var update = flag.Bool("update", false, "rewrite the .ssa files in testdata")
 
 func TestSSA(t *testing.T) {
 	sources, _ := filepath.Glob("testdata/*.rb")
@@ -25,15 +22,7 @@ func TestSSA(t *testing.T) {
 	for _, source := range sources {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			got := generate(t, testvm.Default, source, pipeline.Options{KeepSSA: true}).SSA
-			golden := strings.TrimSuffix(source, ".rb") + ".ssa"
-			if *update {
-				check(t, os.WriteFile(golden, []byte(got), 0o644))
-			}
-			want, err := os.ReadFile(golden)
-			check(t, err)
-			if diff := cmp.Diff(string(want), got); diff != "" {
-				t.Errorf("if this is meant, run with -update:\n%s", diff)
-			}
+			golden.Check(t, strings.TrimSuffix(source, ".rb")+".ssa", got)
 		})
 	}
 }

@@ -1,20 +1,16 @@
 package passes
 
 import (
-	"flag"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa/ssatest"
+	"github.com/mrbaot/mrbaot/internal/base/golden"
 )
-
-var update = flag.Bool("update", false, "rewrite the outputs in testdata")
 
 // A golden is a file of testdata with a comment, "-- input --" and "-- output --". The last function is the start.
 func readGolden(t *testing.T, path string) *txtar.Archive {
@@ -42,16 +38,9 @@ func TestGoldens(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txt")
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			golden, got := readGolden(t, path), outputOf(t, path)
-			if *update {
-				golden.Files[1].Data = []byte(got)
-				if err := os.WriteFile(path, txtar.Format(golden), 0o666); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if diff := cmp.Diff(string(golden.Files[1].Data), got); diff != "" {
-				t.Errorf("if this is meant, run with -update:\n%s", diff)
-			}
+			archive := readGolden(t, path)
+			archive.Files[1].Data = []byte(outputOf(t, path))
+			golden.Check(t, path, string(txtar.Format(archive)))
 		})
 	}
 }

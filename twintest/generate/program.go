@@ -3,9 +3,9 @@ package generate
 import (
 	_ "embed"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
+
+	"github.com/mrbaot/mrbaot/internal/base/cache"
 )
 
 // Program is a gem's Ruby, and a script that drives it. Programs share a build, so each needs a namespace of its own.
@@ -51,16 +51,7 @@ func Write(dir, common string, programs ...Program) error {
 		fmt.Fprintf(&script, "\nprogram(%q) do\n%send\n", p.Name, p.Script)
 	}
 	files["main.rb"] = prelude + common + script.String()
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-			return err
-		}
-	}
-	return nil
+	return cache.WriteFiles(dir, files)
 }
 
 func (p Program) String() string {

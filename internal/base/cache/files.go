@@ -54,6 +54,20 @@ func UpdateFile(path string, content []byte) error {
 	return WriteFile(path, content, 0o644)
 }
 
+// WriteFiles writes texts, by slash-separated path, under dir.
+func WriteFiles(dir string, files map[string]string) error {
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Extract returns a directory that holds the files of fsys.
 func (s Store) Extract(ctx context.Context, kind string, fsys fs.FS) (string, error) {
 	key, err := KeyOfFS(fsys)

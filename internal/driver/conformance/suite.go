@@ -4,13 +4,12 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"reflect"
 	"strings"
 
 	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/base/cache"
 )
 
 //go:embed suite
@@ -99,16 +98,7 @@ func (s suite) write(dir string) error {
 	for _, p := range s.programs {
 		files[p.file()] = p.ruby
 	}
-	for name, text := range files {
-		file := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-			return err
-		}
-		if err := os.WriteFile(file, []byte(text), 0o666); err != nil {
-			return err
-		}
-	}
-	return nil
+	return cache.WriteFiles(dir, files)
 }
 
 func (s suite) script() string {

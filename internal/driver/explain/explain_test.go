@@ -2,8 +2,6 @@ package explain
 
 import (
 	"errors"
-	"flag"
-	"os"
 	"strings"
 	"testing"
 
@@ -11,30 +9,13 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
+	"github.com/mrbaot/mrbaot/internal/base/golden"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/profile"
 	"github.com/mrbaot/mrbaot/oracle"
 	"github.com/mrbaot/mrbaot/oracle/sites"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
-
-var update = flag.Bool("update", false, "rewrite testdata and the tables of docs/reference.md")
-
-func golden(t *testing.T, path, got string) {
-	t.Helper()
-	if *update {
-		if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(want), got); diff != "" {
-		t.Errorf("%s is stale; run go test ./internal/driver/explain -update (-file +now):\n%s", path, diff)
-	}
-}
 
 const cartSource = `class Cart
   def total(items, rate)
@@ -152,10 +133,10 @@ func timedCart() Input {
 }
 
 func TestText(t *testing.T) {
-	golden(t, "testdata/plain.txt", New(cart()).Opening()+New(cart()).Text(false))
-	golden(t, "testdata/all.txt", New(cart()).Text(true))
-	golden(t, "testdata/counted.txt", New(countedCart()).Opening()+New(countedCart()).Text(false))
-	golden(t, "testdata/timed.txt", New(timedCart()).Opening())
+	golden.Check(t, "testdata/plain.txt", New(cart()).Opening()+New(cart()).Text(false))
+	golden.Check(t, "testdata/all.txt", New(cart()).Text(true))
+	golden.Check(t, "testdata/counted.txt", New(countedCart()).Opening()+New(countedCart()).Text(false))
+	golden.Check(t, "testdata/timed.txt", New(timedCart()).Opening())
 }
 
 func TestCountsOfAnotherSourceAreLeftOut(t *testing.T) {

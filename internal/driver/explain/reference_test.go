@@ -15,6 +15,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/intrinsics"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/base/golden"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -39,7 +40,7 @@ func TestReference(t *testing.T) {
 		}
 		page = before + start + "\n" + table + "\n" + end + after
 	}
-	golden(t, referencePage, page)
+	golden.Check(t, referencePage, page)
 }
 
 // declaredReasons reads the groups of constants from the source, so that one without an explanation is found.

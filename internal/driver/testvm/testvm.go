@@ -147,11 +147,7 @@ func WriteFiles(t testing.TB, files map[string]string) string {
 	t.Helper()
 	dir, err := cache.RealPath(t.TempDir())
 	check(t, err)
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		check(t, os.MkdirAll(filepath.Dir(path), 0o777))
-		check(t, os.WriteFile(path, []byte(text), 0o666))
-	}
+	check(t, cache.WriteFiles(dir, files))
 	return dir
 }
 
