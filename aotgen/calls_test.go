@@ -42,6 +42,32 @@ func TestEachKindOfCallBecomesItsOperations(t *testing.T) {
 			has:     []string{"fill_hash_by_symbol"},
 			hasNone: []string{"fill_hash"},
 		},
+		"an Array as a key": {
+			ruby:    `def f(n); seen = {}; seen[[n, 1]] = 2; seen[[n, 2]]; end`,
+			has:     []string{"find_hash_read", "invoke"},
+			hasNone: []string{"hash.[]"},
+		},
+		"a double splat, to super": {
+			ruby:    `def g(a: 1) = a; class G < F; def g(**options) = super(**options, a: 2); end`,
+			has:     []string{"hash_merge"},
+			hasNone: []string{"exit call", "exit instruction"},
+		},
+		"a bare super with rest arguments": {
+			ruby:    `def g(*all) = all; class G < F; def g(a, *others) = super; end`,
+			hasNone: []string{"exit call", "exit instruction"},
+		},
+		"block_given? in a block that is kept": {
+			ruby: `def f = keep { block_given? }; def keep(&block) = @block = block; def run = @block.call`,
+			has:  []string{"find_methods_block"},
+		},
+		"send with a String": {
+			ruby: `def f(n) = send("on_#{n}"); def on_1 = 1`,
+			has:  []string{"intern", "invoke"},
+		},
+		"work after a guard that is certain to fail": {
+			ruby: `def f(n) = n.times { |i| (:a..:c).first; 8.times { |bit| @sum = i ^ bit } }`,
+			has:  []string{"int_xor"},
+		},
 		"a reader of frames": {
 			ruby:    `def f(n) = n.times { local_variables }`,
 			hasNone: []string{"invoke"},

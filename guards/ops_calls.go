@@ -25,10 +25,10 @@ var (
 		Code: "aot_find_block(S, mrb_proc_ptr($0), aot_needs(S, $1, $2))",
 	})
 
-	FindInterpolation = define(Op{
-		Name: "find_interpolation", Result: Callee, Cost: 6,
-		Code: "mrbaot_interpolation(S)",
-	})
+	// These give the targets of opcodes that call Ruby from C.
+	FindInterpolation = define(Op{Name: "find_interpolation", Result: Callee, Cost: 6, Code: "aot_find_strcat(S)"})
+	FindHashRead      = define(Op{Name: "find_hash_read", Result: Callee, Cost: 6, Code: "aot_find_getidx(S)"})
+	FindHashStore     = define(Op{Name: "find_hash_store", Result: Callee, Cost: 6, Code: "aot_find_setidx(S)"})
 
 	IsFound = define(Op{Name: "is_found", Args: reps{Callee}, Result: Bool, Cost: 1, Code: "$0 != NULL"})
 
@@ -83,6 +83,25 @@ var (
 	FindUpvar = define(Op{
 		Name: "find_upvar", Args: reps{Boxed, Token, Token}, Result: Slot, Effects: Reads, Cost: 8,
 		Unless: "!($r = aot_find_upvar(mrb_proc_ptr($0), $1, $2))",
+	})
+
+	// HashMerge is a double splat.
+	HashMerge = define(Op{
+		Name: "hash_merge", Args: reps{Boxed, Boxed}, Effects: Writes | Allocates, Cost: 250,
+		Unless: frozen + " || !aot_has_plain_keys($0) || !aot_has_plain_keys($1)",
+		Code:   "mrb_hash_merge(S->mrb, $0, $1)",
+	})
+
+	// CopyKeywords is what ENTER does to a Hash that it will take keywords out of.
+	CopyKeywords = define(Op{
+		Name: "copy_keywords", Args: reps{Boxed}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 2,
+		Code: "mrb_hash_dup(S->mrb, $0)",
+	})
+
+	// FindMethodsBlock takes the running Proc.
+	FindMethodsBlock = define(Op{
+		Name: "find_methods_block", Args: reps{Boxed}, Result: Slot, Effects: Reads, Cost: 25,
+		Unless: "!($r = aot_find_methods_block(S, mrb_proc_ptr($0)))",
 	})
 
 	StoreUpvar = define(Op{

@@ -7,6 +7,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
@@ -87,12 +88,27 @@ func (l *lifter) withKeywordsAsHash(args []*value, c *call, params rite.Params, 
 	return append(slices.Clone(args), l.Current(c.keywords))
 }
 
+// passKeywords follows a call whose keywords are a Hash that exists. Where an empty one counts as none, that is a path of its own.
+func (l *lifter) passKeywords(c *call, follow func(*call)) {
+	c.keywords = l.ProveKind(c.keywords, types.Hash)
+	if l.VM.FlagsKeywords {
+		follow(c)
+		return
+	}
+	without := *c
+	without.keywords = abstract.NewHash(nil, nil)
+	isEmpty := l.Emit(guards.IntEq, l.Emit(guards.HashSize, l.Box(c.keywords)), build.Integer(0))
+	l.Fork(isEmpty, 0.5, func() { follow(&without) }, func() { follow(c) })
+}
+
 // keywordHash gives the Hash that the callee's KARG instructions take their keywords out of.
 func (l *lifter) keywordHash(c *call, params rite.Params) *value {
 	keywords := l.Current(c.keywords)
 	switch {
 	case keywords == nil || !c.opening.HasKeywords:
 		return abstract.NewHash(nil, nil)
+	case params.Keywords > 0 && l.VM.CopiesKeywords && keywords.Exists():
+		return abstract.Known(l.Emit(guards.CopyKeywords, l.Box(keywords)), types.Hash)
 	case params.Keywords > 0 && l.VM.CopiesKeywords:
 		return abstract.NewHash(keywords.Names, keywords.Parts)
 	}

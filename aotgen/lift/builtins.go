@@ -3,9 +3,12 @@ package lift
 import (
 	"slices"
 
+	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/intrinsics"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
 // forwardingNames are those of the builtins that take a block, keywords or a splat natively.
@@ -25,11 +28,40 @@ func (l *lifter) builtin(c *call, fact *ssa.Dep) bool {
 	if !c.isPlain() && !slices.Contains(forwardingNames, c.name) {
 		return false
 	}
+	if l.hasObjectAsKey(c) {
+		return l.indexByObject(c, fact)
+	}
 	return intrinsics.Lift(intrinsics.Call{
 		Builder: l.Builder, Caller: caller{l, c},
 		Name: c.name, Receiver: c.receiver, Args: c.args, Block: c.block,
 		HasOthers: c.keywords != nil || c.packed != nil, IsExplicit: c.isExplicit, Fact: fact,
 	})
+}
+
+// plainKeys are the kinds that a Hash hashes and compares without calling Ruby.
+const plainKeys = types.Symbol | types.Integer | types.String
+
+// hasObjectAsKey reports whether the call looks a key up in a Hash, and its primitive is expected to refuse that key.
+func (l *lifter) hasObjectAsKey(c *call) bool {
+	hashesKey := func(row *guards.Primitive) bool { return row.Has(guards.Hashes) && len(row.Args) == len(c.args) }
+	return l.Current(c.receiver).Kinds == types.Hash && slices.ContainsFunc(guards.Named(c.name), hashesKey) &&
+		l.Current(c.args[0]).Expected().Kinds&^types.Nil != 0 && !l.MayBe(c.args[0], plainKeys)
+}
+
+// indexByObject lifts such a call if its opcode serves it, and says whether it did. Otherwise the method is called as any C is.
+func (l *lifter) indexByObject(c *call, fact *ssa.Dep) bool {
+	if !c.isOperator || l.fastKeys(c) != types.Any || !l.mayInvoke(c) {
+		return false
+	}
+	if fact != nil {
+		l.Rely(*fact)
+	}
+	find := guards.FindHashRead
+	if c.name == "[]=" {
+		find = guards.FindHashStore
+	}
+	l.finishClaimed(c.dest, l.invokeOpcode(c, find, l.describe(c)))
+	return true
 }
 
 func isEveryObjects(class *program.Class) bool {
@@ -62,12 +94,13 @@ func (c caller) SendByVariableName(name *value) {
 }
 
 func (c caller) MethodsBlock() *value {
-	f := c.frame()
-	for f.isBlock {
-		if f.home == noHome {
-			return nil
-		}
-		f = &c.st.frames[f.home]
+	f := c.outermostHome()
+	switch {
+	case f.isBlock && f.depth == 0 && !f.method.IsScope():
+		slot := c.Emit(guards.FindMethodsBlock, c.OwnProc())
+		return abstract.Known(c.Emit(guards.Load, slot), types.Any)
+	case f.isBlock:
+		return nil
 	}
 	params := f.irep.Params()
 	vmReadsWrongRegister := params.TakesKeywords() && !c.VM.FlagsKeywords

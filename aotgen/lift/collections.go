@@ -43,7 +43,10 @@ func (l *lifter) collection(in *rite.Insn) {
 func (l *lifter) mergeKeywords(into, from *value) {
 	areUnmade := into.Shape == abstract.Hash && from.Shape == abstract.Hash
 	if !areUnmade || len(into.Parts)+len(from.Parts) > abstract.MostParts {
-		l.EndPathInVM(report.Instruction, "a double splat of a Hash")
+		into, from = l.ProveKind(into, types.Hash), l.ProveKind(from, types.Hash)
+		l.Emit(guards.HashMerge, l.Box(into), l.Box(from))
+		l.next()
+		return
 	}
 	for i, name := range from.Names {
 		l.SetPart(into, name, from.Parts[i])

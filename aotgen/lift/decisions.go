@@ -28,6 +28,7 @@ const (
 	callsHost                      // a body, whose frame a host program's C may capture
 	makeBlockAtOnce                // the block with a body is real from the start
 	leaveCallToVM                  // the callee at a site would always leave native code
+	runInVM                        // the instruction at a place would fail a guard on the last path through its frame
 	loopCallsOut                   // the loop at a place leaves the shared locals in the frame
 	carryLocal                     // round the loop at a place
 	carryDirty                     // and do not store it on each round

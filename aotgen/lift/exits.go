@@ -19,7 +19,28 @@ func (l *lifter) EndColdPath(reason report.Reason, detail string) {
 	if reason == report.Raises {
 		l.st.Block.End.Then = l.rescuer()
 	}
+	l.lastColdEnd = nil
+	if reason != report.Raises && l.unit != nil && !l.isMerging && !l.isInDetour() && l.filling() == nil {
+		l.lastColdEnd = &coldEnd{at: l.frame().place(), cause: l.st.Block.End.Site, size: l.Size}
+	}
 	endPath()
+}
+
+// coldEnd is an instruction at which a path has failed a guard for certain.
+type coldEnd struct {
+	at    place
+	cause ssa.Site
+	size  int // of the function by then
+}
+
+// openDeadEnd follows the walk over a frame. If its last path failed a guard for certain, that path is not so cold after
+// all, and the code after it would never be compiled. So the next walk has the VM run the instruction, and comes back.
+func (l *lifter) openDeadEnd(act *activation) {
+	end := l.lastColdEnd
+	isLastPath := end != nil && end.size == l.Size
+	if isLastPath && !l.mustRestart && !act.method.Library.Bundled && act.alwaysLeaves() && !l.hasDecided(runInVM.at(end.at)) {
+		l.decideFor(runInVM.at(end.at), end.cause)
+	}
 }
 
 // EndPathInVM lets the VM run the current instruction. Native code goes on after the one that its own frame is at, if it can.

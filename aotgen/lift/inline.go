@@ -46,11 +46,19 @@ func (l *lifter) callBytecode(shared *call, m *program.Method, fact *ssa.Dep) {
 		l.endPathAtCall(c, fmt.Sprintf(", which always leaves at line %d (%s)", cause.Line, cause.Detail))
 	case !inlines && hasNoFunction:
 		l.endPathAtCall(c, "")
+	case l.hasRealKeywords(c) && c.after != nil && m.Body.Params().TakesKeywords():
+		// No target serves `super`, so the Hash is passed here.
+		l.passKeywords(c, func(c *call) { l.bindAndCall(c, m, fact, site, allowance, inlines) })
+		return
 	case l.hasRealKeywords(c):
 		l.sendAtRunTime(c, ", with keywords in a Hash")
 		return
 	}
+	l.bindAndCall(c, m, fact, site, allowance, inlines)
+}
 
+// bindAndCall deals the arguments out, and inlines the method within the allowance or else calls its unit.
+func (l *lifter) bindAndCall(c *call, m *program.Method, fact *ssa.Dep, site string, allowance int, inlines bool) {
 	b := l.bind(c, m.Body.Params(), true)
 	l.enforceSignature(m, b)
 	c.opening.Original = m.Original
@@ -158,6 +166,7 @@ func (l *lifter) enter(act *activation, b binding, receiver, block *value) {
 	}
 	l.skipDefaults(build.Integer(int64(b.given)))
 	l.run(act)
+	l.openDeadEnd(act)
 }
 
 func (l *lifter) push(act *activation, regs []*value) {

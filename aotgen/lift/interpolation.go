@@ -44,9 +44,7 @@ func (l *lifter) interpolateAny(register int, isExpected bool) {
 	if !l.mayInvoke(c) || !(isExpected || l.callsOutAnyway()) {
 		l.EndPathInVM(report.CallsVM, callee)
 	}
-	target := l.Emit(guards.FindInterpolation)
-	l.Require(l.Emit(guards.IsFound, target), report.CallsVM, callee)
-	l.invokeTarget(c, target, callee)
+	l.invokeOpcode(c, guards.FindInterpolation, callee)
 	l.next()
 }
 

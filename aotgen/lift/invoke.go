@@ -42,7 +42,7 @@ func (l *lifter) sendAtRunTime(c *call, remark string) {
 		}
 		name := abstract.Symbol(c.name).SSA
 		if c.variableName != nil {
-			name = l.Box(l.ProveKind(c.variableName, types.Symbol))
+			name = l.Box(c.variableName)
 		}
 		count, needs := l.needsOf(c)
 		var target *ssa.Value
@@ -145,6 +145,13 @@ func (l *lifter) invokeIfFound(c *call, target *ssa.Value, isCertain bool, calle
 	l.Fork(isFound, chanceOfTarget, follow, func() { l.endPathAtMiss(callee) })
 }
 
+// invokeOpcode has C do the work of an opcode, which may call Ruby, and gives the result.
+func (l *lifter) invokeOpcode(c *call, find *guards.Op, callee string) *value {
+	target := l.Emit(find)
+	l.Require(l.Emit(guards.IsFound, target), report.CallsVM, callee)
+	return l.invokeTarget(c, target, callee)
+}
+
 // invokeTarget adds the call, and gives its result.
 func (l *lifter) invokeTarget(c *call, target *ssa.Value, callee string) *value {
 	shape, operands := len(c.args), append([]*value{c.receiver}, c.args...)
@@ -233,9 +240,27 @@ func (l *lifter) callsOutAnyway() bool {
 
 // sendByVariableName lifts __send__ with a name that is not a constant.
 func (l *lifter) sendByVariableName(sent *call, name *value, isPublic bool) {
-	c := *sent
-	c.variableName, c.args, c.isExplicit, c.isByName = name, sent.args[1:], isPublic, true
-	l.sendAtRunTime(&c, ", with a name that is not a constant")
+	follow := func(symbol *value) {
+		c := *sent
+		c.variableName, c.args, c.isExplicit, c.isByName = symbol, sent.args[1:], isPublic, true
+		l.sendAtRunTime(&c, ", with a name that is not a constant")
+	}
+	kinds := []proof{abstract.OfKinds(types.Symbol)}
+	if expected := l.Current(name).Expected(); expected.Kinds == types.String {
+		kinds = []proof{abstract.OfKinds(types.String)}
+	} else if expected.Known() && expected.Kinds&types.String != 0 {
+		kinds = append(kinds, abstract.OfKinds(types.String))
+	}
+	l.Split(name, kinds, func(name *value) {
+		if name.Kinds == types.String {
+			name = l.intern(name)
+		}
+		follow(name)
+	}, nil)
+}
+
+func (l *lifter) intern(text *value) *value {
+	return abstract.Known(l.Emit(guards.Intern, l.Text(l.ProveKind(text, types.String))), types.Symbol)
 }
 
 // sendSplat lifts send(*list). A short list is read where it is, so the splat's copy is never made.

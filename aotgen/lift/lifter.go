@@ -24,6 +24,7 @@ type lifter struct {
 	rescues     map[int]*ssa.Block // by the pc of a handler
 	vmCalls     int
 	lastVMCall  ssa.Site
+	lastColdEnd *coldEnd
 	returns     int
 	isMerging   bool
 	mustRestart bool
@@ -55,6 +56,7 @@ func (l *lifter) walk() {
 		l.startRegion(act)
 	}
 	l.run(act)
+	l.openDeadEnd(act)
 	l.shareForWaysBack()
 
 	entry.End = ssa.End{Kind: ssa.Switch, Value: l.Func.Point}

@@ -17,7 +17,7 @@ var frameClasses = []string{"Fiber", "Task", "Proc", "Binding", "Method", "Unbou
 // frameNames are the core's other methods that read or replace their caller's frame.
 var frameNames = slices.Concat(reflectiveNames, sendingNames, []string{
 	"instance_exec", "block_given?", "iterator?", "__method__", "__callee__", "lambda", "caller", "catch", "throw",
-	"raise", "fail", "method_missing", "fork", "exit", "exit!", "abort", "define_singleton_method", "singleton_method", "method",
+	"raise", "fail", "method_missing", "fork", "exit", "exit!", "abort", "define_singleton_method",
 	"__inspect_recursive?", "__method_recursive?",
 })
 

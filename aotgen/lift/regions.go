@@ -90,6 +90,7 @@ func (l *lifter) hasLeftRegion() bool {
 }
 
 func (l *lifter) leaveRegion() {
+	l.root().noteLeft()
 	l.giveClosuresToVM()
 	exit := l.snapshot()
 	exit.Planned = true

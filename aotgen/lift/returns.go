@@ -45,16 +45,19 @@ func (l *lifter) readyToReturn(v *value) *value {
 	return l.Current(v)
 }
 
+func (act *activation) noteLeft() {
+	for act.detour != nil {
+		act = act.detour.outer
+	}
+	act.wasLeft = true
+}
+
 // dropFrames ends the frames from that depth up, and moves the one below to an instruction, with v in a register.
 // It says no if the path cannot go on.
 func (l *lifter) dropFrames(depth, register int, v *value, index int) bool {
 	dropped := l.st.frames[depth:]
 	for _, f := range dropped {
-		act := f.activation
-		for act.detour != nil {
-			act = act.detour.outer
-		}
-		act.wasLeft = true
+		f.noteLeft()
 	}
 	l.st.frames = l.st.frames[:depth]
 	if len(dropped) > 0 {
@@ -123,6 +126,7 @@ func (l *lifter) endPathIfAmbiguous(home int) {
 // returnToCaller returns from the function, and widens what its callers are told that it returns.
 func (l *lifter) returnToCaller(v *value) {
 	u := l.unit
+	l.root().noteLeft()
 	if !u.region.isWhole() {
 		l.leaveRegion()
 		return

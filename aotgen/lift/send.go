@@ -215,6 +215,8 @@ func (l *lifter) callFound(c *call, m *program.Method, fact *ssa.Dep) {
 		l.callProc(c)
 	case ssa.FindsBuiltin:
 		isServed = l.FollowsRuleOf(m) && (l.fillFromBlock(c, fact) || l.builtin(c, fact))
+	case ssa.FindsStructNew:
+		isServed = l.newStruct(c, fact)
 	default:
 		isServed = c.isPlain() && l.Current(c.receiver).Kinds == types.Object && l.accessor(c, m, fact)
 	}
@@ -228,8 +230,6 @@ func (l *lifter) accessor(c *call, m *program.Method, fact *ssa.Dep) bool {
 	switch {
 	case fact.Kind == ssa.FindsMember:
 		return l.accessMember(c, m, fact)
-	case fact.Kind == ssa.FindsStructNew:
-		return l.newStruct(c, fact)
 	case fact.Kind == ssa.FindsReader && len(c.args) == 0:
 		l.Rely(*fact)
 		l.finishClaimed(c.dest, l.Read(c.receiver, m.Ivar, l.resultClaim()))

@@ -27,6 +27,9 @@ func (l *lifter) step() {
 	if !l.VM.FollowsOpcode(in.Op) {
 		l.EndPathInVM(report.Instruction, in.Op.String()+", whose rule is off on this VM")
 	}
+	if cause, isLeft := l.unit.decisions.causes[runInVM.at(f.place())]; isLeft {
+		l.EndPathInVM(cause.Reason, cause.Detail)
+	}
 	switch in.Op {
 	case rite.Nop:
 		l.next()
@@ -121,8 +124,7 @@ func (l *lifter) step() {
 	case rite.StrCat:
 		l.interpolate(in.A)
 	case rite.Intern:
-		name := l.Text(l.ProveKind(l.get(in.A), types.String))
-		l.finish(in.A, abstract.Known(l.Emit(guards.Intern, name), types.Symbol))
+		l.finish(in.A, l.intern(l.get(in.A)))
 
 	default:
 		l.collection(in)

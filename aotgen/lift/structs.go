@@ -73,13 +73,19 @@ func (l *lifter) accessMember(c *call, m *program.Method, fact *ssa.Dep) bool {
 func (l *lifter) newStruct(c *call, fact *ssa.Dep) bool {
 	instances, count := abstract.Exactly(fact.Owner), int(fact.Int)
 	initialize := l.BuiltinFact(instances, "initialize", false)
-	if initialize == nil || initialize.Owner.Name != "Struct" || len(c.args) > count {
+	spelledOut := *c
+	spelledOut.packed = nil
+	isServed := spelledOut.isPlain() && len(c.args) <= count && l.Current(c.receiver).Kinds == types.Object
+	if initialize == nil || initialize.Owner.Name != "Struct" || !isServed {
 		return false
 	}
 	l.Rely(*fact)
 	l.Rely(*initialize)
 	l.Prove(c.receiver, abstract.Exactly(fact.Receiver))
 	members := slices.Clone(c.args)
+	if c.packed != nil {
+		members = l.spread(c.packed, count)
+	}
 	if len(members) == 1 {
 		isHash := l.Emit(guards.IsBuiltFrom[types.Hash], l.Box(members[0]))
 		l.Require(l.Not(isHash), report.OutOfDomain, "a Hash, which some VMs take for keywords")

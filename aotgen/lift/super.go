@@ -1,9 +1,12 @@
 package lift
 
 import (
+	"slices"
+
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
+	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
 func (l *lifter) super(c *call) {
@@ -30,29 +33,44 @@ func (l *lifter) argumentsOfSuper(in *rite.Insn) {
 		return l.upvar(layout.Level, register)
 	}
 
-	var args []*value
-	for range layout.Leading {
-		args = append(args, next())
+	leading, post := make([]*value, layout.Leading), make([]*value, layout.Post)
+	var rest *value
+	for i := range leading {
+		leading[i] = next()
 	}
 	if layout.Rest {
-		rest := next()
-		if rest.Shape != abstract.Array {
-			l.EndPathInVM(report.Instruction, "a bare super with rest arguments")
-		}
-		args = append(args, rest.Parts...)
+		rest = l.ProveKind(next(), types.Array)
 	}
-	for range layout.Post {
-		args = append(args, next())
+	for i := range post {
+		post[i] = next()
 	}
-	list := l.ArrayOf(args)
 
 	// The keywords, if there are any, and the block follow the Array.
 	following := []*value{next()}
 	if layout.Keywords {
 		following = append(following, next())
 	}
+	list := l.argumentList(leading, rest, post)
 	for i, v := range following {
 		l.set(in.A+1+i, v)
 	}
 	l.finish(in.A, list)
+}
+
+// argumentList gives a new Array of the arguments. The rest is nil for a method that takes none.
+func (l *lifter) argumentList(leading []*value, rest *value, post []*value) *value {
+	switch {
+	case rest == nil:
+		return l.ArrayOf(slices.Concat(leading, post))
+	case l.Current(rest).Shape == abstract.Array:
+		return l.ArrayOf(slices.Concat(leading, l.Current(rest).Parts, post))
+	case len(leading)+len(post) == 0:
+		return l.splat(rest)
+	}
+	list := l.ArrayOf(leading)
+	l.Concatenate(list, rest)
+	if len(post) > 0 {
+		l.PushAll(list, post)
+	}
+	return list
 }

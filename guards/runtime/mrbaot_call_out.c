@@ -277,25 +277,16 @@ mrbaot_invoke_function(aot_state *S, mrb_value *record, const aot_target *target
   return mrbaot_call_with_frame(S, record, target, shape, NULL);
 }
 
-static mrb_value
-interpolate(mrb_state *mrb, mrb_value string)
-{
-  mrb_str_concat(mrb, string, mrb->c->ci->stack[1]);
-  return string;
-}
-
-/* Its frame has no name, so no backtrace shows it. */
-static mrb_value
-invoke_interpolation(aot_state *S, mrb_value *record, const aot_target *target, int shape)
+mrb_value
+mrbaot_invoke_unnamed(aot_state *S, mrb_value *record, const aot_target *target, int shape)
 {
   aot_target in_object = *target;
   in_object.found_in = S->mrb->object_class;
   return mrbaot_call_with_frame(S, record, &in_object, shape, NULL);
 }
 
-const aot_target *
-mrbaot_interpolation(const aot_state *S)
+int
+mrbaot_may_call_out(const aot_state *S)
 {
-  static const aot_target target = {NULL, 0, 0, invoke_interpolation, {interpolate}, NULL, NULL};
-  return S->run.needs || !aot_sees_changes(S) ? NULL : &target;
+  return !S->run.needs && aot_sees_changes(S);
 }

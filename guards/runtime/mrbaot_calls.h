@@ -88,8 +88,9 @@ const aot_target *mrbaot_find_method(aot_state *S, struct RClass *c, mrb_sym nam
 const aot_target *mrbaot_find_for(aot_state *S, mrb_value receiver, mrb_sym name, uint32_t needs);
 const aot_target *mrbaot_find_block(aot_state *S, const struct RProc *block, uint32_t needs);
 
-/* Appends its argument to the receiver, a String, as OP_STRCAT does for an object that has to be asked for its to_s. */
-const aot_target *mrbaot_interpolation(const aot_state *S);
+/* For what an opcode does in C that may run Ruby. The function's frame has no name, so no backtrace shows it. */
+aot_invoke mrbaot_invoke_unnamed;
+int mrbaot_may_call_out(const aot_state *S);
 
 /* For compact code: makes the call, and stores its result unless it gives 1, for an exit. */
 int mrbaot_invoke_into(aot_state *S, mrb_value *record, const aot_target *target, int shape, mrb_value *result);

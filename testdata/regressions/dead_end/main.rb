@@ -1,0 +1,1 @@
+p DeadEnd.total(0), DeadEnd.total(300)
