@@ -146,7 +146,7 @@ func rule(o Options, methods []*program.Method) (rows map[*program.Method]*repor
 		}
 		row.Detail = cmp.Or(row.Detail, meaning(row.Reason))
 		for _, alias := range m.Owner.Methods {
-			avoided[alias] = avoided[alias] || avoided[m] && alias.Body == m.Body
+			avoided[alias] = avoided[alias] || (avoided[m] && alias.Body == m.Body)
 		}
 	}
 	return rows, avoided

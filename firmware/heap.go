@@ -47,7 +47,8 @@ func (b *builder) measureHeap(ctx context.Context, v *variant) (use heapUse, err
 		return use, err
 	}
 	var failure string
-	if use.afterBoot, failure = readHeap(ctx, command); use.afterBoot == 0 {
+	use.afterBoot, failure = readHeap(ctx, command)
+	if use.afterBoot == 0 {
 		return use, cmp.Or(ctx.Err(), b.bootFailure(failure))
 	}
 	if command, err = b.session.Command(ctx, running, b.script); err != nil {

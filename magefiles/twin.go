@@ -134,7 +134,8 @@ func chosenRows(wanted extent) ([]check, error) {
 		if r.in&wanted == 0 {
 			continue
 		}
-		if names = append(names, r.name); pattern.MatchString(r.name) {
+		names = append(names, r.name)
+		if pattern.MatchString(r.name) {
 			chosen = append(chosen, r)
 		}
 	}

@@ -132,7 +132,7 @@ func (t *Table) factOf(r record, inferred types.Claim) (types.Fact, error) {
 	}
 	claim := t.env.Claim(parsed)
 	switch tag, nullable := spinel.Tag(t.checkable(claim)); {
-	case r.Tag == "" || tag == r.Tag && nullable == r.Nullable:
+	case r.Tag == "" || (tag == r.Tag && nullable == r.Nullable):
 		return types.Fact{Claim: claim, Source: cmp.Or(r.Source, types.FromFile)}, nil
 	case r.RBS == inferred.String():
 		return tagged, nil

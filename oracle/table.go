@@ -88,7 +88,8 @@ func (t *Table) infer(hints infer.Hints) {
 }
 
 func (t *Table) set(key sites.Key, fact types.Fact) {
-	if fact.Claim = t.checkable(fact.Claim); fact.Claim.Known() {
+	fact.Claim = t.checkable(fact.Claim)
+	if fact.Claim.Known() {
 		t.facts[key] = fact
 	} else {
 		delete(t.facts, key)

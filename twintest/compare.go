@@ -148,11 +148,12 @@ func commonPrefix[T comparable](a, b []T) int {
 func clip(line string, from int) string {
 	runes := []rune(line)
 	var text strings.Builder
-	if from = min(from, len(runes)); from > 0 {
+	from = min(from, len(runes))
+	if from > 0 {
 		text.WriteString("…")
 	}
 	for _, r := range runes[from:min(from+shownWidth, len(runes))] {
-		if r < ' ' && r != '\t' || r == 0x7f {
+		if (r < ' ' && r != '\t') || r == 0x7f {
 			fmt.Fprintf(&text, `\x%02x`, r)
 		} else {
 			text.WriteRune(r)

@@ -86,7 +86,8 @@ func splitTests(output string) (tests []Test, outside string) {
 		position = match[1]
 		text := output[match[4]:match[5]]
 		if starts := output[match[2]] == '<'; starts {
-			if seen[text]++; seen[text] > 1 {
+			seen[text]++
+			if seen[text] > 1 {
 				text = fmt.Sprintf("%s (%d)", text, seen[text])
 			}
 			tests, running = append(tests, Test{Name: text, Outcome: Unfinished}), true

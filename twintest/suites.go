@@ -170,7 +170,8 @@ func neededGems(g *gem.Gem, all []*gem.Gem) []string {
 func (s *suite) compileTestDriver(ctx context.Context, session *pipeline.Session) error {
 	headers, err := s.gem.TestHeaders()
 	add := func(object string, compileErr error) {
-		if s.objects = append(s.objects, object); err == nil {
+		s.objects = append(s.objects, object)
+		if err == nil {
 			err = compileErr
 		}
 	}

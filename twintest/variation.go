@@ -21,7 +21,7 @@ func (v variation) has(test string) bool { return len(v[test]) > 0 }
 func (v variation) allows(test Test) bool { return slices.Contains(v[test.Name], test.Outcome) }
 
 func (t *suiteTest) mayRerun() bool {
-	return t.reruns == 0 || t.reruns < maxReruns && time.Duration(t.reruns)*t.reference.elapsed < rerunTime
+	return t.reruns == 0 || (t.reruns < maxReruns && time.Duration(t.reruns)*t.reference.elapsed < rerunTime)
 }
 
 // rerun runs the bytecode again, so that a test which prints the time is not blamed on the compiler.
@@ -30,7 +30,8 @@ func (t *suiteTest) rerun(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if t.reruns++; t.unstable == nil {
+	t.reruns++
+	if t.unstable == nil {
 		t.unstable = variation{}
 	}
 	for _, problem := range compare(t.reference, again, "again", t.unstable) {

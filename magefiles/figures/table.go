@@ -72,7 +72,8 @@ func (t *Table) Set(label, column, text string) {
 	}
 	row := t.rowIndex(label)
 	if row < 0 {
-		if row = t.rowIndex(meanLabel); row < 0 {
+		row = t.rowIndex(meanLabel)
+		if row < 0 {
 			row = len(t.rows)
 		}
 		t.rows = slices.Insert(t.rows, row, []string{label})

@@ -63,7 +63,7 @@ func (c *call) overloadsIn(m *sigs.Method) []*rbs.Function {
 			others = append(others, f)
 		}
 	}
-	if len(suited) == 0 && !c.hasBlock() || len(suited) > 0 {
+	if (len(suited) == 0 && !c.hasBlock()) || len(suited) > 0 {
 		return suited
 	}
 	return others
@@ -114,10 +114,10 @@ func (a *analysis) fitOfArgument(t *rbs.Type, argument value) fit {
 	var suited, unsuited bool
 	a.members(argument, func(class *sigs.Class, member value) {
 		isAdmitted := slices.ContainsFunc(admitted, class.IsA)
-		suited, unsuited = suited || isAdmitted, unsuited || !isAdmitted && member.kinds != types.Nil
+		suited, unsuited = suited || isAdmitted, unsuited || (!isAdmitted && member.kinds != types.Nil)
 	})
 	switch {
-	case argument.flags&anything != 0 || suited && unsuited:
+	case argument.flags&anything != 0 || (suited && unsuited):
 		return partial
 	case suited:
 		return complete

@@ -212,7 +212,7 @@ func (a *analysis) findTarget(ancestors []*sigs.Class, name string) (found targe
 		}
 		found.signature = ancestor.Signature(name)
 		// The core overrides its own methods for speed, so there an ancestor's signature still holds.
-		if found.signature != nil || found.method != nil && (a.isAnalysed[found.method.Library] || !found.method.Library.Bundled) {
+		if found.signature != nil || (found.method != nil && (a.isAnalysed[found.method.Library] || !found.method.Library.Bundled)) {
 			break
 		}
 	}
@@ -228,7 +228,7 @@ func ownOrUnnamed(class *program.Class, name string) *program.Method {
 }
 
 func (t target) exists() bool {
-	return t.signature != nil || t.method != nil && t.method.Kind != program.Undefined
+	return t.signature != nil || (t.method != nil && t.method.Kind != program.Undefined)
 }
 
 func (a *analysis) isOwn(t target) bool {
@@ -293,7 +293,7 @@ func (a *analysis) writeAttribute(c *call, variable *cell) {
 func (a *analysis) callBuiltin(c *call, class *sigs.Class, self value, t target) bool {
 	isClass := class.Singleton && !class.Plain().IsModule()
 	switch {
-	case c.name == "lambda" || c.name == "proc" || c.name == "new" && isClass && class.Name == "Proc":
+	case c.name == "lambda" || c.name == "proc" || (c.name == "new" && isClass && class.Name == "Proc"):
 		a.write(c.site, c.block.truthy())
 	case c.name == "new" && isClass:
 		return a.construct(c, class.Plain(), t)
@@ -310,7 +310,7 @@ func (a *analysis) callBuiltin(c *call, class *sigs.Class, self value, t target)
 }
 
 func (a *analysis) construct(c *call, class *sigs.Class, t target) bool {
-	if t.signature != nil && t.signature.Owner == class.Meta() || class.Name == "Struct" || class.Name == "Class" || class.Name == "Module" {
+	if (t.signature != nil && t.signature.Owner == class.Meta()) || class.Name == "Struct" || class.Name == "Class" || class.Name == "Module" {
 		return false
 	}
 	inner := *c

@@ -47,7 +47,7 @@ func (a *analysis) callField(c *call, self value) bool {
 	case c.name == "[]=" && len(c.arguments) == 2:
 		a.write(hash.field(name), c.arguments[1])
 		a.write(c.site, c.arguments[1])
-	case c.name == "[]" || c.name == "delete" || c.name == "fetch" && !c.hasBlock():
+	case c.name == "[]" || c.name == "delete" || (c.name == "fetch" && !c.hasBlock()):
 		// A value stored under a key that is not written out may be under this one.
 		found := a.read(hash.field(name)).join(a.read(hash.params[1].in)).with(self.flags)
 		if c.name != "fetch" {

@@ -49,7 +49,7 @@ func (a *analysis) findBlocks(s *scope) {
 	}
 	for i := range irep.Insns {
 		in := &irep.Insns[i]
-		if in.Op.Jumps() || in.Op == rite.Enter && s.shape.Optional > 0 {
+		if in.Op.Jumps() || (in.Op == rite.Enter && s.shape.Optional > 0) {
 			for _, next := range irep.Successors(i) {
 				start(next)
 				if in.Op == rite.Enter {

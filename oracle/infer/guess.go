@@ -36,7 +36,7 @@ func (a *analysis) weigh(h *hole) (value, confidence) {
 	for _, class := range h.tested {
 		guess = guess.join(a.kindOf(h.cell, class))
 	}
-	if h.testedTruth && guess.kinds&types.Falsy == 0 || h.cell.fallback.kinds&types.Nil != 0 {
+	if (h.testedTruth && guess.kinds&types.Falsy == 0) || h.cell.fallback.kinds&types.Nil != 0 {
 		guess.kinds |= types.Nil
 	}
 	return guess.with(guessed), sure
@@ -101,7 +101,7 @@ func (a *analysis) weighUses(h *hole) (value, confidence) {
 func (a *analysis) tellingCalls(calls []*call) []*call {
 	return slices.DeleteFunc(slices.Clone(calls), func(c *call) bool {
 		onObject := a.lookup(a.env.Class("Object"), c.name)
-		return onObject.signature != nil || onObject.exists() && !a.isCoreName(c.name) && !a.isOwnName(c.name) || c.name == "<=>"
+		return onObject.signature != nil || (onObject.exists() && !a.isCoreName(c.name) && !a.isOwnName(c.name)) || c.name == "<=>"
 	})
 }
 

@@ -80,7 +80,8 @@ func (a *analysis) dig(c *cell) {
 func (a *analysis) fetch(c *cell, v value) {
 	if v.flags&anything != 0 && (a.abandonments < maxAbandonments || c.hole != nil) {
 		v = v.known()
-		if a.dig(c); c.hole != nil {
+		a.dig(c)
+		if c.hole != nil {
 			c.hole.local = true
 		}
 	}
@@ -95,7 +96,7 @@ func (a *analysis) digUnfed(stage supply) (changed bool) {
 		}
 		// A class may include a module and never call the methods that read this variable.
 		isUnused := c.supply == unreachable && slices.ContainsFunc(c.peers, func(peer *cell) bool { return peer.supply > unreachable })
-		if isUnused || c.supply > stage || c.supply == written && c.value.undecided() {
+		if isUnused || c.supply > stage || (c.supply == written && c.value.undecided()) {
 			return false
 		}
 		a.dig(c)
@@ -143,7 +144,8 @@ func (a *analysis) abandonHoles() bool {
 	a.holes = nil
 	a.abandonments++
 	for _, h := range abandoned {
-		if h.close(); !h.onlyWidens {
+		h.close()
+		if !h.onlyWidens {
 			a.write(h.cell, unknown)
 		}
 	}
@@ -151,7 +153,8 @@ func (a *analysis) abandonHoles() bool {
 }
 
 func (h *hole) close() {
-	if h.closed = true; h.computed != nil {
+	h.closed = true
+	if h.computed != nil {
 		h.computed.hole.closed = true
 	}
 }

@@ -64,7 +64,7 @@ func (a *analysis) isBroad(class *sigs.Class) bool {
 	case "Object", "BasicObject", "Kernel", "Comparable", "Enumerable", "Module", "Class":
 		return true
 	}
-	return !a.env.Exists(class.Name) || class.IsModule() && len(class.Family()) == 0
+	return !a.env.Exists(class.Name) || (class.IsModule() && len(class.Family()) == 0)
 }
 
 func (a *analysis) procedure(anchor *cell, t *rbs.Type) (*atom, bool) {

@@ -43,7 +43,7 @@ func (a *analysis) likeliest(c *cell) types.Claim {
 	var ownSuit, ownDoNot bool
 	a.members(c.value, func(class *sigs.Class, member value) {
 		suits := member.isFamily() || a.takesAll(class, calls)
-		if suits || member.kinds == types.Nil && (c.keepsNil || c.isTestedForNil) {
+		if suits || (member.kinds == types.Nil && (c.keepsNil || c.isTestedForNil)) {
 			suited = suited.join(member)
 		}
 		if class.Model != nil && a.isAnalysed[class.Model.Library] {

@@ -64,7 +64,8 @@ func (f *frame) testOfCall(name string, receiver slot, arguments []slot) (outcom
 	case len(arguments) == 0 && name == "nil?":
 		return f.testOf(receiver, nilClass)
 	case len(arguments) == 0 && name == "!":
-		if outcome = receiver.test; !outcome.valid {
+		outcome = receiver.test
+		if !outcome.valid {
 			outcome = f.testOf(receiver, nil)
 		}
 		outcome.negated = !outcome.negated
@@ -142,10 +143,11 @@ func (f *frame) thread(index, register int, truthy bool) int {
 	irep := f.scope.irep
 	for {
 		in := &irep.Insns[index]
-		if in.Op != rite.JmpIf && in.Op != rite.JmpNot || in.A != register || in.Target <= in.PC {
+		if (in.Op != rite.JmpIf && in.Op != rite.JmpNot) || in.A != register || in.Target <= in.PC {
 			return index
 		}
-		if index++; truthy == (in.Op == rite.JmpIf) {
+		index++
+		if truthy == (in.Op == rite.JmpIf) {
 			index = irep.Index(in.Target)
 		}
 	}
@@ -176,7 +178,9 @@ func (f *frame) narrow(v value, class *sigs.Class, holds bool) value {
 	case holds && class == f.kindClasses[types.Nil]:
 		return null
 	}
-	kept := v.keepAtoms(func(at *atom) bool { return at.hole == nil && at.class.IsA(class) == holds || at.hole != nil && !holds })
+	kept := v.keepAtoms(func(at *atom) bool {
+		return (at.hole == nil && at.class.IsA(class) == holds) || (at.hole != nil && !holds)
+	})
 	for _, kind := range v.kinds.Each() {
 		if f.kindClasses[kind].IsA(class) != holds {
 			kept.kinds &^= kind
@@ -215,7 +219,8 @@ func (a *analysis) admit(c *cell, class *sigs.Class) bool {
 		a.members(v, func(member *sigs.Class, one value) {
 			found = found || member.IsA(class) || (one.isFamily() && class.IsA(member))
 		})
-		if missing = a.kindOf(c, class); found {
+		missing = a.kindOf(c, class)
+		if found {
 			return false
 		}
 	}

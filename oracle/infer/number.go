@@ -78,7 +78,7 @@ func (f *frame) suggestsInteger(operator string, operand slot, isRight bool) boo
 	literal, isLiteral := f.integerLiteral(operand)
 	switch {
 	case operator == "+" || operator == "-":
-		return isLiteral && isRight && (literal == 1 || literal == 2) || measures[sites.MethodName(maker)]
+		return (isLiteral && isRight && (literal == 1 || literal == 2)) || measures[sites.MethodName(maker)]
 	case operator == "==" || operator == "!=" || operator == "===":
 		return !isLiteral || literal != 0
 	case !orders[operator]:
@@ -103,7 +103,8 @@ func (f *frame) integerLiteral(operand slot) (int64, bool) {
 
 // computedFrom stands for the results of arithmetic on a hole, until it is filled.
 func (a *analysis) computedFrom(h *hole) *atom {
-	if h = cmp.Or(h.source, h); h.computed == nil {
+	h = cmp.Or(h.source, h)
+	if h.computed == nil {
 		h.computed = a.newAtom(nil)
 		h.computed.hole = &hole{cell: h.cell, source: h}
 	}
@@ -166,7 +167,8 @@ func (a *analysis) doubtLiterals(c *call, callee *scope) {
 	for _, p := range callee.params {
 		isLiteral := (p.Kind == sigs.Required || p.Kind == sigs.Optional) && c.integerLiterals>>p.Index&1 != 0
 		if isLiteral && p.cell.hole == nil && !p.cell.hint.Known() {
-			if a.dig(p.cell); p.cell.hole != nil {
+			a.dig(p.cell)
+			if p.cell.hole != nil {
 				p.cell.hole.onlyWidens = true
 			}
 		}

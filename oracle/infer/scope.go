@@ -161,7 +161,8 @@ func (a *analysis) setSelf(s *scope, owners ...*sigs.Class) {
 	for _, owner := range owners {
 		s.self = s.self.join(a.kindOf(s.result, owner))
 	}
-	if s.receiver = s.self.known(); !s.receiver.substantial() || len(s.receiver.atoms) >= maxAtoms {
+	s.receiver = s.self.known()
+	if !s.receiver.substantial() || len(s.receiver.atoms) >= maxAtoms {
 		s.receiver = a.instance(s.result, owners[0])
 	}
 }

@@ -260,7 +260,7 @@ func (a *analysis) members(v value, visit func(*sigs.Class, value)) {
 // claim includes a rare nil where the code copes with it, and where it costs nothing. It would keep a number boxed.
 func (c *cell) claim() types.Claim {
 	claim := c.value.claim()
-	if c.value.flags&rareNil != 0 && claim.Kinds != 0 && (c.keepsNil || !c.rejectsNil && !claim.Kinds.Within(numeric)) {
+	if c.value.flags&rareNil != 0 && claim.Kinds != 0 && (c.keepsNil || (!c.rejectsNil && !claim.Kinds.Within(numeric))) {
 		claim.Kinds |= types.Nil
 	}
 	return claim

@@ -135,7 +135,7 @@ func (o *Observer) variableSubjects(p probe) (subjects []subject) {
 	}
 	for _, owner := range owners {
 		v := owner.Variable(name)
-		if v == nil || v.Origin != sigs.Gem || p.role == constant && v.Owner != owner {
+		if v == nil || v.Origin != sigs.Gem || (p.role == constant && v.Owner != owner) {
 			continue
 		}
 		if len(subjects) > 0 && subjects[0].declared[0].Text != v.Type.Text {
@@ -226,7 +226,7 @@ func (o *Observer) checkArity(p probe, findings map[string]*finding) {
 	for _, f := range signature.Overloads {
 		// Keywords reach a method that takes none as one more argument, and a Hash may stand for them.
 		takesKeywords := len(f.Keywords) > 0 || f.KeywordRest != nil
-		if f.Accepts(count) || takesKeywords && f.Accepts(count-1) {
+		if f.Accepts(count) || (takesKeywords && f.Accepts(count-1)) {
 			return
 		}
 	}

@@ -169,7 +169,7 @@ func (o *Observer) probeInstruction(before, after probe, m *program.Method, kind
 	case rite.GetIV, rite.GetCV, rite.GetGV:
 		o.add(after, variable)
 	case rite.Return, rite.ReturnBlk, rite.RetSelf, rite.RetNil, rite.RetTrue, rite.RetFalse:
-		if irep == m.Body || in.Op == rite.ReturnBlk && !mayMiss(irep, m.Body) {
+		if irep == m.Body || (in.Op == rite.ReturnBlk && !mayMiss(irep, m.Body)) {
 			if in.Op != rite.Return && in.Op != rite.ReturnBlk {
 				before.register = 0
 			}

@@ -71,7 +71,7 @@ type Function struct {
 // Accepts reports whether a call may pass that many positional arguments.
 func (f *Function) Accepts(count int) bool {
 	least := len(f.Required) + len(f.Trailing)
-	return f.Untyped || count >= least && (f.Rest != nil || count <= least+len(f.Optional))
+	return f.Untyped || (count >= least && (f.Rest != nil || count <= least+len(f.Optional)))
 }
 
 // ParamAt gives the type that receives argument index of count, or nil.

@@ -60,7 +60,7 @@ func (p *parser) declaration() *Decl {
 		d.Type = p.parseType()
 	case p.at("$"):
 		p.variable(d, Global)
-	case p.at("::") || word != "" && isUpper(word[0]):
+	case p.at("::") || (word != "" && isUpper(word[0])):
 		d.Kind, d.Name = Constant, p.className()
 		d.Type = p.annotatedType()
 	default:

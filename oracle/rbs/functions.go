@@ -63,7 +63,8 @@ func (p *parser) typeParams(ofDeclaration bool) (names []string) {
 
 func (p *parser) function() *Function {
 	f := p.functionHead()
-	if f.BlockOptional = p.accept("?"); f.BlockOptional || p.at("{") {
+	f.BlockOptional = p.accept("?")
+	if f.BlockOptional || p.at("{") {
 		p.expect("{", "to open the block")
 		f.Block = p.functionHead()
 		p.result(f.Block)
@@ -96,7 +97,7 @@ func (p *parser) result(f *Function) {
 
 func (p *parser) parameter(f *Function) {
 	optional := p.accept("?")
-	if optional && p.at(")") || p.accept("...") {
+	if (optional && p.at(")")) || p.accept("...") {
 		f.Untyped = true
 		return
 	}

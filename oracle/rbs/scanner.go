@@ -85,7 +85,8 @@ func (p *parser) expected(what, fix string) {
 
 // nest counts one level of recursion, and returns the function that leaves it.
 func (p *parser) nest() func() {
-	if p.depth++; p.depth > maxNesting {
+	p.depth++
+	if p.depth > maxNesting {
 		p.fail(fmt.Sprintf("the signature nests more than %d levels deep", maxNesting), "name the inner part with a type alias")
 	}
 	scope := len(p.variables)

@@ -110,7 +110,7 @@ func (p *parser) typeName(what string) (string, TypeKind) {
 	case word != "" && isUpper(word[0]):
 	case len(word) > 1 && word[0] == '_' && isUpper(word[1]):
 		kind = Interface
-	case word != "" && isLower(word[0]) && (start < p.offset || word != "end" && word != "def"):
+	case word != "" && isLower(word[0]) && (start < p.offset || (word != "end" && word != "def")):
 		kind = Alias
 	default:
 		p.expected(what, "write a name here, such as Integer, or untyped for any value")
@@ -188,7 +188,8 @@ func (p *parser) record() *Type {
 		if keyword, found := p.keyword(); found {
 			field.Key = &Type{Kind: Literal, Name: "Symbol", Text: ":" + keyword, At: at}
 		} else {
-			if field.Key = p.literal(); field.Key == nil {
+			field.Key = p.literal()
+			if field.Key == nil {
 				p.expected("a record key", `write name: Type or "name" => Type`)
 			}
 			p.expect("=>", "after a record's literal key")

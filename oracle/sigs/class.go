@@ -148,7 +148,8 @@ func (c *Class) Signature(name string) *Method {
 		}
 		target := m.aliasOf
 		for _, ancestor := range c.Ancestors() {
-			if m = ancestor.methods[target]; m != nil {
+			m = ancestor.methods[target]
+			if m != nil {
 				break
 			}
 		}

@@ -195,7 +195,8 @@ func (c *Class) defineVariable(name string, t *rbs.Type, origin Origin) {
 func (e *Env) Named(name string) []*Method {
 	var methods []*Method
 	for _, m := range e.byName[name] {
-		if m = m.Owner.Signature(name); m != nil {
+		m = m.Owner.Signature(name)
+		if m != nil {
 			methods = append(methods, m)
 		}
 	}

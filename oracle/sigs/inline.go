@@ -31,7 +31,7 @@ func MatchPath(paths []string, path string) int {
 		for shared < min(len(have), len(want)) && have[len(have)-1-shared] == want[len(want)-1-shared] {
 			shared++
 		}
-		if shared > bestShared || shared == bestShared && shared == len(have) {
+		if shared > bestShared || (shared == bestShared && shared == len(have)) {
 			best, bestShared = i, shared
 		}
 	}

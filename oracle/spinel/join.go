@@ -63,8 +63,8 @@ func newIndex(env *sigs.Env, records []record) index {
 }
 
 func (r *record) contains(other *record) bool {
-	notBefore := other.Line > r.Line || other.Line == r.Line && other.Col >= r.Col
-	return notBefore && (other.Line < r.EndLine || other.Line == r.EndLine && other.Col < r.EndCol)
+	notBefore := other.Line > r.Line || (other.Line == r.Line && other.Col >= r.Col)
+	return notBefore && (other.Line < r.EndLine || (other.Line == r.EndLine && other.Col < r.EndCol))
 }
 
 // find lists the records with a name and one of some kinds that touch the lines from first to last.

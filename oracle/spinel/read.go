@@ -124,7 +124,7 @@ func (r *record) startsIn(line string) bool {
 	if strings.HasSuffix(string(r.Kind), "ReadNode") && r.Name != "" {
 		return strings.HasPrefix(line[r.Col:], r.Name)
 	}
-	return r.Kind == "StringNode" || line[r.Col] != ' ' && line[r.Col] != '\t' && (r.Col == 0 || !midWord.MatchString(line[r.Col-1:]))
+	return r.Kind == "StringNode" || (line[r.Col] != ' ' && line[r.Col] != '\t' && (r.Col == 0 || !midWord.MatchString(line[r.Col-1:])))
 }
 
 // bareWord is a local variable or a call without a receiver, which the text alone cannot tell apart.

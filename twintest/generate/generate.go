@@ -125,7 +125,8 @@ func (g *generator) choose(r *rule, s scope) *production {
 	for i := range r.productions {
 		if p := &r.productions[i]; (p.isLeaf || !wantsLeaf) && g.applies(p, s) {
 			weight := g.weigh(p)
-			if total += weight; g.random.IntN(total) < weight {
+			total += weight
+			if g.random.IntN(total) < weight {
 				chosen = p
 			}
 		}

@@ -63,7 +63,8 @@ func parseRules(text string, topic int, rules map[string]*rule) error {
 			if rules[m[1]] == nil {
 				rules[m[1]] = &rule{name: m[1], section: m[2]}
 			}
-			if current = rules[m[1]]; m[3] != "" {
+			current = rules[m[1]]
+			if m[3] != "" {
 				current.simplest, current.canSimplify = strings.TrimSpace(m[4]), true
 			}
 		} else if m := productionLine.FindStringSubmatch(line); m != nil && current != nil {

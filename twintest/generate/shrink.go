@@ -71,7 +71,8 @@ func (s *shrinker) candidates() (all []edit) {
 		s.tried[e.old] = true
 	}
 	// A node is tried once, so with all of its edits.
-	if all = slices.DeleteFunc(all, func(e edit) bool { return !s.tried[e.old] }); len(all) == 0 {
+	all = slices.DeleteFunc(all, func(e edit) bool { return !s.tried[e.old] })
+	if len(all) == 0 {
 		return nil
 	}
 	return all
@@ -90,7 +91,8 @@ func (s *shrinker) editsOf(n *node) (found []edit) {
 	var search func(*node)
 	search = func(parent *node) {
 		for _, child := range parent.children {
-			if child = s.edits.resolve(child); child.rule == n.rule {
+			child = s.edits.resolve(child)
+			if child.rule == n.rule {
 				add(child)
 			} else {
 				search(child)
@@ -117,7 +119,8 @@ func (s *shrinker) try(candidates []edit) error {
 	sum := s.edits
 	for _, i := range slices.Sorted(maps.Keys(failing)) {
 		if e := candidates[i]; sum[e.old] == nil {
-			if sum = e.addedTo(sum); kept == nil {
+			sum = e.addedTo(sum)
+			if kept == nil {
 				s.edits, s.failure = sum, failing[i]
 			}
 			kept, together = append(kept, e), append(together, sum)

@@ -85,7 +85,8 @@ func indent(text string, opens *regexp.Regexp) string {
 	var b strings.Builder
 	level := 0
 	for line := range strings.SplitSeq(text, "\n") {
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		if closes.MatchString(line) {

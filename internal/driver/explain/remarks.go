@@ -40,7 +40,8 @@ func (r *Report) remarksOn(m *method) (remarks []remark) {
 		note.Detail = r.ownDetail(note)
 		if !slices.Contains(notes, note) {
 			// An exit that only an inlined copy has, or one for depth or a task switch, has no note.
-			if note.Kind = kindOfExit(exit.Reason); !slices.Contains(notes, note) {
+			note.Kind = kindOfExit(exit.Reason)
+			if !slices.Contains(notes, note) {
 				notes = append(notes, note)
 			}
 		}

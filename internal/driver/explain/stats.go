@@ -81,7 +81,7 @@ func (r *Report) definitionAt(name string, at position) *method {
 	}
 	class := func(name string) string { return strings.TrimSuffix(name, bareName(name)) }
 	for _, m := range slices.Backward(l.within) {
-		if m.Name == name || r.current(name) == nil && class(m.Name) == class(name) {
+		if m.Name == name || (r.current(name) == nil && class(m.Name) == class(name)) {
 			return m
 		}
 	}

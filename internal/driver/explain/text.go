@@ -17,7 +17,7 @@ func (r *Report) Text(all bool) string {
 	allocates := false
 	shown := func(m *method, remark remark) bool {
 		return all || remark.Taken > 0 || remark.Kind == report.Exits || remark.Kind == report.Allocates ||
-			remark.Kind == report.Unboxed && r.inlinedFrom(m, remark) == nil
+			(remark.Kind == report.Unboxed && r.inlinedFrom(m, remark) == nil)
 	}
 	var text strings.Builder
 	for _, m := range r.methods {
@@ -117,7 +117,8 @@ func (r *Report) writeCommonestExits(text *strings.Builder) {
 	for _, m := range r.methods {
 		exits = append(exits, m.exits...)
 	}
-	if exits = commonest(exits); len(exits) > 0 {
+	exits = commonest(exits)
+	if len(exits) > 0 {
 		text.WriteString("\nThe commonest exits:\n")
 	} else if r.in.Stats != nil && r.strays+len(r.foreign) == 0 {
 		text.WriteString("No exit was taken.\n")

@@ -91,7 +91,7 @@ func onWhoseWord(class string, names []string, claims []Claim) string {
 	})
 	subjects, values := map[types.Source][]string{}, []string{}
 	for _, c := range claims {
-		if slices.Contains(names, valueOf(c)) || isComputed && c.Source != types.FromCode {
+		if slices.Contains(names, valueOf(c)) || (isComputed && c.Source != types.FromCode) {
 			subjects[c.Source], values = append(subjects[c.Source], c.Name), append(values, valueOf(c))
 		}
 	}

@@ -21,7 +21,7 @@ func (vm *VM) compileTable(ctx context.Context, p Program, launcherDir string) (
 	var c, rows bytes.Buffer
 	c.WriteString("#include \"launcher.h\"\n\n")
 	for _, g := range vm.Libraries {
-		if g.Name == gem.CoreName || !vm.inArchive[g.Name] && !vm.added[g.Name] {
+		if g.Name == gem.CoreName || (!vm.inArchive[g.Name] && !vm.added[g.Name]) {
 			continue
 		}
 		if err := vm.writeLoader(ctx, &c, g); err != nil {

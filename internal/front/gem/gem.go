@@ -137,7 +137,8 @@ func Expand(arguments []string) ([]string, error) {
 			}
 		}
 		for _, match := range matches {
-			if match = filepath.Clean(match); !slices.Contains(paths, match) {
+			match = filepath.Clean(match)
+			if !slices.Contains(paths, match) {
 				paths = append(paths, match)
 			}
 		}

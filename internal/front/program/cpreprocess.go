@@ -106,7 +106,7 @@ func (p *preprocessor) compute(expression ast.Expr) int64 {
 		return bit(e.Op == token.NOT && p.compute(e.X) == 0)
 	case *ast.BinaryExpr:
 		x, y := p.compute(e.X), p.compute(e.Y)
-		return bit(e.Op == token.LAND && x != 0 && y != 0 || e.Op == token.LOR && (x != 0 || y != 0) ||
+		return bit((e.Op == token.LAND && x != 0 && y != 0) || (e.Op == token.LOR && (x != 0 || y != 0)) ||
 			foldComparison(e.Op.String(), int(bit(x > y)-bit(x < y))).kind == TrueValue)
 	case *ast.CallExpr:
 		if function, ok := e.Fun.(*ast.Ident); ok && function.Name == "defined" && len(e.Args) == 1 {

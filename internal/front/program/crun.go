@@ -120,7 +120,8 @@ func (f *cFrame) statement(text string) {
 
 // evaluate follows assignments, calls, names and literals. Any other expression is unknown.
 func (f *cFrame) evaluate(text string) value {
-	if f.fuel--; text == "" || f.fuel < 0 || f.depth > maxCDepth {
+	f.fuel--
+	if text == "" || f.fuel < 0 || f.depth > maxCDepth {
 		return value{}
 	}
 	f.depth++

@@ -93,7 +93,8 @@ func closingBracket(text string, start int) int {
 		case '(', '{':
 			depth++
 		case ')', '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}
@@ -130,7 +131,7 @@ func splitCall(text string) (name string, arguments []string, ok bool) {
 }
 
 func isIdentifierByte(c byte) bool {
-	return c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+	return c == '_' || ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z') || ('0' <= c && c <= '9')
 }
 
 func leadingIdentifier(text string) string {

@@ -66,7 +66,8 @@ func (l *loader) run(f *frame, arguments []value) {
 	f.registers = make([]value, paths.registers)
 	copy(f.registers[1:], arguments)
 	for i := range f.irep.Insns {
-		if f.registers = paths.arrive(i, f.registers); f.registers == nil {
+		f.registers = paths.arrive(i, f.registers)
+		if f.registers == nil {
 			continue
 		}
 		in := &f.irep.Insns[i]

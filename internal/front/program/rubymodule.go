@@ -152,7 +152,7 @@ func (l *loader) askClass(c *call, class *Class) (value, bool) {
 		return constantValue(found), found != nil
 	case c.name == "const_defined?":
 		found := l.Constant([]*Class{class}, name.text)
-		if l.doubtfulConstants[found] || found == nil && class.Opaque {
+		if l.doubtfulConstants[found] || (found == nil && class.Opaque) {
 			return value{}, true
 		}
 		return boolValue(found != nil), true
@@ -167,7 +167,7 @@ func (l *loader) hasMethod(class *Class, name string) value {
 		case m == nil && ancestor.Opaque:
 			return value{}
 		case m == nil:
-		case l.doubtfulMethods[m] || m.Visibility != Public && l.enforcesVisibility():
+		case l.doubtfulMethods[m] || (m.Visibility != Public && l.enforcesVisibility()):
 			return value{}
 		default:
 			return boolValue(m.Kind != Undefined)
@@ -177,7 +177,7 @@ func (l *loader) hasMethod(class *Class, name string) value {
 }
 
 func (l *loader) respondsTo(class *Class, c *call) value {
-	if fallback := class.Lookup("respond_to_missing?"); !c.argument(0).isName() || fallback != nil && fallback.Kind != CFunction {
+	if fallback := class.Lookup("respond_to_missing?"); !c.argument(0).isName() || (fallback != nil && fallback.Kind != CFunction) {
 		return value{}
 	}
 	return l.hasMethod(class, c.argument(0).text)

@@ -152,7 +152,7 @@ func bodyFrame(body *rite.Irep, c *Class, outer []*Class) *frame {
 }
 
 func singletonOf(v value) *Class {
-	if v.class == nil || v.class.Attached != nil && v.class.Attached.Attached != nil {
+	if v.class == nil || (v.class.Attached != nil && v.class.Attached.Attached != nil) {
 		return nil
 	}
 	return v.class.Singleton()

@@ -146,7 +146,7 @@ func (l *loader) foldBinary(name string, a, b value) value {
 		return l.foldIntegers(name, a.integer, b.integer)
 	case aNumeric && bNumeric:
 		return l.foldFloats(name, x, y)
-	case name == "==" || name == "===" && a.class == nil:
+	case name == "==" || (name == "===" && a.class == nil):
 		return boolValue(a == b)
 	case name == "!=":
 		return boolValue(a != b)

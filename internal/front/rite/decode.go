@@ -67,7 +67,8 @@ func decodeOpcode(c *cursor, ops *OpTable) (row opRow, widens int, err error) {
 		if number >= len(ops.rows) {
 			return row, 0, fmt.Errorf("ops.h has no opcode %d; is the bytecode from another VM's mrbc?", number)
 		}
-		if row = ops.rows[number]; row.widens == 0 {
+		row = ops.rows[number]
+		if row.widens == 0 {
 			return row, widens, c.err()
 		}
 		if widens != 0 {
@@ -94,7 +95,7 @@ func loadedInt(name string, b, c int) int64 {
 // resolve checks the instruction's indexes and sets its Sym.
 func (r *Irep) resolve(in *Insn) error {
 	if index, ok := in.symbolIndex(); ok {
-		if index >= len(r.Syms) || in.Op == Alias && in.B >= len(r.Syms) {
+		if index >= len(r.Syms) || (in.Op == Alias && in.B >= len(r.Syms)) {
 			return fmt.Errorf("%v names a symbol that is not listed", in.Op)
 		}
 		in.Sym = r.Syms[index]

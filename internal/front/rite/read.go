@@ -106,7 +106,8 @@ func (s *scopeReader) scope(parent *Irep, depth int) (*Irep, error) {
 	}
 	s.bytes(4) // the record's size, which the VM ignores too
 	r := &Irep{Parent: parent, NLocals: s.u16(), NRegs: s.u16()}
-	if s.locals += r.NLocals; s.locals > MaxLocals {
+	s.locals += r.NLocals
+	if s.locals > MaxLocals {
 		return nil, fmt.Errorf("there are more than %d local variables", MaxLocals)
 	}
 	r.Locals = make([]string, r.NLocals)
