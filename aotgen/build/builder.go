@@ -61,7 +61,8 @@ type Target struct {
 
 // NewTarget starts on a library.
 func NewTarget(p *program.Program, vm guards.VM, skipped policy.Skipped) *Target {
-	return &Target{Program: p, VM: vm, Numbers: vm.HeapNumbers(), Skipped: skipped, facts: map[ssa.Dep]*ssa.Dep{}}
+	numbers := vm.HeapNumbers(p.Mentions(identityQuestions...))
+	return &Target{Program: p, VM: vm, Numbers: numbers, Skipped: skipped, facts: map[ssa.Dep]*ssa.Dep{}}
 }
 
 // Builder fills one function.

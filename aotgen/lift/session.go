@@ -57,6 +57,8 @@ type session struct {
 	definesMethods  bool // the library makes methods of blocks
 	extendsObjects  bool // it calls extend
 	mayReadBindings bool // some code may ask a Proc for its binding
+	// mayRenameReaders says that some code may give `eval` or its kin another name, even while a caller is running.
+	mayRenameReaders bool
 
 	roots  []*root
 	rootOf map[rootKey]*root
@@ -176,6 +178,7 @@ func newSession(config Config, methods []*program.Method) *session {
 		s.isCompiled[m] = true
 	}
 	s.mayReadBindings = s.findsBindingReader()
+	s.mayRenameReaders = s.Program.MayRename(slices.Concat(reflectiveNames, sendingNames)...)
 	return s
 }
 

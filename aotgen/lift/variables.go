@@ -145,16 +145,14 @@ func (s *session) findsBindingReader() bool {
 	if s.Find(abstract.OfKinds(types.Proc), "binding") == nil {
 		return false
 	}
-	return !s.library.IsScript || slices.ContainsFunc(s.Program.Libraries, func(library *program.Library) bool {
-		return !library.Bundled && library.Code != nil && library.Code.Mentions(slices.Concat(reflectiveNames, sendingNames)...)
-	})
+	return !s.library.IsScript || s.Program.Mentions(slices.Concat(reflectiveNames, sendingNames)...)
 }
 
 // keepsLocals reports whether code could read a local by its name, so that none is ever dead. After any exit,
 // the VM may give one of the body's blocks to code that asks for its binding.
 func (l *lifter) keepsLocals(body *rite.Irep) bool {
 	reflects := l.reflectsOn(body)
-	if l.mayReadBindings && len(body.Children) > 0 {
+	if l.mayRenameReaders || (l.mayReadBindings && len(body.Children) > 0) {
 		reflects = reflects || !l.Program.MethodOf(body).Library.Bundled
 	}
 	return reflects || l.hasDecided(keepAllLocals.of(body))

@@ -131,3 +131,21 @@ func clipAll[K comparable, V *Class | *Method](lists map[K][]V) {
 		lists[key] = slices.Clip(list)
 	}
 }
+
+// Mentions reports whether any Ruby but that of mruby's own libraries has one of the names.
+func (p *Program) Mentions(names ...string) bool {
+	return p.anyOwnCode(func(code *rite.Irep) bool { return code.Mentions(names...) })
+}
+
+// MayRename reports whether that Ruby may make one of the methods callable by another name.
+func (p *Program) MayRename(names ...string) bool {
+	isAliased := p.anyOwnCode(func(code *rite.Irep) bool { return code.Aliases(names...) })
+	isValue := p.anyOwnCode(func(code *rite.Irep) bool { return code.HasAsValue(names...) })
+	return isAliased || (isValue && p.Mentions("alias_method", "method", "instance_method"))
+}
+
+func (p *Program) anyOwnCode(matches func(*rite.Irep) bool) bool {
+	return slices.ContainsFunc(p.Libraries, func(library *Library) bool {
+		return !library.Bundled && library.Code != nil && matches(library.Code)
+	})
+}

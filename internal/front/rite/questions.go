@@ -24,6 +24,22 @@ func (r *Irep) Mentions(names ...string) bool {
 	})
 }
 
+// HasAsValue reports whether the body or a nested one has one of the names as a Symbol or a String.
+func (r *Irep) HasAsValue(names ...string) bool {
+	isString := func(l Literal) bool { return l.Kind == StringLiteral && slices.Contains(names, l.Text) }
+	isSymbol := func(in Insn) bool { return in.Op == LoadSym && slices.Contains(names, in.Sym) }
+	return r.Anywhere(func(body *Irep) bool {
+		return slices.ContainsFunc(body.Pool, isString) || slices.ContainsFunc(body.Insns, isSymbol)
+	})
+}
+
+// Aliases reports whether the body or a nested one has an `alias` of one of the names.
+func (r *Irep) Aliases(names ...string) bool {
+	return r.Anywhere(func(body *Irep) bool {
+		return slices.ContainsFunc(body.Insns, func(in Insn) bool { return in.Op == Alias && slices.Contains(names, body.Syms[in.B]) })
+	})
+}
+
 // PassesBlock reports whether the instruction is a send with a block.
 func (in Insn) PassesBlock() bool { return in.Op == SendB || in.Op == SSendB }
 

@@ -21,6 +21,14 @@ var questions = []struct {
 	{"HasEnsure", (*rite.Irep).HasEnsure, []string{"begin; g; ensure; h; end"}, []string{"begin; g; rescue; h; end"}},
 	{"HasLoop", (*rite.Irep).HasLoop, []string{"g while a", "begin; g; rescue; retry; end"}, []string{"g if a", "a.each { g while b }"}},
 	{
+		"HasAsValue eval", func(r *rite.Irep) bool { return r.HasAsValue("eval") },
+		[]string{"g :eval", "a.each { g 'eval' }"}, []string{"eval a", "g :evals"},
+	},
+	{
+		"Aliases eval", func(r *rite.Irep) bool { return r.Aliases("eval") },
+		[]string{"a.each { alias run eval }"}, []string{"alias eval run", "eval a"},
+	},
+	{
 		"MayLoop", func(r *rite.Irep) bool { return r.MayLoop(0, len(r.Insns)) },
 		[]string{"g while a", "a.each { }"}, []string{"g if a"},
 	},

@@ -2,6 +2,8 @@
 class NumberIdentity
   attr_reader :kept
 
+  def self.one?(pair) = pair[0].equal?(pair[1])
+
   def pair(x)
     y = x + x
     [y, y]

@@ -1,7 +1,5 @@
-def one?(pair) = pair[0].equal?(pair[1])
+def one?(pair) = NumberIdentity.one?(pair)
 
-# Where many numbers are objects, only those that stay on one path keep their boxes.
-words_are_wide = 0.5.equal?(0.25 + 0.25) && (2**40).equal?(2**40)
 half_of_an_object = [2**29, 2**61].find { |x| (x + x).is_a?(Integer) && !(x + x).equal?(x + x) } rescue nil
 
 numbers = NumberIdentity.new
@@ -11,7 +9,6 @@ numbers = NumberIdentity.new
     p numbers.stored_and_returned(x).equal?(numbers.kept)
     p numbers.across_exit(x).equal?(numbers.kept)
     p numbers.through_merge(x, true).equal?(numbers.kept)
-    next unless words_are_wide
     large = x + x
     p numbers.same(large).equal?(large), numbers.largest([1, large, 2]).equal?(large)
     p one?(numbers.through_call(x)), one?(numbers.chosen(x, true)), one?(numbers.round_a_loop(x))
@@ -19,10 +16,10 @@ numbers = NumberIdentity.new
 end
 
 floats = NumberIdentityOfFloats.new
-2.times { p [[], [1.0, 0.5]].map { |list| floats.least(list).equal?(NumberIdentityOfFloats::FAR) } } if words_are_wide
+2.times { p [[], [1.0, 0.5]].map { |list| floats.least(list).equal?(NumberIdentityOfFloats::FAR) } }
 [0.0, 1.5, 1e300, 1e-300].each do |x|
   2.times do
     p one?(floats.pair(x)), one?(floats.across_exit(x))
-    p one?(floats.round_a_loop(x)), one?(floats.through_call(x)) if words_are_wide
+    p one?(floats.round_a_loop(x)), one?(floats.through_call(x))
   end
 end
