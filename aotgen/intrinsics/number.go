@@ -39,7 +39,8 @@ func divmod(c *Call) *abstract.Value {
 
 // coerceStepCounter keeps the counter of Integer#step an Integer, where its limit and step are.
 func coerceStepCounter(c *Call) *abstract.Value {
-	if !c.mayAllBe(c.Args, types.Integer) {
+	// VMs differ in how many arguments it takes, and only their own Ruby is sure to pass that many.
+	if !c.IsInCore() || !c.mayAllBe(c.Args, types.Integer) {
 		return nil
 	}
 	for _, arg := range c.Args {

@@ -13,6 +13,7 @@ import (
 
 func defineStringMethods() {
 	define(types.String, "[] slice", 1, gives(stringAt))
+	define(types.String, "[] slice", 1, stringAtAnyKey)
 	define(types.String, "[] slice", 2, gives(sliceOfChars))
 	define(types.String, "byteslice", anyCount, gives(sliceOfBytes))
 	define(types.String, "strip lstrip rstrip chomp downcase upcase", 0, gives(trim))
@@ -40,6 +41,23 @@ func stringAt(c *Call) *abstract.Value {
 	}
 	c.Save(policy.BytecodeCost(rite.String))
 	return abstract.NewChar(c.Emit(guards.CharAt, c.Peek(c.Receiver), index), types.String|types.Nil)
+}
+
+// stringAtAnyKey serves the core's own methods, which pass on whatever key they are given. Elsewhere a key of unknown
+// class is taken for an Integer, since the character then need not be made.
+func stringAtAnyKey(c *Call) bool {
+	if !c.IsInCore() || c.Args[0].Kinds&(types.Integer|types.Range) != types.Integer|types.Range {
+		return false
+	}
+	keys := []abstract.Proof{abstract.OfKinds(types.Integer), abstract.OfKinds(types.Range), abstract.OfKinds(types.String)}
+	c.Split(c.Args[0], keys, func(key *abstract.Value) {
+		withKey := *c
+		withKey.Args = []*abstract.Value{key}
+		if !Lift(withKey) {
+			c.Decline()
+		}
+	}, nil)
+	return true
 }
 
 func initializeString(c *Call) *abstract.Value {

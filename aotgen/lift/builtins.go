@@ -113,3 +113,5 @@ func (c caller) MethodsBlock() *value {
 func (c caller) IsCoreIterator() bool {
 	return c.frame().method.Library.Bundled && c.frame().irep.NeedsBlock()
 }
+
+func (c caller) IsInCore() bool { return c.frame().method.Library.Bundled }

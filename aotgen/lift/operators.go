@@ -132,7 +132,8 @@ func (l *lifter) index(c *call) {
 			l.sendTo(c)
 			return
 		}
-		if keys != types.Any && expected&types.Integer != 0 {
+		passesAnyKey := l.frame().method.Library.Bundled // as the core's slice! does
+		if keys != types.Any && expected&types.Integer != 0 && !passesAnyKey {
 			keys = types.Integer
 		}
 		l.ProveKind(c.args[0], keys)

@@ -127,6 +127,6 @@ aot_plain_equal(aot_state *S, mrb_value a, mrb_value b, int *equal)
 {
   if (mrb_string_p(a)) return *equal = mrb_string_p(b) && aot_text_equal(aot_text_of(a), aot_text_of(b)), 1;
   if (aot_is_integer(S, a) && aot_is_integer(S, b)) return *equal = aot_integer(S, a) == aot_integer(S, b), 1;
-  if (aot_is_integer(S, a) && aot_is(S, b, 1u << AOT_OBJECT | 1u << AOT_FLOAT)) return 0;
+  if (aot_is_integer(S, a) && !mrb_object_p(b) && aot_is(S, b, 1u << AOT_OBJECT | 1u << AOT_FLOAT)) return 0;
   return *equal = aot_identical(S, a, b), 1;
 }
