@@ -23,7 +23,8 @@ type binding struct {
 // A strict callee is a method or a lambda.
 func (l *lifter) bind(c *call, params rite.Params, isStrict bool) binding {
 	var args []*value
-	passesRestOn := c.packed != nil && isStrict && params.Rest && params.Positional() == 1 && (params.TakesKeywords() || !l.hasKeywords(c))
+	takesOnlyRest := isStrict && params.Rest && params.Positional() == 1
+	passesRestOn := c.packed != nil && takesOnlyRest && (params.TakesKeywords() || !l.hasKeywords(c))
 	if !passesRestOn {
 		args = l.positionalArguments(c, params, isStrict)
 	}

@@ -166,11 +166,11 @@ func (l *lifter) branch(in *rite.Insn) {
 	l.Fork(l.IsKind(v, jumping), chance, follow(jumping, target), follow(types.Any&^jumping, f.index+1))
 }
 
-// endDoomedPath leaves at a branch whose side at index can only raise. The report names that side's line.
+// endDoomedPath leaves at a branch whose side at index can only raise. The report names the line of the raise.
 func (l *lifter) endDoomedPath(index int) {
 	f := l.frame()
 	branch := f.index
-	f.index = index
+	f.index = f.irep.RaiseAfter(index)
 	site := l.Site(report.Raises, "")
 	f.index = branch
 	l.st.Block.End = ssa.End{Kind: ssa.Leave, Exit: l.Checkpoint(), Site: site}

@@ -68,7 +68,8 @@ func (l *lifter) kindsByLikelihood(c *call) []types.Kind {
 	}
 	kinds := send.LikelyReceivers()
 	// The core's Ruby has no claims, and in a method of String, + and * are as likely to be String's.
-	if (c.name == "+" || c.name == "*") && l.frame().method.Library.Bundled && l.self().Kinds == types.String && !slices.Contains(kinds, types.String) {
+	isInCoreString := l.frame().method.Library.Bundled && l.self().Kinds == types.String
+	if (c.name == "+" || c.name == "*") && isInCoreString && !slices.Contains(kinds, types.String) {
 		kinds = append(kinds, types.String)
 	}
 	return kinds

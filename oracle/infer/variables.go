@@ -268,7 +268,7 @@ func (f *frame) syncShared(in *rite.Insn, written rite.Span) {
 		case f.index < local.from:
 		case written.First <= register && register < written.End():
 			f.write(local.seen, f.get(register))
-		case in.Op == rite.Send || in.Op == rite.SendB || in.Op == rite.SSend || in.Op == rite.SSendB || in.Op == rite.Super || in.Op == rite.BlkCall:
+		case in.Op.IsSend() || in.Op == rite.BlkCall:
 			f.registers[register].value = f.get(register).join(f.read(local.assigned))
 		}
 	}

@@ -102,7 +102,8 @@ func (r *Report) bytecodeFinding(m *method, hot position) finding {
 func (r *Report) likeliestExit(m *method, hot position) (remark, bool) {
 	exits := slices.DeleteFunc(slices.Clone(m.remarks), func(remark remark) bool {
 		// Time on the line of a raise shows that it is reached.
-		mayRaiseHere := r.in.Profile != nil && remark.Kind == report.Exits && remark.at == hot && !remark.Untaken && remark.needsAction()
+		isHot := r.in.Profile != nil && remark.at == hot
+		mayRaiseHere := isHot && remark.Kind == report.Exits && !remark.Untaken && remark.needsAction()
 		return !remark.isSlow() && !mayRaiseHere
 	})
 	if len(exits) == 0 {

@@ -61,7 +61,8 @@ func (r *Report) remarksOn(m *method) (remarks []remark) {
 	}
 	for i, key := range remarks {
 		// A line's counts go to its own method, so an inlined copy cannot tell.
-		remarks[i].Untaken = r.in.Stats != nil && !m.isWhollyBytecode() && key.Kind == report.Exits && key.Taken == 0 && r.inlinedFrom(m, key) == nil
+		isCounted := r.in.Stats != nil && !m.isWhollyBytecode() && r.inlinedFrom(m, key) == nil
+		remarks[i].Untaken = isCounted && key.Kind == report.Exits && key.Taken == 0
 		if key.Kind == report.Unboxed {
 			remarks[i].Detail = describeUnboxed(details[key], r.lines[key.at])
 		} else {

@@ -49,10 +49,19 @@ func (r *Irep) IsDoomed(index int) bool {
 		mayReturn := func(next int) bool { return !r.doomed[next] }
 		for i, in := range slices.Backward(r.Insns) {
 			successors := r.Successors(i)
-			raises := in.Op == SSend && in.Sym == "raise"
 			leadsToRaise := len(successors) > 0 && !in.PassesBlock() && !slices.ContainsFunc(successors, mayReturn)
-			r.doomed[i] = raises || leadsToRaise
+			r.doomed[i] = in.isRaise() || leadsToRaise
 		}
 	})
 	return r.doomed[index]
 }
+
+// RaiseAfter gives the index of a raise that a doomed instruction leads to.
+func (r *Irep) RaiseAfter(index int) int {
+	for !r.Insns[index].isRaise() {
+		index = r.Successors(index)[0] // all are doomed, and lie further on
+	}
+	return index
+}
+
+func (in *Insn) isRaise() bool { return in.Op == SSend && in.Sym == "raise" }
