@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -205,6 +206,14 @@ func (vm *VM) adopt(wanted []*gem.Gem, built *Build, p plan) {
 	}
 }
 
+// hasSpecification tells a gem that rake has passed over for a namesake from one that it found nothing in.
+func hasSpecification(g *gem.Gem) bool {
+	text, _ := gem.ReadText(g.Spec)
+	return specification.Match(text)
+}
+
+var specification = regexp.MustCompile(`(?m)^[^#\n]*Specification`)
+
 // choose sets vm.Gem. A gem without a specification is one that rake knows nothing of.
 func (vm *VM) choose(g *gem.Gem, configured *Build) error {
 	name := g.Name
@@ -218,6 +227,12 @@ func (vm *VM) choose(g *gem.Gem, configured *Build) error {
 		vm.Gem, name = vm.Libraries[i], vm.Libraries[i].Name
 		if namesake := configured.Library(name); namesake == nil || namesake.Dir == vm.Gem.Dir {
 			return nil
+		}
+	} else if !hasSpecification(g) {
+		return &diag.Error{
+			ID: "no_specification", At: diag.Position{File: g.Spec},
+			Cause: "this file specifies no gem",
+			Fix:   `give it a block MRuby::Gem::Specification.new("NAME") do |spec| ... end`,
 		}
 	}
 	return &diag.Error{

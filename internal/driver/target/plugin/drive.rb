@@ -29,6 +29,16 @@ module Mrbaot
       end
     end
 
+    # An mrbgem.rake is an input even while it specifies no gem.
+    module WatchedLoad
+      private
+
+      def load(path, *)
+        LOADED << path
+        super
+      end
+    end
+
     # PicoRuby writes src/version.c into its tree on every run, under the feet of other builds.
     module SpareTheTree
       def write(path, content, *rest, **options)
@@ -148,11 +158,11 @@ module Mrbaot
 end
 
 ENV.singleton_class.prepend(Mrbaot::Driver::WatchedEnvironment)
+Object.prepend(Mrbaot::Driver::WatchedLoad)
 File.singleton_class.prepend(Mrbaot::Driver::SpareTheTree)
 
 # The plugin needs MRuby, which the Rakefile defines just before it loads the config.
 def self.load(path, *)
-  Mrbaot::Driver::LOADED << path
   return super unless defined?(MRUBY_CONFIG) && path == MRUBY_CONFIG
 
   Mrbaot::Driver.before_config
