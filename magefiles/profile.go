@@ -35,7 +35,7 @@ func Profiler(ctx context.Context) error {
 }
 
 func checkProfiler(ctx context.Context, script string) error {
-	const longer = 400 // a sampler needs a longer run than callgrind
+	const longer = 1000 // a sampler needs a longer run than callgrind
 	name := strings.TrimSuffix(filepath.Base(script), ".rb")
 	session, err := pipeline.OpenProgram(ctx, pipeline.SourcesOf(appDevices, script), verbose(), false)
 	if err != nil {
@@ -55,45 +55,66 @@ func checkProfiler(ctx context.Context, script string) error {
 	}
 	shares := sampled.Summarize().All
 	for _, kind := range []profile.Kind{profile.GC, profile.CMethods} {
-		exact := (counted[kind] - setUp[kind]) / (counted.Sum() - setUp.Sum())
-		fmt.Printf("%-15s %-10s %5.1f%% of the time, %5.1f%% of the instructions\n", name, kind, 100*shares[kind], 100*exact)
+		share := func(all, base profile.Shares) float64 {
+			return 100 * (all[kind] - base[kind]) / (all.Sum() - base.Sum())
+		}
+		fmt.Printf("%-15s %-10s %5.1f%% of the time, %5.1f%% of the cycles, %5.1f%% of the instructions\n",
+			name, kind, 100*shares[kind], share(counted.cycles, setUp.cycles), share(counted.instructions, setUp.instructions))
 	}
 	return nil
 }
 
-// countByKind has callgrind count instructions by their callers. It shares nothing with the profiler's way of telling kinds apart.
-func countByKind(ctx context.Context, session *pipeline.Session, options pipeline.BuildOptions, path string, rounds int) (profile.Shares, error) {
+// counts is what callgrind finds of a run.
+type counts struct{ instructions, cycles profile.Shares }
+
+// cyclesOfEvent is KCachegrind's estimate, for callgrind's events in their order: instructions, reads and writes,
+// then the misses of each in the first cache, and in the last.
+var cyclesOfEvent = []float64{1, 0, 0, 10, 10, 10, 100, 100, 100}
+
+// add takes the events of one line of callgrind's output, which leaves out zeros at the end.
+func (c counts) add(kind profile.Kind, events []string) {
+	for i, text := range events {
+		count, _ := strconv.ParseFloat(text, 64)
+		c.cycles[kind] += cyclesOfEvent[i] * count
+		if i == 0 {
+			c.instructions[kind] += count
+		}
+	}
+}
+
+// countByKind has callgrind count instructions and cache misses by their callers. It
+// shares nothing with the profiler's way of telling kinds apart.
+func countByKind(ctx context.Context, session *pipeline.Session, options pipeline.BuildOptions, path string, rounds int) (counts, error) {
 	script, built, err := session.Prepare(ctx, options, path)
 	if err != nil {
-		return nil, err
+		return counts{}, err
 	}
 	command, err := session.Command(ctx, built.Program, script)
 	if err != nil {
-		return nil, err
+		return counts{}, err
 	}
 	model, err := session.Compiler.Model(ctx)
 	if err != nil {
-		return nil, err
+		return counts{}, err
 	}
-	callgrind := []string{"-q", "--tool=callgrind", "--separate-callers=24", "--compress-strings=no", "--callgrind-out-file=/dev/stdout"}
+	callgrind := []string{"-q", "--tool=callgrind", "--cache-sim=yes", "--separate-callers=24", "--compress-strings=no", "--callgrind-out-file=/dev/stdout"}
 	output, err := exec.CommandContext(ctx, "valgrind", slices.Concat(callgrind, command, []string{strconv.Itoa(rounds)})...).Output()
 	if err != nil {
-		return nil, err
+		return counts{}, err
 	}
 
-	counts, isCMethod := profile.Shares{}, cMethodFunctions(model)
+	all, isCMethod := counts{profile.Shares{}, profile.Shares{}}, cMethodFunctions(model)
 	kind, isCostOfCall := profile.Interpreter, false
 	for line := range strings.Lines(string(output)) {
 		if chain, ok := strings.CutPrefix(line, "fn="); ok {
 			kind = kindOfChain(strings.Split(strings.TrimSpace(chain), "'"), isCMethod)
 		}
-		if fields := strings.Fields(line); len(fields) == 2 && strings.ContainsAny(line[:1], "0123456789+-*") && !isCostOfCall {
-			cost, _ := strconv.ParseFloat(fields[1], 64)
-			counts[kind] += cost
+		if fields := strings.Fields(line); len(fields) > 1 && strings.ContainsAny(line[:1], "0123456789+-*") && !isCostOfCall {
+			all.add(kind, fields[1:])
 		}
 		isCostOfCall = strings.HasPrefix(line, "calls=")
 	}
-	return counts, nil
+	return all, nil
 }
 
 func cMethodFunctions(model *target.Model) map[string]bool {
