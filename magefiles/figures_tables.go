@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -98,6 +100,41 @@ func measureCalls(tree twintest.Build, column string) (all []measurement) {
 		all = append(all, w.measure(inPerformance("Calls"), nameOf(dir), gain(column)))
 	}
 	return all
+}
+
+var wordList = regexp.MustCompile(`%w\[([^\]]*)\]`)
+
+func measureConstructs(tree twintest.Build, column string) []measurement {
+	const gem = "testdata/constructs"
+	var gains []float64 // in ascending order, once they are measured
+	measureAll := func(ctx context.Context) error {
+		w := whole(gem, tree)
+		script, err := os.ReadFile(w.script)
+		if err != nil || gains != nil {
+			return err
+		}
+		var measured []float64
+		for name := range strings.FieldsSeq(string(wordList.FindSubmatch(script)[1])) {
+			w.options.Arguments, w.options.Baseline = []string{name}, []string{"none"}
+			comparison, err := twintest.Bench(ctx, w.gem, w.script, w.options)
+			if err != nil {
+				return err
+			}
+			fmt.Printf("%s: %s\n", name, figures.Gain(comparison.Speedup.Instructions))
+			measured = append(measured, comparison.Speedup.Instructions)
+		}
+		gains = slices.Sorted(slices.Values(measured))
+		return nil
+	}
+	percentile := func(row string, percent int) measurement {
+		return measurement{inPerformance("Constructs"), row, func(ctx context.Context) ([]cell, error) {
+			if err := measureAll(ctx); err != nil {
+				return nil, err
+			}
+			return []cell{{column, figures.Gain(gains[len(gains)*percent/100])}}, nil
+		}}
+	}
+	return []measurement{percentile("the least gain", 0), percentile("the median", 50)}
 }
 
 func measureBenchmarks(tree twintest.Build) (all []measurement) {
