@@ -134,6 +134,7 @@ func (helpers helperLibrary) mimicsFloats(code string) bool {
 // Helpers gives the definitions of the helpers that some C uses.
 func Helpers(code ...string) string {
 	var text strings.Builder
+	text.WriteString("#undef AOT_INLINE\n#define AOT_INLINE AOT_HELPER\n\n")
 	for _, h := range library().usedBy(code...) {
 		text.WriteString(h.text + "\n\n")
 	}

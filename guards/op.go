@@ -83,8 +83,8 @@ func (op *Op) Has(effects Effect) bool { return op.Effects&effects != 0 }
 // reps lists the representations of an Op's arguments.
 type reps = []Rep
 
-// anySize bounds the size of a String, an Array or a Hash.
-const anySize = 1 << 48
+// AnySize bounds the size of a String, an Array or a Hash.
+const AnySize = 1 << 48
 
 // allocation is what making and collecting one object costs.
 const allocation = 250

@@ -3,7 +3,7 @@ package guards
 // Collections, where an instruction needs what a primitive also does.
 var (
 	ArraySize = define(Op{
-		Name: "array_size", Args: reps{Boxed}, Result: Int, Most: anySize, Effects: Reads, Cost: 5,
+		Name: "array_size", Args: reps{Boxed}, Result: Int, Most: AnySize, Effects: Reads, Cost: 5,
 		Code: "RARRAY_LEN($0)",
 	})
 

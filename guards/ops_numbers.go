@@ -189,6 +189,27 @@ var (
 	FloatLe = define(Op{Name: "float_le", Args: reps{Float, Float}, Result: Bool, Cost: 2, Code: "$0 <= $1"})
 )
 
+// Arithmetic on operands that range analysis has shown to fit 32 bits, so that the result fits 64.
+var (
+	ShortAdd = define(Op{
+		Name: "short_add", Args: reps{Int, Int}, Result: Int, Cost: 2,
+		Unless: "!aot_fits($0 + $1)",
+		Code:   "$0 + $1",
+	})
+
+	ShortSub = define(Op{
+		Name: "short_sub", Args: reps{Int, Int}, Result: Int, Cost: 2,
+		Unless: "!aot_fits($0 - $1)",
+		Code:   "$0 - $1",
+	})
+
+	ShortMul = define(Op{
+		Name: "short_mul", Args: reps{Int, Int}, Result: Int, Cost: 2,
+		Unless: "!aot_fits((int64_t)(int32_t)$0 * (int32_t)$1)",
+		Code:   "(int64_t)(int32_t)$0 * (int32_t)$1",
+	})
+)
+
 // Arithmetic whose result range analysis has shown to be small.
 var (
 	SmallAdd = define(Op{Name: "small_add", Args: reps{Int, Int}, Result: Int, Cost: 2, Code: "$0 + $1"})

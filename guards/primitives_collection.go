@@ -176,7 +176,7 @@ var arrayRows = []entry{
 	row{
 		receiver: array, names: "__normalize_index", args: kinds{integer}, result: integer | null,
 		op: define(Op{
-			Args: reps{Boxed, Int}, Result: Int, Most: anySize, Effects: Reads, Cost: 8,
+			Args: reps{Boxed, Int}, Result: Int, Most: AnySize, Effects: Reads, Cost: 8,
 			Code: "!aot_is_index($1, RARRAY_LEN($0)) ? AOT_NO_INTEGER : $1 < 0 ? $1 + RARRAY_LEN($0) : $1",
 		}),
 	},

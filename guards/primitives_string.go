@@ -17,12 +17,12 @@ var stringRows = []entry{
 	row{receiver: str, names: "to_s to_str", result: str},
 	row{
 		receiver: str, names: "bytesize", result: integer,
-		op: define(Op{Args: reps{Text}, Result: Int, Most: anySize, Cost: 2, Code: "$0.len"}),
+		op: define(Op{Args: reps{Text}, Result: Int, Most: AnySize, Cost: 2, Code: "$0.len"}),
 	},
 	row{
 		receiver: str, names: "size length", result: integer,
 		op: define(Op{
-			Args: reps{Boxed}, Result: Int, Most: anySize, Effects: Reads | Peeks, Cost: 10,
+			Args: reps{Boxed}, Result: Int, Most: AnySize, Effects: Reads | Peeks, Cost: 10,
 			Unless: "!aot_string_size(S, $0, &$r)",
 		}),
 	},

@@ -22,7 +22,7 @@ var toEmulate = []need{
 
 // crossRows are the rows of the twin test's matrix for the board and for WebAssembly.
 func crossRows() (rows []row) {
-	few := []string{"testdata/cases/int_edges", "testdata/cases/recursion", "testdata/benchmarks/json_reader"}
+	few := []string{"testdata/cases/int_edges", "testdata/cases/short_edges", "testdata/cases/recursion", "testdata/benchmarks/json_reader"}
 	for _, target := range []string{"pico2_w", "wasm32"} {
 		options := twintest.Options{Build: twintest.Build{Target: target, PlainScript: true}, Script: "main.rb"}
 		rows = append(rows,

@@ -63,7 +63,7 @@ func integerConstant(v *ssa.Value, forward forwarder) string {
 	case v.Rep == guards.Token:
 		return integer(n)
 	case v.Rep == guards.Int && fits32Bits:
-		return forward(v.Rep.CType(), "(int64_t)"+integer(n))
+		return widened(forward(shortType, integer(n)))
 	case fits32Bits:
 		return boxedBy("mrb_fixnum_value(%s)", v, forward("int32_t", integer(n)))
 	}

@@ -99,9 +99,10 @@ static const aot_gem gem = {
   sites, stand_ins, lights, %s, AOT_POLL, AOT_UNMET,
   %d, %d, %d, %d, %d, %d, %d, %d, %d,
   AOT_STATE_LAYOUT(gem_state), %s, %s,
+  %s,
 };
 
-`, out.settler(), len(out.symbols.items), kindCount+len(classes), len(bodies), len(groups), len(deps), len(methods), len(resumes), len(declared), len(lights), block, out.gemFlags())
+`, out.settler(), len(out.symbols.items), kindCount+len(classes), len(bodies), len(groups), len(deps), len(methods), len(resumes), len(declared), len(lights), block, out.gemFlags(), out.optionalParts())
 	return text.String(), nil
 }
 
@@ -142,6 +143,7 @@ func (out *file) methodRows(groupOf map[*ssa.Func]int) (rows []string) {
 		if f.Ways.Replaces && out.methodFlags(f)&methodIsStrict == 0 {
 			wait = waitCode(waits.Of(f, f.Ways.Gain))
 		}
+		out.countsElements = out.countsElements || wait&guards.Enum("AOT_WAIT_COUNTS_ELEMENTS") != 0
 		owner, name := out.placeOf(f)
 		rows = append(rows, fmt.Sprintf("{%s, %s, %#x, %d, %d, %d, %d, %d, %d, %d, %d, %d},", f.Name, entry, aspec,
 			owner, name, out.bodies.add(f.Body), groupOf[f], wait, boundWords+f.Window, f.Frames, marked, out.methodFlags(f)))
@@ -179,13 +181,12 @@ func (out *file) placeOf(f *ssa.Func) (owner, name int) {
 }
 
 func (out *file) methodFlags(f *ssa.Func) int {
-	isBlock := f.Body != f.Method.Body
-	isMethod := !isBlock && !f.Method.IsScope()
+	isMethod := !isBlock(f) && !f.Method.IsScope()
 	return flagIf(isMethod && callsSuper(f.Body), methodCallsSuper) |
 		flagIf(isMethod && len(out.Declared[f.Method]) > 0, methodIsStrict) |
 		flagIf(f.Nests || f.SharesFrame, methodNests) |
 		flagIf(f.SharesFrame, methodSharesFrame) |
-		flagIf(isBlock, methodIsBlock) |
+		flagIf(isBlock(f), methodIsBlock) |
 		flagIf(f.Ways.Replaces && out.isEarly(f.Method), methodIsEarly) |
 		flagIf(f.Ways.IsTarget, methodIsTarget)
 }

@@ -28,6 +28,8 @@ type Gem struct {
 	Funcs         []*ssa.Func // all of them, callees first
 	// Lights lists the C methods that may be called without their callers' registers.
 	Lights []*program.Method
+	// DefinesMethods says that a block may become a method.
+	DefinesMethods bool
 	// Demotes lets a method that keeps leaving native code go back to bytecode.
 	Demotes bool
 	// Early holds the methods that loading may call, which are installed as soon as they are defined.
@@ -45,6 +47,8 @@ type file struct {
 	sites       []ssa.Site    // where the code can exit
 	resultCells int
 	groups      int
+	// countsElements says that some method's wait goes by the sizes of what it is given.
+	countsElements bool
 }
 
 // isCompact reports whether the code is for a target that is short of flash and C stack.
@@ -85,9 +89,13 @@ func File(gem Gem) (c []byte, sites int, err error) {
 
 // has reports whether any operation in the file has the effect.
 func (out *file) has(effect guards.Effect) bool {
+	return out.hasInstr(func(in *ssa.Instr) bool { return in.Has(effect) })
+}
+
+func (out *file) hasInstr(matches func(*ssa.Instr) bool) bool {
 	for _, f := range out.Funcs {
 		for in := range f.Instrs() {
-			if in.Has(effect) {
+			if matches(in) {
 				return true
 			}
 		}

@@ -112,7 +112,7 @@ func (w *function) defined(v *ssa.Value, initializer string) {
 	if v.IsAlias || w.address(v) != "" {
 		return
 	}
-	w.declared = append(w.declared, declaration(v.Storage().CType(), w.variable(v))+initializer)
+	w.declared = append(w.declared, declaration(cType(v), w.variable(v))+initializer)
 	if v.Root > 0 {
 		w.printf("AOT_ROOT(%d) = %s;", v.Root, w.name(v))
 	} else if w.uses[v] == 0 {

@@ -26,6 +26,19 @@ func inPlace(_, code string) string { return code }
 
 func declaration(cType, name string) string { return strings.ReplaceAll(cType+" "+name, "* ", "*") }
 
+// shortType holds an Integer that fits it. Operations still take 64 bits, and the C compiler drops the half that they do not need.
+const shortType = "int32_t"
+
+func widened(code string) string { return "(int64_t)" + code }
+
+// cType gives the type of a value's variable.
+func cType(v *ssa.Value) string {
+	if v.IsShort {
+		return shortType
+	}
+	return v.Storage().CType()
+}
+
 // variable names a value's C variable after its Ruby variable, where that cannot clash with a helper.
 func (w *function) variable(v *ssa.Value) string {
 	if v == w.f.Point {
@@ -90,6 +103,8 @@ func (w *function) operand(v *ssa.Value, forward forwarder) string {
 		return w.repeated(v.Def, forward)
 	case v.IsObject:
 		return "mrb_obj_value(" + forward(guards.Object.CType(), w.variable(v)) + ")"
+	case v.IsShort:
+		return widened(forward(shortType, w.variable(v)))
 	}
 	return forward(v.Rep.CType(), w.variable(v))
 }

@@ -22,6 +22,7 @@ import (
 type recipes struct {
 	bytes   []byte
 	offsets map[string]int
+	makes   map[ssa.ObjectKind]bool // the kinds of object that any of them makes
 }
 
 // recipe is one that is being written.
@@ -53,13 +54,17 @@ func (rs *recipes) add(t *tables, exit *ssa.Exit, words []*ssa.Value, layout ssa
 		r.open(exit.Callee)
 	}
 	r.put(doEnd)
-	return rs.intern(string(slices.Concat(r.head(exit, layout), r.packedKinds(), r.commands)))
+	offset := rs.intern(string(slices.Concat(r.head(exit, layout), r.packedKinds(), r.commands)))
+	for _, made := range r.made {
+		rs.makes[made.Kind] = true
+	}
+	return offset
 }
 
 func (rs *recipes) intern(encoded string) int {
 	if rs.offsets == nil {
 		rs.bytes = []byte{byte(doEnd)} // takes up the offset of declineRecipe
-		rs.offsets = map[string]int{}
+		rs.offsets, rs.makes = map[string]int{}, map[ssa.ObjectKind]bool{}
 	}
 	if _, ok := rs.offsets[encoded]; !ok {
 		rs.offsets[encoded] = len(rs.bytes)

@@ -82,7 +82,7 @@ func (w *function) protected(in *ssa.Instr, place string) {
 }
 
 // longerThanTheyCost lists the cheap operations whose code is still longer than a call.
-var longerThanTheyCost = []*guards.Op{guards.Lap, guards.Identical, guards.IntMul, guards.NilIfUnset}
+var longerThanTheyCost = []*guards.Op{guards.Lap, guards.Identical, guards.IntMul, guards.NilIfUnset, guards.NilSlotIfUnset}
 
 // isOutlined reports whether compact code calls a thunk for the operation.
 func (w *function) isOutlined(in *ssa.Instr, b *ssa.Block) bool {
@@ -123,7 +123,7 @@ func (w *function) outlined(in *ssa.Instr) {
 
 	returnType, onFailure, onSuccess := "void", "", ""
 	if isReturned {
-		returnType, onFailure, onSuccess = result.Storage().CType(), "{ S->exiting = 1; return 0; }", "return r;"
+		returnType, onFailure, onSuccess = cType(result), "{ S->exiting = 1; return 0; }", "return r;"
 	} else if isGuarded {
 		returnType, onFailure, onSuccess = "int", "return 1;", "return 0;"
 	}

@@ -103,6 +103,8 @@ type Library struct {
 	Starts []*ssa.Func
 	// Lights lists the C methods that native code may call.
 	Lights []*program.Method
+	// DefinesMethods says that a block may become a method.
+	DefinesMethods bool
 }
 
 // Lift compiles the methods and scopes, and whatever they call.
@@ -122,7 +124,7 @@ func Lift(config Config, methods []*program.Method) Library {
 		}
 	}
 
-	result := Library{Lights: s.lights}
+	result := Library{Lights: s.lights, DefinesMethods: s.definesMethods}
 	outcomes := map[*program.Method]*Method{}
 	for _, m := range methods {
 		outcomes[m] = &Method{Method: m, Reason: report.Unprofitable}

@@ -70,7 +70,7 @@ func (s *session) unitFor(key unitKey, params []proof) *unit {
 		return u
 	}
 	u := &unit{unitKey: key, params: params, decisions: newDecisions(), isDirty: true}
-	u.fn = &ssa.Func{Name: s.functionName(key.rootKey, ""), Method: key.method, Body: key.body}
+	u.fn = &ssa.Func{Name: s.functionName(key.rootKey, ""), Method: key.method, Body: key.body, IsFor32Bits: s.VM.Bits32}
 	s.variants[key] = append(s.variants[key], u)
 	s.units = append(s.units, u)
 	s.unitOf[u.fn] = u

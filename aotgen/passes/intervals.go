@@ -22,6 +22,8 @@ func upTo(high int64) interval { return interval{0, high} }
 // within reports whether the interval lies in -limit...limit.
 func (a interval) within(limit int64) bool { return a.low >= -limit && a.high < limit }
 
+func (a interval) isShort() bool { return a != empty && a.within(1<<31) }
+
 func (a interval) isNatural() bool { return a.low >= 0 }
 
 func (a interval) union(b interval) interval {
@@ -37,7 +39,7 @@ func (a interval) union(b interval) interval {
 // widen takes each end that has moved straight to the next of a few limits, so that a loop settles.
 func widen(old, grown interval) interval {
 	nextLimit := func(n int64) int64 {
-		for _, limit := range []int64{1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1} {
+		for _, limit := range []int64{1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<31 - 1, 1<<32 - 1} {
 			if n <= limit {
 				return limit
 			}

@@ -41,6 +41,7 @@ func layOut(group []*ssa.Func, number int, compact bool, liveRoots map[*ssa.Func
 	for _, f := range group {
 		if compact {
 			markHot(f)
+			readThroughSlots(f)
 		}
 		liveRoots[f] = assignRoots(f, compact)
 		f.Advance = advanceOf(f)

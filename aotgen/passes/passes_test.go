@@ -27,6 +27,9 @@ func outputOf(t *testing.T, path string) string {
 	t.Helper()
 	VerifyEach = true
 	functions := ssatest.Parse(t, string(readGolden(t, path).Files[0].Data))
+	for _, f := range functions {
+		f.IsFor32Bits = strings.Contains(path, "32_bits")
+	}
 	laidOut, err := Run(functions[len(functions)-1:], nil, strings.Contains(path, "compact"))
 	if err != nil {
 		t.Fatal(err)

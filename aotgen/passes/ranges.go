@@ -22,14 +22,15 @@ type bound struct {
 }
 
 type ranger struct {
-	intervals []interval // by value
-	bounds    []*bound   // by block
+	intervals   []interval // by value
+	bounds      []*bound   // by block
+	isFor32Bits bool
 }
 
 func narrowRanges(f *ssa.Func) {
 	const exactRounds = 2
 	dominators := f.Dominators()
-	r := ranger{intervals: make([]interval, f.ValueLimit()), bounds: findBounds(f, dominators)}
+	r := ranger{intervals: make([]interval, f.ValueLimit()), bounds: findBounds(f, dominators), isFor32Bits: f.IsFor32Bits}
 	for i := range r.intervals {
 		r.intervals[i] = whole
 	}
@@ -52,6 +53,9 @@ func narrowRanges(f *ssa.Func) {
 		for _, in := range b.Instrs {
 			r.rewrite(in, b)
 		}
+	}
+	if f.IsFor32Bits {
+		r.markShort(dominators.Order)
 	}
 }
 
@@ -144,6 +148,9 @@ func (r *ranger) flow(b *ssa.Block, widens bool) (hasGrown bool) {
 }
 
 func (r *ranger) result(in *ssa.Instr, b *ssa.Block) interval {
+	if in.Op.Most == guards.AnySize && r.isFor32Bits {
+		return upTo(math.MaxInt32)
+	}
 	if in.Op.Most > 0 {
 		return upTo(in.Op.Most)
 	}
@@ -170,6 +177,8 @@ func (r *ranger) rewrite(in *ssa.Instr, b *ssa.Block) {
 		in.Op, in.Exit, in.Protected = guards.BoxFixnum, nil, false
 	case uncheckedOps[in.Op] != nil && r.needsNoCheck(in, b):
 		in.Op, in.Exit = uncheckedOps[in.Op], nil
+	case shortOps[in.Op] != nil && r.isFor32Bits && r.at(in.Args[0], b).isShort() && r.at(in.Args[1], b).isShort():
+		in.Op = shortOps[in.Op]
 	}
 }
 

@@ -141,12 +141,14 @@ var cheapToRepeat = []*guards.Op{guards.Argument, guards.FrameRegister, guards.B
 
 // house finds the boxed values that live in the window alone, and marks the aliases, which need not live anywhere.
 func house(f *ssa.Func) (housed valueSet) {
-	// A variable's value is in its slot, and a call's result in its cell, until something may overwrite those.
+	// A variable's value is in its slot or register, and a call's result in its cell, until something may overwrite those.
 	isInMemory := func(v *ssa.Value) bool {
 		isFromCall := v.Def != nil && v.Def.Callee != nil
-		return (isFromCall || v.IsResultOf(guards.Load)) && !v.IsObject
+		return (isFromCall || v.IsResultOf(guards.Load, guards.FrameRegister)) && !v.IsObject
 	}
-	mayOverwrite := func(in *ssa.Instr) bool { return in.Callee != nil || in.Has(guards.Allocates|guards.Writes) }
+	mayOverwrite := func(in *ssa.Instr) bool {
+		return in.Callee != nil || in.Has(guards.Allocates|guards.Writes) || in.Op == guards.ReleaseRegisters
+	}
 	outlastsMemory := findLiveness(f, func(v *ssa.Value) *ssa.Value {
 		if held := owner(f, v); held != nil && isInMemory(held) {
 			return held

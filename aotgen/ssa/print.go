@@ -73,6 +73,9 @@ func list[T any](items []T, format func(T) string) string {
 
 // typed prints a definition, with its word of the window if it has one.
 func typed(v *Value) string {
+	if v.IsShort {
+		return fmt.Sprintf("%s:short", v)
+	}
 	if v.Root > 0 {
 		return fmt.Sprintf("%s:%s#%d", v, v.Storage(), v.Root)
 	}

@@ -39,6 +39,8 @@ type Func struct {
 	// SharesFrame says that its own frame is real, and holds its locals whenever other code runs.
 	SharesFrame bool
 	Depth       int // the most VM frames that it stands for at once
+	// IsFor32Bits says that the machine's words have 32 bits, so that an Integer of 64 takes two.
+	IsFor32Bits bool
 
 	Layout
 	values, blocks int
@@ -79,6 +81,8 @@ type Value struct {
 	// IsObject marks a Boxed value that is on the heap. C keeps only its pointer, where an mrb_value may take four words.
 	IsObject bool
 	Root     int // its word of the window, or 0 if it has none
+	// IsShort marks an Int that is never nil and fits 32 bits, which is all that C keeps of it.
+	IsShort bool
 	// IsAlias marks a value without storage of its own: each use reads what its definition would have.
 	IsAlias bool
 	// IsReassigned marks a parameter of the function, or a frame's register, whose Ruby variable may be given another

@@ -26,6 +26,15 @@ aot_array_at(mrb_value array, int64_t i)
   return ARY_PTR(a)[(size_t)i];
 }
 
+// helper: aot_element_slot
+/* Where the element lies that aot_array_at would give. */
+AOT_FOLDED mrb_value *
+aot_element_slot(struct RArray *a, int64_t i)
+{
+  size_t size = (size_t)ARY_LEN(a);
+  return AOT_LIKELY((uint64_t)i < size) ? ARY_PTR(a) + (size_t)i : mrbaot_slot_from_end(a, i);
+}
+
 // helper: aot_new_array
 /* `count` is a constant. A new object needs no write barrier. */
 AOT_INLINE mrb_value

@@ -75,7 +75,7 @@ aot_find_block(aot_state *S, const struct RProc *p, uint32_t needs)
 
 // helper: aot_env_of
 /* The env of the frame that many blocks further out than the closure's maker, or NULL. */
-AOT_INLINE struct REnv *
+AOT_FOLDED struct REnv *
 aot_env_of(const struct RProc *p, int level)
 {
   while (p && level--) p = p->upper;

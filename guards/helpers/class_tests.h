@@ -30,14 +30,22 @@ aot_has_class(mrb_value v, const struct RClass *c)
 #define aot_is_number(v) mrb_float_p(v)
 #endif
 
+// helper: aot_is_nil
+/* Without boxing, false is a nil whose Integer is 1. The lower half of that is enough to tell. */
+#ifdef MRB_NO_BOXING
+#define aot_is_nil(v) (mrb_type(v) == MRB_TT_FALSE && !(uint32_t)mrb_fixnum(v))
+#else
+#define aot_is_nil(v) mrb_nil_p(v)
+#endif
+
 // helper: aot_is_one_of
-AOT_INLINE int
+AOT_FOLDED int
 aot_is_one_of(aot_state *S, mrb_value v, unsigned kinds)
 {
 #define AOT_WANTS(kind) (kinds >> (kind)&1)
   if (AOT_WANTS(AOT_NIL) && AOT_WANTS(AOT_FALSE)
           ? !mrb_test(v)
-          : (AOT_WANTS(AOT_NIL) && mrb_nil_p(v)) || (AOT_WANTS(AOT_FALSE) && mrb_false_p(v)))
+          : (AOT_WANTS(AOT_NIL) && aot_is_nil(v)) || (AOT_WANTS(AOT_FALSE) && mrb_false_p(v)))
     return 1;
   return (AOT_WANTS(AOT_TRUE) && mrb_true_p(v)) || (AOT_WANTS(AOT_INTEGER) && aot_is_integer(S, v)) ||
 #ifndef MRB_NO_FLOAT
@@ -60,7 +68,7 @@ aot_is_among(aot_state *S, mrb_value v, unsigned kinds)
 
 // helper: aot_is
 /* `kinds` is a constant, so this folds to the few tests that it needs. AOT_OBJECT is whatever the others are not. */
-AOT_INLINE int
+AOT_FOLDED int
 aot_is(aot_state *S, mrb_value v, unsigned kinds)
 {
   unsigned negated = kinds >> AOT_OBJECT & 1, tested = (negated ? ~kinds : kinds) & ((1u << AOT_OBJECT) - 1);
@@ -119,7 +127,7 @@ aot_identical(aot_state *S, mrb_value a, mrb_value b)
 
 // helper: aot_all_of
 /* `kinds` is a constant. Its Integers are only the small ones. */
-AOT_INLINE int
+AOT_FOLDED int
 aot_all_of(aot_state *S, mrb_value array, unsigned kinds)
 {
   const unsigned integers = 1u << AOT_INTEGER;

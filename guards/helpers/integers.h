@@ -113,7 +113,7 @@ aot_box_integer(aot_state *S, int64_t i)
 #endif
 
 // helper: aot_add
-AOT_INLINE int
+AOT_FOLDED int
 aot_add(int64_t a, int64_t b, int64_t *r)
 {
 #if defined(AOT_FIXNUMS_ONLY) && defined(MRB_WORD_BOXING)
@@ -124,7 +124,7 @@ aot_add(int64_t a, int64_t b, int64_t *r)
 }
 
 // helper: aot_sub
-AOT_INLINE int
+AOT_FOLDED int
 aot_sub(int64_t a, int64_t b, int64_t *r)
 {
 #if defined(AOT_FIXNUMS_ONLY) && defined(MRB_WORD_BOXING)

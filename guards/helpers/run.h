@@ -24,7 +24,7 @@ aot_settled(aot_state *S, mrb_value made)
 }
 
 // helper: aot_must_switch
-AOT_INLINE int
+AOT_FOLDED int
 aot_must_switch(aot_state *S)
 {
 #if defined(MRB_USE_TASK_SCHEDULER) || defined(MRBAOT_POLL_FLAG)

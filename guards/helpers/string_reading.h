@@ -15,7 +15,7 @@ aot_literal(const char *ptr, mrb_int len)
 }
 
 // helper: aot_text_of
-AOT_INLINE aot_text
+AOT_FOLDED aot_text
 aot_text_of(mrb_value string)
 {
   const struct RString *s = mrb_str_ptr(string);

@@ -5,6 +5,7 @@
 #include "mrbaot_vm.h"
 #include "mrbaot_facts.h"
 #include "mrbaot_calls.h"
+#include "mrbaot_optional.h"
 
 #ifdef __cplusplus
 /* C++ has no pointer to an array literal. This lasts to the end of its expression. */
@@ -105,12 +106,12 @@ enum {
 };
 
 /* A fact that native code relies on. */
-typedef struct {
+struct aot_dep {
   uint8_t kind, flags;
   uint16_t receiver; /* a class, or AOT_NONE */
   uint16_t name;
   uint16_t a, b; /* see the kinds */
-} aot_dep;
+};
 
 enum {
   AOT_DEP_BYTECODE, /* a: the body */
@@ -243,6 +244,7 @@ typedef struct {
       at_debts, at_held, at_stand_ins;
   uint8_t at_block; /* of mrb_callinfo.blk, or 0 */
   uint8_t flags;
+  aot_optional optional;
 } aot_gem;
 enum {
   AOT_DEMOTES = 1,
@@ -438,6 +440,8 @@ struct aot_state {
 
 /* The value of every variable that is not set. Never written. */
 extern mrb_value mrbaot_unset;
+/* A nil that has an address. Never written. */
+extern mrb_value mrbaot_nil;
 
 /* Given the proc of a script's top level, this returns the one to run. */
 struct RProc *mrbaot_prepare_script(mrb_state *mrb, const aot_gem *gem, struct RProc *top);
@@ -463,15 +467,14 @@ int mrbaot_widen_window(aot_state *S, const mrb_value *end);
 mrb_value *mrbaot_find_in_table(const aot_table *table, mrb_sym name, aot_place *place);
 mrb_value *mrbaot_find_ivar(mrb_value object, mrb_sym name, aot_place *place);
 
+/* For an index that is not one of an Array's from the start. Gives &mrbaot_nil if it is none from the end either. */
+mrb_value *mrbaot_slot_from_end(struct RArray *a, int64_t i);
+
 /* Gives a new object its variables, and notes in `layout` where they went. */
 mrb_value mrbaot_lay_out(mrb_state *mrb, struct RObject *o, int count, aot_place *layout, const mrb_value *ivars);
 
 mrb_value mrbaot_box_integer(mrb_state *mrb, int64_t i);
 mrb_value mrbaot_new_string(mrb_state *mrb, const char *bytes, mrb_int length);
-/* Bytes of a String, or nil for AOT_NO_INTEGER of them. */
-enum { AOT_AS_IS, AOT_DOWNCASE, AOT_UPCASE, AOT_COPY };
-mrb_value mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int fold);
-mrb_value mrbaot_box_char(mrb_state *mrb, int32_t c);
 /* Runs a thunk that may raise. If it does, the exception is dropped, for the VM to run the instruction again. */
 int mrbaot_try(aot_state *S, mrb_protect_error_func *thunk, void *inputs);
 

@@ -72,9 +72,8 @@ elements_at_hand(mrb_state *mrb)
   return elements;
 }
 
-/* How many calls this one counts for. */
-static uint32_t
-calls_worth(mrb_state *mrb, const aot_method *method)
+uint32_t
+mrbaot_calls_worth(mrb_state *mrb, const aot_method *method)
 {
   uint32_t calls = elements_at_hand(mrb) / ELEMENTS_IN_A_CALL;
   if (calls < AOT_WAIT_CALLS && (method->wait & AOT_WAIT_COUNTS_PAIRS)) calls += calls * calls;
@@ -123,7 +122,7 @@ admit_or_wait(aot_state *S, const aot_method *method)
   uint32_t *calls = aot_method_calls(S, method);
   uint32_t wait = calls_to_wait(S, method);
   if (*calls < wait) {
-    uint32_t worth = calls_worth(S->mrb, method);
+    uint32_t worth = S->gem->optional.calls_worth(S->mrb, method);
     if (worth <= wait - *calls) {
       *calls += worth;
       return 0;

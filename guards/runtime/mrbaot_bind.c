@@ -3,7 +3,7 @@
 
 typedef struct {
   const mrb_value *values;
-  mrb_int count;
+  ptrdiff_t count;
   mrb_value keywords; /* a Hash, or nil */
 } arguments;
 
@@ -27,12 +27,12 @@ take_keywords(const aot_state *S, uint32_t params, int is_packed, mrb_value hash
 static int
 fit_count(uint32_t params, int is_strict, arguments *given)
 {
-  mrb_int least = MRB_ASPEC_REQ(params) + MRB_ASPEC_POST(params), most = least + MRB_ASPEC_OPT(params);
+  ptrdiff_t least = MRB_ASPEC_REQ(params) + MRB_ASPEC_POST(params), most = least + MRB_ASPEC_OPT(params);
   if (is_strict) return given->count >= least && (given->count <= most || MRB_ASPEC_REST(params));
 
   int is_taken_apart = given->count == 1 && aot_positional_count(params) > 1 && mrb_array_p(given->values[0]);
   if (is_taken_apart) {
-    given->count = RARRAY_LEN(given->values[0]);
+    given->count = (ptrdiff_t)RARRAY_LEN(given->values[0]);
     given->values = RARRAY_PTR(given->values[0]);
   }
   if (given->count > most && !MRB_ASPEC_REST(params)) given->count = most;
@@ -55,7 +55,7 @@ mrbaot_bind(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_v
   arguments given = {from + 1, shape & AOT_SHAPE_COUNT, mrb_nil_value()};
   if (is_packed) {
     given.values = RARRAY_PTR(from[1]);
-    given.count = RARRAY_LEN(from[1]);
+    given.count = (ptrdiff_t)RARRAY_LEN(from[1]);
   }
   if ((shape & AOT_SHAPE_KEYWORDS) && !take_keywords(S, params, is_packed, from[block - 1], &given)) return -1;
   if (!fit_count(params, is_strict, &given)) return -1;
@@ -63,13 +63,13 @@ mrbaot_bind(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_v
   if (MRB_ASPEC_NOBLOCK(params) && !mrb_nil_p(from[block])) return -1;
 #endif
 
-  mrb_int required = MRB_ASPEC_REQ(params), named = required + MRB_ASPEC_OPT(params);
-  mrb_int first_post = given.count - MRB_ASPEC_POST(params), leading = first_post < named ? first_post : named;
+  ptrdiff_t required = MRB_ASPEC_REQ(params), named = required + MRB_ASPEC_OPT(params);
+  ptrdiff_t first_post = given.count - MRB_ASPEC_POST(params), leading = first_post < named ? first_post : named;
   mrb_value *next = to;
   *next++ = from[0];
-  for (mrb_int i = 0; i < named; i++) *next++ = i < leading ? given.values[i] : mrb_nil_value();
+  for (ptrdiff_t i = 0; i < named; i++) *next++ = i < leading ? given.values[i] : mrb_nil_value();
   if (MRB_ASPEC_REST(params)) *next++ = mrb_ary_new_from_values(S->mrb, first_post - leading, given.values + leading);
-  for (mrb_int i = first_post; i < given.count; i++) *next++ = given.values[i];
+  for (ptrdiff_t i = first_post; i < given.count; i++) *next++ = given.values[i];
   if (aot_takes_keywords(params)) *next++ = keyword_hash(S, params, given.keywords);
   *next = from[block];
   S->given = (uint8_t)(leading > required ? leading - required : 0);

@@ -34,14 +34,14 @@ runs_proc(const aot_target *target, const struct RProc *p)
   return is_plain_function && p->body.func == target->to.function;
 }
 
-static const aot_target *
-find_held(aot_state *S, mrb_value method, uint32_t needs)
+const aot_target *
+mrbaot_find_held(aot_state *S, const mrb_value *method, uint32_t needs)
 {
   aot_targets *targets = &S->targets;
-  mrb_value name = mrb_iv_get(S->mrb, method, targets->name_name);
-  mrb_value proc = mrb_iv_get(S->mrb, method, targets->proc_name);
+  mrb_value name = mrb_iv_get(S->mrb, *method, targets->name_name);
+  mrb_value proc = mrb_iv_get(S->mrb, *method, targets->proc_name);
   if (!mrb_symbol_p(name) || !mrb_proc_p(proc) || !targets->receiver_name) return NULL;
-  targets->held_receiver = mrb_iv_get(S->mrb, method, targets->receiver_name);
+  targets->held_receiver = mrb_iv_get(S->mrb, *method, targets->receiver_name);
 
   needs = (needs & ~(uint32_t)AOT_NEEDS_PUBLIC) | AOT_NEEDS_DEFINED;
   targets->held = mrbaot_find_method(S, mrb_class(S->mrb, targets->held_receiver), mrb_symbol(name), needs);
@@ -53,6 +53,7 @@ mrbaot_find_for(aot_state *S, mrb_value receiver, mrb_sym name, uint32_t needs)
 {
   const aot_target *target = mrbaot_find_method(S, mrb_class(S->mrb, receiver), name, 0);
   if (!target) return NULL;
-  if (target->invoke == invoke_held) return find_held(S, receiver, needs);
+  int is_bound = target->invoke && target->invoke == S->targets.bound.invoke;
+  if (is_bound) return S->gem->optional.find_held(S, &receiver, needs);
   return target->refuses & needs ? NULL : target;
 }

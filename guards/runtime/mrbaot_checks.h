@@ -101,7 +101,6 @@ int mrbaot_is_attr_of(const struct RProc *p, mrb_sym ivar);
 /* The class or module that a singleton class belongs to, or NULL if it is another object's. */
 const struct RClass *mrbaot_attached_class(aot_state *S, const struct RClass *c);
 int mrbaot_constant_holds(aot_state *S, const aot_dep *dep, const struct RClass *receiver);
-int mrbaot_class_variable_holds(aot_state *S, const aot_dep *dep);
 
 /* ---- mrbaot_readers.c ---- */
 

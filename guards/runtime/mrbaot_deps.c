@@ -25,7 +25,7 @@ holds(aot_state *S, const aot_dep *dep, struct RClass *c)
 {
   switch (dep->kind) {
   case AOT_DEP_CONSTANT: return mrbaot_constant_holds(S, dep, c);
-  case AOT_DEP_CLASS_VARIABLE: return mrbaot_class_variable_holds(S, dep);
+  case AOT_DEP_CLASS_VARIABLE: return S->gem->optional.class_variable_holds(S, dep);
   case AOT_DEP_KIND_OF: return c && kind_of_holds(S, dep, c);
   case AOT_DEP_ALLOCATES: return c && allocates_objects(c);
   default: return c && mrbaot_method_holds(S, dep, c);

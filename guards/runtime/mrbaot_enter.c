@@ -56,8 +56,8 @@ charge(aot_state *S, const aot_method *method, const struct RProc *called, int32
   mrb_write_barrier(S->mrb, (struct RBasic *)p);
 }
 
-static AOT_COLD void
-enforce_signature(aot_state *S, const aot_method *method, const mrb_value *arguments)
+void
+mrbaot_enforce_signature(aot_state *S, const aot_method *method, const mrb_value *arguments)
 {
   const aot_gem *gem = S->gem;
   int first_missing = 1 + MRB_ASPEC_REQ(method->params) + S->given;
@@ -182,7 +182,7 @@ mrbaot_run_frame(aot_state *S, const aot_method *method)
     e.bound_shape = mrbaot_bind(S, method->params, !is_block || MRB_PROC_STRICT_P(e.called), e.shape, frame, arguments);
     if (e.bound_shape < 0) return decline(S, e, ci);
     if (is_block) arguments[count] = mrb_obj_value((void *)e.called);
-    if (method->flags & AOT_STRICT) enforce_signature(S, method, arguments);
+    if (method->flags & AOT_STRICT) S->gem->optional.enforce_signature(S, method, arguments);
     S->passed = (uint8_t)(shared ? 0 : passed);
     if (shared) share_frame(S, e, shared);
   }

@@ -307,9 +307,8 @@ static mrb_value
 make_slice(builder *b)
 {
   mrb_value string = operand(b), first = operand(b), count = operand(b), fold = operand(b);
-  return mrb_nil_p(count)
-             ? count
-             : mrbaot_slice(b->S->mrb, string, mrb_integer(first), mrb_integer(count), (int)mrb_fixnum(fold));
+  if (mrb_nil_p(count)) return count;
+  return b->S->gem->optional.slice(b->S->mrb, string, mrb_integer(first), mrb_integer(count), (int)mrb_fixnum(fold));
 }
 
 static mrb_value
@@ -319,7 +318,7 @@ make(mrb_state *mrb, void *data)
   int command = b->command;
   if (command == AOT_DO_CLOSURE) return make_closure(b);
   if (command == AOT_DO_SLICE) return make_slice(b);
-  if (command == AOT_DO_CHAR) return mrbaot_box_char(mrb, unpack_char(operand(b)));
+  if (command == AOT_DO_CHAR) return b->S->gem->optional.box_char(mrb, unpack_char(operand(b)));
   if (command == AOT_DO_SYMBOL_PROC) return mrb_funcall_argv(mrb, operand(b), mrb_intern_cstr(mrb, "to_proc"), 0, NULL);
 
   uint32_t count = aot_next_number(&b->at);

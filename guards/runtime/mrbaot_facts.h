@@ -56,7 +56,7 @@ int mrbaot_miss_symbol(aot_state *S);
 
 /* From now on mrbaot_epoch moves whenever a lookup of the name from class c may find something else, or c is freed.
    So a cache by class and name is valid until it does. This neither allocates nor raises. */
-static inline void
+MRBAOT_SHARED void
 mrbaot_watch(const struct RClass *c, mrb_sym name)
 {
   mrbaot_watch_ancestors(c);

@@ -131,6 +131,24 @@ is_struct_new(aot_state *S, const aot_dep *dep, mrb_method_t m)
   return names && ARY_LEN(names) == dep->b && MRB_METHOD_FUNC_P(m) && MRB_METHOD_FUNC(m) == mrb_instance_new;
 }
 
+/* The proc of a method that has one, past any alias. */
+static const struct RProc *
+proc_of_method(mrb_method_t m)
+{
+  const struct RProc *p = MRB_METHOD_PROC(m);
+#ifdef MRB_PROC_ALIAS
+  if (MRB_PROC_ALIAS_P(p)) return p->upper;
+#endif
+  return p;
+}
+
+int
+mrbaot_struct_holds(aot_state *S, const aot_dep *dep, struct RClass *found_in, mrb_method_t m)
+{
+  if (dep->kind == AOT_DEP_STRUCT_NEW) return is_struct_new(S, dep, m);
+  return MRB_METHOD_PROC_P(m) && is_member(S, dep, found_in, proc_of_method(m));
+}
+
 static int
 is_proc_call(const struct RProc *p)
 {
@@ -151,17 +169,14 @@ mrbaot_method_holds(aot_state *S, const aot_dep *dep, struct RClass *c)
   if (MRB_METHOD_UNDEF_P(m) || !is_visible(dep, m)) return 0;
   switch (dep->kind) {
   case AOT_DEP_FOUND_IN: return mrbaot_stands_for(c, mrbaot_class(S, dep->a));
-  case AOT_DEP_STRUCT_NEW: return is_struct_new(S, dep, m);
+  case AOT_DEP_STRUCT_NEW:
+  case AOT_DEP_MEMBER: return S->gem->optional.struct_holds(S, dep, c, m);
   case AOT_DEP_BUILTIN: return is_builtin(S, dep, c, m);
   }
 
   if (!MRB_METHOD_PROC_P(m)) return 0;
-  const struct RProc *p = MRB_METHOD_PROC(m);
-#ifdef MRB_PROC_ALIAS
-  if (MRB_PROC_ALIAS_P(p)) p = p->upper;
-#endif
+  const struct RProc *p = proc_of_method(m);
   switch (dep->kind) {
-  case AOT_DEP_MEMBER: return is_member(S, dep, c, p);
   case AOT_DEP_READER: return is_attr(p, mrbaot_findings.reader, aot_symbol(S, dep->a));
   case AOT_DEP_WRITER: return is_attr(p, mrbaot_findings.writer, aot_symbol(S, dep->a));
   case AOT_DEP_PROC_CALL: return is_proc_call(p);

@@ -293,10 +293,6 @@ const aot_target *mrbaot_block_target(aot_state *S, const struct RProc *block);
 /* True if the Proc is a closure that a block's native code is right for. */
 int mrbaot_is_closure_of(aot_state *S, const struct RProc *closure, const aot_method *block);
 
-/* mrbaot_bound.c */
-/* True if the target is Method#call, which it then marks as one that depends on its receiver. */
-int mrbaot_aim_at_bound(aot_state *S, aot_target *target);
-
 /* mrbaot_closures.c */
 /* Does what BLOCK and LAMBDA do, in any frame. */
 struct RProc *mrbaot_close_over(aot_state *S, ptrdiff_t frame, int body, int wants_hooks, int is_lambda);

@@ -15,7 +15,7 @@ mrbaot_assertion_failed(const char *file, int line, const char *condition)
 
 MRBAOT_DEFINE_COUNTERS
 aot_findings mrbaot_findings;
-mrb_value mrbaot_unset;
+mrb_value mrbaot_unset, mrbaot_nil;
 
 static mrb_value
 nothing(mrb_state *mrb, mrb_value self)
@@ -152,6 +152,7 @@ mrbaot_self_test(mrb_state *mrb)
 {
   if (mrbaot_findings.tested) return;
   mrbaot_unset = mrb_undef_value();
+  mrbaot_nil = mrb_nil_value();
   find_attr_functions(mrb);
   mrbaot_findings.counter_works = (uint8_t)counter_works(mrb);
 #ifdef MRBAOT_HAS_WITNESSES

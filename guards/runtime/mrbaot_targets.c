@@ -134,7 +134,8 @@ aim_at_function(aot_state *S, aot_target *target, mrb_method_t m)
     target->invoke = mrbaot_invoke_reader;
     return counts_taken(MRB_ARGS_NONE()) | AOT_NEEDS_NATIVE;
   }
-  if (is_listed_as_light(S, target->found_in, target->name) && mrbaot_aim_at_bound(S, target)) return 0;
+  int may_be_bound = S->gem->optional.aim_at_bound && is_listed_as_light(S, target->found_in, target->name);
+  if (may_be_bound && S->gem->optional.aim_at_bound(S, target)) return 0;
   if (!is_light(S, target)) return 0;
   target->invoke = mrbaot_invoke_function;
   return needs_met_by_function(m);
@@ -216,6 +217,23 @@ is_closure(const struct RProc *p)
   return !MRB_PROC_CFUNC_P(p) && p->body.irep && MRB_PROC_ENV_P(p) && p->e.env->stack && MRB_ENV_LEN(p->e.env) > 0;
 }
 
+uint32_t
+mrbaot_aim_at_body(aot_state *S, aot_target *target, mrb_sym name)
+{
+  if (is_closure(target->proc)) {
+    target->invoke = mrbaot_invoke_defined_method;
+    /* A block in it would look constants up from the class where the method was found. */
+    int has_own_class = target->found_in == target->proc->e.env->c || !target->proc->body.irep->rlen;
+    target->to.method = name == target->name && has_own_class ? block_of(S, target->proc) : NULL;
+  }
+  else {
+    target->to.method = method_of(S, target, name);
+    target->invoke = is_plain(target->to.method) ? mrbaot_invoke_plain_method : mrbaot_invoke_method;
+    if (name != target->name) target->invoke = mrbaot_invoke_missing;
+  }
+  return target->to.method ? needs_met_by(target->to.method) : 0;
+}
+
 static uint32_t
 aim_at_method(aot_state *S, aot_target *target, mrb_method_t m, mrb_sym name)
 {
@@ -230,18 +248,8 @@ aim_at_method(aot_state *S, aot_target *target, mrb_method_t m, mrb_sym name)
   else if (MRB_METHOD_CFUNC_P(m))
     return name == target->name ? aim_at_function(S, target, m) : 0;
 
-  if (is_closure(target->proc)) {
-    target->invoke = mrbaot_invoke_defined_method;
-    /* A block in it would look constants up from the class where the method was found. */
-    int has_own_class = target->found_in == target->proc->e.env->c || !target->proc->body.irep->rlen;
-    target->to.method = name == target->name && has_own_class ? block_of(S, target->proc) : NULL;
-  }
-  else {
-    target->to.method = method_of(S, target, name);
-    target->invoke = is_plain(target->to.method) ? mrbaot_invoke_plain_method : mrbaot_invoke_method;
-    if (name != target->name) target->invoke = mrbaot_invoke_missing;
-  }
-  if (target->to.method && needs_met_by(target->to.method)) return needs_met_by(target->to.method);
+  uint32_t met = S->gem->optional.aim_at_body ? S->gem->optional.aim_at_body(S, target, name) : 0;
+  if (met) return met;
   /* Its entry may still serve, under a frame. */
   target->proc = native;
   return is_native && name == target->name ? aim_at_function(S, target, m) : 0;
@@ -259,8 +267,8 @@ look_up(aot_state *S, struct RClass *c, mrb_sym name, struct RClass **found_in)
 }
 
 /* Any C function will do, unless it is one of the core's that read more than their caller's registers. */
-static uint32_t
-aim_at_filled(aot_state *S, aot_target *target)
+uint32_t
+mrbaot_aim_at_filled(aot_state *S, aot_target *target)
 {
   struct RClass *c = (struct RClass *)((uintptr_t)target->holder - AOT_FILLED_TAG);
   mrb_method_t m = look_up(S, c, target->name, &target->found_in);
@@ -276,7 +284,7 @@ aim_at_filled(aot_state *S, aot_target *target)
 static uint32_t
 aim_at_name(aot_state *S, aot_target *target)
 {
-  if ((uintptr_t)target->holder % 2 == AOT_FILLED_TAG % 2) return aim_at_filled(S, target);
+  if ((uintptr_t)target->holder % 2 == AOT_FILLED_TAG % 2) return S->gem->optional.aim_at_filled(S, target);
   struct RClass *c = (struct RClass *)target->holder;
   mrb_method_t m = look_up(S, c, target->name, &target->found_in);
   if (!MRB_METHOD_UNDEF_P(m))
@@ -290,8 +298,8 @@ aim_at_name(aot_state *S, aot_target *target)
   return (aim_at_method(S, target, m, missing) & (unpacked | AOT_NEEDS_KEYWORDS | AOT_NEEDS_NATIVE)) | AOT_NEEDS_PUBLIC;
 }
 
-static uint32_t
-aim_at_block(aot_state *S, aot_target *target)
+uint32_t
+mrbaot_aim_at_block(aot_state *S, aot_target *target)
 {
   target->found_in = target->proc->e.env->c;
   mrbaot_watch_ancestors(target->found_in);
@@ -307,7 +315,7 @@ aim_at_block(aot_state *S, aot_target *target)
 typedef struct {
   aot_state *S;
   aot_target target;
-  int must_aim;
+  aot_aim *aim; /* NULL if the target is complete */
   aot_target *row;
 } search;
 
@@ -317,7 +325,7 @@ fill_row(mrb_state *mrb, void *data)
   search *s = (search *)data;
   aot_target *target = &s->target;
   (void)mrb;
-  if (s->must_aim) target->refuses = ~(target->name ? aim_at_name(s->S, target) : aim_at_block(s->S, target));
+  if (s->aim) target->refuses = ~s->aim(s->S, target);
   aot_target *row = row_for(&s->S->targets, target->holder, target->name);
   if (!row->holder) {
     make_room(s->S);
@@ -347,9 +355,9 @@ add_row(search s)
 
 /* Asks the VM. */
 static AOT_COLD const aot_target *
-resolve(aot_state *S, const void *holder, mrb_sym name, const struct RProc *closure)
+resolve(aot_state *S, const void *holder, mrb_sym name, const struct RProc *closure, aot_aim *aim)
 {
-  search s = {S, {holder, name, 0, NULL, {NULL}, closure, NULL}, 1, NULL};
+  search s = {S, {holder, name, 0, NULL, {NULL}, closure, NULL}, aim, NULL};
   return add_row(s);
 }
 
@@ -369,7 +377,7 @@ mrbaot_recall(const aot_state *S, const struct RClass *c, int question)
 void
 mrbaot_remember(aot_state *S, const struct RClass *c, int question, uint32_t answer)
 {
-  search s = {S, {c, name_of_answer(question), answer, NULL, {NULL}, NULL, NULL}, 0, NULL};
+  search s = {S, {c, name_of_answer(question), answer, NULL, {NULL}, NULL, NULL}, NULL, NULL};
   add_row(s);
 }
 
@@ -378,17 +386,18 @@ mrbaot_find_method(aot_state *S, struct RClass *c, mrb_sym name, uint32_t needs)
 {
   if (!c) return NULL;
   const aot_target *target = row_for(&S->targets, c, name);
-  if (!target->holder) target = resolve(S, c, name, NULL);
+  if (!target->holder) target = resolve(S, c, name, NULL, aim_at_name);
   return target && !(target->refuses & needs) ? target : NULL;
 }
 
 const aot_target *
 mrbaot_block_target(aot_state *S, const struct RProc *block)
 {
-  if (!is_closure(block)) return NULL;
+  aot_aim *aim = S->gem->optional.aim_at_block;
+  if (!aim || !is_closure(block)) return NULL;
   const aot_target *target = row_for(&S->targets, block->body.irep, 0);
   if (target->holder && target->found_in == block->e.env->c) return target;
-  return resolve(S, block->body.irep, 0, block);
+  return resolve(S, block->body.irep, 0, block, aim);
 }
 
 const aot_target *

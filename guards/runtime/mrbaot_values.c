@@ -47,6 +47,13 @@ mrbaot_find_ivar(mrb_value object, mrb_sym name, aot_place *place)
   return mrbaot_find_in_table((const aot_table *)o->iv, name, place);
 }
 
+mrb_value *
+mrbaot_slot_from_end(struct RArray *a, int64_t i)
+{
+  int64_t size = ARY_LEN(a);
+  return i < 0 && i >= -size ? ARY_PTR(a) + (size_t)(size + i) : &mrbaot_nil;
+}
+
 mrb_value
 mrbaot_lay_out(mrb_state *mrb, struct RObject *o, int count, aot_place *layout, const mrb_value *ivars)
 {

@@ -17,20 +17,31 @@
 #include <mruby/numeric.h>
 #include <mruby/range.h>
 
-/* Inlining without folding only makes a debug build slow to compile. */
+/* For a function that is only short once its constant arguments are known. Inlining without folding only makes a debug
+   build slow to compile. */
 #ifdef __OPTIMIZE__
-#define AOT_INLINE static inline __attribute__((always_inline, unused))
+#define AOT_FOLDED static inline __attribute__((always_inline, unused))
 #else
-#define AOT_INLINE static inline __attribute__((unused))
+#define AOT_FOLDED static inline __attribute__((unused))
 #endif
-/* On a small machine that optimises for size, less is inlined and the linker keeps one copy for all gems. */
-#if defined(__OPTIMIZE_SIZE__) && UINTPTR_MAX == UINT32_MAX && defined(__ELF__) && !defined(MRBAOT_IS_EMBEDDED)
+
+/* On a small machine that optimises for size, the C compiler inlines only what is shorter so. The linker keeps one copy
+   of a helper for all gems. A script is likely to be the only native code, and gains more by having its own. */
+#if !defined(__OPTIMIZE_SIZE__) || UINTPTR_MAX != UINT32_MAX
+#define AOT_HELPER AOT_FOLDED
+#define AOT_CALLED static __attribute__((noinline, unused))
+#define AOT_THUNK AOT_FOLDED
+#elif defined(__ELF__) && !defined(MRBAOT_IS_EMBEDDED) && !defined(MRBAOT_IS_SCRIPT)
+#define AOT_HELPER static inline __attribute__((unused))
 #define AOT_CALLED __attribute__((weak, noinline))
 #define AOT_THUNK AOT_CALLED
 #else
-#define AOT_CALLED static __attribute__((noinline, unused))
-#define AOT_THUNK AOT_INLINE
+#define AOT_HELPER static inline __attribute__((unused))
+#define AOT_CALLED static __attribute__((unused))
+#define AOT_THUNK AOT_CALLED
 #endif
+/* Before its helpers, generated C makes this AOT_HELPER. */
+#define AOT_INLINE AOT_FOLDED
 #define AOT_COLD __attribute__((cold, noinline))
 #define AOT_RARE(x) __builtin_expect(!!(x), 0)
 #define AOT_LIKELY(x) __builtin_expect(!!(x), 1)

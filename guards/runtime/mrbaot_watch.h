@@ -15,6 +15,13 @@
 #include <mruby/variable.h>
 #pragma GCC diagnostic pop
 
+/* For the longer functions here. Where flash is scarce, the linker keeps one copy for the runtime and all the hooks. */
+#if defined(__OPTIMIZE_SIZE__) && UINTPTR_MAX == UINT32_MAX && defined(__ELF__) && !defined(MRBAOT_IS_EMBEDDED)
+#define MRBAOT_SHARED __attribute__((weak))
+#else
+#define MRBAOT_SHARED static inline
+#endif
+
 /* ---- what is watched ---- */
 
 enum { MRBAOT_FILTER_WORDS = sizeof(void *) == 4 ? 64 : 128 };
@@ -100,7 +107,7 @@ mrbaot_is_watched_class(const struct RClass *link)
   return (mrbaot_link_owner(link)->flags & MRBAOT_CLASS_IS_WATCHED) != 0;
 }
 
-static inline void
+MRBAOT_SHARED void
 mrbaot_watch_ancestors(const struct RClass *link)
 {
   for (; link; link = link->super) {
@@ -158,7 +165,7 @@ mrbaot_notes_in(mrb_value bytes)
   return notes;
 }
 
-static inline mrbaot_notes
+MRBAOT_SHARED mrbaot_notes
 mrbaot_notes_of(mrb_state *mrb)
 {
   return mrbaot_notes_in(mrbaot_kept(mrb, MRBAOT_KEY_NOTES));
@@ -210,7 +217,7 @@ mrbaot_function_of(mrb_method_t m)
 }
 
 /* The function of a C method in the class's own table, or NULL. */
-static inline mrb_func_t
+MRBAOT_SHARED mrb_func_t
 mrbaot_own_function(mrb_state *mrb, struct RClass *c, mrb_sym name)
 {
   MRB_CLASS_ORIGIN(c);
@@ -223,7 +230,7 @@ mrbaot_own_function(mrb_state *mrb, struct RClass *c, mrb_sym name)
 }
 
 /* A class or module in Object's own table, or NULL. */
-static inline struct RClass *
+MRBAOT_SHARED struct RClass *
 mrbaot_named(mrb_state *mrb, const char *name)
 {
   mrb_sym constant = mrb_intern_check_cstr(mrb, name);
@@ -243,7 +250,7 @@ mrbaot_named(mrb_state *mrb, const char *name)
   "\20__defined_const?" "\25__defined_const_path?" "\17__defined_cvar?" "\20__defined_super?" "\20__defined_yield?"
 /* clang-format on */
 
-static inline int
+MRBAOT_SHARED int
 mrbaot_is_among(mrb_state *mrb, mrb_sym name, const char *names)
 {
   mrb_int length = 0;
@@ -255,7 +262,7 @@ mrbaot_is_among(mrb_state *mrb, mrb_sym name, const char *names)
 }
 
 /* True if a class of the core has, or once had, the function under the name of a reader. */
-static inline int
+MRBAOT_SHARED int
 mrbaot_is_core_reader(mrb_state *mrb, mrb_sym name, mrb_func_t function)
 {
   if (!mrbaot_is_among(mrb, name, MRBAOT_READER_NAMES)) return 0;
@@ -283,7 +290,7 @@ mrbaot_is_core_reader(mrb_state *mrb, mrb_sym name, mrb_func_t function)
 }
 
 /* True if a function that was found under this name is a reader. */
-static inline int
+MRBAOT_SHARED int
 mrbaot_is_reader(mrb_state *mrb, mrb_sym name, mrb_func_t function)
 {
   mrbaot_notes notes = mrbaot_notes_of(mrb);

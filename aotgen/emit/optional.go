@@ -1,0 +1,61 @@
+package emit
+
+// A gem's descriptor names the optional parts of the runtime that its code needs. mrbaot_optional.h explains them.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/front/program"
+)
+
+// optionalParts gives the initializer of an aot_optional. It comes after the functions and the tables have been written.
+func (out *file) optionalParts() string {
+	callsHeld := slices.ContainsFunc(out.Lights, func(m *program.Method) bool { return m.Owner.Name == "Method" })
+	parts := []struct {
+		name     string
+		isNeeded bool
+	}{
+		{"aim_at_body", out.hasStart(out.mayBeFoundByName)},
+		{"aim_at_block", out.hasStart(isBlock)},
+		{"aim_at_filled", out.uses(guards.FindFilled)},
+		{"aim_at_bound", callsHeld},
+		{"find_held", callsHeld},
+		{"enforce_signature", out.hasStart(func(f *ssa.Func) bool { return out.methodFlags(f)&methodIsStrict != 0 })},
+		{"calls_worth", out.countsElements},
+		{"struct_holds", out.reliesOn(ssa.FindsMember, ssa.FindsStructNew)},
+		{"class_variable_holds", out.reliesOn(ssa.HasClassVariable)},
+		{"slice", out.recipes.makes[ssa.SliceObject]},
+		{"box_char", out.recipes.makes[ssa.CharObject]},
+	}
+	var functions []string
+	for _, part := range parts {
+		function := "NULL"
+		if part.isNeeded {
+			function = "mrbaot_" + part.name
+		}
+		functions = append(functions, function)
+	}
+	return "{" + strings.Join(functions, ", ") + "}"
+}
+
+func (out *file) hasStart(matches func(*ssa.Func) bool) bool {
+	return slices.ContainsFunc(out.Starts, matches)
+}
+
+func isBlock(f *ssa.Func) bool { return f.Body != f.Method.Body }
+
+// mayBeFoundByName reports whether the lookup of a method may give the start as its target.
+func (out *file) mayBeFoundByName(f *ssa.Func) bool {
+	return f.Ways.IsTarget && (!isBlock(f) || out.DefinesMethods)
+}
+
+func (out *file) uses(op *guards.Op) bool {
+	return out.hasInstr(func(in *ssa.Instr) bool { return in.Op == op })
+}
+
+func (out *file) reliesOn(kinds ...ssa.DepKind) bool {
+	return slices.ContainsFunc(out.deps.items, func(dep *ssa.Dep) bool { return slices.Contains(kinds, dep.Kind) })
+}

@@ -1,0 +1,54 @@
+/* The parts of the runtime that only some code needs. The rest reaches them through a gem's aot_optional, where each is
+   NULL unless that gem needs it. So a linker that drops unused sections leaves out those that no gem does. */
+#ifndef MRBAOT_OPTIONAL_H
+#define MRBAOT_OPTIONAL_H
+
+#include "mrbaot_calls.h"
+
+MRB_BEGIN_DECL
+
+typedef struct aot_dep aot_dep;
+
+/* These complete a target, and give the needs that it meets. */
+typedef uint32_t aot_aim(aot_state *S, aot_target *target);
+/* For a method in Ruby that was found under the name. */
+uint32_t mrbaot_aim_at_body(aot_state *S, aot_target *target, mrb_sym name);
+aot_aim mrbaot_aim_at_block, mrbaot_aim_at_filled;
+
+/* True if the target is Method#call, which it then marks as one that depends on its receiver. */
+int mrbaot_aim_at_bound(aot_state *S, aot_target *target);
+/* The target for such a receiver, or NULL. */
+const aot_target *mrbaot_find_held(aot_state *S, const mrb_value *method, uint32_t needs);
+
+/* Raises TypeError for an argument that contradicts the method's signature. */
+void mrbaot_enforce_signature(aot_state *S, const aot_method *method, const mrb_value *arguments);
+/* How many calls the one on top counts for, by the elements that it has at hand. */
+uint32_t mrbaot_calls_worth(mrb_state *mrb, const aot_method *method);
+
+/* For a dep on a Struct's `new` or on one of its members, and the method that a lookup has found in that class. */
+int mrbaot_struct_holds(aot_state *S, const aot_dep *dep, struct RClass *found_in, mrb_method_t m);
+int mrbaot_class_variable_holds(aot_state *S, const aot_dep *dep);
+
+/* Bytes of a String, or nil for AOT_NO_INTEGER of them. */
+enum { AOT_AS_IS, AOT_DOWNCASE, AOT_UPCASE, AOT_COPY };
+mrb_value mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int fold);
+mrb_value mrbaot_box_char(mrb_state *mrb, int32_t c);
+
+/* aotgen/emit/optional.go lists them in this order. */
+typedef struct {
+  __typeof__(mrbaot_aim_at_body) *aim_at_body;
+  __typeof__(mrbaot_aim_at_block) *aim_at_block;
+  __typeof__(mrbaot_aim_at_filled) *aim_at_filled;
+  __typeof__(mrbaot_aim_at_bound) *aim_at_bound;
+  __typeof__(mrbaot_find_held) *find_held;
+  __typeof__(mrbaot_enforce_signature) *enforce_signature;
+  __typeof__(mrbaot_calls_worth) *calls_worth;
+  __typeof__(mrbaot_struct_holds) *struct_holds;
+  __typeof__(mrbaot_class_variable_holds) *class_variable_holds;
+  __typeof__(mrbaot_slice) *slice;
+  __typeof__(mrbaot_box_char) *box_char;
+} aot_optional;
+
+MRB_END_DECL
+
+#endif
