@@ -31,6 +31,8 @@ func (s *session) isLight(m *program.Method) bool {
 	switch {
 	case oracle.IsWait(m):
 		return false
+	case s.coreOriginal(m) != nil:
+		return s.isLight(s.coreOriginal(m))
 	case !m.Library.Bundled:
 		return !m.ReadsFrames
 	case m.Owner.Attached == nil && (m.Owner.Name == "Module" || m.Owner.Name == "Class"):
@@ -39,4 +41,17 @@ func (s *session) isLight(m *program.Method) bool {
 		return false
 	}
 	return !slices.Contains(frameClasses, m.Owner.Name) && !slices.Contains(frameNames, m.Name) && !slices.Contains(frameNames, m.Original)
+}
+
+// coreOriginal gives the core's C method of which m is a library's alias, or nil.
+func (s *session) coreOriginal(m *program.Method) *program.Method {
+	if m.Library.Bundled || m.Name == m.Original {
+		return nil
+	}
+	for _, original := range s.Program.Definers(m.Original) {
+		if original.Library.Bundled && original.Kind == program.CFunction && original.Function == m.Function && m.Owner.IsA(original.Owner) {
+			return original
+		}
+	}
+	return nil
 }

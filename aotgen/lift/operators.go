@@ -10,6 +10,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
@@ -127,6 +128,11 @@ func (l *lifter) index(c *call) {
 		expected := l.Current(c.args[0]).Expected().Kinds & keys
 		if expected == 0 {
 			if c.name == "[]" && l.VM.IndexesByType {
+				if l.isOfHashSubclass(c.receiver) && l.mayInvoke(c) {
+					l.Require(l.Emit(guards.IsBuiltFrom[types.Hash], l.Box(c.receiver)), report.WrongType, "expected a Hash")
+					l.finishClaimed(c.dest, l.invokeOpcode(c, guards.FindHashRead, l.describe(c)))
+					return
+				}
 				l.ruleOutSubclasses(c, types.Array, types.Hash, types.String)
 			}
 			l.sendTo(c)
@@ -170,6 +176,11 @@ func (l *lifter) fastKeys(c *call) types.Kind {
 		return types.Integer | types.Range | types.String
 	}
 	return 0
+}
+
+func (l *lifter) isOfHashSubclass(v *value) bool {
+	v = l.Current(v)
+	return v.Kinds == types.Object && v.Class != nil && v.Class.Attached == nil && v.Class.IsA(l.Program.Class("Hash"))
 }
 
 // ruleOutSubclasses comes before a send that an opcode does not make for any instance of these classes, whatever it overrides.
