@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -62,7 +63,8 @@ func (w *function) call(in *ssa.Instr) {
 		w.guard(isTooDeep+" || aot_must_switch(S)", in.Exit, site)
 	}
 	if w.f.IsStart {
-		w.printf("AOT_COUNT_START(point, %d);", w.counters.add(w.f.Method))
+		entryCost, wayBackCost := policy.StartCosts()
+		w.printf("AOT_COUNT_START(point, %d, %d, %d);", w.counters.add(w.f.Method), entryCost, wayBackCost)
 	} else if callee.CallsOut {
 		w.noteSite(in)
 		w.printf("S->run.last_call = NULL;")

@@ -16,6 +16,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 )
@@ -37,6 +38,7 @@ type logStore struct {
 type exitStub struct {
 	recipe  int
 	first   logLabel
+	frames  int
 	mayMove bool // it follows a call that may have moved the VM's stack
 }
 
@@ -72,7 +74,7 @@ func (w *function) labelOf(exit *ssa.Exit, mayMove bool) string {
 		first = logLabel(1 + x.stores.add(logStore{value: value, word: 1 + w.f.Roots + i, next: first}))
 	}
 	recipe := w.recipes.add(&w.tables, exit, words, w.f.Layout)
-	x.labels[exit] = fmt.Sprintf("exit_%d", x.stubs.add(exitStub{recipe: recipe, first: first, mayMove: mayMove}))
+	x.labels[exit] = fmt.Sprintf("exit_%d", x.stubs.add(exitStub{recipe: recipe, first: first, frames: len(exit.Frames), mayMove: mayMove}))
 	return x.labels[exit]
 }
 
@@ -95,6 +97,9 @@ func (w *function) writeExits() {
 	for i, stub := range x.stubs.items {
 		fmt.Fprintf(&w.body, "exit_%d: AOT_COLD_LABEL;\n", i)
 		w.printf("recipe = %d;", stub.recipe)
+		if stub.frames > 0 {
+			w.printf("AOT_COUNT_SAVED(%d, -%.0f);", w.counters.add(w.f.Method), policy.ExitCost(stub.frames))
+		}
 		if stub.mayMove {
 			w.printf("goto moved_%d;", afterMoves.add(stub.first))
 		} else {

@@ -11,8 +11,9 @@ const (
 	// CallCost is that of calling one C function from another.
 	CallCost = 20
 
-	exitCost    = 1500
-	wayBackCost = 900
+	// exitCost is that of rebuilding a function's own frame, and frameCost that of each that it has inlined.
+	exitCost, frameCost = 1000, 500
+	wayBackCost         = 900
 	// lookupCost is what a send adds on a VM without a method cache.
 	lookupCost = 600
 
@@ -49,6 +50,12 @@ func (p Policy) InstructionCost(op rite.Op) float64 {
 	}
 	return BytecodeCost(op)
 }
+
+// ExitCost is what an exit costs that rebuilds so many frames.
+func ExitCost(frames int) float64 { return float64(exitCost + frameCost*max(frames-1, 0)) }
+
+// StartCosts are those of starting native code by a call from the VM, and by a hook.
+func StartCosts() (entry, wayBack int) { return entryCost, wayBackCost }
 
 // EntryGain is what a call from the VM saves, if the method's body saves so much.
 func (p Policy) EntryGain(saved float64) float64 { return saved - entryCost }

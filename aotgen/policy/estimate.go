@@ -80,7 +80,7 @@ func onward(end *ssa.End, outlooks []Outlook) Outlook {
 		chance := chanceOfBranch(end, outlooks)
 		return Outlook{Saved: chance*yes.Saved + (1-chance)*no.Saved, IsCold: yes.IsCold && no.IsCold}
 	case ssa.Leave:
-		outlook := Outlook{Saved: -exitCost, IsCold: slices.Contains(coldReasons, end.Site.Reason)}
+		outlook := Outlook{Saved: -ExitCost(len(end.Exit.Frames)), IsCold: slices.Contains(coldReasons, end.Site.Reason)}
 		if end.Then != nil {
 			outlook.Saved = outlook.Saved + outlooks[end.Then.ID].Saved - wayBackCost
 		}

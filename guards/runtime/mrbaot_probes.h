@@ -19,7 +19,7 @@ static unsigned long aot_declined[sizeof aot_method_names / sizeof(char *)];
 #define aot_exits AOT_GLOBAL(exits)
 typedef struct {
   unsigned long entries, completions, resumes, runs;
-  unsigned long long saved;
+  long long saved; /* less what starts and exits have cost */
 } aot_count;
 extern aot_count aot_counts[];
 extern unsigned long aot_exits[];
@@ -71,7 +71,7 @@ aot_put_stats(const aot_sink *out)
     aot_put_count(out, ",\"declined\":", aot_declined[i] - aot_counts[i].entries);
     aot_put_count(out, ",\"resumes\":", aot_counts[i].resumes);
     aot_put_count(out, ",\"inlined\":", aot_counts[i].runs - aot_counts[i].entries);
-    aot_put_count(out, ",\"saved\":", aot_counts[i].saved);
+    aot_put_count(out, ",\"saved\":", aot_counts[i].saved > 0 ? (unsigned long long)aot_counts[i].saved : 0);
     aot_put(out, "}");
   }
   aot_put(out, "],\"exits\":[");
@@ -164,10 +164,10 @@ aot_start_stats(mrb_state *mrb)
 #endif
 
 /* A call from native code is neither an entry nor a way back. */
-#define AOT_COUNT_START(point, method) \
-  ((point) == AOT_CALLED_BY_VM      ? AOT_COUNT(entries, method) \
+#define AOT_COUNT_START(point, method, entry_cost, way_back_cost) \
+  ((point) == AOT_CALLED_BY_VM      ? (AOT_COUNT(entries, method), AOT_COUNT_SAVED(method, -(entry_cost))) \
    : (point) == AOT_CALLED_NATIVELY ? (void)0 \
-                                    : AOT_COUNT(resumes, method))
+                                    : (AOT_COUNT(resumes, method), AOT_COUNT_SAVED(method, -(way_back_cost))))
 #define AOT_COUNT_END(point, method) ((point) == AOT_CALLED_NATIVELY ? (void)0 : AOT_COUNT(completions, method))
 
 #ifdef MRBAOT_FORCE_EXITS
