@@ -212,7 +212,7 @@ func measurePicoRuby(dir string) (all []measurement) {
 	tree.Tree, tree.PlainScript = dir, true
 	for _, work := range picoRubyWork {
 		w := lessSetUp(filepath.Join(dir, "mrbgems", work.gem), "testdata/drivers/picoruby/"+work.driver+".rb", tree)
-		all = append(all, w.measure(figures.PicoRubyGems, work.label, gain(figures.InInstructions)))
+		all = append(all, w.measure(figures.PicoRubyGems, work.label, gain(figures.InInstructions), peakHeap))
 	}
 	return all
 }

@@ -36,6 +36,8 @@ var operations = func() map[string]string {
 		"range_begin": "Range#begin", "range_end": "Range#end", "range_is_open": "Range#exclude_end?",
 		"int_div": "Integer#/", "float_eq": "Float#==", "plain_equal": "==", "int_to_float": "an Integer used as a Float",
 		"unbox_opt_int": "the smallest Integer", "require_small": "a large Integer", "require_fits": "a large Integer",
+		"new_struct": "a Struct", "new_filled_array": "an Array", "copy_keywords": "a Hash of keywords",
+		"kernel.format": "Kernel#format", "array.pack": "Array#pack", "string.unpack": "String#unpack",
 		"store": "setting an instance variable", "store_or_add": "setting an instance variable",
 	})
 	return words
