@@ -76,6 +76,13 @@ func TestAReaderOfFramesIsKnownUnderAnyName(t *testing.T) {
 	}
 }
 
+func TestAnAliasMadeDuringARunSeesEveryLocal(t *testing.T) {
+	gem := factsGem(t, "late_eval_alias", "p Late.run(3) { Late.rename }")
+	if m := counted(t, twin(t, testvm.Default, gem, variant(aotgen.Widened)), "Late.run"); m.Entries != 1 {
+		t.Errorf("want it entered before the alias is made, got %+v", m)
+	}
+}
+
 func TestAReaderOfFramesAsMethodMissingStopsEveryMethod(t *testing.T) {
 	gem := factsGem(t, "eval_alias", `
 p Locals.bystander(4)

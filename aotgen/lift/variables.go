@@ -153,7 +153,8 @@ func (s *session) findsBindingReader() bool {
 func (l *lifter) keepsLocals(body *rite.Irep) bool {
 	reflects := l.reflectsOn(body)
 	if l.mayRenameReaders || (l.mayReadBindings && len(body.Children) > 0) {
-		reflects = reflects || !l.Program.MethodOf(body).Library.Bundled
+		m := l.Program.MethodOf(body) // nil for bytecode that the core has written by hand
+		reflects = reflects || (m != nil && !m.Library.Bundled)
 	}
 	return reflects || l.hasDecided(keepAllLocals.of(body))
 }
