@@ -24,6 +24,9 @@ func (r *CostReport) isServed(i int) bool {
 	return r.bytecode[i].outcome != "NoMethodError" && r.bytecode[i].outcome != "NameError"
 }
 
+// returns is false where the VM raises, as some do for a long Array. Native code then takes an exit, once.
+func (r *CostReport) returns(i int) bool { return r.bytecode[i].outcome == "ok" }
+
 // gain is zero if instructions were not counted.
 func (r *CostReport) gain(i int) float64 {
 	return ratio(float64(r.bytecode[i].instructions), float64(r.native[i].instructions))
@@ -46,7 +49,7 @@ func (r *CostReport) Failures() (failures []string) {
 		if !r.isServed(i) {
 			continue
 		}
-		if native.instructions > 0 && r.gain(i) < leastGain {
+		if native.instructions > 0 && r.returns(i) && r.gain(i) < leastGain {
 			fail("%.2fx in instructions (%d as bytecode, %d compiled)", r.gain(i), bytecode.instructions, native.instructions)
 		}
 		if r.heapRatio(i) > mostHeap {
@@ -71,7 +74,7 @@ func (r *CostReport) String() string {
 	served, logGains := 0, 0.0
 	lowestGain, highestHeap := math.Inf(1), 0.0
 	for i := range r.trials {
-		if r.isServed(i) {
+		if r.returns(i) {
 			served++
 			logGains += math.Log(r.gain(i))
 			lowestGain, highestHeap = min(lowestGain, r.gain(i)), max(highestHeap, r.heapRatio(i))
@@ -81,7 +84,7 @@ func (r *CostReport) String() string {
 	for _, failure := range r.Failures() {
 		fmt.Fprintln(&text, "FAIL", failure)
 	}
-	fmt.Fprintf(&text, "%s; the VM lacks the method of %d more\n", counted(served, "trial"), len(r.trials)-served)
+	fmt.Fprintf(&text, "%s; the VM lacks the method of %d more, or raises\n", counted(served, "trial"), len(r.trials)-served)
 	if uncompiled := r.Uncompiled(); uncompiled != nil {
 		fmt.Fprintln(&text, "left as bytecode:", strings.Join(uncompiled, "; "))
 	}

@@ -40,11 +40,7 @@ func (b *Builder) Plus(left, right *abstract.Value, isLastUse func() bool) *abst
 	first, isReusable := left.SSA, Condition(false)
 	switch {
 	case left.IsUnmadeString():
-		own := left.Copy()
-		if own.IsPlainView() {
-			own.Fold = abstract.Copied
-		}
-		first, isReusable = b.Make(own).SSA, Condition(true)
+		first, isReusable = b.Make(left.Copy()).SSA, Condition(true)
 	case left.Shape == abstract.Owned && left != right && isLastUse():
 		isReusable = left.Reusable
 	default:

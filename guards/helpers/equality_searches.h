@@ -99,7 +99,7 @@ AOT_CALLED mrb_value
 aot_sift(aot_state *S, mrb_value array, mrb_value other, int common, int identity)
 {
   if (RARRAY_LEN(mrb_nil_p(other) ? array : other) > 32) return mrb_undef_value();
-  mrb_value kept = mrb_ary_new(S->mrb);
+  mrb_value kept = mrb_ary_new_capa(S->mrb, mrb_nil_p(other) ? RARRAY_LEN(array) : 0);
   for (mrb_int i = 0; i < RARRAY_LEN(array); i++) {
     mrb_value element = RARRAY_PTR(array)[i];
     int found = mrb_nil_p(other) ? 1 : aot_is_element(S, element, other, identity);

@@ -71,9 +71,11 @@ aot_edit(__typeof__(aot_builtin) *call, aot_state *S, mrb_func_t function, mrb_v
 AOT_CALLED void
 aot_weigh_and_settle(aot_state *S)
 {
+  enum { MOST_WEIGHED = 8 }; /* any more are the pieces of a collection, and count for themselves */
   const mrb_gc *gc = &S->mrb->gc;
+  int end = gc->arena_idx - S->arena < MOST_WEIGHED ? gc->arena_idx : S->arena + MOST_WEIGHED;
   size_t bytes = 0;
-  for (int i = S->arena; i < gc->arena_idx; i++) bytes += aot_buffer_of(gc->arena[i]);
+  for (int i = S->arena; i < end; i++) bytes += aot_buffer_of(gc->arena[i]);
   if (bytes) aot_weigh(S, bytes);
   aot_settle(S);
 }

@@ -97,11 +97,28 @@ aot_end_of_piece(aot_state *S, aot_text text, aot_text separator, mrb_int from, 
   return from;
 }
 
+// helper: aot_split_into_bytes
+AOT_INLINE mrb_value
+aot_split_into_bytes(aot_state *S, mrb_value string)
+{
+  mrb_int size = RSTRING_LEN(string);
+  mrb_value pieces = mrb_ary_new_capa(S->mrb, size);
+  int arena = mrb_gc_arena_save(S->mrb);
+  for (mrb_int i = 0; i < size; i++) {
+    mrb_value piece = mrbaot_new_string(S->mrb, RSTRING_PTR(string) + i, 1);
+    aot_str_set_narrow(mrb_str_ptr(piece));
+    aot_array_push(S, pieces, piece);
+    mrb_gc_arena_restore(S->mrb, arena);
+  }
+  return pieces;
+}
+
 // helper: aot_split
 /* As String#split. Making a piece may move the string's bytes, and the separator may be among them. */
 AOT_CALLED mrb_value
 aot_split(aot_state *S, mrb_value string, aot_text separator, int64_t limit)
 {
+  if (separator.len == 0 && limit == 0 && aot_str_is_ascii(mrb_str_ptr(string))) return aot_split_into_bytes(S, string);
   char kept[64];
   separator.ptr = (const char *)memcpy(kept, separator.ptr, (size_t)separator.len);
   mrb_value pieces = mrb_ary_new(S->mrb);
