@@ -24,10 +24,11 @@ type extent struct {
 	depth        int  // of such loops that run the gem's own code, one inside another
 	loopsFreely  bool // it has any other loop, or recursion that nothing counts
 	hasOtherData bool // it may come by a large collection that is not at hand
+	hasSource    bool // it names a class such as File, which may give it data to loop over with its own code
 }
 
 func (e extent) isOpen() bool {
-	return e.loopsFreely || e.depth > deepestWalk || (e.walks && e.hasOtherData)
+	return e.loopsFreely || e.depth > deepestWalk || (e.walks && e.hasOtherData) || (e.depth > 0 && e.hasSource)
 }
 
 func (e *extent) add(other extent) {
@@ -35,6 +36,7 @@ func (e *extent) add(other extent) {
 	e.depth = max(e.depth, other.depth)
 	e.loopsFreely = e.loopsFreely || other.loopsFreely
 	e.hasOtherData = e.hasOtherData || other.hasOtherData
+	e.hasSource = e.hasSource || other.hasSource
 }
 
 func isOwn(m *program.Method) bool { return m != nil && m.Library != nil && !m.Library.Bundled }
@@ -49,7 +51,7 @@ func (w *Waits) extentOf(f *ssa.Func) extent {
 	// To meet it again on the way is recursion. If the method has an entry, the runtime counts each of those calls.
 	// The core's own recursion, as in `inspect`, follows its data.
 	w.extents[f] = extent{walks: !isOwn(f.Method), loopsFreely: isOwn(f.Method) && !w.HasEntry(f.Method)}
-	e := extent{hasOtherData: w.hasOtherData(f)}
+	e := w.dataOf(f)
 	for _, callee := range f.Callees() {
 		e.add(w.extentOf(callee))
 	}
@@ -129,7 +131,8 @@ func followsData(m *program.Method) bool {
 	return m != nil && !isOwn(m) && slices.Contains([]string{"Array", "Hash", "String"}, m.Owner.Name) && m.Owner.Attached == nil
 }
 
-func (w *Waits) hasOtherData(f *ssa.Func) bool {
+// dataOf says what a function may come by beside self and its arguments.
+func (w *Waits) dataOf(f *ssa.Func) (e extent) {
 	bodies := []*rite.Irep{f.Method.Body}
 	for _, dep := range f.Deps {
 		isInCore := dep.Body != nil && !isOwn(w.Program.MethodOf(dep.Body))
@@ -137,22 +140,18 @@ func (w *Waits) hasOtherData(f *ssa.Func) bool {
 		case isInCore:
 		case dep.Kind == ssa.FindsBytecode:
 			bodies = append(bodies, dep.Body)
-		case dep.Kind == ssa.HasConstant && w.mayGiveData(dep):
-			return true
+		case dep.Kind != ssa.HasConstant:
+		case dep.IsClass != nil:
+			e.hasSource = e.hasSource || w.isSource(dep.IsClass)
+		case !dep.IsInteger || dep.Int > largestSmallSize:
+			e.hasOtherData = true // a table or a size
 		}
 	}
-	return slices.ContainsFunc(bodies, namesData)
+	e.hasOtherData = e.hasOtherData || slices.ContainsFunc(bodies, namesData)
+	return e
 }
 
-// mayGiveData is true of a constant that may be a table or a size, and of a class such as File.
-func (w *Waits) mayGiveData(constant *ssa.Dep) bool {
-	if constant.IsInteger {
-		return constant.Int > largestSmallSize
-	}
-	c := constant.IsClass
-	if c == nil {
-		return true
-	}
+func (w *Waits) isSource(c *program.Class) bool {
 	isOfGem := c.Library != nil && !c.Library.Bundled
 	exception := w.Program.Class("Exception")
 	return !isOfGem && types.KindOf(c.Name) == types.Object && (exception == nil || !c.IsA(exception))

@@ -11,20 +11,22 @@ import (
 const (
 	// firstRunCost is for what any first run has to find or make: the places of variables, or a shadow.
 	firstRunCost = 6000
-	factCost     = 200
+	factCost     = 400
+	// targetCost is for finding the callee of a call that is resolved at run time.
+	targetCost = 1200
 	// A body is recognised by a hash of its code and of its symbols' names.
 	codeByteCost = 2
 	symbolCost   = 120
 	// waitingCost is what a call loses by going to a native method that is still waiting.
-	waitingCost = 100
+	waitingCost = 130
 )
 
 // The calls of a wait should have been worth the checks several times over, since a gain is only an estimate.
 const (
 	mostTrustedGain = 1200
-	plainMargin     = 2
+	plainMargin     = 3
 	// A call that walks a collection does enough to hide the cost of waiting, and its elements shorten the wait.
-	walkerMargin = 4
+	walkerMargin = 6
 )
 
 // Wait says how long a native method runs as bytecode before its facts are checked.
@@ -66,7 +68,13 @@ func costOfChecks(start *ssa.Func) float64 {
 	bodies := map[*rite.Irep]bool{start.Method.Body: true}
 	funcs := reachable(start, (*ssa.Func).Callees)
 	funcs[start] = true
+	targets := 0
 	for f := range funcs {
+		for in := range f.Instrs() {
+			if in.Op == guards.Invoke {
+				targets++
+			}
+		}
 		for _, dep := range f.Deps {
 			deps[dep] = true
 			if dep.Kind == ssa.FindsBytecode {
@@ -75,7 +83,7 @@ func costOfChecks(start *ssa.Func) float64 {
 		}
 	}
 
-	cost := firstRunCost + factCost*len(deps)
+	cost := firstRunCost + factCost*len(deps) + targetCost*targets
 	for body := range bodies {
 		body.Walk(func(r *rite.Irep) { cost += codeByteCost*len(r.Code) + symbolCost*len(r.Syms) })
 	}

@@ -32,6 +32,9 @@ func TestAWaitGrowsWithTheFactsAndShrinksWithTheGain(t *testing.T) {
 	if viaCallee := waitOf(functionOf(5, &ssa.Instr{Callee: functionOf(50)}), 300, true); viaCallee <= plain {
 		t.Errorf("with a callee's facts it waits %d calls, and without %d", viaCallee, plain)
 	}
+	if viaTarget := waitOf(functionOf(5, &ssa.Instr{Op: guards.Invoke}), 300, true); viaTarget <= plain {
+		t.Errorf("with a callee to find it waits %d calls, and without %d", viaTarget, plain)
+	}
 	if gainful := waitOf(functionOf(5), 1000, true); gainful >= plain {
 		t.Errorf("with more gain it waits %d calls, and with less %d", gainful, plain)
 	}

@@ -116,26 +116,48 @@ call_again_after_failure(aot_state *S, const aot_method *method)
   return 0;
 }
 
-static __attribute__((noinline)) int
+/* ---- calls ---- */
+
+/* As mrbaot_run_bytecode, for a frame that native code has not touched. Every call of a method that waits comes here,
+   so the usual case does no more than a send would have: ENTER clears the locals. */
+AOT_INLINE mrb_value
+pass_on(mrb_state *mrb, const struct RProc *bytecode)
+{
+  enum { SPARE_SLOTS = 8 }; /* also for packed arguments, keywords and a block */
+  struct mrb_context *c = mrb->c;
+  mrb_callinfo *ci = c->ci;
+  const mrb_irep *irep = bytecode->body.irep;
+  mrb_value *end = ci->stack + irep->nregs + ci->n;
+  if (AOT_RARE(ci->cci != AOT_FROM_VM || ci + 1 == c->ciend || end + SPARE_SLOTS >= c->stend))
+    return mrbaot_run_bytecode(mrb, bytecode);
+  ci->proc = bytecode;
+  ci->pc = irep->iseq;
+  aot_push_blank(c, end + SPARE_SLOTS / 2);
+  return mrb_nil_value();
+}
+
+static __attribute__((noinline)) mrb_value
 admit_or_wait(aot_state *S, const aot_method *method)
 {
+  mrb_state *mrb = S->mrb;
+  const struct RProc *bytecode = mrb->c->ci->proc->upper;
   uint32_t *calls = aot_method_calls(S, method);
   uint32_t wait = calls_to_wait(S, method);
   if (*calls < wait) {
-    uint32_t worth = S->gem->optional.calls_worth(S->mrb, method);
+    uint32_t worth = S->gem->optional.calls_worth(mrb, method);
     if (worth <= wait - *calls) {
       *calls += worth;
-      return 0;
+      return pass_on(mrb, bytecode);
     }
   }
-  if (*calls < FAILED ? check(S, method) : call_again_after_failure(S, method)) return 1;
+  if (*calls < FAILED ? check(S, method) : call_again_after_failure(S, method)) return mrbaot_run_frame(S, method);
   /* Only without the hooks can an alias hold a native proc, and then no method waits. */
-  if (!mrbaot_findings.counter_works) aot_take_original_name(S, S->mrb->c->ci, method->name);
-  return 0;
+  if (!mrbaot_findings.counter_works) aot_take_original_name(S, mrb->c->ci, method->name);
+  return mrbaot_run_bytecode(mrb, bytecode);
 }
 
-int
-mrbaot_admit(aot_state *S, const aot_method *method)
+mrb_value
+mrbaot_enter_unadmitted(aot_state *S, const aot_method *method)
 {
   AOT_ASSERT(mrbaot_bytecode_of(S->mrb->c->ci->proc) != S->mrb->c->ci->proc);
   uint32_t *stamp = aot_method_stamp(S, method);
@@ -146,5 +168,5 @@ mrbaot_admit(aot_state *S, const aot_method *method)
   }
   if (*calls >= calls_to_wait(S, method) || (method->wait & AOT_WAIT_COUNTS_ELEMENTS)) return admit_or_wait(S, method);
   ++*calls;
-  return 0;
+  return pass_on(S->mrb, S->mrb->c->ci->proc->upper);
 }

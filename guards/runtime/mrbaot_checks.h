@@ -134,6 +134,9 @@ aot_group_stamp(const aot_state *S, int group)
 /* Has each method and each group checked again when it is next needed, though what holds need not be looked up. */
 void mrbaot_forget_stamps(aot_state *S);
 
+/* Comes before a class is watched, and adds to the debt what that may cost. */
+void mrbaot_owe_for_watching(aot_state *S, const struct RClass *c);
+
 /* Checks those facts of a group, and of the groups that it calls, that have not been checked in this epoch. */
 int mrbaot_check(aot_state *S, int group);
 /* Checks that too, and that the bytecode is what the method was compiled from. */
@@ -155,8 +158,9 @@ aot_is_admitted(const aot_state *S, const aot_method *method)
   return *aot_method_stamp(S, method) == mrbaot_epoch;
 }
 
-/* For a method whose frame is on top, and that is not admitted. False if this call must run as bytecode. */
-int mrbaot_admit(aot_state *S, const aot_method *method);
+/* Runs a method whose frame is on top and that is not admitted: as bytecode while it waits, or while a fact is false.
+ */
+mrb_value mrbaot_enter_unadmitted(aot_state *S, const aot_method *method);
 
 MRB_END_DECL
 

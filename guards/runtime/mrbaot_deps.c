@@ -93,6 +93,7 @@ static void
 begin_epoch(aot_state *S, uint32_t epoch)
 {
   S->facts.epoch = epoch;
+  S->facts.epochs += S->facts.epochs < UINT8_MAX;
   S->facts.notes = mrbaot_kept(S->mrb, MRBAOT_KEY_NOTES);
   S->facts.has_reader_names = (uint8_t)mrbaot_has_reader_names(S->facts.notes);
   memset(S->facts.lookups, 0, sizeof S->facts.lookups);
@@ -170,6 +171,16 @@ mrbaot_forget_stamps(aot_state *S)
 
 /* ---- other classes than those that the facts name ---- */
 
+/* When a watched singleton class dies or changes, all facts are checked again. A program whose epoch keeps moving is
+   likely to give one to each of many short-lived objects. */
+void
+mrbaot_owe_for_watching(aot_state *S, const struct RClass *c)
+{
+  enum { USUAL_EPOCHS = 2 };
+  if (c->tt != MRB_TT_SCLASS || mrbaot_is_watched_class(c) || S->facts.epochs <= USUAL_EPOCHS) return;
+  if (!mrbaot_attached_class(S, c) && S->owed < AOT_DEBT_LIMIT) S->owed += AOT_DEBT_SINGLETON;
+}
+
 /* These run inside native code, whose values are not rooted, so they must not allocate. Checking a dep does not, once
    the classes and the body that it names have been found. */
 static int
@@ -195,6 +206,7 @@ finds_alike(aot_state *S, struct RClass *c, int index)
   for (int kind = 0; kind < AOT_OBJECT; kind++) {
     if (c == classes[kind]) return 0;
   }
+  mrbaot_owe_for_watching(S, c);
   mrbaot_watch_ancestors(c);
   AOT_WITNESS(S, mrbaot_witness_class(S, c));
   for (int i = 0; i < S->gem->n_deps; i++) {

@@ -214,6 +214,6 @@ mrbaot_enter(mrb_state *mrb, const aot_method *method)
   aot_state *S = aot_state_of(native);
   if (AOT_SLEEPS && AOT_RARE(!S->mrb)) S = mrbaot_wake(mrb, S);
   if (AOT_SLEEPS && AOT_RARE(!S)) return mrbaot_run_bytecode(mrb, native->upper);
-  if (AOT_RARE(!aot_is_admitted(S, method)) && !mrbaot_admit(S, method)) return mrbaot_run_bytecode(mrb, native->upper);
+  if (AOT_RARE(!aot_is_admitted(S, method))) return mrbaot_enter_unadmitted(S, method);
   return mrbaot_run_frame(S, method);
 }

@@ -21,6 +21,7 @@ typedef struct {
   mrb_sym symbol_count;     /* the VM's, plus one, when a name was first found missing; or 0 */
   mrb_bool lacked_memory;   /* the last check did, and so has shown nothing */
   uint8_t has_reader_names; /* some note gives a reader of frames a name */
+  uint8_t epochs;           /* in which facts have been checked, up to 255 */
   uint32_t held, searches;  /* counts of the deps found to hold, and of the classes compared with an ancestor */
   struct {
     const struct RClass *c;

@@ -122,8 +122,10 @@ mrb_define_method_raw(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_method
     mrbaot_note_replacement(mrb, c, name, MRB_METHOD_PROC_P(m) ? MRB_METHOD_PROC(m) : NULL);
   if (MRB_METHOD_FUNC_P(m)) mrbaot_add_c_method(c, name);
   mrbaot_vm_define(mrb, c, name, m);
-  if (mrbaot_on_definition && !MRB_METHOD_UNDEF_P(m) && MRB_METHOD_PROC_P(m))
-    mrbaot_on_definition(mrb, c, name, MRB_METHOD_PROC(m));
+  if (!mrbaot_on_definition || MRB_METHOD_UNDEF_P(m) || !MRB_METHOD_PROC_P(m)) return;
+  const struct RProc *p = MRB_METHOD_PROC(m);
+  int is_closure = MRB_PROC_ENV_P(p) && p->e.env->stack; /* from define_method, and so nothing to swap */
+  if (!is_closure) mrbaot_on_definition(mrb, c, name, p);
 }
 
 /* An alias or a module function is a copy of the bytecode, since its frame has another name or class. */

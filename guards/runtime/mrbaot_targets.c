@@ -259,6 +259,7 @@ aim_at_method(aot_state *S, aot_target *target, mrb_method_t m, mrb_sym name)
 static mrb_method_t
 look_up(aot_state *S, struct RClass *c, mrb_sym name, struct RClass **found_in)
 {
+  mrbaot_owe_for_watching(S, c);
   mrbaot_watch(c, name);
   *found_in = c;
   mrb_method_t m = mrb_method_search_vm(S->mrb, found_in, name);

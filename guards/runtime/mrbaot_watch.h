@@ -37,7 +37,8 @@ extern uint32_t mrbaot_epoch;
 extern uint32_t mrbaot_changes;
 /* A bit for each watched name, which it may share with others. */
 extern uint32_t mrbaot_watched_names[MRBAOT_FILTER_WORDS];
-/* Is told of each method that is defined with a proc, once the class has it. NULL until the runtime asks. */
+/* Is told of each method that is defined with a proc that is no closure, once the class has it. NULL until the runtime
+ * asks. */
 typedef void mrbaot_listener(mrb_state *mrb, struct RClass *c, mrb_sym name, const struct RProc *p);
 extern mrbaot_listener *mrbaot_on_definition;
 
