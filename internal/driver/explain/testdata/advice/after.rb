@@ -39,10 +39,10 @@ module Advice
     sum
   end
 
-  #: (Hash[Integer, Integer]) -> Integer
-  def self.hash_key(table)
+  #: (Hash[Integer, Integer], untyped) -> Integer
+  def self.hash_key(table, key)
     sum = 0
-    3.times { |i| sum += table[i * 100 + i] || 0 }
+    3.times { sum += table[key] || 0 }
     sum
   end
 

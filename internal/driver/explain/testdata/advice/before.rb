@@ -36,10 +36,10 @@ module Advice
     sum
   end
 
-  #: (Hash[Array[Integer], Integer]) -> Integer
-  def self.hash_key(table)
+  #: (Hash[Array[Integer], Integer], untyped) -> Integer
+  def self.hash_key(table, key)
     sum = 0
-    3.times { |i| sum += table[[i, i]] || 0 }
+    3.times { sum += table[key] || 0 }
     sum
   end
 
