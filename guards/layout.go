@@ -14,6 +14,7 @@ type Layout struct {
 	BinaryStrings                bool // a String may be marked as bytes
 	LimitsArrays, LimitsStrings  bool // one that grows too long raises ArgumentError
 	CountsGCDebt, HasGCThreshold bool // how the GC decides when to run
+	HasFreeLists                 bool // mrb_gc has the fields with which native code could allocate
 }
 
 // Question is C that the target's compiler accepts only if something is so.
@@ -32,6 +33,7 @@ func ReadLayout(accepts func(Question) (bool, error)) (Layout, error) {
 		&layout.FramesHoldBlocks: hasFields("mrb_callinfo", "blk"),
 		&layout.CountsGCDebt:     hasFields("mrb_gc", "gc_debt"),
 		&layout.HasGCThreshold:   hasFields("mrb_gc", "threshold"),
+		&layout.HasFreeLists:     hasFields("mrb_gc", "free_heaps", "live", "current_white_part", "arena_idx"),
 		&layout.BinaryStrings:    holdsAfter("string.c", "defined(RSTR_BINARY_P)"),
 		// These are asked the other way round, so that a file which cannot be read counts as a limit.
 		&arraysAreFree:  holdsAfter("array.c", "MRB_ARY_LENGTH_MAX == 0"),

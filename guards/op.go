@@ -10,23 +10,24 @@ type Rep uint8
 
 // The representations. An Int or a Char may be nil, where its type says so.
 const (
-	None   Rep = iota
-	Boxed      // mrb_value
-	Int        // int64_t
-	Float      // mrb_float
-	Bool       // int
-	Char       // int32_t: the bytes of a one-character String that has not been made
-	Text       // a pointer and a length, good until its string changes
-	Slot       // mrb_value *: where a variable lives
-	Object     // void *: how C stores a Boxed value that is known to be on the heap
-	Callee     // const aot_target *: what a lookup at run time has found, or NULL
-	Token      // a constant that only C understands: an index, a symbol, a cache
+	None      Rep = iota
+	Boxed         // mrb_value
+	Int           // int64_t
+	Float         // mrb_float
+	Bool          // int
+	Char          // int32_t: the bytes of a one-character String that has not been made
+	Text          // a pointer and a length, good until its string changes
+	Slot          // mrb_value *: where a variable lives
+	Object        // void *: how C stores a Boxed value that is known to be on the heap
+	Callee        // const aot_target *: what a lookup at run time has found, or NULL
+	Variables     // aot_variables: where an object keeps its instance variables
+	Token         // a constant that only C understands: an index, a symbol, a cache
 )
 
 var (
-	repNames = [...]string{"none", "boxed", "int", "float", "bool", "char", "text", "slot", "object", "callee", "token"}
-	repTypes = [...]string{"void", "mrb_value", "int64_t", "aot_float", "int", "int32_t", "aot_text", "mrb_value *", "void *", "const aot_target *", "int"}
-	repWords = [...]string{"", "boxed", "integer", "number", "small", "small", "", "pointer", "pointer", "", "small"}
+	repNames = [...]string{"none", "boxed", "int", "float", "bool", "char", "text", "slot", "object", "callee", "variables", "token"}
+	repTypes = [...]string{"void", "mrb_value", "int64_t", "aot_float", "int", "int32_t", "aot_text", "mrb_value *", "void *", "const aot_target *", "aot_variables", "int"}
+	repWords = [...]string{"", "boxed", "integer", "number", "small", "small", "", "pointer", "pointer", "", "", "small"}
 )
 
 func (r Rep) String() string { return repNames[r] }
@@ -51,6 +52,7 @@ const (
 	Immediate                    // its boxed result is never on the heap
 	Peeks                        // it keeps no reference to a String argument, nor to its bytes
 	CallsOut                     // it runs code that the compiler has not seen, which may do anything
+	Reshapes                     // it may add an instance variable to an object, or freeze one
 
 	// These two follow from an operation's C, and define adds them.
 	UsesState    // it needs the gem's state, S

@@ -1,10 +1,30 @@
 package guards
 
-// Variables. The tokens are a symbol and a place.
+// The layouts that an object's variables are expected to have, on a VM that has both. helpers/variables.h names them too.
+const (
+	InShape = 1 << iota
+	InTable
+)
+
+// MostInShape is the number of variables past which such a VM keeps an object's in a table.
+const MostInShape = 16
+
+// Variables. The tokens are a symbol and a place, which for an object follow its layouts.
 var (
 	FindIvar = define(Op{
-		Name: "find_ivar", Args: reps{Boxed, Token, Token}, Result: Slot, Effects: Reads, Cost: 10,
-		Code: "aot_find_ivar((struct RObject *)aot_pointer($0), $1, $2)",
+		Name: "find_ivar", Args: reps{Boxed, Token, Token, Token}, Result: Slot, Effects: Reads, Cost: 10,
+		Code: "aot_find_ivar(aot_pointer($0), $1, $2, $3)",
+	})
+
+	// VariablesOf and FindAmong are the two halves of FindIvar.
+	VariablesOf = define(Op{
+		Name: "variables_of", Args: reps{Boxed, Token}, Result: Variables, Effects: Reads, Cost: 5,
+		Code: "aot_variables_of(aot_pointer($0), $1)",
+	})
+
+	FindAmong = define(Op{
+		Name: "find_among", Args: reps{Boxed, Token, Token, Token, Variables}, Result: Slot, Effects: Reads, Cost: 5,
+		Code: "aot_find_among(aot_pointer($0), $1, $2, $3, $4)",
 	})
 
 	FindClassVar = define(Op{
@@ -23,14 +43,23 @@ var (
 		Code: "mrb_undef_p($0) ? mrb_nil_value() : $0",
 	})
 
-	Store = define(Op{
-		Name: "store", Args: reps{Boxed, Slot, Boxed}, Effects: Writes, Cost: 8,
+	RequireUnfrozen = define(Op{
+		Name: "require_unfrozen", Args: reps{Boxed}, Effects: Reads, Cost: 2,
 		Unless: "mrb_frozen_p(mrb_basic_ptr($0))",
-		Code:   "aot_store(S, $0, $1, $2)",
+	})
+
+	RequireSet = define(Op{
+		Name: "require_set", Args: reps{Slot}, Cost: 2,
+		Unless: "$0 == &mrbaot_unset",
+	})
+
+	Store = define(Op{
+		Name: "store", Args: reps{Boxed, Slot, Boxed}, Effects: Writes, Cost: 6,
+		Code: "aot_store(S, $0, $1, $2)",
 	})
 
 	StoreOrAdd = define(Op{
-		Name: "store_or_add", Args: reps{Boxed, Slot, Token, Boxed}, Effects: Writes | Allocates, Cost: 14,
+		Name: "store_or_add", Args: reps{Boxed, Slot, Token, Boxed}, Effects: Writes | Allocates | Reshapes, Cost: 14,
 		Unless: "!aot_takes_ivars(aot_pointer($0))",
 		Spare:  "$1 != &mrbaot_unset",
 		Code:   "aot_store_or_add(S, aot_pointer($0), $1, $2, $3)",
@@ -85,7 +114,7 @@ var (
 
 	NewChar = define(Op{
 		Name: "new_char", Args: reps{Char}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation + 2,
-		Code: "mrbaot_box_char(S->mrb, $0)",
+		Code: "aot_new_char(S, $0)",
 	})
 
 	NewArray = define(Op{

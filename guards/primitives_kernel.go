@@ -4,7 +4,7 @@ import "github.com/mrbaot/mrbaot/oracle/types"
 
 // Freeze is Kernel#freeze for an object on the heap.
 var Freeze = define(Op{
-	Name: "freeze", Args: reps{Boxed}, Effects: Writes, Cost: 15,
+	Name: "freeze", Args: reps{Boxed}, Effects: Writes | Reshapes, Cost: 15,
 	Code: "mrb_obj_freeze(S->mrb, $0)",
 })
 

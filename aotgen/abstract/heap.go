@@ -130,7 +130,7 @@ func (h *Heap) Forget(stores *Stores) {
 type Stores struct {
 	Names       map[string]bool
 	All         bool // it runs code that the compiler has not seen
-	MovesSlots  bool // it may add a variable
+	MovesSlots  bool // it may add a variable to an object, or freeze one
 	ChangesText bool // it may change what a String holds
 }
 

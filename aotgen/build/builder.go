@@ -12,6 +12,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
 // Path is what is known at the end of one path through the function.
@@ -34,6 +35,8 @@ type Walker interface {
 	NoteStores(*abstract.Stores)
 	// MustCatchNoMemory reports whether a rescue or ensure could see an allocation fail.
 	MustCatchNoMemory() bool
+	// IsRunningAny reports whether one of the bodies has a frame in the function.
+	IsRunningAny(bodies map[*rite.Irep]bool) bool
 	// AnyLive reports whether a value that the VM could still read, or one inside it, matches.
 	AnyLive(matches func(*abstract.Value) bool) bool
 

@@ -5,6 +5,7 @@ package build
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
@@ -59,12 +60,44 @@ func (b *Builder) slotOf(holder *abstract.Value, name string) *ssa.Value {
 	case holder.Class != nil && holder.Class.Attached != nil:
 		slot = b.Emit(guards.FindClassVar, holder.SSA, SymbolToken(name), place(holder.Class))
 	default:
-		slot = b.Emit(guards.FindIvar, holder.SSA, SymbolToken(name), place(holder.Class))
+		slot = b.Emit(guards.FindIvar, holder.SSA, ssa.Token(b.layoutsOf(holder.Class)), SymbolToken(name), place(holder.Class))
 	}
 	if known != nil {
 		known.Slot = slot
 	}
 	return slot
+}
+
+// layoutsOf says how the objects of a class and of its descendants are expected to keep their variables.
+func (b *Builder) layoutsOf(class *program.Class) (layouts int) {
+	if class == nil || class.Name == "Object" {
+		return guards.InShape | guards.InTable
+	}
+	for _, c := range append(b.Program.Descendants(class), class) {
+		if c.Variables().Count > guards.MostInShape {
+			layouts |= guards.InTable
+		} else {
+			layouts |= guards.InShape
+		}
+	}
+	return layouts
+}
+
+// isExpectedToBeSet reports whether an object should have got the variable when it was made.
+func (b *Builder) isExpectedToBeSet(holder *abstract.Value, name string) bool {
+	if holder == nil || holder.Class == nil || holder.Class.Attached != nil {
+		return false
+	}
+	mayLackIt := func(c *program.Class) bool {
+		return !c.Variables().Initial[name] || b.walker.IsRunningAny(c.Variables().Initialisers)
+	}
+	return !mayLackIt(holder.Class) && !slices.ContainsFunc(b.Program.Descendants(holder.Class), mayLackIt)
+}
+
+// Freeze freezes an object.
+func (b *Builder) Freeze(object *abstract.Value) {
+	b.Emit(guards.Freeze, b.Box(object))
+	b.Forget(&abstract.Stores{MovesSlots: true})
 }
 
 // Read gives a variable.
@@ -122,6 +155,11 @@ func (b *Builder) Write(holder *abstract.Value, name string, v *abstract.Value) 
 		stored.Claim = known.Claim
 		exists = exists || known.IsSet || b.Current(known.Value).Kinds&types.Nil == 0 || isClassVariable(name)
 	}
+	// Adding a variable may move all the others, so a guard that none is added pays.
+	if !exists && b.isExpectedToBeSet(holder, name) {
+		b.EmitFor(report.OutOfDomain, "the first assignment of "+name, guards.RequireSet, slot)
+		exists = true
+	}
 
 	switch {
 	case isUpvar(name):
@@ -130,6 +168,7 @@ func (b *Builder) Write(holder *abstract.Value, name string, v *abstract.Value) 
 	case holder == nil:
 		b.Emit(guards.StoreGlobal, slot, SymbolToken(name), boxed)
 	case exists:
+		b.EmitFor(report.OutOfDomain, "a frozen object", guards.RequireUnfrozen, holder.SSA)
 		b.Emit(guards.Store, holder.SSA, slot, boxed)
 	default:
 		b.Emit(guards.StoreOrAdd, holder.SSA, slot, SymbolToken(name), boxed)

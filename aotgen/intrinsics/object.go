@@ -180,7 +180,7 @@ func freeze(c *Call) *abstract.Value {
 	if !isFreezable(c) {
 		return nil
 	}
-	c.Emit(guards.Freeze, c.Box(c.Receiver))
+	c.Freeze(c.Receiver)
 	return c.Receiver
 }
 

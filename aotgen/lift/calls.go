@@ -59,7 +59,7 @@ func (l *lifter) callUnit(c *call, m *program.Method, fact *ssa.Dep, b binding) 
 		l.beforeCallingOut()
 	}
 	c.opening.Dep = l.Rely(*fact)
-	in := &ssa.Instr{Callee: u.fn, Site: l.Site(report.Callee, m.FullName())}
+	in := &ssa.Instr{Callee: u.fn, CalleeReshapes: u.stores.MovesSlots, Site: l.Site(report.Callee, m.FullName())}
 	in.Args = l.argumentsFor(u, b.regs, build.Integer(int64(b.given)))
 	in.Exit = l.Checkpoint()
 	in.Unwind = l.snapshotForCall(c)

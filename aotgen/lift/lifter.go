@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"slices"
+
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/report"
@@ -157,6 +159,11 @@ func (l *lifter) NoteStores(stores *abstract.Stores) {
 	if l.unit != nil && l.unit.stores.Add(stores) {
 		l.unit.hasGrown = true
 	}
+}
+
+// IsRunningAny reports whether one of the bodies has a frame on this path.
+func (l *lifter) IsRunningAny(bodies map[*rite.Irep]bool) bool {
+	return slices.ContainsFunc(l.st.frames, func(f frame) bool { return bodies[f.irep] })
 }
 
 // pathEnded is the panic that ends the current path early. Only attempt recovers it.

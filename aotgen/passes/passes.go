@@ -24,6 +24,8 @@ type Pass struct {
 	Run  func(*ssa.Func)
 	// Required passes cannot be skipped: the C would not compile cleanly.
 	Required bool
+	// IsForSpeed passes make the code larger, where operations are calls.
+	IsForSpeed bool
 }
 
 // Table lists the passes in order.
@@ -36,6 +38,8 @@ var Table = []Pass{
 	{Name: "branches", Run: simplifyBranches, Required: true}, // ranges and folding decide some
 	{Name: "dead", Run: dropDead, Required: true},             // before switches, which need empty blocks
 	{Name: "switches", Run: buildSwitches},
+	{Name: "frozen", Run: shareFrozenTests},                    // after parameters, so that one object is one value
+	{Name: "variables", Run: shareVariables, IsForSpeed: true}, // likewise
 	{Name: "dead", Run: dropDead, Required: true},
 	{Name: "hoist", Run: hoistReads},     // after ranges, which finds boxing that allocates nothing
 	{Name: "scratch", Run: reuseScratch}, // after dead, which drops uses
@@ -50,7 +54,7 @@ func Run(starts []*ssa.Func, skip []string, compact bool) ([]*ssa.Func, error) {
 	var err error
 	groups := components(starts, func(f *ssa.Func) {
 		if err == nil {
-			err = optimise(f, skip)
+			err = optimise(f, skip, compact)
 		}
 	})
 	if err != nil {
@@ -64,9 +68,10 @@ func Run(starts []*ssa.Func, skip []string, compact bool) ([]*ssa.Func, error) {
 	return slices.Concat(groups...), nil
 }
 
-func optimise(f *ssa.Func, skip []string) error {
+func optimise(f *ssa.Func, skip []string, compact bool) error {
 	for _, pass := range Table {
-		if slices.Contains(skip, pass.Name) && !pass.Required {
+		isSkipped := slices.Contains(skip, pass.Name) && !pass.Required
+		if isSkipped || (compact && pass.IsForSpeed) {
 			continue
 		}
 		pass.Run(f)

@@ -128,6 +128,8 @@ type Instr struct {
 	Protected bool
 	// Unwind is taken after a callee that has exited, or that has done what native code cannot go on from.
 	Unwind *Exit
+	// CalleeReshapes says that the callee may add an instance variable to an object, or freeze one.
+	CalleeReshapes bool
 	// Point is passed to a callee that has one. It is nil for an ordinary call.
 	Point *Value
 	// Releases come before an operation, and between a call's arguments and the call.

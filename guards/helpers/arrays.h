@@ -35,6 +35,13 @@ aot_element_slot(struct RArray *a, int64_t i)
   return AOT_LIKELY((uint64_t)i < size) ? ARY_PTR(a) + (size_t)i : mrbaot_slot_from_end(a, i);
 }
 
+// helper: aot_new_empty
+AOT_CALLED struct RArray *
+aot_new_empty(aot_state *S)
+{
+  return (struct RArray *)aot_allocate(S->mrb, sizeof(struct RArray), MRB_TT_ARRAY, S->mrb->array_class);
+}
+
 // helper: aot_new_array
 /* `count` is a constant. A new object needs no write barrier. */
 AOT_INLINE mrb_value
@@ -42,7 +49,7 @@ aot_new_array(aot_state *S, int count, const mrb_value *elements)
 {
 #if !defined(MRB_ARY_NO_EMBED) && !defined(__OPTIMIZE_SIZE__)
   if (count <= MRB_ARY_EMBED_LEN_MAX) {
-    struct RArray *a = (struct RArray *)mrb_obj_alloc(S->mrb, MRB_TT_ARRAY, S->mrb->array_class);
+    struct RArray *a = aot_new_empty(S);
     ARY_SET_EMBED_LEN(a, count);
     for (int i = 0; i < count; i++) ARY_EMBED_PTR(a)[i] = elements[i];
     return mrb_obj_value(a);
@@ -60,7 +67,7 @@ aot_new_filled(aot_state *S, mrb_int size, mrb_value v)
   struct RArray *a = mrb_ary_ptr(list);
   for (mrb_value *next = ARY_PTR(a), *end = next + size; next < end;) *next++ = v;
   ARY_SET_LEN(a, size);
-  mrb_write_barrier(S->mrb, (struct RBasic *)a);
+  aot_write_barrier(S, a);
   aot_weigh(S, aot_array_buffer(a));
   return list;
 }
@@ -87,7 +94,8 @@ AOT_INLINE void
 aot_store_element(aot_state *S, mrb_value array, mrb_value *slot, mrb_value v)
 {
   *slot = v;
-  if (aot_is_heap(v)) mrb_field_write_barrier(S->mrb, mrb_basic_ptr(array), mrb_basic_ptr(v));
+  if (aot_is_heap(v) && aot_needs_barrier(aot_pointer(array)))
+    mrb_field_write_barrier(S->mrb, mrb_basic_ptr(array), mrb_basic_ptr(v));
 }
 
 // helper: aot_array_has_slot

@@ -95,7 +95,7 @@ AOT_INLINE void
 aot_store_upvar(aot_state *S, const struct RProc *p, int level, mrb_value *slot, mrb_value v)
 {
   *slot = v;
-  if (aot_is_heap(v)) mrb_write_barrier(S->mrb, (struct RBasic *)aot_env_of(p, level));
+  if (aot_is_heap(v)) aot_write_barrier(S, aot_env_of(p, level));
 }
 
 // helper: aot_find_methods_block

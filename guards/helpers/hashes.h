@@ -139,7 +139,7 @@ aot_hash_column(aot_state *S, mrb_value hash, int of_values)
     if (AOT_LIKELY(!mrb_undef_p(entry->key))) *next++ = of_values ? entry->value : entry->key;
   }
   ARY_SET_LEN(a, (mrb_int)h->size);
-  mrb_write_barrier(S->mrb, (struct RBasic *)a);
+  aot_write_barrier(S, a);
   return list;
 }
 

@@ -1,10 +1,37 @@
 /* Making and changing strings. `ascii` says that the text is known to be ASCII. */
 
+// helper: aot_new_string
+/* As mrbaot_new_string. */
+AOT_INLINE mrb_value
+aot_new_string(aot_state *S, const char *bytes, mrb_int length)
+{
+#ifndef __OPTIMIZE_SIZE__
+  if (RSTR_EMBEDDABLE_P(length))
+    return aot_embed(aot_allocate(S->mrb, sizeof(struct RString), MRB_TT_STRING, S->mrb->string_class), bytes, length);
+#endif
+  return mrbaot_new_string(S->mrb, bytes, length);
+}
+
+// helper: aot_new_char
+AOT_CALLED mrb_value
+aot_new_char(aot_state *S, int32_t c)
+{
+#ifndef __OPTIMIZE_SIZE__
+  if ((uint32_t)c < 0x80) {
+    char byte = (char)c;
+    mrb_value string = aot_new_string(S, &byte, 1);
+    aot_str_set_narrow(mrb_str_ptr(string));
+    return string;
+  }
+#endif
+  return mrbaot_box_char(S->mrb, c);
+}
+
 // helper: aot_new_literal
 AOT_CALLED mrb_value
 aot_new_literal(aot_state *S, aot_text text, int ascii)
 {
-  mrb_value string = RSTR_EMBEDDABLE_P(text.len) ? mrbaot_new_string(S->mrb, text.ptr, text.len)
+  mrb_value string = RSTR_EMBEDDABLE_P(text.len) ? aot_new_string(S, text.ptr, text.len)
                                                  : mrb_str_new_static(S->mrb, text.ptr, text.len);
   if (ascii) aot_str_set_narrow(mrb_str_ptr(string));
   return string;
@@ -151,7 +178,7 @@ aot_integer_string(aot_state *S, int64_t i)
 {
   char digits[20];
   aot_text text = aot_integer_text(i, digits);
-  mrb_value string = mrbaot_new_string(S->mrb, text.ptr, text.len);
+  mrb_value string = aot_new_string(S, text.ptr, text.len);
   aot_str_set_narrow(mrb_str_ptr(string));
   return string;
 }

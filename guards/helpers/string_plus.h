@@ -65,7 +65,7 @@ aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
   if (AOT_RARE(aot_str_is_binary(s)))
     return aot_settled(S, mrb_str_plus(S->mrb, string, mrb_str_new(S->mrb, text.ptr, text.len)));
   mrb_int length = RSTR_LEN(s);
-  mrb_value joined = mrbaot_new_string(S->mrb, NULL, length + text.len);
+  mrb_value joined = aot_new_string(S, NULL, length + text.len);
   char *bytes = RSTRING_PTR(joined);
   memcpy(bytes, RSTR_PTR(s), (size_t)length);
   memcpy(bytes + length, text.ptr, (size_t)text.len);

@@ -4,8 +4,9 @@
 AOT_INLINE mrb_value *
 aot_find_in(const aot_table *table, mrb_sym name, aot_place *place)
 {
-  int i = place->index;
-  if (AOT_LIKELY(table && i < aot_table_extent(table) && aot_table_keys(table)[i] == name)) return table->values + i;
+  size_t i = place->index;
+  if (AOT_LIKELY(table && i < (size_t)aot_table_extent(table) && aot_table_keys(table)[i] == name))
+    return table->values + i;
   return mrbaot_find_in_table(table, name, place);
 }
 
@@ -16,21 +17,68 @@ aot_find_static(const aot_table *table, mrb_sym name, aot_place *place)
   return aot_find_in(table, name, place);
 }
 
-// helper: aot_find_ivar
+// helper: aot_variables
+/* Where an object keeps its variables: by a shape, in a table, or, with neither, somewhere that the runtime finds. */
+typedef struct {
+  const void *shape;
+  mrb_value *values;
+  const mrb_sym *keys;
+  int extent;
+} aot_variables;
+enum { AOT_IN_SHAPE = 1, AOT_IN_TABLE = 2 };
+#ifdef MRB_OBJ_SHAPED_P
+#define AOT_MAY_BE_IN_TABLE(layouts) ((layouts)&AOT_IN_TABLE)
+#else
+#define AOT_MAY_BE_IN_TABLE(layouts) ((void)(layouts), 1)
+#endif
+
+// helper: aot_variables_of
+/* Looks only for the layouts that are expected. */
+AOT_INLINE aot_variables
+aot_variables_of(void *object, int layouts)
+{
+  const struct RObject *o = (const struct RObject *)object;
+  aot_variables found = {object, NULL, NULL, 0}; /* no shape has an object's address */
+  int has_table = o->tt == MRB_TT_OBJECT;
+#ifdef MRB_OBJ_SHAPED_P
+  if ((layouts & AOT_IN_SHAPE) && AOT_LIKELY(MRB_OBJ_SHAPED_P(o) && o->iv)) {
+    aot_shaped *shaped = (aot_shaped *)o->iv;
+    found.shape = shaped->shape;
+    found.values = shaped->values;
+    return found;
+  }
+  has_table = has_table && !MRB_OBJ_SHAPED_P(o);
+#endif
+  if (AOT_MAY_BE_IN_TABLE(layouts) && AOT_LIKELY(has_table && o->iv)) {
+    const aot_table *table = (const aot_table *)o->iv;
+    found.values = table->values;
+    found.keys = aot_table_keys(table);
+    found.extent = aot_table_extent(table);
+  }
+  return found;
+}
+
+// helper: aot_find_among
 AOT_INLINE mrb_value *
-aot_find_ivar(struct RObject *o, mrb_sym name, aot_place *place)
+aot_find_among(void *object, int layouts, mrb_sym name, aot_place *place, aot_variables variables)
 {
 #ifdef MRB_OBJ_SHAPED_P
-  aot_shaped *shaped = (aot_shaped *)o->iv;
-  if (AOT_LIKELY(MRB_OBJ_SHAPED_P(o) && shaped && shaped->shape == place->shape)) return shaped->values + place->index;
-#ifndef __OPTIMIZE_SIZE__
-  /* An object with many variables has given up its shape. */
-  if (o->tt == MRB_TT_OBJECT && !MRB_OBJ_SHAPED_P(o)) return aot_find_in((const aot_table *)o->iv, name, place);
+  if ((layouts & AOT_IN_SHAPE) && AOT_LIKELY(variables.shape == place->shape)) return variables.values + place->index;
 #endif
-#else
-  if (AOT_LIKELY(o->tt == MRB_TT_OBJECT)) return aot_find_in((const aot_table *)o->iv, name, place);
+  size_t i = place->index;
+  if (AOT_MAY_BE_IN_TABLE(layouts) && AOT_LIKELY(i < (size_t)variables.extent && variables.keys[i] == name))
+    return variables.values + i;
+  return mrbaot_find_ivar(mrb_obj_value(object), name, place);
+}
+
+// helper: aot_find_ivar
+AOT_INLINE mrb_value *
+aot_find_ivar(void *object, int layouts, mrb_sym name, aot_place *place)
+{
+#ifdef __OPTIMIZE_SIZE__
+  layouts = AOT_IN_SHAPE; /* the runtime also tries a table's place first */
 #endif
-  return mrbaot_find_ivar(mrb_obj_value(o), name, place);
+  return aot_find_among(object, layouts, name, place, aot_variables_of(object, layouts));
 }
 
 // helper: aot_store
@@ -39,7 +87,7 @@ AOT_INLINE void
 aot_store(aot_state *S, mrb_value holder, mrb_value *slot, mrb_value v)
 {
   *slot = v;
-  if (aot_is_heap(v)) mrb_write_barrier(S->mrb, mrb_basic_ptr(holder));
+  if (aot_is_heap(v)) aot_write_barrier(S, aot_pointer(holder));
 }
 
 // helper: aot_takes_ivars
@@ -78,7 +126,7 @@ AOT_CALLED mrb_value
 aot_new_object(aot_state *S, int index, int count, aot_place *layout, const mrb_value *ivars)
 {
   mrb_state *mrb = S->mrb;
-  struct RObject *o = (struct RObject *)mrb_obj_alloc(mrb, MRB_TT_OBJECT, G->classes[index]);
+  struct RObject *o = (struct RObject *)aot_allocate(mrb, sizeof *o, MRB_TT_OBJECT, G->classes[index]);
   aot_weigh(S, 2 * sizeof(struct RString));
   if (AOT_RARE(!layout[count].index)) return mrbaot_lay_out(mrb, o, count, layout, ivars);
 #ifdef MRB_OBJ_SHAPED_P
@@ -88,7 +136,7 @@ aot_new_object(aot_state *S, int index, int count, aot_place *layout, const mrb_
   for (int i = 0; i < count; i++) values[i] = ivars[2 * i + 1];
   o->iv = (struct iv_tbl *)shaped;
 #else
-  int capacity = layout[count].index;
+  int capacity = (int)layout[count].index;
   aot_table *table = (aot_table *)mrb_malloc(mrb, sizeof *table);
   memset(table, 0, sizeof *table);
   o->iv = (struct iv_tbl *)table;
@@ -103,6 +151,6 @@ aot_new_object(aot_state *S, int index, int count, aot_place *layout, const mrb_
   table->capacity = capacity;
   table->values = values;
 #endif
-  mrb_write_barrier(mrb, (struct RBasic *)o);
+  aot_write_barrier(S, o);
   return mrb_obj_value(o);
 }

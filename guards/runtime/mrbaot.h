@@ -311,7 +311,7 @@ typedef struct {
 #ifdef MRB_OBJ_SHAPED_P
   const aot_shape *shape;
 #endif
-  int index;
+  unsigned index;
 } aot_place;
 
 /* A copy of a body with hooks in it, and how much those have cost. */
@@ -437,6 +437,10 @@ struct aot_state {
 #else
 #define AOT_COLD_LABEL
 #endif
+
+/* Whether native code may take objects from the VM's free lists itself. A host that counts the VM's calls says no. */
+enum { AOT_HEAP_UNTRIED, AOT_HEAP_LEFT_TO_VM, AOT_HEAP_HAS_LISTS, AOT_HEAP_KNOWN };
+extern uint8_t mrbaot_heap;
 
 /* The value of every variable that is not set. Never written. */
 extern mrb_value mrbaot_unset;

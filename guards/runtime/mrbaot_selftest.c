@@ -16,6 +16,7 @@ mrbaot_assertion_failed(const char *file, int line, const char *condition)
 MRBAOT_DEFINE_COUNTERS
 aot_findings mrbaot_findings;
 mrb_value mrbaot_unset, mrbaot_nil;
+uint8_t mrbaot_heap;
 
 static mrb_value
 nothing(mrb_state *mrb, mrb_value self)
@@ -124,6 +125,21 @@ hashes_hold(mrb_state *mrb)
   return 1;
 }
 
+/* A new object is white, and its write barrier does nothing. */
+static int
+colors_hold(mrb_state *mrb)
+{
+#ifdef AOT_TELLS_COLORS
+  struct RBasic *o = mrb_basic_ptr(mrb_ary_new(mrb));
+  int color = aot_color(o) & AOT_COLOR_MASK;
+  mrb_write_barrier(mrb, o);
+  return (color & AOT_WHITES) && color == (aot_color(o) & AOT_COLOR_MASK);
+#else
+  (void)mrb;
+  return 1;
+#endif
+}
+
 /* The core has attributes of its own. To define another would intern its names. */
 static mrb_func_t
 attr_function(mrb_state *mrb, const char *class_name, const char *method, const char *ivar)
@@ -165,6 +181,6 @@ mrbaot_self_test(mrb_state *mrb)
 #endif
   mrbaot_findings.layouts_hold =
       variables_hold(mrb, mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb->object_class))) &&
-      variables_hold(mrb, mrb_hash_new(mrb)) && hashes_hold(mrb);
+      variables_hold(mrb, mrb_hash_new(mrb)) && hashes_hold(mrb) && colors_hold(mrb);
   mrbaot_findings.tested = 1;
 }

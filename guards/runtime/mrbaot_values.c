@@ -6,8 +6,9 @@ mrbaot_find_in_table(const aot_table *table, mrb_sym name, aot_place *place)
 {
   if (!table || !table->values) return &mrbaot_unset;
   const mrb_sym *keys = aot_table_keys(table);
-  if (place->index < aot_table_extent(table) && keys[place->index] == name) return table->values + place->index;
-  for (int i = 0; i < aot_table_extent(table); i++) {
+  unsigned extent = (unsigned)aot_table_extent(table);
+  if (place->index < extent && keys[place->index] == name) return table->values + place->index;
+  for (unsigned i = 0; i < extent; i++) {
     if (keys[i] != name) continue;
 #ifdef MRB_OBJ_SHAPED_P
     place->shape = NULL;
@@ -62,7 +63,7 @@ mrbaot_lay_out(mrb_state *mrb, struct RObject *o, int count, aot_place *layout, 
 #ifdef MRB_OBJ_SHAPED_P
   layout[count].index = layout->shape != NULL;
 #else
-  layout[count].index = ((const aot_table *)o->iv)->capacity;
+  layout[count].index = (unsigned)((const aot_table *)o->iv)->capacity;
 #endif
   return mrb_obj_value(o);
 }
@@ -72,14 +73,7 @@ mrb_value
 mrbaot_new_string(mrb_state *mrb, const char *bytes, mrb_int length)
 {
   if (!RSTR_EMBEDDABLE_P(length)) return mrb_str_new(mrb, bytes, length);
-  struct RString *s = (struct RString *)mrb_obj_alloc(mrb, MRB_TT_STRING, mrb->string_class);
-  s->flags = (MRB_STR_EMBED | (unsigned)length << MRB_STR_EMBED_LEN_SHIFT) & 0xfffff;
-  if (length == 1 && bytes)
-    *RSTR_EMBED_PTR(s) = *bytes;
-  else if (length && bytes)
-    memcpy(RSTR_EMBED_PTR(s), bytes, (size_t)length);
-  RSTR_EMBED_PTR(s)[length] = 0;
-  return mrb_obj_value(s);
+  return aot_embed(mrb_obj_alloc(mrb, MRB_TT_STRING, mrb->string_class), bytes, length);
 }
 
 /* As aot_fold on each byte, a word at a time. */

@@ -119,6 +119,16 @@ aot_is_heap(mrb_value v)
 #define aot_is_any_integer(v) mrb_integer_p(v)
 #endif
 
+/* ---- the heap ---- */
+
+/* The GC's colour of an object is in the low bits of the byte after its type. The field's name differs between VMs.
+   Where flash is scarce, the VM's own functions look at it. */
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && !defined(__OPTIMIZE_SIZE__)
+#define AOT_TELLS_COLORS
+#define aot_color(o) (((uint8_t *)(o))[sizeof(struct RBasic) - sizeof(void *) + 1])
+enum { AOT_WHITES = 3, AOT_BLACK = 4, AOT_COLOR_MASK = 7 };
+#endif
+
 /* ---- variables ---- */
 
 /* The table of a class, of the globals, and of any object without a shape. Keys follow the values. */
@@ -190,6 +200,20 @@ typedef struct {
 
 #define aot_str_is_plain(s) (aot_str_is_narrow(s) && !aot_str_is_binary(s))
 #define aot_str_owns_buffer(s) (!((s)->flags & (MRB_STR_SHARED | MRB_STR_FSHARED | MRB_STR_NOFREE)))
+
+/* Gives a new String its text, which fits in the object. Without bytes, the caller fills them in. */
+AOT_INLINE mrb_value
+aot_embed(void *string, const char *bytes, mrb_int length)
+{
+  struct RString *s = (struct RString *)string;
+  s->flags = (MRB_STR_EMBED | (unsigned)length << MRB_STR_EMBED_LEN_SHIFT) & 0xfffff;
+  if (length == 1 && bytes)
+    *RSTR_EMBED_PTR(s) = *bytes;
+  else if (length && bytes)
+    memcpy(RSTR_EMBED_PTR(s), bytes, (size_t)length);
+  RSTR_EMBED_PTR(s)[length] = 0;
+  return mrb_obj_value(s);
+}
 
 /* ---- hashes ---- */
 

@@ -118,6 +118,16 @@ mrb_gc_init(mrb_state *mrb, mrb_gc *gc)
 }
 #endif
 
+/* Native code would take objects from the free lists uncounted. The bytecode variant has no such variable. */
+extern uint8_t mrbaot_heap __attribute__((weak));
+
+__attribute__((constructor)) static void
+leave_heap_to_vm(void)
+{
+  enum { AOT_HEAP_LEFT_TO_VM = 1 };
+  if (&mrbaot_heap) mrbaot_heap = AOT_HEAP_LEFT_TO_VM;
+}
+
 #define COUNTING(name) \
   struct RBasic *twin_vm_##name(mrb_state *mrb, enum mrb_vtype type, struct RClass *of_class); \
   struct RBasic *mrb_##name(mrb_state *mrb, enum mrb_vtype type, struct RClass *of_class) \

@@ -22,6 +22,7 @@ var ops = []*guards.Op{
 	guards.IntAdd, guards.IntSub, guards.IntMul, guards.IntDiv, guards.IntAnd, guards.IntEq, guards.IntLt,
 	guards.NewEmpty, guards.ArraySize, guards.ArrayAt, guards.ArrayPush,
 	guards.NewString, guards.AppendInt, guards.TextOfString, guards.TextEq,
+	guards.FindIvar, guards.Load, guards.Store, guards.StoreOrAdd, guards.RequireUnfrozen, guards.Freeze,
 }
 
 var (

@@ -52,6 +52,8 @@ type Class struct {
 	program             *Program
 	singletonOnce       sync.Once
 	singleton           *Class
+	variablesOnce       sync.Once
+	variables           *Variables
 	included, prepended []*Class // oldest first
 	inherited           []*Class // modules that include left out because a superclass had them
 	ancestors           []*Class // set when loading ends
