@@ -68,6 +68,10 @@ func TestEachKindOfCallBecomesItsOperations(t *testing.T) {
 			ruby: `def f(n) = n.times { |i| (:a..:c).first; 8.times { |bit| @sum = i ^ bit } }`,
 			has:  []string{"int_xor"},
 		},
+		"a comparison with a condition": {
+			ruby: `def f(n) = (n.size > 1) != @was`,
+			has:  []string{"is_bool"},
+		},
 		"a reader of frames": {
 			ruby:    `def f(n) = n.times { local_variables }`,
 			hasNone: []string{"invoke"},
@@ -206,5 +210,25 @@ p sum`})
 	check(t, err)
 	if got, stats := run(t, session, variant(aotgen.Widened), script); got != "7\n" || exits(stats, report.WrongType) != 1 {
 		t.Errorf("want 7 after one exit, got %q and %+v", got, stats)
+	}
+}
+
+func TestBlocksInsideAFiberAreNative(t *testing.T) {
+	dir := testvm.WriteFiles(t, map[string]string{"app.rb": `
+STEP = 2
+sum = 0
+fiber = Fiber.new do
+  loop do
+    20.times { |i| sum += i * STEP }
+    Fiber.yield
+  end
+end
+100.times { fiber.resume }
+p sum`})
+	script := filepath.Join(dir, "app.rb")
+	session, err := pipeline.OpenProgram(t.Context(), pipeline.SourcesOf("", script), testvm.Default.Options(), false)
+	check(t, err)
+	if got, stats := run(t, session, variant(aotgen.AOT), script); got != "38000\n" || exits(stats, report.CallsVM) < 100 {
+		t.Errorf("want 38000, and an exit for each wait, got %q and %+v", got, stats)
 	}
 }

@@ -68,6 +68,12 @@ var (
 		Code: "aot_identical(S, $0, $1)",
 	})
 
+	// IsBool compares a value with true or false.
+	IsBool = define(Op{
+		Name: "is_bool", Args: reps{Boxed, Bool}, Result: Bool, Cost: 4,
+		Code: "($1 ? mrb_true_p($0) : mrb_false_p($0))",
+	})
+
 	PlainEqual = define(Op{
 		Name: "plain_equal", Args: reps{Boxed, Boxed}, Result: Bool, Effects: Reads, Cost: 25,
 		Unless: "!aot_plain_equal(S, $0, $1, &$r)",

@@ -50,6 +50,10 @@ func (b *Builder) Identical(x, y *abstract.Value) *ssa.Value {
 		return Condition(true)
 	case x.Rep() == guards.Bool && y.Rep() == guards.Bool:
 		return b.Emit(guards.SameBool, x.SSA, y.SSA)
+	case x.Rep() == guards.Bool:
+		return b.Emit(guards.IsBool, b.Peek(y), x.SSA)
+	case y.Rep() == guards.Bool:
+		return b.Emit(guards.IsBool, b.Peek(x), y.SSA)
 	}
 	return b.Emit(guards.Identical, b.Peek(x), b.Peek(y))
 }

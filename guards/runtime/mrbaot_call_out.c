@@ -204,7 +204,7 @@ AOT_INLINE void
 push_callee(call_out *call, mrb_callinfo *ci, mrb_value *registers, int shape)
 {
   const aot_target *target = call->target;
-  memset(ci, 0, sizeof *ci);
+  aot_clear_frame(ci);
   ci->n = (uint8_t)shape & AOT_SHAPE_COUNT;
   ci->mid = target->name;
   ci->proc = target->proc;

@@ -134,11 +134,24 @@ aot_body_proc(const aot_state *S, int index)
   return AOT_PART(S, const struct RProc *, bodies)[index];
 }
 
+/* Optimising for size, a compiler calls memset here, which takes ten times as long. */
+AOT_INLINE void
+aot_clear_frame(mrb_callinfo *ci)
+{
+#ifdef __OPTIMIZE_SIZE__
+  typedef uintptr_t __attribute__((may_alias)) word;
+#pragma GCC unroll 16
+  for (size_t i = 0; i < sizeof *ci / sizeof(word); i++) ((volatile word *)(void *)ci)[i] = 0;
+#else
+  memset(ci, 0, sizeof *ci);
+#endif
+}
+
 static inline mrb_callinfo *
 aot_push_blank(struct mrb_context *c, mrb_value *stack)
 {
   mrb_callinfo *ci = ++c->ci;
-  memset(ci, 0, sizeof *ci);
+  aot_clear_frame(ci);
   ci->stack = stack;
   return ci;
 }

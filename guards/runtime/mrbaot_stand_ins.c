@@ -70,7 +70,7 @@ write_frames(aot_state *S, const aot_site *site, const aot_site *earlier, mrb_ca
       const mrb_callinfo *home = ci - row->home;
       name = aot_name_of_blocks(home == first && closure ? closure : home->proc, home->mid);
     }
-    memset(ci, 0, sizeof *ci);
+    aot_clear_frame(ci);
     ci->mid = name;
     ci->proc = proc;
     ci->pc = pc;

@@ -181,7 +181,9 @@ mrbaot_is_closure_of(aot_state *S, const struct RProc *closure, const aot_method
   for (; home && bodies[body].parent != AOT_NONE; body = bodies[body].parent) home = home->upper;
   if (!home || !mrbaot_is_body(S, home, body) || mrbaot_may_reach_reader(S, home, 0)) return 0;
   if (!is_shadow && irep != mrbaot_irep(S, block->body)) return 0;
-  return closure->e.env->c && mrbaot_stands_for(closure->e.env->c, mrbaot_class(S, block->owner));
+  /* One VM gives the first frame of a fiber no class, and then looks constants up from Object. */
+  const struct RClass *c = closure->e.env->c ? closure->e.env->c : S->mrb->object_class;
+  return mrbaot_stands_for(c, mrbaot_class(S, block->owner));
 }
 
 static const aot_method *
