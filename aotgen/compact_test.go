@@ -89,13 +89,13 @@ module Shapes
 
   def self.measure(shapes)
     total = 0
-    shapes.each { |shape| total += shape.nil? ? shape.nobody_has_this : shape.area }
+    shapes.each { |shape| total += shape.frozen? ? shape.instance_variable_get(:@x).nobody_has_this : shape.area }
     total
   end
 end`, `
 20.times { |i| puts Shapes.measure([Shapes::Square.new(i)]) }
 begin
-  Shapes.measure([nil])
+  Shapes.measure([Shapes::Square.new(1).freeze])
 rescue NoMethodError => e
   puts e.message
 end`)
@@ -123,5 +123,25 @@ end`, "", "board = Board.new\n20.times { puts board.count(10) }")
 	wantNative(t, stats, "Board#count")
 	if got := exits(stats, report.OutOfDomain); got > 0 {
 		t.Errorf("%d exits: %+v", got, stats.Exits)
+	}
+}
+
+func TestWithoutEntryPointsOnlyWhatComputesGetsOne(t *testing.T) {
+	gem := gemWith(t, `
+module Panel
+  def self.checksum(text)
+    sum = 0
+    text.each_byte { |byte| sum = (sum * 31 + byte) & 0xffff }
+    sum
+  end
+
+  def self.show(port, text)
+    "#{port}: #{checksum(text)}"
+  end
+end`, "", "20.times { puts Panel.show([], 'abc' * 9) }")
+	options := pipeline.Options{Compact: new(true)}
+	wantNative(t, twin(t, testvm.Default, gem, pipeline.BuildOptions{Options: options}), "Panel.checksum")
+	if show := method(t, generate(t, testvm.Default, gem, options), "Panel.show"); show.Reason != report.NoEntry {
+		t.Errorf("a method that only passes work on is %+v", show)
 	}
 }

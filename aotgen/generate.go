@@ -52,7 +52,7 @@ func Generate(o Options) (*Output, error) {
 	lifted := lift.Lift(lift.Config{
 		Program: o.Program, Library: o.Library, Types: o.Types, VM: o.VM,
 		Avoided: avoided, Waits: waits, Widened: o.Variant == Widened, Strict: o.Strict, Skipped: o.SkipPasses,
-		Compact: o.isCompact(), Adopted: o.Adopted, KnowsEntries: o.knowsEntries(), Entries: entries,
+		Compact: o.isCompact(), Adopted: o.Adopted, KnowsEntries: o.knowsEntries(), Entries: entries, GuessesEntries: o.guessesEntries(),
 	}, candidates)
 
 	gem := emit.Gem{
@@ -69,7 +69,7 @@ func Generate(o Options) (*Output, error) {
 		return nil, err
 	}
 	out := &Output{Manifest: report.Manifest{Gem: o.Library.Name, Variant: string(o.Variant), Methods: []report.Method{}}}
-	out.Manifest.LacksEntries = o.isCompact() && !o.Library.IsScript && len(o.Entries) == 0 && o.Only == nil
+	out.Manifest.LacksEntries = o.lacksEntries()
 	if out.C, out.Manifest.Guards, err = emit.File(gem); err != nil {
 		return nil, err
 	}

@@ -86,6 +86,16 @@ func (o Options) knowsEntries() bool {
 	return isClosed && o.isCompact() && o.Variant != Widened && !o.Strict
 }
 
+// lacksEntries reports whether a gem's compact code could be smaller if its entry points were known.
+func (o Options) lacksEntries() bool {
+	return o.isCompact() && !o.Library.IsScript && len(o.Entries) == 0 && o.Only == nil
+}
+
+// guessesEntries reports whether the compiler chooses them instead.
+func (o Options) guessesEntries() bool {
+	return o.lacksEntries() && o.Variant != Widened && !o.Strict && !o.Library.Bundled
+}
+
 // namedEntries finds the methods that aot_entries names.
 func namedEntries(o Options, methods []*program.Method) ([]*program.Method, error) {
 	isOther := func(m *program.Method) bool { return !slices.Contains(o.Entries, m.FullName()) }

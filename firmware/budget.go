@@ -82,6 +82,8 @@ const (
 
 	// Without counts, a method is taken to run once, and mostly from its native callers if it has any.
 	guessedEntries = 0.1
+	// An estimate multiplies its guesses at nested loops and recursion, and past this it says only that a method gains much.
+	mostGuessedGain = 30000
 	// With counts, methods that never ran only share what is left over.
 	neverRan = 1e-6
 )
@@ -110,7 +112,7 @@ func candidates(manifests []report.Manifest, counts *pipeline.Stats) []*candidat
 			if len(m.C) == 0 && !mayStart(m) {
 				continue
 			}
-			gain := max(m.Gain, 1)
+			gain := min(max(m.Gain, 1), mostGuessedGain)
 			c := &candidate{gem: manifest.Gem, name: m.Name, native: mayStart(m), size: m.Size, worth: gain, entered: gain * guessedEntries}
 			if count := counted[[2]string{cmp.Or(m.Gem, manifest.Gem), m.Name}]; counts != nil {
 				c.worth, c.entered = float64(count.Saved)+c.worth*neverRan, gain*float64(count.Entries)*guessedEntries+c.entered*neverRan

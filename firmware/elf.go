@@ -3,6 +3,7 @@ package firmware
 import (
 	"debug/elf"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mrbaot/mrbaot/internal/base/diag"
@@ -49,14 +50,14 @@ func readProgram(path string, board Board) (program, error) {
 		}
 	}
 	for _, section := range file.Sections {
-		if isStaticRAM(section) {
+		if isStaticRAM(section.SectionHeader) {
 			p.staticRAM += Size(section.Size)
 		}
 	}
 	return p, nil
 }
 
-func isStaticRAM(section *elf.Section) bool {
+func isStaticRAM(section elf.SectionHeader) bool {
 	return section.Flags&elf.SHF_ALLOC != 0 && section.Flags&elf.SHF_WRITE != 0
 }
 
@@ -77,26 +78,30 @@ func (f Flash) Total() Size {
 	return total
 }
 
-// ObjectFlash measures ELF object files.
-func ObjectFlash(paths ...string) (Flash, error) {
-	flash, seen := Flash{Own: make([]Size, len(paths))}, map[string]bool{}
-	for i, path := range paths {
-		file, err := openELF(path)
+// ObjectFlash measures ELF object files of native code, and then those of the runtime, of which only what the first use counts.
+func ObjectFlash(native, runtime []string) (Flash, error) {
+	var objects []*object
+	for _, path := range slices.Concat(native, runtime) {
+		o, err := readObject(path)
 		if err != nil {
-			return flash, err
+			return Flash{}, err
 		}
-		symbols, err := file.Symbols()
-		file.Close()
-		if err != nil {
-			return flash, err
-		}
+		objects = append(objects, o)
+	}
+	isKept := keptSections(objects[:len(native)], objects)
+
+	flash, seen := Flash{Own: make([]Size, len(objects))}, map[string]bool{}
+	for i, o := range objects {
 		isShared := map[string]bool{}
-		for _, symbol := range symbols {
+		for _, symbol := range o.symbols {
 			if elf.ST_BIND(symbol.Info) == elf.STB_WEAK {
 				isShared[".text."+symbol.Name] = true
 			}
 		}
-		for _, section := range file.Sections {
+		for index, section := range o.sections {
+			if !isKept[sectionID{o, index}] {
+				continue
+			}
 			if isStaticRAM(section) {
 				flash.StaticRAM += Size(section.Size)
 			}

@@ -71,7 +71,7 @@ func measureGems(manifests []report.Manifest, objects map[string][]string) ([]Ge
 		gems[i] = GemSize{Name: manifest.Gem, Native: countNative(manifest), Methods: []MethodSize{}}
 	}
 	for i, manifest := range manifests {
-		flash, err := ObjectFlash(objects[manifest.Gem]...)
+		flash, err := ObjectFlash(objects[manifest.Gem], nil)
 		if err != nil {
 			return nil, err
 		}

@@ -14,7 +14,7 @@ import (
 
 // hookAllowance covers what the redefinition hooks add to the VM's own files, and any
 // arithmetic routines that only native code needs. Neither is among the objects that are measured.
-const hookAllowance Size = 1 << 10
+const hookAllowance Size = 3 << 10
 
 // PlanBudget serves conf.aot flash_budget:. It takes the Rake plugin's description of a build, the
 // gems that it compiles, and its objects of the runtime. The user's own firmware does the
@@ -33,10 +33,6 @@ func PlanBudget(ctx context.Context, description string, gems, runtime []string)
 	if err != nil {
 		return nil, err
 	}
-	fixed, err := ObjectFlash(runtime...)
-	if err != nil {
-		return nil, err
-	}
 	dir, err := os.MkdirTemp("", "mrbaot")
 	if err != nil {
 		return nil, err
@@ -50,8 +46,8 @@ func PlanBudget(ctx context.Context, description string, gems, runtime []string)
 		if err != nil {
 			return 0, err
 		}
-		flash, err := ObjectFlash(objects...)
-		return flash.Total() + fixed.Total() + hookAllowance, err
+		flash, err := ObjectFlash(objects, runtime)
+		return flash.Total() + hookAllowance, err
 	}
 	whole, err := try(nil)
 	if err != nil {

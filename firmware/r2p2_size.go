@@ -48,15 +48,16 @@ func (b *r2p2Build) report(linked program) (Report, error) {
 		return r, err
 	}
 	var manifests []report.Manifest
-	objects, all := map[string][]string{}, added.Runtime
+	var native []string
+	objects := map[string][]string{}
 	for _, library := range added.Libraries {
 		manifest, err := readJSON[report.Manifest](library.Manifest)
 		if err != nil {
 			return r, err
 		}
-		manifests, objects[manifest.Gem], all = append(manifests, manifest), library.Objects, append(all, library.Objects...)
+		manifests, objects[manifest.Gem], native = append(manifests, manifest), library.Objects, append(native, library.Objects...)
 	}
-	flash, err := ObjectFlash(all...)
+	flash, err := ObjectFlash(native, added.Runtime)
 	if err != nil {
 		return r, err
 	}

@@ -130,6 +130,7 @@ var (
 	doHook       = guards.Enum("AOT_DO_HOOK")
 	doGiveBlock  = guards.Enum("AOT_DO_GIVE_BLOCK")
 	doAlias      = guards.Enum("AOT_DO_ALIAS")
+	doAgain      = guards.Enum("AOT_DO_AGAIN")
 	doSet        = guards.Enum("AOT_DO_SET") // plus the register
 	doMake       = map[ssa.ObjectKind]int{
 		ssa.StringObject:     guards.Enum("AOT_DO_STRING"),

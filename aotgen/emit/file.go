@@ -70,6 +70,9 @@ func File(gem Gem) (c []byte, sites int, err error) {
 		return text.Bytes(), 0, nil
 	}
 
+	if gem.Compact {
+		out.recipes.repeats = repeats{}
+	}
 	out.addShadows(gem.Starts)
 	for _, f := range gem.Starts {
 		out.counters.add(f.Method)

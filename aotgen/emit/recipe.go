@@ -13,6 +13,7 @@ package emit
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/oracle/types"
@@ -22,6 +23,7 @@ import (
 type recipes struct {
 	bytes   []byte
 	offsets map[string]int
+	repeats repeats                 // nil unless runs of commands are shared too
 	makes   map[ssa.ObjectKind]bool // the kinds of object that any of them makes
 }
 
@@ -32,7 +34,7 @@ type recipe struct {
 	kinds    []int        // of the words
 	roots    int
 	made     []*ssa.Object
-	commands []byte
+	commands []string
 }
 
 // add encodes an exit whose values are logged in this order, and gives its offset.
@@ -53,24 +55,30 @@ func (rs *recipes) add(t *tables, exit *ssa.Exit, words []*ssa.Value, layout ssa
 	if exit.Callee != nil && !exit.Callee.IsInvoked {
 		r.open(exit.Callee)
 	}
-	r.put(doEnd)
-	offset := rs.intern(string(slices.Concat(r.head(exit, layout), r.packedKinds(), r.commands)))
+	offset := rs.intern(append(r.head(exit, layout), r.packedKinds()...), r.commands)
 	for _, made := range r.made {
 		rs.makes[made.Kind] = true
 	}
 	return offset
 }
 
-func (rs *recipes) intern(encoded string) int {
+func (rs *recipes) intern(head []byte, commands []string) int {
 	if rs.offsets == nil {
 		rs.bytes = []byte{byte(doEnd)} // takes up the offset of declineRecipe
 		rs.offsets, rs.makes = map[string]int{}, map[ssa.ObjectKind]bool{}
 	}
-	if _, ok := rs.offsets[encoded]; !ok {
-		rs.offsets[encoded] = len(rs.bytes)
-		rs.bytes = append(rs.bytes, encoded...)
+	whole := string(head) + strings.Join(commands, "")
+	if offset, isKnown := rs.offsets[whole]; isKnown {
+		return offset
 	}
-	return rs.offsets[encoded]
+	rs.offsets[whole] = len(rs.bytes)
+	if rs.repeats == nil {
+		rs.bytes = append(rs.bytes, whole...)
+	} else {
+		rs.bytes = rs.repeats.appendTo(append(rs.bytes, head...), commands)
+	}
+	rs.bytes = append(rs.bytes, byte(doEnd))
+	return rs.offsets[whole]
 }
 
 // head is written after the commands, which count the objects that are made.
@@ -115,7 +123,7 @@ func leb128(numbers ...int) (encoded []byte) {
 	return encoded
 }
 
-func (r *recipe) put(numbers ...int) { r.commands = append(r.commands, leb128(numbers...)...) }
+func (r *recipe) put(numbers ...int) { r.commands = append(r.commands, string(leb128(numbers...))) }
 
 // open pushes a frame, as the call would have.
 func (r *recipe) open(o *ssa.Opening) {
@@ -217,6 +225,5 @@ func (r *recipe) make(o *ssa.Object) {
 		fields = leb128(o.Home, r.bodies.add(o.Body), flagIf(hasHooks, 1), flagIf(o.Flag, 1))
 	}
 	fields = append(fields, leb128(parts...)...)
-	r.put(codeOf(doMake, o.Kind), len(fields))
-	r.commands = append(r.commands, fields...)
+	r.commands = append(r.commands, string(leb128(codeOf(doMake, o.Kind), len(fields)))+string(fields))
 }

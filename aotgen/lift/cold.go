@@ -77,10 +77,29 @@ func (s *session) isUnusedClass(class *program.Class) (isUnused bool) {
 	return isUnused
 }
 
-// endPathIfUndefined ends the path at a call that no class of a whole program could answer.
+// likelyNamed narrows the methods that a send with a variable name may find. Where the core sends, as `inject` does,
+// the name is nearly always a Symbol that the program spells out.
+func (l *lifter) likelyNamed(methods []*program.Method) []*program.Method {
+	if !l.isWholeProgram || !l.policy.LeavesOutRarePaths() || !isBundled(l.frame().method) {
+		return methods
+	}
+	isSpelledOut := map[string]bool{}
+	for _, m := range l.compiled {
+		m.Body.Walk(func(body *rite.Irep) {
+			for _, in := range body.Insns {
+				isSpelledOut[in.Sym] = isSpelledOut[in.Sym] || in.Op == rite.LoadSym
+			}
+		})
+	}
+	return slices.DeleteFunc(methods, func(m *program.Method) bool { return m.Kind == program.Bytecode && !isSpelledOut[m.Name] })
+}
+
+// endPathIfUndefined ends the path at a call that no class of a whole program could answer. A known receiver is left
+// out: it most likely has the method, from C that the model could not read.
 func (l *lifter) endPathIfUndefined(c *call) {
 	isKnownWhole := l.isWholeProgram && !l.definesMethods && c.variableName == nil
-	if isKnownWhole && l.policy.LeavesOutRarePaths() && len(l.Program.Definers(c.name)) == 0 {
+	isUndefined := len(l.Program.Definers(c.name)) == 0 && !l.Current(c.receiver).IsResolvable()
+	if isKnownWhole && isUndefined && l.policy.LeavesOutRarePaths() {
 		l.EndColdPath(report.Raises, "no class has the method "+c.name)
 	}
 }

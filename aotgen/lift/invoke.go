@@ -309,7 +309,7 @@ func (l *lifter) mayBeFound(c *call) []*program.Method {
 	receiver := l.searchedProof(c)
 	switch {
 	case c.variableName != nil:
-		return l.namedByVariable(receiver)
+		return l.likelyNamed(l.namedByVariable(receiver))
 	case !receiver.IsResolvable() && len(l.Program.Definers(c.name)) > 0:
 		return l.Program.Definers(c.name)
 	case !receiver.IsResolvable():

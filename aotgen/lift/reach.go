@@ -64,6 +64,18 @@ func (s *session) dropUnreached(entries []*program.Method) {
 	}
 }
 
+// likelyEntries lists the methods that compute: those that repeat, and those that need neither the VM nor unknown code.
+// The others mostly pass work on, and one that waits would take RAM for a shadow whether it ever ran or not.
+func (s *session) likelyEntries() (methods []*program.Method) {
+	passesWorkOn := func(u *unit) bool { return u.needsVM || u.stores.All }
+	for _, r := range s.roots {
+		if r.ways.Replaces && (r.repeats() || !slices.ContainsFunc(r.units, passesWorkOn)) {
+			methods = append(methods, r.method)
+		}
+	}
+	return methods
+}
+
 // calledUnseen lists the methods that C may call, and those of a script that nothing names, as a computed `send` may.
 func (s *session) calledUnseen() (methods []*program.Method) {
 	isNamed := map[string]bool{"initialize": true}

@@ -35,8 +35,10 @@ type Config struct {
 	// KnowsEntries says that other code calls only Entries, so that nothing else needs an entry for its sake.
 	KnowsEntries bool
 	Entries      []*program.Method
-	Strict       bool
-	Skipped      policy.Skipped
+	// GuessesEntries has them chosen by what the methods do, where flash is scarce and nobody has named any.
+	GuessesEntries bool
+	Strict         bool
+	Skipped        policy.Skipped
 }
 
 // session lifts the methods of one gem.
@@ -117,7 +119,10 @@ func Lift(config Config, methods []*program.Method) Library {
 	for s.dropLosses() || s.wantOtherBlocks() {
 		s.settle()
 	}
-	if config.KnowsEntries {
+	if config.GuessesEntries {
+		config.Entries = s.likelyEntries()
+	}
+	if config.KnowsEntries || config.GuessesEntries {
 		s.dropUnreached(config.Entries)
 		for s.dropLosses() {
 			s.settle()

@@ -21,6 +21,8 @@ const (
 	// What a callee may grow to, with all that it inlines in turn.
 	plainGrowth  = 160
 	objectGrowth = 700
+	// compactGrowth is that where flash is scarce, outside short loops. A tiny method may bring in a whole iterator.
+	compactGrowth = 40
 )
 
 // Call describes a call that could be inlined.
@@ -60,6 +62,8 @@ func (p Policy) Allowance(call Call) int {
 		return allow(isFirstRound && isSmallAndStraight && !p.Compact, plainGrowth)
 	case p.Compact && !call.isWorthFlash():
 		return 0
+	case p.Compact && !call.IsInShortLoop && !call.IsCore:
+		return allow(!isCrowded, compactGrowth)
 	case call.HasUnmadeObject || params.Rest || params.TakesKeywords():
 		fits := (size <= ObjectBody && isRoomy) || (size <= tinyBody && !isCrowded)
 		return allow(fits, objectGrowth)

@@ -25,8 +25,8 @@ func TestAllowance(t *testing.T) {
 		call             Call
 		roomy, inCompact int
 	}{
-		{"tiny", Call{Body: tiny}, plainGrowth, plainGrowth},
-		{"tiny, in a large function", Call{Body: tiny, FunctionSize: RoomySize}, plainGrowth, plainGrowth},
+		{"tiny", Call{Body: tiny}, plainGrowth, compactGrowth},
+		{"tiny, in a large function", Call{Body: tiny, FunctionSize: RoomySize}, plainGrowth, compactGrowth},
 		{"tiny, in a crowded function", Call{Body: tiny, FunctionSize: crowdedSize}, 0, 0},
 		{"small", Call{Body: small}, plainGrowth, 0},
 		{"small, in a large function", Call{Body: small, FunctionSize: RoomySize}, 0, 0},

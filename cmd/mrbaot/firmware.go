@@ -163,12 +163,11 @@ func flashCommand() *cobra.Command {
 	budget.Flags().StringArrayVar(&runtime, "runtime", nil, "an `OBJECT` of the runtime")
 	budget.Flags().StringVarP(&path, "output", "o", "", "write to `FILE`")
 
-	command := &cobra.Command{Use: "flash", Hidden: true}
-	command.AddCommand(budget, &cobra.Command{
+	size := &cobra.Command{
 		Use:   "size OBJECT...",
-		Short: "Print the bytes of flash that each object file takes, and then those that they share",
+		Short: "Print the bytes of flash that each object file takes, those of the runtime last, and then those that they share",
 		RunE: work(func(_ context.Context, objects []string) error {
-			flash, err := firmware.ObjectFlash(objects...)
+			flash, err := firmware.ObjectFlash(objects, runtime)
 			if err != nil {
 				return err
 			}
@@ -177,6 +176,10 @@ func flashCommand() *cobra.Command {
 			}
 			return nil
 		}),
-	})
+	}
+	size.Flags().StringArrayVar(&runtime, "runtime", nil, "an `OBJECT` of the runtime")
+
+	command := &cobra.Command{Use: "flash", Hidden: true}
+	command.AddCommand(budget, size)
 	return command
 }

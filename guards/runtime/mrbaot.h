@@ -285,7 +285,8 @@ enum {
   AOT_DO_CHAR,
   AOT_DO_SLICE,
   AOT_DO_ALIAS,
-  AOT_DO_SET /* plus the register */
+  AOT_DO_AGAIN, /* the commands at an offset, for so many bytes */
+  AOT_DO_SET    /* plus the register */
 };
 /* A recipe starts with these and its number of words. */
 enum {

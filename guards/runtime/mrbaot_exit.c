@@ -356,13 +356,25 @@ try_to_make(builder *b, int command)
   return failed ? mrb_nil_value() : made;
 }
 
-/* Gives 0 if a frame could not be opened. */
+static int follow(builder *b, cursor end);
+
 static int
-follow(builder *b)
+follow_again(builder *b)
+{
+  cursor first = b->S->gem->recipes + next(&b->at), end = first + next(&b->at), onward = b->at;
+  b->at = first;
+  int is_whole = follow(b, end);
+  b->at = onward;
+  return is_whole;
+}
+
+/* Follows commands up to `end`, or to the recipe's own. Gives 0 if a frame could not be opened. */
+static int
+follow(builder *b, cursor end)
 {
   mrb_state *mrb = b->S->mrb;
   int arena = mrb_gc_arena_save(mrb);
-  for (int command; (command = next(&b->at)) != AOT_DO_END;) {
+  for (int command; b->at != end && (command = next(&b->at)) != AOT_DO_END;) {
     if (command >= AOT_DO_SET) {
       FRAME(b, b->current)->stack[command - AOT_DO_SET] = operand(b);
       continue;
@@ -374,6 +386,9 @@ follow(builder *b)
       break;
     case AOT_DO_BLOCK:
       if (!open_block(b)) return 0;
+      break;
+    case AOT_DO_AGAIN:
+      if (!follow_again(b)) return 0;
       break;
     case AOT_DO_BODY:
     case AOT_DO_HOOKED_BODY:
@@ -453,7 +468,7 @@ mrbaot_rebuild(aot_state *S, ptrdiff_t root, const survey *s)
     b.at = r->commands;
     b.next_made = b.made;
     b.first = b.current;
-    if (!follow(&b)) break;
+    if (!follow(&b, NULL)) break;
 
     ptrdiff_t call = b.record + AOT_SLOTS(r->advance), result = c->cibase[b.first].stack - c->stbase + r->shift;
     int onward = slots_to_callee(r, c->stbase + b.record);

@@ -35,7 +35,7 @@ module Mrbaot
       # The linker takes the runtime only if a method needs it.
       runtime = @rows.any? { |row| read_methods(row.manifest).any? { |method| method["functions"] } } ? @runtime : []
       write_list(runtime)
-      flash = measure([*@rows.flat_map(&:objects), *runtime])
+      flash = measure(@rows.flat_map(&:objects), runtime)
       puts "Compiled by mrbaot:"
       statuses.each do |row, list|
         next if row.is_optional && list.empty?
@@ -67,9 +67,10 @@ module Mrbaot
     end
 
     # Nil for a toolchain whose objects are not ELF.
-    def measure(objects)
-      lines = IO.popen([Mrbaot.executable, "flash", "size", *objects], err: File::NULL, &:readlines)
-      [*objects, :shared].zip(lines.map(&:to_i)).to_h if $?.success?
+    def measure(objects, runtime)
+      options = runtime.flat_map { |object| ["--runtime", object] }
+      lines = IO.popen([Mrbaot.executable, "flash", "size", *objects, *options], err: File::NULL, &:readlines)
+      [*objects, *runtime, :shared].zip(lines.map(&:to_i)).to_h if $?.success?
     end
   end
 end
