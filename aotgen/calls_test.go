@@ -232,3 +232,29 @@ p sum`})
 		t.Errorf("want 38000, and an exit for each wait, got %q and %+v", got, stats)
 	}
 }
+
+func TestEverydayCallsOfAScriptStayNative(t *testing.T) {
+	dir := testvm.WriteFiles(t, map[string]string{"app.rb": `
+class Gauge
+  def initialize = @watchers = []
+  def watch(&block) = @watchers << block
+  def set(list) = @watchers.each { |watcher| watcher.call(list.inject(:+), list.each_with_index.map { |n, i| n * i }) }
+end
+gauge = Gauge.new
+total = 0
+gauge.watch { |sum, weighted| total += sum + weighted.last }
+100.times { |i| gauge.set([1, 2, 3].map { |n| n + i }) }
+p total`})
+	script := filepath.Join(dir, "app.rb")
+	for _, isCompact := range []bool{false, true} {
+		session, err := pipeline.OpenProgram(t.Context(), pipeline.SourcesOf("", script), testvm.Default.Options(), false)
+		check(t, err)
+		build := variant(aotgen.AOT)
+		build.Compact = &isCompact
+		got, stats := run(t, session, build, script)
+		wantNative(t, stats, "Gauge#set")
+		if got != "25950\n" || exits(stats) > 10 {
+			t.Errorf("compact %t: want 25950 and few exits, got %q and %+v", isCompact, got, stats.Exits)
+		}
+	}
+}

@@ -2,7 +2,7 @@ package lift
 
 // A walk cannot take back code that it has built. When it finds that it has been too hopeful, it decides
 // what the next walk must do differently, and runs on to find whatever else it can. This file is the only
-// place that asks for another walk. A decision is never undone.
+// place that asks for another walk. A decision is only undone when the first block of a library gets native code.
 
 import (
 	"github.com/mrbaot/mrbaot/aotgen/abstract"

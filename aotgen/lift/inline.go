@@ -121,12 +121,18 @@ func (act *activation) alwaysLeaves() bool {
 
 func (l *lifter) allowance(c *call, m *program.Method, mustInline bool) int {
 	isUnmade := func(v *value) bool { return !l.Current(v).Exists() }
+	isName := func(v *value) bool {
+		_, isConstant := l.Current(v).ConstantSymbol()
+		return isConstant
+	}
 	return l.policy.Allowance(policy.Call{
 		Name: m.Name, Body: m.Body, IsCore: m.Library.Bundled,
 
 		MustInline:      mustInline,
 		HasBlock:        c.block != nil,
 		HasUnmadeObject: isUnmade(c.receiver) || c.keywords != nil || slices.ContainsFunc(c.args, isUnmade),
+		IsOnUnmadeSelf:  l.Current(c.receiver).Shape == abstract.Instance,
+		HasConstantName: slices.ContainsFunc(c.args, isName),
 
 		Running:       l.timesRunning(m),
 		Depth:         len(l.st.frames),

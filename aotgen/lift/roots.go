@@ -113,6 +113,7 @@ func (s *session) wantBlock(body *rite.Irep) bool {
 	s.hasBlocks = true
 	for _, u := range s.waitForBlocks {
 		u.isDirty = true
+		maps.DeleteFunc(u.decisions.causes, func(d decision, _ ssa.Site) bool { return d.verdict == leaveCallToVM })
 	}
 	s.waitForBlocks = nil
 	return true
@@ -120,6 +121,10 @@ func (s *session) wantBlock(body *rite.Irep) bool {
 
 // hasBlockTargets reports whether a Proc can have native code at all. If not, u is lifted again when one can.
 func (s *session) hasBlockTargets(u *unit) bool {
+	// Each block of a script is inlined or compiled, so waiting would only make its callers look like losses.
+	if s.library.IsScript && s.library.Code.Anywhere(func(body *rite.Irep) bool { return len(body.Blocks()) > 0 }) {
+		return true
+	}
 	if !s.hasBlocks {
 		s.waitForBlocks = append(s.waitForBlocks, u)
 	}

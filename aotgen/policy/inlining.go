@@ -34,6 +34,8 @@ type Call struct {
 	MustInline      bool // it has no C function that could be called instead
 	HasBlock        bool
 	HasUnmadeObject bool // as its receiver, an argument or its keywords
+	IsOnUnmadeSelf  bool // its receiver is an instance that has not been made
+	HasConstantName bool // an argument is a constant Symbol
 
 	Running       int // how often the callee is among the frames already
 	Depth         int // the number of frames
@@ -60,6 +62,8 @@ func (p Policy) Allowance(call Call) int {
 		// One round of a small recursion inside itself halves its calls.
 		isFirstRound := call.Running == 1 && call.Depth == 1
 		return allow(isFirstRound && isSmallAndStraight && !p.Compact, plainGrowth)
+	case call.IsCore && call.resolvesSends():
+		return allow(size <= ObjectBody && isRoomy, objectGrowth)
 	case p.Compact && !call.isWorthFlash():
 		return 0
 	case p.Compact && !call.IsInShortLoop && !call.IsCore:
@@ -88,6 +92,12 @@ func (call Call) namesItself() bool { return call.names(call.Name) }
 // onlyMakesEnumerator reports whether the callee is an iterator of the core, which does little without a block.
 func (call Call) onlyMakesEnumerator() bool {
 	return call.IsCore && !call.HasBlock && call.Running == 0 && call.names("to_enum")
+}
+
+// resolvesSends reports whether a method of the core can only find its own callees if it is inlined: inject(:+) has the
+// name in an argument, and an Enumerator in a variable. As a function it would leave native code for each element.
+func (call Call) resolvesSends() bool {
+	return call.IsOnUnmadeSelf || (call.HasConstantName && call.Body.Mentions("__send__"))
 }
 
 func (call Call) isWorthFlash() bool {
