@@ -141,6 +141,7 @@ func (m meter) link(ctx context.Context, built *pipeline.Built) ([]string, error
 	if err != nil {
 		return nil, err
 	}
+	flags = append(flags, "-DTWIN_OUTGROWS_POOL")
 	harness, err := m.session.CompileForBoard(ctx, "costs.c", slices.Concat(harnessFile("bench.c"), harnessFile("costs.c")), flags...)
 	if err != nil {
 		return nil, err

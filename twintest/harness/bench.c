@@ -89,9 +89,27 @@ account(void *old, void *address, size_t size)
 void twin_vm_gc_init(mrb_state *mrb, mrb_gc *gc);
 
 #ifdef TWIN_BASIC_ALLOC_FUNC
+#ifdef TWIN_OUTGROWS_POOL
+/* PicoRuby's allocator has a pool of a few megabytes. It keeps only the blocks that did not pass through here. */
+static void *
+allocate_outside_pool(void *old, size_t size)
+{
+  const struct block *block = *bucket(old);
+  while (block && block->address != old) block = block->next;
+  if (old && !block) return mrb_basic_alloc_func(old, size);
+  if (size > 0) return account(old, realloc(old, size), size);
+  account(old, NULL, 0);
+  free(old);
+  return NULL;
+}
+#endif
+
 void *
 twin_allocate(void *old, size_t size)
 {
+#ifdef TWIN_OUTGROWS_POOL
+  return allocate_outside_pool(old, size);
+#endif
   return account(old, mrb_basic_alloc_func(old, size), size);
 }
 

@@ -49,6 +49,7 @@ measure(mrb_state *mrb, mrb_value self)
   struct call call;
   mrb_bool failed;
   mrb_get_args(mrb, "onA", &call.receiver, &call.name, &call.arguments);
+  mrb_respond_to(mrb, call.receiver, call.name); /* so that the lookup, which some VMs make linearly, is cached */
   allocator_calls = resized_bytes = 0;
   mrb->gc.disabled = TRUE;
   mrb_value raised = mrb_protect_error(mrb, twin_meter_start, &call, &failed);
