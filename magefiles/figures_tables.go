@@ -74,9 +74,13 @@ func gainInTime(_ context.Context, c *twintest.Comparison) (cell, error) {
 	return cell{figures.InTime, figures.Gain(c.Speedup.Time)}, nil
 }
 
-func peakHeap(_ context.Context, c *twintest.Comparison) (cell, error) {
-	return cell{"peak heap against bytecode", fmt.Sprintf("%.0f%%", 100*c.Native.PeakHeap/c.Bytecode.PeakHeap)}, nil
+func peakHeapIn(column string) reading {
+	return func(_ context.Context, c *twintest.Comparison) (cell, error) {
+		return cell{column, fmt.Sprintf("%.0f%%", 100*c.Native.PeakHeap/c.Bytecode.PeakHeap)}, nil
+	}
 }
+
+var peakHeap = peakHeapIn("peak heap against bytecode")
 
 // paths lists the repository's files that match a pattern.
 func paths(pattern string) []string {
@@ -240,8 +244,8 @@ func measureGems(tree twintest.Build, dir string) (all []measurement) {
 		name, script := "mruby-"+rounds.driver, "testdata/drivers/gems/"+rounds.driver+".rb"
 		gem := filepath.Join(dir, name)
 		all = append(all,
-			lessSetUp(gem, script, tree, rounds.small).measure(table, name, gain("small")),
-			lessSetUp(gem, script, tree, rounds.large).measure(table, name, gain("large")))
+			lessSetUp(gem, script, tree, rounds.small).measure(table, name, gain("small"), peakHeapIn("peak heap, small")),
+			lessSetUp(gem, script, tree, rounds.large).measure(table, name, gain("large"), peakHeapIn("peak heap, large")))
 	}
 	return all
 }
