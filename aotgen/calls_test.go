@@ -72,6 +72,10 @@ func TestEachKindOfCallBecomesItsOperations(t *testing.T) {
 			ruby: `def f(n) = (n.size > 1) != @was`,
 			has:  []string{"is_bool"},
 		},
+		"a splat after other arguments": {
+			ruby:    `def f(row) = g(1, *row); private def g(a, b, c) = a + b + c`,
+			hasNone: []string{"array_concat", "copy_array"},
+		},
 		"a reader of frames": {
 			ruby:    `def f(n) = n.times { local_variables }`,
 			hasNone: []string{"invoke"},

@@ -19,6 +19,7 @@ func (l *lifter) collection(in *rite.Insn) {
 	case rite.AryCat:
 		l.concatenate(in.A)
 	case rite.AryPush:
+		delete(l.splats, l.get(in.A).SSA) // its length is no longer the splat's
 		l.PushAll(l.get(in.A), l.getAll(in.A+1, in.B))
 		l.next()
 	case rite.AryDup, rite.ArySplat:
@@ -61,6 +62,12 @@ func (l *lifter) requireSplattable(v *value) {
 	}
 }
 
+// splatCopy says which splat has made an Array, and how many elements it has put before the splat's own.
+type splatCopy struct {
+	at      place
+	leading int
+}
+
 // splat copies an Array.
 func (l *lifter) splat(list *value) *value {
 	l.requireSplattable(list)
@@ -73,15 +80,15 @@ func (l *lifter) splat(list *value) *value {
 		return abstract.NewArray(l.spread(list, l.unit.decisions.spreads[here]))
 	}
 	copied := abstract.Known(l.Emit(guards.CopyArray, list.SSA), types.Array)
-	l.splats[copied.SSA] = here
+	l.splats[copied.SSA] = splatCopy{at: here}
 	return copied
 }
 
 // spread gives the elements of an Array that must have so many. If a splat has copied it, the next walk reads them there.
 func (l *lifter) spread(list *value, count int) []*value {
-	if splat, isCopy := l.splats[l.Current(list).SSA]; isCopy {
-		l.unit.decisions.spreads[splat] = count
-		l.decide(spreadSplat.at(splat), "a splat has a known length")
+	if splat, isCopy := l.splats[l.Current(list).SSA]; isCopy && count >= splat.leading {
+		l.unit.decisions.spreads[splat.at] = count - splat.leading
+		l.decide(spreadSplat.at(splat.at), "a splat has a known length")
 	}
 	return l.AllElements(list, count)
 }
@@ -103,7 +110,16 @@ func (l *lifter) concatenate(register int) {
 		return
 	}
 	l.requireSplattable(more)
+	here := l.frame().place()
+	if l.hasDecided(spreadSplat.at(here)) {
+		more = l.splat(more)
+	}
 	l.Concatenate(first, more)
+	made := l.Current(first)
+	delete(l.splats, made.SSA)
+	if first.Shape == abstract.Array && made.Exists() && !l.hasDecided(spreadSplat.at(here)) {
+		l.splats[made.SSA] = splatCopy{at: here, leading: len(first.Parts)}
+	}
 	l.next()
 }
 

@@ -267,7 +267,7 @@ func (l *lifter) intern(text *value) *value {
 func (l *lifter) sendSplat(sent *call) {
 	const longest = 4
 	list := l.Current(sent.packed)
-	if splat, isCopy := l.splats[list.SSA]; isCopy && splat == (place{l.frame().site, l.frame().index - 1}) {
+	if splat, isCopy := l.splats[list.SSA]; isCopy && splat == (splatCopy{at: place{l.frame().site, l.frame().index - 1}}) {
 		list = abstract.Known(list.SSA.Def.Args[0], types.Array)
 	}
 	var withCount func(count int)

@@ -21,7 +21,7 @@ type lifter struct {
 	unit *unit // nil for a start function
 	st   *state
 
-	splats      map[*ssa.Value]place // the copies that splats have made
+	splats      map[*ssa.Value]splatCopy
 	waysBack    []wayBack
 	rescues     map[int]*ssa.Block // by the pc of a handler
 	vmCalls     int
@@ -33,7 +33,7 @@ type lifter struct {
 }
 
 func (s *session) newLifter(fn *ssa.Func, u *unit) *lifter {
-	l := &lifter{session: s, Target: s.Target, unit: u, splats: map[*ssa.Value]place{}, rescues: map[int]*ssa.Block{}}
+	l := &lifter{session: s, Target: s.Target, unit: u, splats: map[*ssa.Value]splatCopy{}, rescues: map[int]*ssa.Block{}}
 	l.Builder = build.New(s.Target, fn, l)
 	return l
 }

@@ -23,6 +23,7 @@ module Forwarding
     def paint(x, **options) = [super(x, **options), super(x, **options, size: 2), super, options]
     def loose(**options) = [super(**options), options]
     def point(list) = Point.new(*list).to_a
+    def spread(list) = [ends(1, *list), pair(*list, 1), pair(9, *list)]
     def joined(a, b) = { 1 => 2, **a, z: 0, **b }
     def by_text(n) = send("on_#{n}", n)
     def held(n) = method(:on_1).call(n)

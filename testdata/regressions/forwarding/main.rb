@@ -10,6 +10,7 @@ child = Forwarding::Child.new
   [[5, 3], [5], [1, 2, 3]].each do |list|
     show { child.pair(*list) }
     show { child.point(list) }
+    show { child.spread(list) }
   end
   show { [child.paint(1), child.paint(1, color: 3), child.paint(1, color: 3, size: 9) { 1 }] }
   show { [child.loose, child.loose(a: 1)] }
