@@ -28,7 +28,7 @@ var arrayRows = []entry{
 		receiver: array, names: "[]=", args: kinds{integer, anyKind}, result: anyKind, flags: Keeps | GivesLast,
 		op: define(Op{
 			Args: reps{Boxed, Int, Boxed}, Effects: Writes | Allocates, Cost: 20,
-			Unless: frozen + " || !aot_is_storable($1, RARRAY_LEN($0))",
+			Unless: "!aot_takes_store($0, $1)",
 			Spare:  "aot_array_has_slot($0, $1)",
 			Code:   "aot_array_set(S, $0, $1, $2)",
 		}),

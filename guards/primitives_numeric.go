@@ -194,8 +194,13 @@ var floatRows = []entry{
 			Code:   "($0 > $1) - ($0 < $1)",
 		}),
 	},
-	vmCall{receiver: float, names: "**", args: kinds{float}, result: float},
-	vmCall{receiver: float, names: "**", args: kinds{integer}, result: float},
+	row{
+		receiver: float, names: "**", args: kinds{number}, result: float,
+		op: define(Op{
+			Args: reps{Float, Float}, Result: Float, Cost: 100,
+			Code: "aot_round((aot_float)pow(aot_opaque($0), aot_opaque($1)))",
+		}),
+	},
 	vmCall{
 		receiver: float, names: "%", args: kinds{float}, result: float,
 		unless: "!isfinite(aot_number($0)) || !isnormal(aot_number($1))",

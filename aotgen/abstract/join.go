@@ -191,6 +191,7 @@ func (j *Joiner) Existing(a, b *Value) *Value {
 	joined := &Value{Proof: first.Union(second), Claim: UnionOfClaims(a.Expected(), b.Expected())}
 	hasWidened := j.IsLoop && !a.IsConstant() && !joined.Implies(a.Proof)
 	joined.isSettled = a.isSettled || hasWidened
+	joined.isDemanded = a.isDemanded && !hasWidened
 
 	switch kinds := joined.Kinds; {
 	case kinds == types.Nil:
@@ -223,6 +224,9 @@ func (j *Joiner) passBox(joined, a, b *Value) {
 
 // speculate gives the proof that v will have after a guard on the way in, if the other path makes one worth it.
 func (j *Joiner) speculate(v, other *Value) Proof {
+	if other.isDemanded && v.IsBoxed() && other.Implies(v.Proof) {
+		return other.Proof
+	}
 	expected := v.Expected()
 	if !v.IsBoxed() || v.Implies(other.Proof) || !expected.Known() {
 		return v.Proof

@@ -17,6 +17,16 @@ type Template struct {
 // Parameter stands for a block's parameter in a pattern.
 func Parameter(rep guards.Rep) *ssa.Value { return ssa.Unnumbered(rep) }
 
+// MayBeDemanded reports whether a pattern is boxed, of no one class, and has not been found too varied.
+func (v *Value) MayBeDemanded() bool {
+	return v.IsBoxed() && !v.IsConstant() && !v.IsResolvable() && !v.isSettled
+}
+
+// Demand narrows a pattern to objects of one class, which every path must then be guarded for.
+func (v *Value) Demand(p Proof) {
+	v.Proof, v.SSA, v.isDemanded = p, Parameter(p.BestRep()), true
+}
+
 // Walk visits each pattern, and each field whose slot is known, once and in the order of their parameters.
 func (t *Template) Walk(visitPattern func(*Value), visitSlot func(*Field)) {
 	seen := map[*Value]bool{}
@@ -57,7 +67,7 @@ func (t *Template) Instantiate(values []*ssa.Value) (*Template, map[*Value]*Valu
 	slots := map[*Field]*ssa.Value{}
 	t.Walk(func(pattern *Value) {
 		v := pattern.Copy()
-		v.isSettled = false
+		v.isSettled, v.isDemanded = false, false
 		if v.SSA != nil && v.SSA.Const == nil {
 			v.SSA = next()
 		}

@@ -34,6 +34,7 @@ type Value struct {
 
 	mayBeSentinel bool // a number that may still be the value of a constant
 	isSettled     bool // in a template: it has been found too varied to guard for
+	isDemanded    bool // in a template: it is guarded for on the way in, whatever is claimed of it
 }
 
 // Test is what a boolean says of another value.

@@ -12,13 +12,14 @@ import (
 // function writes the C of one ssa.Func.
 type function struct {
 	*file
-	f        *ssa.Func
-	body     strings.Builder
-	declared []string // its C variables, which all stand at the top because of the gotos
-	uses     map[*ssa.Value]int
-	labelled map[*ssa.Block]bool // something jumps to it
-	exits    exits
-	line     ssa.Site // of the last comment that named one
+	f               *ssa.Func
+	body            strings.Builder
+	declared        []string // its C variables, which all stand at the top because of the gotos
+	uses            map[*ssa.Value]int
+	labelled        map[*ssa.Block]bool // something jumps to it
+	exits           exits
+	isRootedByJumps map[*ssa.Value]bool // a block's parameter that the block itself need not store
+	line            ssa.Site            // of the last comment that named one
 }
 
 func (w *function) printf(format string, args ...any) {
@@ -28,6 +29,7 @@ func (w *function) printf(format string, args ...any) {
 func (out *file) function(f *ssa.Func) (prototype, definition string) {
 	w := &function{file: out, f: f, uses: map[*ssa.Value]int{}, labelled: map[*ssa.Block]bool{}}
 	w.exits.labels = map[*ssa.Exit]string{}
+	w.isRootedByJumps = w.findRootedByJumps()
 	f.Operands(func(v **ssa.Value) { w.uses[*v]++ })
 	// Labels and declarations are known only when all the blocks have been written.
 	var blocks []string
@@ -113,8 +115,8 @@ func (w *function) defined(v *ssa.Value, initializer string) {
 		return
 	}
 	w.declared = append(w.declared, declaration(cType(v), w.variable(v))+initializer)
-	if v.Root > 0 {
-		w.printf("AOT_ROOT(%d) = %s;", v.Root, w.name(v))
+	if v.Root > 0 && !w.isRootedByJumps[v] {
+		w.storeRoot(v)
 	} else if w.uses[v] == 0 {
 		w.printf("(void)%s;", w.variable(v))
 	}
@@ -149,6 +151,7 @@ func (w *function) end(end *ssa.End, following *ssa.Block) {
 		}
 		w.release(end.Releases)
 		w.moveAll(moves)
+		w.rootForJump(end)
 	case ssa.Branch:
 		otherwise = w.branch(end, following)
 	case ssa.Switch:

@@ -20,6 +20,32 @@ func (w *function) release(releases []ssa.Release) {
 	}
 }
 
+func (w *function) storeRoot(v *ssa.Value) { w.printf("AOT_ROOT(%d) = %s;", v.Root, w.name(v)) }
+
+// findRootedByJumps finds the parameters whose argument, at some jump, is in their word already.
+// Compact code would rather have one store, in the block.
+func (w *function) findRootedByJumps() map[*ssa.Value]bool {
+	found := map[*ssa.Value]bool{}
+	for _, b := range w.f.Blocks {
+		if b.End.Kind != ssa.Jump || w.isCompact() {
+			continue
+		}
+		for i, param := range b.End.Edges[0].Params {
+			found[param] = found[param] || (param.Root > 0 && b.End.Args[i].Root == param.Root)
+		}
+	}
+	return found
+}
+
+// rootForJump stores those of them that this jump gives another object.
+func (w *function) rootForJump(end *ssa.End) {
+	for i, param := range end.Edges[0].Params {
+		if w.isRootedByJumps[param] && end.Args[i].Root != param.Root {
+			w.storeRoot(param)
+		}
+	}
+}
+
 // rootParameters stores the parameters that the caller has handed over. A way back in is given none.
 func (w *function) rootParameters() {
 	condition := ""

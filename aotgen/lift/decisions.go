@@ -17,23 +17,24 @@ import (
 type verdict uint8
 
 const (
-	doNotInline     verdict = iota // the call at a site
-	doNotUnroll                    // the loop of the core method at a site
-	doNotResume                    // at a place
-	doNotDetour                    // the jump at a place is the VM's
-	doNotHoist                     // a variable out of the loop at a place
-	hasHoisted                     // the loop at a place has had its variables added
-	loopIsOpen                     // the VM runs a part of some rounds of the loop at a place
-	keepAllLocals                  // of a body, since other code can reach them by name
-	callsHost                      // a body, whose frame a host program's C may capture
-	makeBlockAtOnce                // the block with a body is real from the start
-	leaveCallToVM                  // the callee at a site would always leave native code
-	runInVM                        // the instruction at a place would fail a guard on the last path through its frame
-	loopCallsOut                   // the loop at a place leaves the shared locals in the frame
-	carryLocal                     // round the loop at a place
-	carryDirty                     // and do not store it on each round
-	renewCheckpoint                // at a place, since the last one names an object that has been dropped
-	spreadSplat                    // the splat at a place has a known number of elements
+	doNotInline      verdict = iota // the call at a site
+	doNotUnroll                     // the loop of the core method at a site
+	doNotResume                     // at a place
+	doNotDetour                     // the jump at a place is the VM's
+	doNotHoist                      // a variable out of the loop at a place
+	hasHoisted                      // the loop at a place has had its variables added
+	hasHoistedGuards                // and its guards
+	loopIsOpen                      // the VM runs a part of some rounds of the loop at a place
+	keepAllLocals                   // of a body, since other code can reach them by name
+	callsHost                       // a body, whose frame a host program's C may capture
+	makeBlockAtOnce                 // the block with a body is real from the start
+	leaveCallToVM                   // the callee at a site would always leave native code
+	runInVM                         // the instruction at a place would fail a guard on the last path through its frame
+	loopCallsOut                    // the loop at a place leaves the shared locals in the frame
+	carryLocal                      // round the loop at a place
+	carryDirty                      // and do not store it on each round
+	renewCheckpoint                 // at a place, since the last one names an object that has been dropped
+	spreadSplat                     // the splat at a place has a known number of elements
 )
 
 // place names an instruction of an activation from one walk to the next.

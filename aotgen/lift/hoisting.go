@@ -1,6 +1,7 @@
 package lift
 
 // A variable that every round of a loop reads is read once before it, and then carried round in the template.
+// Likewise a guard that every round makes, of an object that no round replaces, is made once before it.
 
 import (
 	"slices"
@@ -36,6 +37,25 @@ func (l *lifter) noteWanted(lp *loop, j *abstract.Joiner) {
 	lp.wanted = wanted
 }
 
+// noteProved finds the values whose class this back edge and all earlier ones know, and the header does not.
+func (l *lifter) noteProved(lp *loop) {
+	proved := map[*value]proof{}
+	slots := l.slotsOf(l.st)
+	for i, pattern := range lp.template.Slots {
+		if pattern == nil || slots[i] == nil || !pattern.MayBeDemanded() {
+			continue
+		}
+		now := l.Current(slots[i])
+		isUnboxedHeader := now.SSA != nil && now.SSA.IsResultOf(guards.UnboxObject) && now.SSA.Def.Args[0] == lp.values[pattern].SSA
+		found := proof{Kinds: now.Kinds, Class: now.Class}
+		othersKnowIt := !lp.isClosed || lp.proved[pattern] == found
+		if isUnboxedHeader && found.IsResolvable() && othersKnowIt {
+			proved[pattern] = found
+		}
+	}
+	lp.proved = proved
+}
+
 // patternOf gives the template's pattern for a holder, if that is the same object on every round.
 func (l *lifter) patternOf(lp *loop, holder *value) (*value, bool) {
 	holder = l.Current(holder)
@@ -54,10 +74,17 @@ func (l *lifter) patternOf(lp *loop, holder *value) (*value, bool) {
 	return nil, false
 }
 
-// hoist adds the wanted variables to a loop's template, once the rest of it has stopped changing.
+// hoist adds the guards and then the wanted variables to a loop's template, once the rest of it has stopped changing.
 func (l *lifter) hoist(lp *loop) {
 	t := l.unit.decisions.templates[lp.key]
 	hasSettled := t == lp.template
+	if hasSettled && len(lp.proved) > 0 && !l.hasDecided(hasHoistedGuards.at(lp.key)) {
+		for pattern, p := range lp.proved {
+			pattern.Demand(p)
+		}
+		l.decide(hasHoistedGuards.at(lp.key), "a loop's guards can be made before it")
+		return
+	}
 	hasRoom := len(t.Fields) < abstract.MostFields/2
 	if hasSettled && hasRoom && len(lp.wanted) > 0 && !l.hasDecided(hasHoisted.at(lp.key)) {
 		l.unit.decisions.templates[lp.key] = &abstract.Template{Slots: t.Slots, Fields: slices.Concat(t.Fields, lp.wanted)}

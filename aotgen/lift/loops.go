@@ -20,6 +20,7 @@ type loop struct {
 	block    *ssa.Block
 	values   map[*value]*value // the header's own value for each pattern
 	wanted   []abstract.Field  // variables that every back edge knows and the header does not
+	proved   map[*value]proof  // by pattern: what every back edge has found out about a value that never changes
 	isClosed bool              // some path has come round
 	callsOut bool              // some path so far has run other code
 
@@ -163,6 +164,7 @@ func (l *lifter) closeLoop(lp *loop) {
 	l.holdLocalsAsHeader(lp)
 	t, j := l.widen(lp.how, lp.template, l.st)
 	l.noteWanted(lp, j)
+	l.noteProved(lp)
 	lp.isClosed = true
 	if !j.Changed && len(t.Fields) == len(lp.template.Fields) {
 		l.jump(lp.template, lp.block)

@@ -9,12 +9,13 @@ import (
 )
 
 var optimisationOfVerdict = map[verdict]policy.Optimisation{
-	doNotInline:     policy.Inlining,
-	doNotUnroll:     policy.Unrolling,
-	doNotResume:     policy.WaysBack,
-	doNotDetour:     policy.Detours,
-	doNotHoist:      policy.Hoisting,
-	renewCheckpoint: policy.Checkpoints,
+	doNotInline:      policy.Inlining,
+	doNotUnroll:      policy.Unrolling,
+	doNotResume:      policy.WaysBack,
+	doNotDetour:      policy.Detours,
+	doNotHoist:       policy.Hoisting,
+	hasHoistedGuards: policy.Hoisting,
+	renewCheckpoint:  policy.Checkpoints,
 }
 
 var optimisationOfShape = map[abstract.Shape]policy.Optimisation{

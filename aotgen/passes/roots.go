@@ -1,8 +1,8 @@
 package passes
 
 // The GC cannot see C variables, and native code keeps nothing in the arena. So an object that is live while something
-// may allocate needs a root: a word of the window, to which it is stored as it is defined. Words are shared out as
-// registers are, by colouring: values that are live at once get different ones.
+// may allocate needs a root: a word of the window, to which it is stored as it is defined. colour.go shares
+// the words out.
 //
 // In compact code the window is also the home of each boxed value, whether or not the GC needs to see it. An mrb_value
 // may take four words, which C compilers copy through the stack each time that it is named.
@@ -61,7 +61,12 @@ func assignRoots(f *ssa.Func, compact bool) *liveness {
 	})
 	rooted := live.during(f, allocates)
 	maps.Copy(rooted, housed)
-	f.Roots = colour(rooted, interference(f, live, rooted), jumpPartners(f, housed))
+	coalesced := housed
+	if !compact {
+		rootPassers(f, live, rooted)
+		coalesced = rooted
+	}
+	f.Roots = colour(rooted, interference(f, live, rooted), copiesAmong(f, coalesced))
 
 	// A String that is reused stays alive between its uses.
 	for in := range f.Instrs() {
@@ -73,67 +78,32 @@ func assignRoots(f *ssa.Func, compact bool) *liveness {
 	return live
 }
 
-// neighbours is an undirected graph of values.
-type neighbours map[*ssa.Value][]*ssa.Value
+// rootPassers gives roots to the parameters that only pass an object on from one root to another. They then hold
+// its word for it, so a loop that never changes the object never stores it.
+func rootPassers(f *ssa.Func, live *liveness, rooted valueSet) {
+	arguments := map[*ssa.Value][]*ssa.Value{}
+	eachCopy(f, func(arg, param *ssa.Value) { arguments[param] = append(arguments[param], arg) })
 
-func (n neighbours) join(a, b *ssa.Value) {
-	n[a] = append(n[a], b)
-	n[b] = append(n[b], a)
-}
-
-// interference joins the values that cannot share a word.
-func interference(f *ssa.Func, l *liveness, rooted valueSet) neighbours {
-	clashes := neighbours{}
-	defined := func(v *ssa.Value, live valueSet) {
-		if !rooted[v] {
-			return
-		}
-		for other := range live {
-			if rooted[other] && other != v {
-				clashes.join(v, other)
+	passers := valueSet{}
+	var findBefore func(param *ssa.Value)
+	findBefore = func(param *ssa.Value) {
+		for _, arg := range arguments[param] {
+			if arguments[arg] != nil && !rooted[arg] && !passers[arg] {
+				passers[arg] = true
+				findBefore(arg)
 			}
 		}
 	}
-	for _, param := range f.Params {
-		defined(param, l.atStart[f.Blocks[0].ID])
+	for v := range rooted {
+		findBefore(v)
 	}
-	for _, b := range f.Blocks {
-		l.walk(b, liveVisitor{defined: defined})
-	}
-	return clashes
-}
 
-// jumpPartners joins each argument of a jump to its parameter. The jump copies nothing if they share a word.
-func jumpPartners(f *ssa.Func, housed valueSet) neighbours {
-	partners := neighbours{}
-	for _, b := range f.Blocks {
-		if b.End.Kind != ssa.Jump {
-			continue
-		}
-		for i, param := range b.End.Edges[0].Params {
-			if arg := b.End.Args[i]; housed[arg] && housed[param] {
-				partners.join(arg, param)
-			}
-		}
+	wouldNeedStore := func(arg *ssa.Value) bool { return live.tracked(arg) != nil && !rooted[arg] && !passers[arg] }
+	for count := -1; count != len(passers); {
+		count = len(passers)
+		maps.DeleteFunc(passers, func(v *ssa.Value, _ bool) bool { return slices.ContainsFunc(arguments[v], wouldNeedStore) })
 	}
-	return partners
-}
-
-// colour gives each value a partner's word if that is free, and otherwise the lowest that is.
-func colour(values valueSet, clashes, partners neighbours) (words int) {
-	for _, v := range slices.SortedFunc(maps.Keys(values), func(a, b *ssa.Value) int { return a.ID - b.ID }) {
-		isFree := func(root int) bool {
-			return root > 0 && !slices.ContainsFunc(clashes[v], func(other *ssa.Value) bool { return other.Root == root })
-		}
-		if i := slices.IndexFunc(partners[v], func(partner *ssa.Value) bool { return isFree(partner.Root) }); i >= 0 {
-			v.Root = partners[v][i].Root
-		}
-		for !isFree(v.Root) {
-			v.Root++
-		}
-		words = max(words, v.Root)
-	}
-	return words
+	maps.Copy(rooted, passers)
 }
 
 // cheapToRepeat lists the operations whose result compact code works out again at each use.

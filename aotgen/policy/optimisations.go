@@ -13,7 +13,7 @@ const (
 	Speculation Optimisation = "speculation" // guards on the way into a join, so that a value stays unboxed
 	Checkpoints Optimisation = "checkpoints" // that several instructions share
 	Fields      Optimisation = "fields"      // a path remembers variables
-	Hoisting    Optimisation = "hoisting"    // of variables out of loops
+	Hoisting    Optimisation = "hoisting"    // of variables and guards out of loops
 	Detours     Optimisation = "detours"     // through ensure clauses
 	Filling     Optimisation = "filling"     // of Array.new by its block, where the VM does that in C
 	WaysBack    Optimisation = "ways-back"   // from the VM into native code

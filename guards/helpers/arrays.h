@@ -16,11 +16,30 @@
 #define aot_is_too_long(size) 0
 #endif
 
+// helper: aot_is_in_buffer aot_is_in_own_buffer
+/* The usual case of an access, in two tests: the Array has a buffer, and the index lies in it. For a store, the Array
+   must not be frozen, nor share the buffer. Either may be false though all that holds. */
+#ifdef AOT_READS_HEADERS
+#ifdef MRB_ARY_EMBED_MASK
+#define AOT_EMBEDDED_BITS AOT_FLAG_BITS(MRB_ARY_EMBED_MASK)
+#else
+#define AOT_EMBEDDED_BITS 0u
+#endif
+#define aot_is_in_buffer_without(bits, a, i) \
+  AOT_LIKELY(AOT_LIKELY(!(aot_header(a) & (AOT_EMBEDDED_BITS | (bits)))) && (uint64_t)(i) < (uint64_t)(a)->as.heap.len)
+#define aot_is_in_buffer(a, i) aot_is_in_buffer_without(0, a, i)
+#define aot_is_in_own_buffer(a, i) aot_is_in_buffer_without(AOT_FROZEN_BIT | AOT_FLAG_BITS(MRB_ARY_SHARED), a, i)
+#else
+#define aot_is_in_buffer(a, i) 0
+#define aot_is_in_own_buffer(a, i) 0
+#endif
+
 // helper: aot_array_at
 AOT_INLINE mrb_value
 aot_array_at(mrb_value array, int64_t i)
 {
   const struct RArray *a = mrb_ary_ptr(array);
+  if (aot_is_in_buffer(a, i)) return a->as.heap.ptr[(size_t)i];
   mrb_int size = ARY_LEN(a);
   if (AOT_RARE((uint64_t)i >= (uint64_t)size) && (i >= 0 || (i += size) < 0)) return mrb_nil_value();
   return ARY_PTR(a)[(size_t)i];
@@ -89,6 +108,14 @@ aot_is_storable(int64_t i, mrb_int size)
   return AOT_LIKELY((uint64_t)i < (uint64_t)size) || (i >= -(int64_t)size && i < aot_longest_array());
 }
 
+// helper: aot_takes_store
+AOT_INLINE int
+aot_takes_store(mrb_value array, int64_t i)
+{
+  const struct RArray *a = mrb_ary_ptr(array);
+  return aot_is_in_own_buffer(a, i) || (!mrb_frozen_p(a) && aot_is_storable(i, ARY_LEN(a)));
+}
+
 // helper: aot_store_element
 AOT_INLINE void
 aot_store_element(aot_state *S, mrb_value array, mrb_value *slot, mrb_value v)
@@ -131,10 +158,19 @@ aot_array_unshift(aot_state *S, mrb_value array, mrb_value v)
 AOT_INLINE void
 aot_array_set(aot_state *S, mrb_value array, int64_t i, mrb_value v)
 {
-  if (AOT_RARE(!aot_array_has_slot(array, i)))
+  struct RArray *a = mrb_ary_ptr(array);
+  mrb_value *elements;
+  if (aot_is_in_own_buffer(a, i)) {
+    elements = a->as.heap.ptr;
+  }
+  else if (AOT_LIKELY(aot_array_has_slot(array, i))) {
+    elements = ARY_PTR(a);
+  }
+  else {
     aot_array_extend(S, array, (mrb_int)i, v);
-  else
-    aot_store_element(S, array, RARRAY_PTR(array) + (size_t)i, v);
+    return;
+  }
+  aot_store_element(S, array, elements + (size_t)i, v);
 }
 
 // helper: aot_array_has_room

@@ -1,7 +1,7 @@
 /* The usual case of the VM's allocator and of its write barriers, without the call. */
 
 // helper: aot_cell aot_is_collection_due aot_next_cell aot_format_cell
-#if defined(AOT_HAS_FREE_LISTS) && defined(AOT_TELLS_COLORS) && !defined(MRB_GC_STRESS)
+#if defined(AOT_HAS_FREE_LISTS) && defined(AOT_READS_HEADERS) && !defined(MRB_GC_STRESS)
 #define AOT_MAY_KNOW_HEAP
 
 /* The place of an object that has been freed. A page of the heap starts with its list of them. */
@@ -92,7 +92,7 @@ aot_allocate(mrb_state *mrb, size_t size, enum mrb_vtype type, struct RClass *c)
 AOT_INLINE int
 aot_needs_barrier(const void *holder)
 {
-#ifdef AOT_TELLS_COLORS
+#ifdef AOT_READS_HEADERS
   return AOT_RARE((aot_color(holder) & AOT_COLOR_MASK) == AOT_BLACK);
 #else
   (void)holder;

@@ -125,15 +125,17 @@ hashes_hold(mrb_state *mrb)
   return 1;
 }
 
-/* A new object is white, and its write barrier does nothing. */
+/* A new object is white, its write barrier does nothing, and its flags lie where they are looked for. */
 static int
-colors_hold(mrb_state *mrb)
+headers_hold(mrb_state *mrb)
 {
-#ifdef AOT_TELLS_COLORS
+#ifdef AOT_READS_HEADERS
   struct RBasic *o = mrb_basic_ptr(mrb_ary_new(mrb));
-  int color = aot_color(o) & AOT_COLOR_MASK;
+  uint32_t color = aot_color(o) & AOT_COLOR_MASK;
   mrb_write_barrier(mrb, o);
-  return (color & AOT_WHITES) && color == (aot_color(o) & AOT_COLOR_MASK);
+  uint32_t expected = MRB_TT_ARRAY | color << 8 | AOT_FLAG_BITS(o->flags) | AOT_FROZEN_BIT;
+  mrb_obj_freeze(mrb, mrb_obj_value(o));
+  return (color & AOT_WHITES) && aot_header(o) == expected;
 #else
   (void)mrb;
   return 1;
@@ -181,6 +183,6 @@ mrbaot_self_test(mrb_state *mrb)
 #endif
   mrbaot_findings.layouts_hold =
       variables_hold(mrb, mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb->object_class))) &&
-      variables_hold(mrb, mrb_hash_new(mrb)) && hashes_hold(mrb) && colors_hold(mrb);
+      variables_hold(mrb, mrb_hash_new(mrb)) && hashes_hold(mrb) && headers_hold(mrb);
   mrbaot_findings.tested = 1;
 }

@@ -121,12 +121,21 @@ aot_is_heap(mrb_value v)
 
 /* ---- the heap ---- */
 
-/* The GC's colour of an object is in the low bits of the byte after its type. The field's name differs between VMs.
-   Where flash is scarce, the VM's own functions look at it. */
+/* An object's header ends in a word of bit fields: its type, the GC's colour, and its flags. Their names differ between
+   VMs, and C compilers test them one by one, so fast code reads the word. Where flash is scarce, the VM's macros do. */
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && !defined(__OPTIMIZE_SIZE__)
-#define AOT_TELLS_COLORS
-#define aot_color(o) (((uint8_t *)(o))[sizeof(struct RBasic) - sizeof(void *) + 1])
-enum { AOT_WHITES = 3, AOT_BLACK = 4, AOT_COLOR_MASK = 7 };
+#define AOT_READS_HEADERS
+typedef uint32_t __attribute__((may_alias)) aot_header_word;
+#define aot_header(o) (*(const aot_header_word *)(const void *)((const char *)(o) + AOT_HEADER_AT))
+#define aot_color(o) (((uint8_t *)(o))[AOT_HEADER_AT + 1])
+enum { AOT_HEADER_AT = sizeof(struct RBasic) - sizeof(void *), AOT_WHITES = 3, AOT_BLACK = 4, AOT_COLOR_MASK = 7 };
+#ifdef MRB_FL_OBJ_IS_FROZEN
+#define AOT_FLAG_BITS(flags) ((uint32_t)(flags) << 11)
+#define AOT_FROZEN_BIT AOT_FLAG_BITS(MRB_FL_OBJ_IS_FROZEN)
+#else
+#define AOT_FLAG_BITS(flags) ((uint32_t)(flags) << 12)
+#define AOT_FROZEN_BIT ((uint32_t)1 << 11)
+#endif
 #endif
 
 /* ---- variables ---- */

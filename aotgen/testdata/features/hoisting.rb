@@ -1,8 +1,9 @@
-# A variable that every round reads is read before the loop.
+# A variable that every round reads is read before the loop, and an object that every round tests is tested there.
 class F
-  #: (Integer) -> Integer
-  def f(n)
-    n -= @step while n > 0
+  #: (Integer, Array[Array[Integer]]) -> Integer
+  def f(n, rows)
+    row = rows[0]
+    n -= @step + row[0] while n > 0
     n
   end
 
