@@ -12,6 +12,12 @@ var (
 		Code: "aot_array_at($0, $1)",
 	})
 
+	// SpreadElement is a parameter of a block that is given one value, which is spread if it is an Array.
+	SpreadElement = define(Op{
+		Name: "spread_element", Args: reps{Boxed, Int}, Result: Boxed, Effects: Reads, Cost: 14,
+		Code: "aot_spread_element($0, $1)",
+	})
+
 	ArrayPush = define(Op{
 		Name: "array_push", Args: reps{Boxed, Boxed}, Effects: Writes | Allocates, Cost: 30,
 		Unless: frozen + " || (!aot_array_has_room($0) && " + full + ")",
@@ -32,8 +38,7 @@ var (
 
 	HashHas = define(Op{
 		Name: "hash_has", Args: reps{Boxed, Boxed}, Result: Bool, Effects: Reads | Peeks, Cost: 70,
-		Unless: "!aot_is_plain_key($1)",
-		Code:   "!mrb_undef_p(aot_hash_find(S, $0, $1))",
+		Unless: "!aot_hash_has(S, $0, $1, &$r)",
 	})
 
 	HashTake = define(Op{

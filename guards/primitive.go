@@ -42,8 +42,8 @@ const (
 	Hashes                         // the first argument is a key, and the Op's guard fails unless it is one of PlainKeys
 )
 
-// PlainKeys holds the kinds that a Hash hashes and compares without a send.
-const PlainKeys = types.Symbol | types.Integer | types.String
+// PlainKeys holds the kinds that a Hash hashes and compares without running Ruby.
+const PlainKeys = types.Symbol | types.Integer | types.String | types.Nil | types.Bool
 
 // Plain holds the kinds that a row which Compares tells apart by itself.
 const Plain = types.Nil | types.Bool | types.Symbol | types.Integer | types.Float | types.String

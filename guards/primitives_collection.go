@@ -295,7 +295,7 @@ var hashRows = []entry{
 		receiver: dict, names: "[]= store", args: kinds{anyKind, anyKind}, result: anyKind, flags: Keeps | GivesLast | Hashes,
 		op: define(Op{
 			Args: reps{Boxed, Boxed, Boxed}, Effects: Writes | Allocates | Makes, Cost: 150,
-			Unless: "!aot_hash_takes($0, $1)",
+			Unless: "!aot_hash_takes(S, $0, $1)",
 			Code:   "aot_hash_store(S, $0, $1, $2)",
 		}),
 	},

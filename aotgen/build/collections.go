@@ -88,6 +88,15 @@ func (b *Builder) FirstElements(list *abstract.Value, count int) []*abstract.Val
 	return parts
 }
 
+// ElementsOrSelf is FirstElements for a value that may be no Array. Any other stands for an Array that holds only it.
+func (b *Builder) ElementsOrSelf(v *abstract.Value, count int) []*abstract.Value {
+	parts := make([]*abstract.Value, count)
+	for i := range parts {
+		parts[i] = abstract.Unknown(b.Emit(guards.SpreadElement, v.SSA, Integer(int64(i))), types.Claim{})
+	}
+	return parts
+}
+
 // AllElements gives the elements of an Array that must have that many.
 func (b *Builder) AllElements(list *abstract.Value, count int) []*abstract.Value {
 	hasCount := b.Emit(guards.IntEq, b.Emit(guards.ArraySize, list.SSA), Integer(int64(count)))

@@ -137,6 +137,8 @@ func (l *lifter) spreadForBlock(c *call, v *value, params rite.Params) []*value 
 		return []*value{v}
 	case params.Positional() != params.Required:
 		l.callUnbound(c, "")
+	case v.IsBoxed() && !v.LikelyKinds().Within(types.Array|types.Nil):
+		return l.ElementsOrSelf(v, params.Required)
 	}
 	return l.FirstElements(l.ProveKind(v, types.Array), params.Required)
 }

@@ -38,14 +38,11 @@ func (l *lifter) builtin(c *call, fact *ssa.Dep) bool {
 	})
 }
 
-// plainKeys are the kinds that a Hash hashes and compares without calling Ruby.
-const plainKeys = types.Symbol | types.Integer | types.String
-
 // hasObjectAsKey reports whether the call looks a key up in a Hash, and its primitive is expected to refuse that key.
 func (l *lifter) hasObjectAsKey(c *call) bool {
 	hashesKey := func(row *guards.Primitive) bool { return row.Has(guards.Hashes) && len(row.Args) == len(c.args) }
 	return l.Current(c.receiver).Kinds == types.Hash && slices.ContainsFunc(guards.Named(c.name), hashesKey) &&
-		l.Current(c.args[0]).Expected().Kinds&^types.Nil != 0 && !l.MayBe(c.args[0], plainKeys)
+		l.Current(c.args[0]).Expected().Kinds&^types.Nil != 0 && !l.MayBe(c.args[0], guards.PlainKeys&^types.Nil)
 }
 
 // indexByObject lifts such a call if its opcode serves it, and says whether it did. Otherwise the method is called as any C is.

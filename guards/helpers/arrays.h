@@ -45,6 +45,14 @@ aot_array_at(mrb_value array, int64_t i)
   return ARY_PTR(a)[(size_t)i];
 }
 
+// helper: aot_spread_element
+AOT_INLINE mrb_value
+aot_spread_element(mrb_value v, int64_t i)
+{
+  if (AOT_LIKELY(mrb_array_p(v))) return aot_array_at(v, i);
+  return i == 0 ? v : mrb_nil_value();
+}
+
 // helper: aot_element_slot
 /* Where the element lies that aot_array_at would give. */
 AOT_FOLDED mrb_value *

@@ -9,15 +9,16 @@ aot_is_plain_key(mrb_value key)
 }
 
 // helper: aot_is_same_immediate
-/* For a Symbol or a small Integer. */
+/* For a Symbol, a small Integer, nil, true or false. */
 AOT_INLINE int
 aot_is_same_immediate(mrb_value a, mrb_value b)
 {
 #ifdef MRB_WORD_BOXING
   return a.w == b.w;
 #else
-  return mrb_symbol_p(a) ? mrb_symbol_p(b) && mrb_symbol(a) == mrb_symbol(b)
-                         : mrb_integer_p(b) && mrb_integer(a) == mrb_integer(b);
+  if (mrb_symbol_p(a)) return mrb_symbol_p(b) && mrb_symbol(a) == mrb_symbol(b);
+  if (AOT_LIKELY(mrb_integer_p(a))) return mrb_integer_p(b) && mrb_integer(a) == mrb_integer(b);
+  return mrb_type(a) == mrb_type(b) && mrb_nil_p(a) == mrb_nil_p(b);
 #endif
 }
 
@@ -118,12 +119,26 @@ aot_hash_find(aot_state *S, mrb_value hash, mrb_value key)
 AOT_INLINE int
 aot_hash_at(aot_state *S, mrb_value hash, mrb_value key, mrb_value *found)
 {
-  if (!aot_is_plain_key(key)) return 0;
+  if (AOT_RARE(!aot_is_plain_key(key))) return aot_special_at(S, hash, key, found);
   *found = aot_hash_find(S, hash, key);
   if (AOT_LIKELY(!mrb_undef_p(*found))) return 1;
   if (MRB_RHASH_PROCDEFAULT_P(hash)) return 0;
   *found = MRB_RHASH_DEFAULT_P(hash) ? mrb_hash_get(S->mrb, hash, key) : mrb_nil_value();
   return 1;
+}
+
+// helper: aot_hash_has
+AOT_INLINE int
+aot_hash_has(aot_state *S, mrb_value hash, mrb_value key, int *has)
+{
+  if (AOT_LIKELY(aot_is_plain_key(key))) {
+    *has = !mrb_undef_p(aot_hash_find(S, hash, key));
+    return 1;
+  }
+  aot_entry *entry = NULL;
+  int is_known = aot_special_entry(S, hash, key, &entry);
+  *has = entry != NULL;
+  return is_known;
 }
 
 // helper: aot_hash_column
@@ -167,10 +182,11 @@ aot_has_only_plain_keys(const struct RHash *h)
 // helper: aot_hash_takes
 /* True if storing under the key cannot raise or call Ruby. */
 AOT_CALLED int
-aot_hash_takes(mrb_value hash, mrb_value key)
+aot_hash_takes(aot_state *S, mrb_value hash, mrb_value key)
 {
   const struct RHash *h = mrb_hash_ptr(hash);
-  if (mrb_frozen_p(h) || !aot_is_plain_key(key)) return 0;
+  if (mrb_frozen_p(h)) return 0;
+  if (AOT_RARE(!aot_is_plain_key(key))) return aot_takes_special(S, hash, key);
   if (AOT_LIKELY(!aot_hash_may_rehash(h))) return 1;
   int is_flat = !(h->flags & MRB_HASH_HT); /* such a Hash only gets an index for a new key */
   return (is_flat && aot_scan(h, key)) || aot_has_only_plain_keys(h);

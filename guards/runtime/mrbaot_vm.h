@@ -50,6 +50,7 @@ MRB_BEGIN_DECL
 
 /* Exported by every VM, but declared in different headers or in none. */
 mrb_value mrb_vm_const_get(mrb_state *mrb, mrb_sym name);
+mrb_value mrb_obj_equal_m(mrb_state *mrb, mrb_value self);
 uint32_t mrb_str_hash(mrb_state *mrb, mrb_value string);
 mrb_value mrb_instance_new(mrb_state *mrb, mrb_value c);
 mrb_value mrb_str_byte_subseq(mrb_state *mrb, mrb_value string, mrb_int first, mrb_int count);

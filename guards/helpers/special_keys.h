@@ -1,0 +1,52 @@
+/* nil, true and false as keys of a Hash. The VM hashes them itself, but asks their `eql?` about each other key. */
+
+// helper: aot_is_special_key
+/* True for one of the three whose `eql?` is still the core's, which compares by identity. */
+AOT_INLINE int
+aot_is_special_key(aot_state *S, mrb_value key)
+{
+  if (mrb_test(key) && !mrb_true_p(key)) return 0;
+  if (!S->eql_name) S->eql_name = mrb_intern_check_cstr(S->mrb, "eql?");
+  return mrb_func_basic_p(S->mrb, key, S->eql_name, mrb_obj_equal_m);
+}
+
+// helper: aot_special_entry
+/* Finds the entry, or NULL if there is none. Gives 0 if only the VM can tell. */
+AOT_CALLED int
+aot_special_entry(aot_state *S, mrb_value hash, mrb_value key, aot_entry **entry)
+{
+  const struct RHash *h = mrb_hash_ptr(hash);
+  int has_index = h->flags & MRB_HASH_HT, ran_out = 0;
+  /* The code of nil is 0, so its search starts at the first bucket, however the VM mixes codes. */
+  if (!aot_is_special_key(S, key) || (has_index && !mrb_nil_p(key))) return 0;
+  *entry = aot_hash_entry(S, h, key, &ran_out);
+  return *entry || !has_index || ran_out;
+}
+
+// helper: aot_special_at
+/* As aot_hash_at. */
+AOT_CALLED int
+aot_special_at(aot_state *S, mrb_value hash, mrb_value key, mrb_value *found)
+{
+  aot_entry *entry;
+  if (!aot_special_entry(S, hash, key, &entry) || (!entry && MRB_RHASH_PROCDEFAULT_P(hash))) return 0;
+  if (entry)
+    *found = entry->value;
+  else if (MRB_RHASH_DEFAULT_P(hash))
+    *found = mrb_iv_get(S->mrb, hash, mrb_intern_check_cstr(S->mrb, "ifnone"));
+  else
+    *found = mrb_nil_value();
+  return 1;
+}
+
+// helper: aot_takes_special
+/* True if aot_hash_store can do without the VM's own search, or if that has no key to compare with. */
+AOT_CALLED int
+aot_takes_special(aot_state *S, mrb_value hash, mrb_value key)
+{
+  const struct RHash *h = mrb_hash_ptr(hash);
+  aot_entry *entry;
+  if (!aot_special_entry(S, hash, key, &entry)) return 0;
+  if (h->flags & MRB_HASH_HT) return entry && !aot_hash_may_rehash(h);
+  return entry || aot_has_spare_entry(h) || h->size == 0;
+}
