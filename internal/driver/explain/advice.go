@@ -29,6 +29,7 @@ const (
 	needsNothingHere = "Nothing is needed, unless a run reaches it often."
 	waitsAreTheVMs   = "Nothing is needed: the VM makes every wait."
 	followsAnother   = "Nothing is needed here: it goes away with the exit that it names."
+	followsCaller    = "Nothing is needed here: an earlier exit had handed the caller, and so its block, to the VM."
 	cannotSpeedUpC   = "Compiling does not change C. Only fewer calls, or less data, would help."
 	countToSee       = "Run it with `--stats FILE`, and give explain that file too. It then names the guard."
 	noFixIsKnown     = "No change to the Ruby is known to help."
@@ -63,6 +64,8 @@ var namesClass = regexp.MustCompile(`^expected ([A-Z]|nil|true|false|bool|single
 func (r *Report) help(note report.Note) string {
 	detail := plain(note)
 	switch {
+	case note.Reason == report.CallsVM && detail == callersBlock && r.callerHadLeft(position{note.File, note.Line}):
+		return followsCaller
 	case note.Reason == report.CallsVM:
 		return r.helpWithCall(detail)
 	case note.Reason == report.WrongType && !namesClass.MatchString(detail):
@@ -111,7 +114,7 @@ func (r *Report) isWait(name string) bool {
 
 // needsAction reports whether an exit would be worth an author's time, if it were taken often.
 func (remark remark) needsAction() bool {
-	return !isHarmless(remark.Reason) && remark.Help != waitsAreTheVMs && remark.Help != followsAnother
+	return !isHarmless(remark.Reason) && !slices.Contains([]string{waitsAreTheVMs, followsAnother, followsCaller}, remark.Help)
 }
 
 // isCertain reports whether an exit is taken whenever its line is reached. Native code tries some calls itself first.

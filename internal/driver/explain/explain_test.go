@@ -139,6 +139,48 @@ func TestText(t *testing.T) {
 	golden.Check(t, "testdata/timed.txt", New(timedCart()).Opening())
 }
 
+const handlersSource = `class App
+  def run
+    9.times do
+      send(@handler)
+      frame { draw }
+    end
+  end
+  def handle() @fields[1] end
+  def frame() yield end
+end
+`
+
+// An exit in handle hands run to the VM. That calls frame with a block of bytecode, which is not frame's fault.
+func TestTheFirstExitOfAChainIsBlamed(t *testing.T) {
+	const file = "app.rb"
+	in := Input{
+		Sources: []oracle.File{{Name: file, Text: []byte(handlersSource)}},
+		Manifest: report.Manifest{Gem: "app", Methods: []report.Method{
+			{Name: "App#run", File: file, Line: 2, Status: report.Native, Calls: []string{"App#frame"}},
+			{Name: "App#handle", File: file, Line: 8, Status: report.Native},
+			{Name: "App#frame", File: file, Line: 9, Status: report.Native},
+		}},
+		Stats: &pipeline.Stats{
+			Methods: []pipeline.MethodStats{{Gem: "app", Name: "App#run", Entries: 1, Resumes: 9}, {Gem: "app", Name: "App#frame", Entries: 9}},
+			Exits: []pipeline.ExitStats{
+				{Gem: "app", Method: "App#frame", File: file, Line: 9, Reason: report.CallsVM, Detail: callersBlock, Count: 18},
+				{Gem: "app", Method: "App#handle", File: file, Line: 8, Reason: report.WrongType, Detail: "expected String", Count: 9},
+			},
+		},
+		Profile: &profile.Profile{Samples: []profile.Sample{
+			{Kind: profile.Interpreter, Stack: []profile.Frame{{Method: "App#run", File: file, Line: 5}}, Count: 1, Cost: 1},
+		}},
+	}
+	if opening := New(in).Opening(); !strings.Contains(opening, "1. 100.0% at app.rb:8, in App#handle") {
+		t.Errorf("got:\n%s", opening)
+	}
+	in.Stats.Methods[0].Resumes = 0
+	if opening := New(in).Opening(); !strings.Contains(opening, adviceBlock) {
+		t.Errorf("where the caller stayed native, so that other code gave the block, got:\n%s", opening)
+	}
+}
+
 func TestCountsOfAnotherSourceAreLeftOut(t *testing.T) {
 	in := countedCart()
 	in.Stats.Exits[1].Line = 13

@@ -40,17 +40,55 @@ func (r *Report) mayHold(name string, at position) bool {
 	})
 }
 
-// commonestExitBelow searches all that m inlines or calls natively. The method is nil if no exit was counted there.
+// nativeCallees names the methods that m inlines, or whose C functions it calls.
+func (m *method) nativeCallees() []string {
+	names := slices.Clone(m.Calls)
+	for _, note := range m.Notes {
+		if note.Kind == report.Inlined {
+			names = append(names, note.Detail)
+		}
+	}
+	return names
+}
+
+// callerHadLeft reports whether the method at a place has a native caller that the VM ran for a while, at least once
+// for each time that the VM called the method.
+func (r *Report) callerHadLeft(at position) bool {
+	if r.lines[at] == nil || r.lines[at].owner() == nil {
+		return false
+	}
+	callee := r.lines[at].owner()
+	return callee.counts.Entries > 0 && slices.ContainsFunc(r.methods, func(caller *method) bool {
+		// A caller that does not come back to native code still shows as a run that did not complete there.
+		unfinished := caller.counts.Entries - min(caller.counts.Entries, caller.counts.Completions)
+		timesLeft := max(caller.counts.Resumes, unfinished)
+		return caller != callee && timesLeft >= callee.counts.Entries && slices.Contains(caller.nativeCallees(), callee.Name)
+	})
+}
+
+// invokedOnly lists the methods that neither the VM nor any C function calls by name, as for a send with a variable name.
+// The manifest does not say who their callers are.
+func (r *Report) invokedOnly() []*method {
+	isNamed := map[string]bool{}
+	for _, caller := range r.methods {
+		for _, name := range caller.nativeCallees() {
+			isNamed[name] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.methods), func(m *method) bool {
+		isTopLevel := strings.HasPrefix(m.Name, "<")
+		return isTopLevel || isNamed[m.Name] || m.counts.Entries > 0
+	})
+}
+
+// commonestExitBelow searches all that m may reach in native code. The method is nil if no exit was counted there.
 func (r *Report) commonestExitBelow(m *method) (callee *method, commonest remark) {
 	reached := []*method{m}
+	if m.counts.Resumes > 0 {
+		reached = append(reached, r.invokedOnly()...)
+	}
 	for i := 0; i < len(reached); i++ {
-		names := slices.Clone(reached[i].Calls)
-		for _, note := range reached[i].Notes {
-			if note.Kind == report.Inlined {
-				names = append(names, note.Detail)
-			}
-		}
-		for _, name := range names {
+		for _, name := range reached[i].nativeCallees() {
 			if next := r.current(name); next != nil && !slices.Contains(reached, next) {
 				reached = append(reached, next)
 			}
