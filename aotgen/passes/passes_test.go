@@ -8,6 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/aotgen/ssa/ssatest"
 	"github.com/mrbaot/mrbaot/internal/base/golden"
 )
@@ -60,5 +61,18 @@ func TestEachPassHasAGoldenThatNeedsIt(t *testing.T) {
 				t.Errorf("%s comes out the same without the pass", path)
 			}
 		})
+	}
+}
+
+func TestOnlyTheLoopIsHotInCompactCode(t *testing.T) {
+	functions := ssatest.Parse(t, loopWithParameter)
+	if _, err := Run(functions, nil, true); err != nil {
+		t.Fatal(err)
+	}
+	for _, b := range functions[0].Blocks {
+		isOutside := b == functions[0].Blocks[0] || b.End.Kind == ssa.Return
+		if b.IsHot == isOutside {
+			t.Errorf("b%d: IsHot is %t in:\n%s", b.ID, b.IsHot, functions[0])
+		}
 	}
 }
