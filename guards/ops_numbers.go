@@ -71,11 +71,6 @@ var (
 		Unless: "$0 != AOT_NO_INTEGER && !aot_is_inline_integer($0)",
 	})
 
-	RequireLength = define(Op{
-		Name: "require_length", Args: reps{Int}, Cost: 4,
-		Unless: "$0 > 0xffffff || aot_is_too_long($0)",
-	})
-
 	RequireFits  = define(Op{Name: "require_fits", Args: reps{Int}, Cost: 0, Unless: "!aot_fits($0)"})
 	TextOfString = define(Op{
 		Name: "text_of_string", Args: reps{Boxed}, Result: Text, Effects: Reads | Borrows | Peeks, Cost: 6,

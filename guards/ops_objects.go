@@ -128,6 +128,13 @@ var (
 		Code: "aot_new_array(S, 0, NULL)",
 	})
 
+	NewWithRoom = define(Op{
+		Name: "new_array_with_room", Args: reps{Int}, Result: Boxed,
+		Effects: Allocates | Makes, Cost: allocation + 4,
+		Unless: "(uint64_t)$0 > 0xffffff || aot_is_too_long($0)",
+		Code:   "mrb_obj_value(aot_new_with_room(S, (mrb_int)$0))",
+	})
+
 	NewFilled = define(Op{
 		Name: "new_filled_array", Args: reps{Int, Boxed}, Result: Boxed,
 		Effects: Allocates | Makes, Cost: allocation + 4,

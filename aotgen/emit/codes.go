@@ -127,6 +127,7 @@ var (
 	doBody       = guards.Enum("AOT_DO_BODY")
 	doHookedBody = guards.Enum("AOT_DO_HOOKED_BODY")
 	doSharedBody = guards.Enum("AOT_DO_SHARED_BODY")
+	doFilling    = guards.Enum("AOT_DO_FILLING")
 	doHook       = guards.Enum("AOT_DO_HOOK")
 	doGiveBlock  = guards.Enum("AOT_DO_GIVE_BLOCK")
 	doAlias      = guards.Enum("AOT_DO_ALIAS")

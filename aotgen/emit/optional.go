@@ -28,6 +28,7 @@ func (out *file) optionalParts() string {
 		{"struct_holds", out.reliesOn(ssa.FindsMember, ssa.FindsStructNew)},
 		{"class_variable_holds", out.reliesOn(ssa.HasClassVariable)},
 		{"slice", out.recipes.makes[ssa.SliceObject]},
+		{"finish_fillings", out.hasFillings},
 		{"box_char", out.recipes.makes[ssa.CharObject]},
 	}
 	var functions []string

@@ -141,14 +141,16 @@ func (r *recipe) open(o *ssa.Opening) {
 
 // fill gives the top frame its body, its pc and its registers.
 func (r *recipe) fill(frame ssa.Frame) {
-	body := r.bodies.add(frame.Body)
 	switch {
+	case frame.Fills:
+		r.put(doFilling)
+		r.hasFillings = true
 	case frame.IsShared:
-		r.put(doSharedBody, body, frame.PC)
+		r.put(doSharedBody, r.bodies.add(frame.Body), frame.PC)
 	case frame.Hooked && r.shadows[frame.Body] != nil:
-		r.put(doHookedBody, body, frame.PC)
+		r.put(doHookedBody, r.bodies.add(frame.Body), frame.PC)
 	default:
-		r.put(doBody, body, frame.PC)
+		r.put(doBody, r.bodies.add(frame.Body), frame.PC)
 	}
 	if frame.Hook != nil {
 		if number, exists := r.hookNumbers[*frame.Hook]; exists {

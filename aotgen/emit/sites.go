@@ -41,7 +41,11 @@ func (t *tables) lastStandIn(frames []ssa.Frame) int {
 		if t.isBlock(frame.Body) {
 			proc = t.standInProcs.add(frame.Body)
 		}
-		row = t.standIns.add(fmt.Sprintf("{%d, %d, %s, %d, %d, %d},", t.bodies.add(frame.Body), pc, name, proc, row, home))
+		body := none
+		if !frame.Fills {
+			body = t.bodies.add(frame.Body)
+		}
+		row = t.standIns.add(fmt.Sprintf("{%d, %d, %s, %d, %d, %d},", body, pc, name, proc, row, home))
 	}
 	return row
 }

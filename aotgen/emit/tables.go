@@ -47,6 +47,8 @@ type tables struct {
 	shadowTable
 	siteTable
 	links []int
+
+	hasFillings bool // some exit rebuilds the frame of Array#initialize in C
 }
 
 func (t *tables) class(c *program.Class) int {

@@ -30,7 +30,7 @@ func (l *lifter) closure(in *rite.Insn) {
 func (l *lifter) MakeProc(v *value) *value {
 	const why = "a block escapes"
 	switch {
-	case v.Shape == abstract.SymbolProc || l.filling() != nil:
+	case v.Shape == abstract.SymbolProc:
 		l.EndPathInVM(report.Closure, "the block escapes")
 	case v.Home > 0:
 		l.decideFor(doNotInline.atSite(l.st.frames[v.Home].site), l.Site(report.Closure, why))

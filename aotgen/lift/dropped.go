@@ -13,7 +13,7 @@ import (
 
 // BeforeTakingMemory has the next walk take a new checkpoint at this instruction, if the old one names a dropped object.
 func (l *lifter) BeforeTakingMemory() {
-	canRenew := l.unit != nil && !l.isMerging && !l.isInDetour() && l.filling() == nil
+	canRenew := l.unit != nil && !l.isMerging && !l.isInDetour()
 	if canRenew && l.checkpointNamesDropped() {
 		l.decideOnce(renewCheckpoint.at(l.frame().place()), "a checkpoint would keep a dropped object")
 	}

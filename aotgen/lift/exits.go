@@ -20,7 +20,7 @@ func (l *lifter) EndColdPath(reason report.Reason, detail string) {
 		l.st.Block.End.Then = l.rescuer()
 	}
 	l.lastColdEnd = nil
-	if reason != report.Raises && l.unit != nil && !l.isMerging && !l.isInDetour() && l.filling() == nil {
+	if reason != report.Raises && l.unit != nil && !l.isMerging && !l.isInDetour() && !l.frame().fills {
 		l.lastColdEnd = &coldEnd{at: l.frame().place(), cause: l.st.Block.End.Site, size: l.Size}
 	}
 	endPath()
@@ -53,7 +53,7 @@ func (l *lifter) EndPathInVM(reason report.Reason, detail string) {
 func (l *lifter) endPathAtMiss(callee string) { l.endPathInVM(report.CallsVM, callee, false) }
 
 func (l *lifter) endPathInVM(reason report.Reason, detail string, isPlanned bool) {
-	l.endPathIfFilling()
+	l.endPathIfFillingCalls()
 	if !l.isMerging && isPlanned {
 		l.vmCalls++
 		l.lastVMCall = l.Site(reason, detail)

@@ -167,7 +167,7 @@ func (l *lifter) enter(act *activation, b binding, receiver, block *value) {
 	f := l.frame()
 	f.regs[f.receiverSlot()] = receiver
 	mayOrphanBlock := l.Func.SharesFrame && f.depth == 1
-	if l.VM.FramesHoldBlocks || mayOrphanBlock {
+	if l.VM.FramesHoldBlocks || mayOrphanBlock || act.fills {
 		f.regs[f.blockSlot()] = block
 	}
 	l.skipDefaults(build.Integer(int64(b.given)))

@@ -83,7 +83,7 @@ func (l *lifter) mayInvoke(c *call) bool {
 		return l.st.Holds(v, func(part *value) bool { return part.Shape == abstract.SymbolProc })
 	})
 	hasTooMany := c.packed == nil && len(c.args) >= rite.Packed-1
-	return !mayCheckForCycle && !isSuperOfModule && !hasSymbolProc && !hasTooMany && !c.isSentFromC && l.filling() == nil
+	return !mayCheckForCycle && !isSuperOfModule && !hasSymbolProc && !hasTooMany && !c.isSentFromC
 }
 
 // unlessOpcodeServes follows the send of an operator, where its opcode would make one.
@@ -192,7 +192,6 @@ func (l *lifter) invokeTarget(c *call, target *ssa.Value, callee string) *value 
 
 // beforeCallingOut comes before code that may read and change whatever it can reach.
 func (l *lifter) beforeCallingOut() {
-	l.endPathIfFilling()
 	l.MakeViews(nil)
 	for _, lp := range l.enclosingLoops() {
 		lp.callsOut = true

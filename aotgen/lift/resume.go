@@ -33,7 +33,7 @@ func (l *lifter) mayResume(key place) bool {
 	if l.unit == nil || !l.unit.isEntry || l.hasDecided(doNotResume.at(key)) {
 		return false
 	}
-	return l.filling() == nil && canShadow(l.frame().irep) && canShadow(l.root().irep)
+	return canShadow(l.frame().irep) && canShadow(l.root().irep)
 }
 
 func afterCall(f *frame) place { return place{"after", f.index} }

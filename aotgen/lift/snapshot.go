@@ -25,16 +25,10 @@ func (l *lifter) Checkpoint() *ssa.Exit {
 }
 
 // BeforeWrite drops the checkpoint.
-func (l *lifter) BeforeWrite() {
-	l.endPathIfFilling()
-	l.st.checkpoint = nil
-}
+func (l *lifter) BeforeWrite() { l.st.checkpoint = nil }
 
 // snapshot gives an exit to the start of the current instruction.
 func (l *lifter) snapshot() *ssa.Exit {
-	if f := l.filling(); f != nil {
-		return f.rollback
-	}
 	d := l.newDescriber()
 	top := l.frame()
 	return &ssa.Exit{Frames: append(d.pausedFrames(), d.describeFrame(top, top.insn().PC, top.receiverSlot()))}
@@ -42,7 +36,7 @@ func (l *lifter) snapshot() *ssa.Exit {
 
 // snapshotForCall gives the exit that follows a callee's: the top frame is paused after its call too.
 func (l *lifter) snapshotForCall(c *call) *ssa.Exit {
-	l.endPathIfFilling()
+	l.endPathIfFillingCalls()
 	d := l.newDescriber()
 	top := l.frame()
 	exit := &ssa.Exit{Frames: append(d.pausedFrames(), d.describeFrame(top, top.insn().Next, c.dest)), Callee: new(c.opening)}
@@ -87,6 +81,9 @@ func (d describer) pausedFrames() (frames []ssa.Frame) {
 
 // describeFrame describes a frame that goes on at pc, with its live registers below limit.
 func (d describer) describeFrame(f *frame, pc, limit int) ssa.Frame {
+	if f.fills {
+		return d.describeFilling(f)
+	}
 	out := ssa.Frame{Body: f.irep, PC: pc, Hooked: d.hasOwnBlock || d.mayComeBackTo(f.method), Block: d.operand(f.regs[f.blockSlot()])}
 	out.IsShared = f.depth == 0 && d.Func.SharesFrame
 	if !d.VM.FramesHoldBlocks {

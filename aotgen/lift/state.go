@@ -26,12 +26,12 @@ type activation struct {
 	symbol            string // of a Symbol's block
 	isUnrolled        bool
 
-	pending  map[int][]*state // the paths that wait at each instruction
-	loops    map[int]*loop    // by the index of their headers
-	rounds   int              // that have been unrolled
-	rollback *ssa.Exit        // if it fills an Array, the only exit
-	detour   *detour          // if this is a copy that follows an ensure clause
-	wasLeft  bool             // some path has returned or broken out of it
+	pending map[int][]*state // the paths that wait at each instruction
+	loops   map[int]*loop    // by the index of their headers
+	rounds  int              // that have been unrolled
+	fills   bool             // it stands for the C function that fills a new Array
+	detour  *detour          // if this is a copy that follows an ensure clause
+	wasLeft bool             // some path has returned or broken out of it
 }
 
 // frame is an activation on one path.

@@ -55,6 +55,9 @@ func (l *lifter) framesCanBeTakenOver() bool {
 }
 
 func (l *lifter) canBeDropped(f *frame) bool {
+	if f.fills {
+		return false // the VM's is that of a C function
+	}
 	// A handwritten method overwrites its R0, so its receiver must be known without it.
 	isHandwritten := f.irep.Parent == nil
 	if isHandwritten && (l.VM.FramesHoldBlocks || !l.Current(f.regs[f.receiverSlot()]).IsConstant()) {

@@ -24,6 +24,7 @@ type Frame struct {
 	Hooked    bool    // it should offer itself back, if its body has hooks
 	Hook      *Hook   // if there is such a hook, PC is in its copy of the instruction, or just after
 	IsShared  bool    // it is real, and has the locals that Registers leaves out
+	Fills     bool    // it is that of Array#initialize in C, and Body only gives its size
 }
 
 // Opening is what a call does to push a frame.

@@ -15,7 +15,12 @@ func (f *Func) Listing(nameOf func(*rite.Irep) string) string {
 		if len(e.Frames) == 0 {
 			return e.String()
 		}
-		frames := list(e.Frames, func(frame Frame) string { return nameOf(frame.Body) + " " + frame.String() })
+		frames := list(e.Frames, func(frame Frame) string {
+			if frame.Fills {
+				return "Array#initialize in C " + frame.String()
+			}
+			return nameOf(frame.Body) + " " + frame.String()
+		})
 		if !slices.Contains(exits, frames) {
 			exits = append(exits, frames)
 		}

@@ -16,7 +16,7 @@
 #define aot_is_too_long(size) 0
 #endif
 
-// helper: aot_is_in_buffer aot_is_in_own_buffer
+// helper: aot_is_in_buffer aot_is_in_own_buffer aot_is_in_buffer_without
 /* The usual case of an access, in two tests: the Array has a buffer, and the index lies in it. For a store, the Array
    must not be frozen, nor share the buffer. Either may be false though all that holds. */
 #ifdef AOT_READS_HEADERS
@@ -69,6 +69,35 @@ aot_new_empty(aot_state *S)
   return (struct RArray *)aot_allocate(S->mrb, sizeof(struct RArray), MRB_TT_ARRAY, S->mrb->array_class);
 }
 
+// helper: aot_new_with_room
+/* As mrb_ary_new_capa, for a size that is known to be allowed. */
+AOT_CALLED struct RArray *
+aot_new_with_room(aot_state *S, mrb_int size)
+{
+  struct RArray *a = (struct RArray *)aot_allocate(S->mrb, sizeof *a, MRB_TT_ARRAY, S->mrb->array_class);
+  if (size <= MRB_ARY_EMBED_LEN_MAX) {
+    ARY_SET_EMBED_LEN(a, 0);
+    return a;
+  }
+  a->as.heap.ptr = (mrb_value *)mrb_malloc(S->mrb, (size_t)size * sizeof(mrb_value));
+  a->as.heap.aux.capa = (mrb_ssize)size;
+  aot_weigh(S, (size_t)size * sizeof(mrb_value));
+  return a;
+}
+
+// helper: aot_new_array_from
+/* The elements are rooted elsewhere. Making the buffer may collect, and so leave the Array black. */
+AOT_CALLED mrb_value
+aot_new_array_from(aot_state *S, mrb_int count, const mrb_value *elements)
+{
+  struct RArray *a = aot_new_with_room(S, count);
+  mrb_value *to = ARY_PTR(a);
+  for (mrb_int i = 0; i < count; i++) to[i] = elements[i];
+  ARY_SET_LEN(a, count);
+  aot_write_barrier(S, a);
+  return mrb_obj_value(a);
+}
+
 // helper: aot_new_array
 /* `count` is a constant. A new object needs no write barrier. */
 AOT_INLINE mrb_value
@@ -82,21 +111,18 @@ aot_new_array(aot_state *S, int count, const mrb_value *elements)
     return mrb_obj_value(a);
   }
 #endif
-  if (count > MRB_ARY_EMBED_LEN_MAX) aot_weigh_any(S, (size_t)count * sizeof(mrb_value));
-  return count ? mrb_ary_new_from_values(S->mrb, count, elements) : mrb_ary_new(S->mrb);
+  return count ? aot_new_array_from(S, count, elements) : mrb_ary_new(S->mrb);
 }
 
 // helper: aot_new_filled
 AOT_CALLED mrb_value
 aot_new_filled(aot_state *S, mrb_int size, mrb_value v)
 {
-  mrb_value list = mrb_ary_new_capa(S->mrb, size);
-  struct RArray *a = mrb_ary_ptr(list);
+  struct RArray *a = aot_new_with_room(S, size);
   for (mrb_value *next = ARY_PTR(a), *end = next + size; next < end;) *next++ = v;
   ARY_SET_LEN(a, size);
   aot_write_barrier(S, a);
-  aot_weigh(S, aot_array_buffer(a));
-  return list;
+  return mrb_obj_value(a);
 }
 
 // helper: aot_as_struct

@@ -182,11 +182,11 @@ typedef struct {
 
 /* A frame that is pushed for C to see. The last of a site's has the site's pc. */
 typedef struct {
-  uint16_t body, pc;
-  uint16_t name;   /* or, with `home`, AOT_NONE */
-  uint16_t proc;   /* for a block, its index among the state's stand-in procs; otherwise AOT_NONE */
-  uint16_t caller; /* the row of the frame below */
-  uint8_t home;    /* how far below lies the frame whose name it has */
+  uint16_t body, pc; /* without a body, it is the frame of a C function that calls a block */
+  uint16_t name;     /* or, with `home`, AOT_NONE */
+  uint16_t proc;     /* for a block, its index among the state's stand-in procs; otherwise AOT_NONE */
+  uint16_t caller;   /* the row of the frame below */
+  uint8_t home;      /* how far below lies the frame whose name it has */
 } aot_stand_in;
 
 /* A C method that never looks below its own frame, and does not wait. */
@@ -273,6 +273,7 @@ enum {
   AOT_DO_BODY,
   AOT_DO_HOOKED_BODY,
   AOT_DO_SHARED_BODY,
+  AOT_DO_FILLING,
   AOT_DO_HOOK,
   AOT_DO_GIVE_BLOCK,
   AOT_DO_STRING,

@@ -163,7 +163,8 @@ typedef struct {
   int command;
   struct RClass *receivers_class; /* of the method's frame that has just been opened */
   int follows_change;             /* a call has changed what lookups find */
-  struct RObject *error;          /* from making an object; after it none is made, and nil stands in */
+  int has_fillings;
+  struct RObject *error; /* from making an object; after it none is made, and nil stands in */
 } builder;
 
 #define STACK(b) ((b)->S->mrb->c->stbase)
@@ -284,6 +285,15 @@ take_body(builder *b, int command)
   for (int i = 0; command != AOT_DO_SHARED_BODY && i < irep->nlocals; i++) ci->stack[i] = mrb_nil_value();
 }
 
+/* The frame keeps no proc, and the mark stays until mrbaot_finish_fillings has seen it. */
+static void
+take_filling(builder *b)
+{
+  FRAME(b, b->current)->cci = AOT_IS_FILLING;
+  b->receivers_class = NULL;
+  b->has_fillings = 1;
+}
+
 static void
 go_to_hook(builder *b)
 {
@@ -393,6 +403,7 @@ follow(builder *b, cursor end)
     case AOT_DO_BODY:
     case AOT_DO_HOOKED_BODY:
     case AOT_DO_SHARED_BODY: take_body(b, command); break;
+    case AOT_DO_FILLING: take_filling(b); break;
     case AOT_DO_HOOK: go_to_hook(b); break;
     case AOT_DO_ALIAS: aot_take_original_name(b->S, FRAME(b, b->current), next(&b->at)); break;
     case AOT_DO_GIVE_BLOCK: aot_give_block(b->S, FRAME(b, b->current), operand(b)); break;
@@ -454,39 +465,53 @@ end_call(builder *b, ptrdiff_t record, ptrdiff_t result)
   return ending;
 }
 
-aot_ending
-mrbaot_rebuild(aot_state *S, ptrdiff_t root, const survey *s)
+/* Follows the recipes of all the records. */
+static aot_ending
+build_frames(builder *b, ptrdiff_t root, const survey *s)
 {
+  aot_state *S = b->S;
   mrb_state *mrb = S->mrb;
   struct mrb_context *c = mrb->c;
-  ptrdiff_t length = s->end - s->log, to = make_room(mrb, root, s);
-
-  builder b = {S,   NULL, to, to + length, 0, root, root, 0, NULL, s->has_calls && mrbaot_changes != S->run.changes,
-               NULL};
   recipe later;
   for (const recipe *r = &s->first;; r = &later) {
-    b.at = r->commands;
-    b.next_made = b.made;
-    b.first = b.current;
-    if (!follow(&b, NULL)) break;
+    b->at = r->commands;
+    b->next_made = b->made;
+    b->first = b->current;
+    if (!follow(b, NULL)) break;
 
-    ptrdiff_t call = b.record + AOT_SLOTS(r->advance), result = c->cibase[b.first].stack - c->stbase + r->shift;
-    int onward = slots_to_callee(r, c->stbase + b.record);
+    ptrdiff_t call = b->record + AOT_SLOTS(r->advance), result = c->cibase[b->first].stack - c->stbase + r->shift;
+    int onward = slots_to_callee(r, c->stbase + b->record);
     if (onward) {
-      if (r->has_call) open_callee(&b, c->stbase + call, result);
-      b.record += onward;
-      read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b.record]), &later);
+      if (r->has_call) open_callee(b, c->stbase + call, result);
+      b->record += onward;
+      read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b->record]), &later);
       continue;
     }
-    if (s->refill.locals) mrbaot_refill(mrb, s->refill, c->cibase + b.current, aot_call_registers(c->stbase + call));
+    if (s->refill.locals) mrbaot_refill(mrb, s->refill, c->cibase + b->current, aot_call_registers(c->stbase + call));
     /* A switch of fibers cannot be taken back, so it goes before an error. */
-    if (r->has_call && (!b.error || S->switched_to)) return end_call(&b, call, result);
-    if (b.error && !r->has_call) c->cibase[b.current].pc++; /* an instruction raises from past its first byte */
+    if (r->has_call && (!b->error || S->switched_to)) return end_call(b, call, result);
+    if (b->error && !r->has_call) c->cibase[b->current].pc++; /* an instruction raises from past its first byte */
     break;
   }
 
   if (s->ending & AOT_KEEPS_FRAMES) mrbaot_drop_frames_above(mrb, root + s->frames);
-  c->ci = c->cibase + b.current;
-  aot_ending ending = {b.error ? AOT_THROWS : 0, b.error ? mrb_obj_value(b.error) : mrb_nil_value()};
+  c->ci = c->cibase + b->current;
+  aot_ending ending = {b->error ? AOT_THROWS : 0, b->error ? mrb_obj_value(b->error) : mrb_nil_value()};
+  return ending;
+}
+
+aot_ending
+mrbaot_rebuild(aot_state *S, ptrdiff_t root, const survey *s)
+{
+  ptrdiff_t length = s->end - s->log, to = make_room(S->mrb, root, s);
+  int follows_change = s->has_calls && mrbaot_changes != S->run.changes;
+  builder b = {S, NULL, to, to + length, 0, root, root, 0, NULL, follows_change, 0, NULL};
+  aot_ending ending = build_frames(&b, root, s);
+  if (AOT_LIKELY(!b.has_fillings)) return ending;
+
+  AOT_ASSERT(!(ending.flags & AOT_SUSPENDS)); /* no fiber yields across a C function */
+  mrb_value thrown = ending.flags & AOT_THROWS ? ending.value : mrb_undef_value();
+  ending.value = S->gem->optional.finish_fillings(S->mrb, root, thrown);
+  ending.flags = mrb_undef_p(ending.value) ? 0 : AOT_THROWS | AOT_KEEPS_FRAMES;
   return ending;
 }

@@ -112,8 +112,7 @@ mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root)
 {
   struct mrb_context *c = mrb->c;
   if (is_called_from_c(c, root)) {
-    c->cibase[root].cci = AOT_OWNS_LOOP;
-    mrb_value result = mrb_vm_exec(mrb, c->ci->proc, c->ci->pc);
+    mrb_value result = mrbaot_run_loop(mrb, root, mrb_undef_value());
     aot_push_blank(mrb->c, mrb->c->ci->stack);
     return result;
   }
@@ -162,6 +161,14 @@ push_thrower(mrb_state *mrb, mrb_value thrown)
   ci->pc = code;
   ci->proc = &caller;
   ci->u.target_class = mrb->object_class;
+}
+
+mrb_value
+mrbaot_run_loop(mrb_state *mrb, ptrdiff_t first, mrb_value thrown)
+{
+  mrb->c->cibase[first].cci = AOT_OWNS_LOOP;
+  if (!mrb_undef_p(thrown)) push_thrower(mrb, thrown);
+  return mrb_vm_exec(mrb, mrb->c->ci->proc, mrb->c->ci->pc);
 }
 
 mrb_value

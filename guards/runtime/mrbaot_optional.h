@@ -34,6 +34,10 @@ enum { AOT_AS_IS, AOT_DOWNCASE, AOT_UPCASE, AOT_COPY };
 mrb_value mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int fold);
 mrb_value mrbaot_box_char(mrb_state *mrb, int32_t c);
 
+/* Ends each Array.new that an exit has left unfinished above frame `root`. It takes what is to be thrown in the top
+   frame, or undef. It gives the same for the frames that it leaves, of which the top one is then a C function's. */
+mrb_value mrbaot_finish_fillings(mrb_state *mrb, ptrdiff_t root, mrb_value thrown);
+
 /* aotgen/emit/optional.go lists them in this order. */
 typedef struct {
   __typeof__(mrbaot_aim_at_body) *aim_at_body;
@@ -46,6 +50,7 @@ typedef struct {
   __typeof__(mrbaot_struct_holds) *struct_holds;
   __typeof__(mrbaot_class_variable_holds) *class_variable_holds;
   __typeof__(mrbaot_slice) *slice;
+  __typeof__(mrbaot_finish_fillings) *finish_fillings;
   __typeof__(mrbaot_box_char) *box_char;
 } aot_optional;
 

@@ -42,6 +42,9 @@ enum {
   AOT_ADVANCE_UNIT = 1 << 12
 };
 
+/* In the place of a frame's `cci`, which no VM gives this value: it is that of an unfinished Array#initialize. */
+enum { AOT_IS_FILLING = 0x7f };
+
 /* What is left to do when an exit has rebuilt the frames: the flags of the call that caused it, and its second word. */
 typedef struct {
   int flags;
@@ -288,7 +291,10 @@ void mrbaot_drop_frames_above(mrb_state *mrb, ptrdiff_t index);
 void mrbaot_move_frames(mrb_state *mrb, ptrdiff_t first, ptrdiff_t offset);
 /* Lets the VM go on from the top frame. `root` is the frame that entered native code, or -1 after a hook. */
 mrb_value mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root);
-/* Does that after an exit, or whatever else the call that caused the exit has left to do. */
+/* Starts a loop of the VM on the top frame, which runs until the frame at index `first` has returned. It begins by
+   throwing, unless `thrown` is undef. */
+mrb_value mrbaot_run_loop(mrb_state *mrb, ptrdiff_t first, mrb_value thrown);
+/* Does what mrbaot_hand_over does after an exit, or whatever else the call that caused the exit has left to do. */
 mrb_value mrbaot_end_run(aot_state *S, ptrdiff_t root, aot_ending ending);
 
 /* mrbaot_invoke.c */

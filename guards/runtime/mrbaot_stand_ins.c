@@ -61,8 +61,6 @@ write_frames(aot_state *S, const aot_site *site, const aot_site *earlier, mrb_ca
   }
   for (; ci < end; ci++) {
     const aot_stand_in *row = rows + ci->mid;
-    const struct RProc *proc = proc_of(S, row);
-    const mrb_code *pc = proc->body.irep->iseq + row->pc;
     if (row->name != AOT_NONE) {
       name = aot_symbol(S, row->name);
     }
@@ -72,8 +70,13 @@ write_frames(aot_state *S, const aot_site *site, const aot_site *earlier, mrb_ca
     }
     aot_clear_frame(ci);
     ci->mid = name;
-    ci->proc = proc;
-    ci->pc = pc;
+    if (AOT_RARE(row->body == AOT_NONE)) {
+      ci->cci = AOT_OWNS_LOOP; /* as the block's would, which no fiber or task can switch across */
+    }
+    else {
+      ci->proc = proc_of(S, row);
+      ci->pc = ci->proc->body.irep->iseq + row->pc;
+    }
     /* Some VMs look for a receiver in every frame, to find cycles. A site's number is none. */
     ci->stack = S->run.first_record;
     ci->u.target_class = S->mrb->object_class;

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"strings"
 )
 
 // thumbBit is set in every pointer to Thumb code.
@@ -122,8 +123,12 @@ func (c *thumbCalls) leadingTo(address uint64) []*function {
 	return all
 }
 
-// mayReach takes a call through a pointer to go to a function that nothing names.
+// mayReach takes a call through a pointer to go to a function that nothing names, or to one of the helpers, which
+// native code also passes to each other.
 func (c *thumbCalls) mayReach(callee *function, entries []*function) bool {
 	isBlind := callee == nil || c.jumpsBlind[callee]
-	return slices.ContainsFunc(entries, func(f *function) bool { return f == callee || (isBlind && !c.isNamed[f]) })
+	return slices.ContainsFunc(entries, func(f *function) bool {
+		mayBePointedTo := !c.isNamed[f] || strings.HasPrefix(f.name, "aot_")
+		return f == callee || (isBlind && mayBePointedTo)
+	})
 }

@@ -17,7 +17,7 @@ module LoopGuards
     second = rows[1].dup
     rounds.times do |i|
       3.times { |j| first[j] = "#{second[j]}." }
-      first, second = second, first if i.odd?
+      first, second = second, first if i % 2 == 1
     end
     [first, second]
   end
