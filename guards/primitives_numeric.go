@@ -149,6 +149,14 @@ var floatRows = []entry{
 			Code:   "(int64_t)$0",
 		}),
 	},
+	// The VMs drop the fraction first, and then divide as Integers do. Some raise for a large divisor.
+	row{
+		receiver: float, names: "div", args: kinds{integer}, result: integer,
+		op: define(Op{
+			Args: reps{Float, Int}, Result: Int, Cost: 14,
+			Unless: "!aot_is_whole_enough($0) || $1 < 1 || $1 > 1000000000 || aot_div((int64_t)$0, $1, &$r)",
+		}),
+	},
 	row{
 		receiver: float, names: "floor", result: integer,
 		op: define(Op{
