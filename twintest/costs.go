@@ -88,7 +88,7 @@ func chosenTrials(only *regexp.Regexp) (trials []costTrial, err error) {
 		}
 	}
 	if trials == nil {
-		return nil, fmt.Errorf("no trial matches %s", only)
+		return nil, fmt.Errorf("no trial matches %s; a trial is named by its expression in twintest/harness/costs.txt, such as number.gcd(small)", only)
 	}
 	return trials, nil
 }
