@@ -47,7 +47,11 @@ func describe(row *report.Method, m lift.Method, functions []*ssa.Func) {
 		return n.Kind == report.Exits && n.Reason != report.Raises && n.Reason != report.Returns
 	}
 	if i := slices.IndexFunc(row.Notes, isCall); i >= 0 && row.Reason == report.Unprofitable {
-		row.Detail = fmt.Sprintf("Line %d needs the VM (%s), and the rest gains too little.", row.Notes[i].Line, row.Notes[i].Detail)
+		exit := row.Notes[i]
+		if cause := exit.RootCause(); cause.File == exit.File {
+			exit = cause
+		}
+		row.Detail = fmt.Sprintf("Line %d needs the VM (%s), and the rest gains too little.", exit.Line, exit.Detail)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/policy"
+	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
@@ -43,7 +44,7 @@ func (l *lifter) callBytecode(shared *call, m *program.Method, fact *ssa.Dep) {
 	switch {
 	case l.hasDecided(l.leftToVM(c, site)):
 		cause := l.unit.decisions.causes[l.leftToVM(c, site)]
-		l.endPathAtCall(c, fmt.Sprintf(", which always leaves at line %d (%s)", cause.Line, cause.Detail))
+		l.endPathAtCall(c, report.LeavingAt(report.Note{File: cause.File, Line: cause.Line, Detail: cause.Detail}))
 	case !inlines && hasNoFunction:
 		l.endPathAtCall(c, "")
 	case l.hasRealKeywords(c) && c.after != nil && m.Body.Params().TakesKeywords():

@@ -41,7 +41,6 @@ const (
 	unknownReceiver  = "on a receiver of unknown class"
 	forInterpolation = "for interpolation"
 	forSomeValues    = "for some values"
-	alwaysLeaves     = "which always leaves at "
 )
 
 // isHarmless reports whether an exit is part of the normal work of native code, or only the echo of another exit.
@@ -89,7 +88,7 @@ func (r *Report) helpWithCall(detail string) string {
 	switch callee := r.current(subject); {
 	case r.isWait(subject), callee != nil && callee.Reason == report.Waits:
 		return waitsAreTheVMs
-	case strings.HasPrefix(circumstance, alwaysLeaves):
+	case strings.HasPrefix(circumstance, report.AlwaysLeaves):
 		return followsAnother
 	case subject == callersBlock:
 		return adviceBlock
