@@ -21,6 +21,8 @@ import (
 // MRBAOT_TEST_DEFINES may list C macros for the VM, such as MRB_UTF8_STRING.
 func TestNativeCodeDoesWhatTheVMDoes(t *testing.T) {
 	wanted := regexp.MustCompile(os.Getenv("MRBAOT_TEST_METHODS"))
+	// The chosen rule may be one that only some of the trees have, such as a new opcode's.
+	hasCheckedRule := false
 	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
 		options := tree.Options()
 		options.Defines = strings.Fields(os.Getenv("MRBAOT_TEST_DEFINES"))
@@ -50,10 +52,16 @@ func TestNativeCodeDoesWhatTheVMDoes(t *testing.T) {
 		if diff := cmp.Diff(known.Behaviour, examined.Behaviour); isKnown && !hasOwnSettings && diff != "" {
 			t.Errorf("the traits are not as recorded; run mage learn:\n%s", diff)
 		}
-		if len(examined.Checked) < 2 {
+		// The rule about frames is checked whatever is chosen.
+		hasRule := len(examined.Checked) > 1
+		if !hasRule && wanted.String() == "" {
 			t.Errorf("only these rules were checked: %v", examined.Checked)
 		}
+		hasCheckedRule = hasCheckedRule || hasRule
 	})
+	if !hasCheckedRule && !t.Failed() {
+		t.Errorf("no tree has a rule that matches MRBAOT_TEST_METHODS=%s", wanted)
+	}
 }
 
 func TestAKnownTreeNeedsNoRun(t *testing.T) {
