@@ -2,6 +2,7 @@ package aotgen_test
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -143,5 +144,54 @@ end`, "", "20.times { puts Panel.show([], 'abc' * 9) }")
 	wantNative(t, twin(t, testvm.Default, gem, pipeline.BuildOptions{Options: options}), "Panel.checksum")
 	if show := method(t, generate(t, testvm.Default, gem, options), "Panel.show"); show.Reason != report.NoEntry {
 		t.Errorf("a method that only passes work on is %+v", show)
+	}
+}
+
+func TestCompactCodeComesBackAtTheOuterLoop(t *testing.T) {
+	stats, c := compactTwin(t, `
+module Grid
+  def self.sum(rows)
+    total = 0
+    rows.each { |row| row.each { |cell| total += cell } }
+    total
+  end
+end`, `
+rows = Array.new(40) { [1, 2, 3] }
+20.times { puts Grid.sum(rows) }
+rows[1][1] = 2**62
+3.times { puts Grid.sum(rows) }`)
+	wantNative(t, stats, "Grid.sum")
+	if strings.Contains(c, "S->run.root[3]") {
+		t.Error("the inner loop has a way back")
+	}
+	if !slices.ContainsFunc(stats.Methods, func(m pipeline.MethodStats) bool { return m.Name == "Grid.sum" && m.Resumes > 0 }) {
+		t.Errorf("native code never came back after the exit: %+v", stats)
+	}
+}
+
+func TestCompactCodeLacksAnInitializeThatOnlyAnotherClassInherits(t *testing.T) {
+	stats, c := compactTwin(t, `
+class Settings
+  attr_reader :table
+  def initialize(n); @table = [n.abs, n % 3, n & 1, n | 8, n >> 1, n << 2, n ^ 5, n.succ]; end
+end
+
+class Reading
+  def initialize(level); @level = level; end
+end
+
+class Sample < Reading
+  def initialize(level); Fiber.yield if level < 0; super; end
+  def energy; total = 0; @level.times { |i| total += i * i }; total; end
+end`, `
+settings = Settings.new(ARGV.size)
+i = 0
+while i < 20
+  puts Sample.new(i + settings.table.size).energy
+  i += 1
+end`)
+	wantNative(t, stats, "Sample#energy")
+	if strings.Contains(c, "rb_Settings__initialize") {
+		t.Error("an initialize that runs once is compiled")
 	}
 }

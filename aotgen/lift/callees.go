@@ -36,6 +36,13 @@ func (s *session) calleesOf(m *program.Method, body *rite.Irep, index int) []*pr
 	return s.Program.Definers(name)
 }
 
+// overriddenBy lists the methods that `super` in a method may call. A module may come before any class.
+func (s *session) overriddenBy(m *program.Method) []*program.Method {
+	return slices.DeleteFunc(slices.Clone(s.Program.Definers(m.Name)), func(other *program.Method) bool {
+		return !m.Owner.IsModule && !m.Owner.IsA(other.Owner)
+	})
+}
+
 // receiversAt lists the classes in which a call is expected to look its method up. It is empty if they are not known.
 func (s *session) receiversAt(m *program.Method, body *rite.Irep, index int) []*program.Class {
 	call := &body.Insns[index]

@@ -71,6 +71,7 @@ func (l *lifter) callUnit(c *call, m *program.Method, fact *ssa.Dep, b binding) 
 	}
 	if u.needsVM {
 		l.noteNeedOfVM()
+		l.needLoopHooks()
 		if l.mayResumeAfter(true) {
 			l.resumeAfter()
 		}

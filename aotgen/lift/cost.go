@@ -25,7 +25,7 @@ func (s *session) dropLosses() (changed bool) {
 			saved := outlooks[u][way.block.ID].Saved
 			u.gainOfWaysBack = max(u.gainOfWaysBack, saved)
 			u.loopPaysForShadow = u.loopPaysForShadow || (way.isLoop && s.policy.PaysForShadow(saved))
-			if !s.policy.PaysForWayBack(saved) {
+			if way.isSpare || !s.policy.PaysForWayBack(saved) {
 				u.decisions.causes[doNotResume.at(way.key)] = ssa.Site{Method: u.method, Reason: report.Unprofitable}
 				u.isDirty, changed = true, true
 			}

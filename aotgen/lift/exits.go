@@ -56,6 +56,7 @@ func (l *lifter) endPathInVM(reason report.Reason, detail string, isPlanned bool
 	l.endPathIfFillingCalls()
 	if !l.isMerging && isPlanned {
 		l.vmCalls++
+		l.needLoopHooks()
 		l.lastVMCall = l.Site(reason, detail)
 		l.giveClosuresToVM()
 	}

@@ -212,7 +212,7 @@ func (r *reach) step(m *program.Method, body *rite.Irep, index int, h heat) {
 	case rite.Alias:
 		r.callAll(r.Program.Definers(in.Sym), often)
 	case rite.Super:
-		r.callAll(r.Program.Definers(m.Name), h)
+		r.callAll(r.overriddenBy(m), h)
 	default:
 		r.callAll(r.calleesOf(m, body, index), h)
 	}

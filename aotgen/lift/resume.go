@@ -21,6 +21,8 @@ type wayBack struct {
 	key    place
 	block  *ssa.Block
 	isLoop bool
+	// isSpare says that only a failed guard leaves its loop, and that a loop around that takes over again soon enough.
+	isSpare bool
 }
 
 // canShadow reports whether a copy of the body has room for hooks, whose registers take a byte and whose jumps take two.
@@ -85,8 +87,31 @@ func (l *lifter) addWayBack(key place, hooks []ssa.Hook) *ssa.Block {
 		resume.Paused = append(resume.Paused, ssa.Pause{Body: f.irep, PC: f.insn().Next})
 	}
 	l.Func.Resumes = append(l.Func.Resumes, resume)
-	l.waysBack = append(l.waysBack, wayBack{key, block, hooks[0].Insn.Op.Jumps()})
+	isLoop := hooks[0].Insn.Op.Jumps()
+	l.waysBack = append(l.waysBack, wayBack{key, block, isLoop, isLoop && l.outerHookSuffices(key)})
 	return block
+}
+
+// outerHookSuffices reports whether a loop that the VM runs no part of could leave it to a loop around it to come back.
+func (l *lifter) outerHookSuffices(key place) bool {
+	canBePreempted := l.Program.Class("Task") != nil
+	if l.policy.HooksEveryLoop() || canBePreempted {
+		return false
+	}
+	// The VM runs the first round of a region's own loop, which may be much of the work unless that is the main loop.
+	if region := l.unit.region; !region.isWhole() && !l.mayWaitIn(l.root().irep, region) {
+		return false
+	}
+	return slices.ContainsFunc(l.hookedLoops(), func(lp *loop) bool { return lp.key != key })
+}
+
+// needLoopHooks notes that the VM is expected in the loops around the current instruction.
+func (l *lifter) needLoopHooks() {
+	for _, lp := range l.hookedLoops() {
+		for i, way := range l.waysBack {
+			l.waysBack[i].isSpare = way.isSpare && way.key != lp.key
+		}
+	}
 }
 
 // wayBackAt gives the block of a way back that this walk has made, or nil.

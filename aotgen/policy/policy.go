@@ -68,6 +68,9 @@ func (p Policy) LeavesOutRarePaths() bool { return p.Compact && !p.Widened }
 // UsesOthersWaysBack reports whether an exit is made so that another function of its method could take over again.
 func (p Policy) UsesOthersWaysBack() bool { return !p.Compact }
 
+// HooksEveryLoop reports whether a loop gets a way back even if one around it has one.
+func (p Policy) HooksEveryLoop() bool { return !p.Compact || p.Widened }
+
 // WantsWayBack reports whether an instruction gets a way back after it. Where native code has started the call,
 // the way would join a faster one, so only a block that is still to come is worth it.
 func (p Policy) WantsWayBack(isStarted, hasBlockToCome bool) bool {
