@@ -7,6 +7,7 @@ package emit
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/policy"
@@ -109,22 +110,38 @@ func (w *function) framesTaken(in *ssa.Instr) int {
 
 // invoke writes the record of a call whose callee has been found at run time, and makes the call.
 func (w *function) invoke(in *ssa.Instr) {
-	callee, shape := w.name(in.Args[0]), w.name(in.Args[1])
-	w.noteSite(in)
-	for i, v := range in.CallRegisters() {
-		w.printf("AOT_REGISTER(%d, %d) = %s;", w.f.Advance, i, w.name(v))
-	}
-	call := fmt.Sprintf("%s->invoke(S, &AOT_ROOT(%d), %s, %s)", callee, w.f.Advance, callee, shape)
-	result := in.Result()
-	if w.address(result) == "" {
-		w.printf("%s = %s;", w.place(result), call)
-		w.printf("if (AOT_RARE(S->exiting)) goto %s;", w.unwindLabel(in))
+	if w.address(in.Result()) == "" {
+		w.invokeInPlace(in)
 	} else {
-		// The window may have moved, unless native code can go on.
-		w.printf("if (AOT_RARE(mrbaot_invoke_into(S, &AOT_ROOT(%d), %s, %s, %s))) goto %s;", w.f.Advance, callee, shape, w.address(result), w.unwindLabel(in))
+		w.invokeBySite(in)
 	}
 	for _, i := range in.ReleasedRegisters {
 		w.printf("aot_release(&AOT_REGISTER(%d, %d));", w.f.Advance, i)
+	}
+}
+
+func (w *function) invokeInPlace(in *ssa.Instr) {
+	callee, shape := w.name(in.Args[0]), w.name(in.Args[1])
+	w.noteSite(in)
+	w.setRegisters(in.CallRegisters())
+	w.printf("%s = %s->invoke(S, &AOT_ROOT(%d), %s, %s);", w.place(in.Result()), callee, w.f.Advance, callee, shape)
+	w.printf("if (AOT_RARE(S->exiting)) goto %s;", w.unwindLabel(in))
+}
+
+// invokeBySite is for compact code. A row of constants is shorter than the instructions that would load them.
+func (w *function) invokeBySite(in *ssa.Instr) {
+	registers := in.CallRegisters()
+	rest := invocation{shape: int(in.Args[1].Const.Int), result: in.Result().Root}
+	if last := len(registers) - 1; last <= math.MaxUint8 && registers[last].Is(ssa.Nothing) { // most calls pass no block
+		rest.nilRegister, registers = last, registers[:last]
+	}
+	w.setRegisters(registers)
+	w.printf("if (AOT_RARE(mrbaot_invoke_at(S, sp, %s, %d))) goto %s;", w.name(in.Args[0]), w.callSite(in, rest), w.unwindLabel(in))
+}
+
+func (w *function) setRegisters(registers []*ssa.Value) {
+	for i, v := range registers {
+		w.printf("AOT_REGISTER(%d, %d) = %s;", w.f.Advance, i, w.name(v))
 	}
 }
 

@@ -18,13 +18,23 @@ type siteTable struct {
 
 // noteSite leaves the number of a call's site where the runtime looks for it.
 func (w *function) noteSite(call *ssa.Instr) {
+	w.printf("AOT_ROOT(0) = mrb_fixnum_value(%d);", w.callSite(call, invocation{}))
+}
+
+// invocation is the part of a call that compact code leaves to the runtime.
+type invocation struct {
+	nilRegister, shape, result int
+}
+
+// callSite gives the number of a call's site.
+func (w *function) callSite(call *ssa.Instr, rest invocation) int {
 	frames := call.Unwind.Frames
 	callee := fmt.Sprint(none)
 	if !call.Unwind.Callee.IsInvoked {
 		callee = w.frameName(call.Unwind.Callee)
 	}
-	row := fmt.Sprintf("{%d, %d, %d, %s, %d},", w.lastStandIn(frames), frames[len(frames)-1].PC, w.f.Advance, callee, len(frames))
-	w.printf("AOT_ROOT(0) = mrb_fixnum_value(%d);", w.callSites.add(row))
+	return w.callSites.add(fmt.Sprintf("{%d, %d, %d, %s, %d, %d, %d, %d},",
+		w.lastStandIn(frames), frames[len(frames)-1].PC, w.f.Advance, callee, len(frames), rest.nilRegister, rest.shape, rest.result))
 }
 
 // lastStandIn gives the row of the innermost frame. It has no pc, so that sites which differ only in that share it.

@@ -97,7 +97,8 @@ aot_probe(aot_state *S, const struct RHash *h, mrb_value key, int *ran_out)
 AOT_INLINE aot_entry *
 aot_hash_entry(aot_state *S, const struct RHash *h, mrb_value key, int *ran_out)
 {
-  return h->flags & MRB_HASH_HT ? aot_probe(S, h, key, ran_out) : aot_scan(h, key);
+  if (!(h->flags & MRB_HASH_HT)) return aot_scan(h, key);
+  return AOT_SAVES_FLASH ? NULL : aot_probe(S, h, key, ran_out);
 }
 
 // helper: aot_hash_find

@@ -178,6 +178,9 @@ typedef struct {
   uint16_t last, pc, advance;
   uint16_t callee; /* the name of a function's frame, or AOT_NONE if a call's record comes next */
   uint8_t frames;
+  /* For mrbaot_invoke_at: a register that it sets to nil, or 0; the call's shape; and the word for its result. */
+  uint8_t nil_register;
+  uint16_t shape, result;
 } aot_site;
 
 /* A frame that is pushed for C to see. The last of a site's has the site's pc. */

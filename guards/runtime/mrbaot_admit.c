@@ -120,7 +120,7 @@ call_again_after_failure(aot_state *S, const aot_method *method)
 
 /* As mrbaot_run_bytecode, for a frame that native code has not touched. Every call of a method that waits comes here,
    so the usual case does no more than a send would have: ENTER clears the locals. */
-AOT_INLINE mrb_value
+AOT_HELPER mrb_value
 pass_on(mrb_state *mrb, const struct RProc *bytecode)
 {
   enum { SPARE_SLOTS = 8 }; /* also for packed arguments, keywords and a block */

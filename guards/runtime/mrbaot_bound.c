@@ -51,7 +51,7 @@ mrbaot_find_held(aot_state *S, const mrb_value *method, uint32_t needs)
 const aot_target *
 mrbaot_find_for(aot_state *S, mrb_value receiver, mrb_sym name, uint32_t needs)
 {
-  const aot_target *target = mrbaot_find_method(S, mrb_class(S->mrb, receiver), name, 0);
+  const aot_target *target = mrbaot_find_method(S, aot_class_of(S->mrb, &receiver), name, 0);
   if (!target) return NULL;
   int is_bound = target->invoke && target->invoke == S->targets.bound.invoke;
   if (is_bound) return S->gem->optional.find_held(S, &receiver, needs);

@@ -92,8 +92,9 @@ const aot_target *mrbaot_find_block(aot_state *S, const struct RProc *block, uin
 aot_invoke mrbaot_invoke_unnamed;
 int mrbaot_may_call_out(const aot_state *S);
 
-/* For compact code: makes the call, and stores its result unless it gives 1, for an exit. */
-int mrbaot_invoke_into(aot_state *S, mrb_value *record, const aot_target *target, int shape, mrb_value *result);
+/* For compact code, whose site says all but the registers: makes the call of the function whose words start at sp, and
+   stores its result unless it gives 1, for an exit. */
+int mrbaot_invoke_at(aot_state *S, mrb_value *sp, const aot_target *target, int site);
 
 /* Where a pointer into the VM's stack is, now that a call may have moved that. Any other pointer stays. */
 mrb_value *mrbaot_moved(const aot_state *S, mrb_value *slot);

@@ -6,6 +6,13 @@
 #include "mrbaot.h"
 #include "mrbaot_witnesses.h"
 
+/* For a function that several places would each take a copy of. Where flash is scarce, the linker keeps one. */
+#ifdef MRBAOT_SHARES_CODE
+#define AOT_SHARED MRBAOT_SHARED
+#else
+#define AOT_SHARED AOT_INLINE
+#endif
+
 MRB_BEGIN_DECL
 
 /* ---- mrbaot_selftest.c ---- */
@@ -142,7 +149,7 @@ int mrbaot_check(aot_state *S, int group);
 /* Checks that too, and that the bytecode is what the method was compiled from. */
 int mrbaot_check_method(aot_state *S, const aot_method *method, const struct RProc *bytecode);
 
-AOT_INLINE int
+AOT_SHARED int
 aot_group_holds(aot_state *S, int group)
 {
   aot_look_for_changes(S);

@@ -240,7 +240,7 @@ int
 mrbaot_holds_for(aot_state *S, mrb_value v, int dep)
 {
   aot_facts *facts = &S->facts;
-  struct RClass *c = mrb_class(S->mrb, v);
+  struct RClass *c = aot_class_of(S->mrb, &v);
   for (size_t i = 0; i < sizeof facts->lookups / sizeof *facts->lookups; i++) {
     if (facts->lookups[i].c == c && facts->lookups[i].dep == dep) return 1;
   }

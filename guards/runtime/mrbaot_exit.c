@@ -209,7 +209,7 @@ open_method(builder *b)
   const aot_dep *dep = &b->S->gem->deps[aot_next_number(&b->at)];
   mrb_value receiver = operand(b);
   if (b->error && mrb_nil_p(receiver)) return b->current--, 0;
-  struct RClass *c = mrb_class(b->S->mrb, receiver);
+  struct RClass *c = aot_class_of(b->S->mrb, &receiver);
   b->receivers_class = c;
   mrbaot_lookup(b->S, dep, &c);
   ci->u.target_class = c;
@@ -248,7 +248,7 @@ open_callee(builder *b, mrb_value *record, ptrdiff_t offset)
   if (state & AOT_IN_BLOCK) take_closure(ci, mrb_proc_ptr(record[AOT_SLOTS(state / AOT_ADVANCE_UNIT) - 1]));
   if (!(state & AOT_IN_METHOD)) return;
 
-  struct RClass *c = mrb_class(mrb, aot_call_registers(record)[0]);
+  struct RClass *c = aot_class_of(mrb, aot_call_registers(record));
   if (!ci->proc) b->receivers_class = c;
   ci->mid = mrb_symbol(record[AOT_SLOTS(1)]);
   mrb_method_search_vm(mrb, &c, ci->mid);

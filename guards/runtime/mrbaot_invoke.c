@@ -165,7 +165,7 @@ call_plain_as_bytecode(aot_state *S, mrb_value *record)
 {
   int state = (int)mrb_fixnum(*record), count = state % AOT_ADVANCE_UNIT / AOT_PARAMS_UNIT;
   mrb_value *registers = aot_call_registers(record);
-  callee to = {NULL, NULL, mrb_class(S->mrb, *registers), mrb_symbol(record[AOT_SLOTS(1)]), AOT_IN_METHOD};
+  callee to = {NULL, NULL, aot_class_of(S->mrb, registers), mrb_symbol(record[AOT_SLOTS(1)]), AOT_IN_METHOD};
   if (state & AOT_IN_BLOCK)
     to = block_callee(NULL, mrb_proc_ptr(registers[count + 2]));
   else
@@ -248,9 +248,13 @@ mrbaot_invoke_block(aot_state *S, mrb_value *record, const aot_target *target, i
 }
 
 int
-mrbaot_invoke_into(aot_state *S, mrb_value *record, const aot_target *target, int shape, mrb_value *result)
+mrbaot_invoke_at(aot_state *S, mrb_value *sp, const aot_target *target, int number)
 {
-  mrb_value v = target->invoke(S, record, target, shape);
+  const aot_site *site = S->gem->sites + number;
+  mrb_value *record = &AOT_ROOT(site->advance), *result = &AOT_ROOT(site->result);
+  AOT_ROOT(0) = mrb_fixnum_value(number);
+  if (site->nil_register) aot_call_registers(record)[site->nil_register] = mrb_nil_value();
+  mrb_value v = target->invoke(S, record, target, site->shape);
   if (AOT_RARE(S->exiting)) return 1;
   *result = v;
   return 0;

@@ -77,7 +77,7 @@ aot_takes_keywords(uint32_t params)
 }
 
 /* The registers that ENTER fills: self, the parameters, any keywords and the block. */
-AOT_INLINE int
+AOT_SHARED int
 aot_bound_count(uint32_t params)
 {
   return 2 + aot_positional_count(params) + aot_takes_keywords(params);
@@ -123,8 +123,14 @@ aot_state_of(const struct RProc *native)
   return (aot_state *)(void *)native->e.env->stack;
 }
 
+AOT_SHARED struct RClass *
+aot_class_of(mrb_state *mrb, const mrb_value *v)
+{
+  return mrb_class(mrb, *v);
+}
+
 /* 0 if the VM has no symbol of that name yet. */
-AOT_INLINE mrb_sym
+AOT_SHARED mrb_sym
 aot_symbol(const aot_state *S, int index)
 {
   mrb_sym symbol = AOT_PART(S, mrb_sym, symbols)[index];
@@ -160,7 +166,7 @@ aot_push_blank(struct mrb_context *c, mrb_value *stack)
 }
 
 /* Before ENTER has run, the arguments may reach past the registers. */
-AOT_INLINE int
+AOT_SHARED int
 aot_frame_size(const mrb_callinfo *ci, const struct RProc *bytecode)
 {
   int registers = bytecode && !MRB_PROC_CFUNC_P(bytecode) ? bytecode->body.irep->nregs : 0;
@@ -198,7 +204,7 @@ aot_next_number(const uint8_t **at)
 }
 
 /* Changes a debt, and says whether it is now too high. */
-AOT_INLINE int
+AOT_SHARED int
 aot_charge(aot_state *S, int32_t *debt, int32_t cost)
 {
   int32_t credit = S->laps > AOT_DEBT_LIMIT / AOT_CREDIT_LAP ? AOT_DEBT_LIMIT : (int32_t)S->laps * AOT_CREDIT_LAP;
@@ -209,7 +215,7 @@ aot_charge(aot_state *S, int32_t *debt, int32_t cost)
 }
 
 /* True if the irep is the body's shadow. */
-AOT_INLINE int
+AOT_SHARED int
 aot_is_shadow(const aot_state *S, int body, const mrb_irep *irep)
 {
   if (!(S->gem->bodies[body].flags & AOT_HAS_SHADOW)) return 0;
@@ -218,7 +224,7 @@ aot_is_shadow(const aot_state *S, int body, const mrb_irep *irep)
 }
 
 /* What a frame's pcs count from. A hook at the start moves all that follows ENTER along. */
-AOT_INLINE const mrb_code *
+AOT_SHARED const mrb_code *
 aot_code_of(const aot_state *S, int body, const mrb_irep *irep)
 {
   int is_shifted = (S->gem->bodies[body].flags & AOT_HOOKS_START) && aot_is_shadow(S, body, irep);

@@ -25,9 +25,16 @@
 #define AOT_FOLDED static inline __attribute__((unused))
 #endif
 
-/* On a small machine that optimises for size, the C compiler inlines only what is shorter so. The linker keeps one copy
+/* True on a small machine that optimises for size. There a helper leaves out a long way round a function of the VM. */
+#if defined(__OPTIMIZE_SIZE__) && UINTPTR_MAX == UINT32_MAX
+#define AOT_SAVES_FLASH 1
+#else
+#define AOT_SAVES_FLASH 0
+#endif
+
+/* On such a machine, the C compiler inlines only what is shorter so. The linker keeps one copy
    of a helper for all gems. A script is likely to be the only native code, and gains more by having its own. */
-#if !defined(__OPTIMIZE_SIZE__) || UINTPTR_MAX != UINT32_MAX
+#if !AOT_SAVES_FLASH
 #define AOT_HELPER AOT_FOLDED
 #define AOT_CALLED static __attribute__((noinline, unused))
 #define AOT_THUNK AOT_FOLDED

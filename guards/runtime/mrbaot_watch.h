@@ -17,6 +17,7 @@
 
 /* For the longer functions here. Where flash is scarce, the linker keeps one copy for the runtime and all the hooks. */
 #if defined(__OPTIMIZE_SIZE__) && UINTPTR_MAX == UINT32_MAX && defined(__ELF__) && !defined(MRBAOT_IS_EMBEDDED)
+#define MRBAOT_SHARES_CODE
 #define MRBAOT_SHARED __attribute__((weak))
 #else
 #define MRBAOT_SHARED static inline

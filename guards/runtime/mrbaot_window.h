@@ -40,7 +40,7 @@ aot_prepare_nesting(aot_state *S, const struct mrb_context *c)
 
 /* Opens the window from the top frame's register `first_free`. A way back stands for `frames_above` of the VM's frames
    already. Gives 0, with nothing changed, if the VM is too deep for the method. */
-AOT_INLINE int
+AOT_SHARED int
 aot_open_window(aot_state *S, const aot_method *method, int first_free, int frames_above)
 {
   mrb_state *mrb = S->mrb;
@@ -90,7 +90,7 @@ aot_open_window(aot_state *S, const aot_method *method, int first_free, int fram
 
    Earlier calls have left objects in these slots, which bytecode would not keep alive. A method that may take much
    memory shows the GC only the words for its roots, and clears them. Checked calls get more as they go deeper. */
-AOT_INLINE void
+AOT_SHARED void
 aot_clear_window(aot_state *S, const aot_method *method, mrb_callinfo *top, mrb_value *sp)
 {
   S->run.first_record = sp;
