@@ -68,3 +68,36 @@ func TestScriptAndGemTypeEachOther(t *testing.T) {
 		t.Errorf("the script's call gives %s", got)
 	}
 }
+
+func TestComputedSendTypesAScriptsHandlers(t *testing.T) {
+	const ruby = `class Parser
+  def on_fix(fields) = fields[1] == "A"
+  def named(text) = text[1] == "A"
+  def feed(kind) = send("on_#{kind}", ["GPS", "A"])
+end
+class Radio
+  def on_fix(text) = text[1] == "A"
+  def send(address, bytes) = nil
+end
+Parser.new.feed(:fix)
+Parser.new.named("GA")
+Radio.new.send(7, [1])`
+	for _, c := range []struct {
+		isScript   bool
+		line       int
+		name, want string
+	}{
+		{true, 2, "fields", "Array"},
+		{true, 3, "text", "String"},
+		{true, 7, "text", "String"},
+		{false, 2, "fields", "String"},
+	} {
+		loaded, lib := testvm.Default.Load(t, ruby)
+		lib.IsScript = c.isScript
+		p, err := program.Load(loaded.Libraries, program.Facts{})
+		check(t, err)
+		if got := factAt(t, subject{program: p, lib: lib}.infer(t), c.line, c.name).Claim.String(); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}

@@ -164,7 +164,7 @@ func (f *frame) blockOperand(c *call, block slot) {
 
 // dispatch makes a call on each class that its receiver may have.
 func (a *analysis) dispatch(c *call) {
-	if name := symbolOf(c.literal); name != "" && (c.name == "send" || c.name == "__send__") {
+	if name := symbolOf(c.literal); name != "" && isSend(c.name) {
 		inner := *c
 		inner.name, inner.arguments, inner.literal = name, c.arguments[1:], noInstruction
 		c = &inner
@@ -174,6 +174,9 @@ func (a *analysis) dispatch(c *call) {
 			a.callFamily(c, self.atoms[0])
 		} else {
 			a.callTarget(c, class, self, a.lookup(class, c.name))
+		}
+		if isSend(c.name) && !self.isFamily() {
+			a.passToHandlers(c, class, self)
 		}
 	})
 	c.receiver.openHoles(func(h *hole) { h.calls = withLatest(h.calls, c) })

@@ -73,6 +73,7 @@ type analysis struct {
 	holes        []*hole  // those still to be filled
 	tests        []*pendingTest
 	sent         map[string][]*scope // by name: the methods whose code sends it
+	handlers     []*program.Method   // those that only a computed send may call
 	usesFloats   bool
 	abandonments int
 	steps        int

@@ -88,6 +88,9 @@ func (a *analysis) enterLibraries() {
 		if mayBeCalledFromOutside && !a.splits.called[s.irep] {
 			a.awaken(s)
 		}
+		if a.isOnlySentTo(s.method) {
+			a.handlers = append(a.handlers, s.method)
+		}
 	}
 	for _, s := range methods {
 		a.setSelf(s, owners[s]...)

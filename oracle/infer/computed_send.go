@@ -1,0 +1,34 @@
+package infer
+
+// A send with a computed name, such as send("on_#{event}", fields), does not say what it calls. But a script is all of
+// its own callers, so a method that none of its code names is either dead or reached in that way. Such methods get
+// the arguments of each computed send that fits them. In a gem they are more likely its interface, and are left alone.
+
+import (
+	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/oracle/sigs"
+)
+
+func isSend(name string) bool { return name == "send" || name == "__send__" }
+
+// isOnlySentTo reports whether nothing but a computed send can be expected to call a method.
+func (a *analysis) isOnlySentTo(m *program.Method) bool {
+	mayBeCalledByC := m.Library.HasHost || m.Name == "initialize" || getsName[m.Name] || a.isCoreName(m.Name)
+	return m.Library.IsScript && len(a.sent[m.Name]) == 0 && !mayBeCalledByC
+}
+
+// passToHandlers gives the arguments of a computed send to the methods that it may reach on one class of receiver.
+func (a *analysis) passToHandlers(c *call, class *sigs.Class, self value) {
+	sender := a.lookup(class, c.name).method
+	hasOwnSend := sender != nil && !sender.Library.Bundled // as a radio's driver may
+	if hasOwnSend || c.splat || len(c.arguments) < 2 {
+		return
+	}
+	inner := *c
+	inner.arguments = c.arguments[1:]
+	for _, m := range a.handlers {
+		if class.IsA(a.env.Of(m.Owner)) {
+			a.pass(&inner, a.calleeOf(&inner, self, m))
+		}
+	}
+}
