@@ -21,6 +21,7 @@ const (
 	adviceHashKey      = "Key the Hash by Integers, Symbols or Strings, and give it no default proc."
 	adviceRedefinition = "Define those methods and constants once, and do not change them later."
 	adviceAllocation   = "If the object is the same each time, make it once, in a constant."
+	adviceBytes        = "Loop over the String with `bytesize` and `getbyte`, which make no Array."
 )
 
 // What explain says where it has no advice.
@@ -54,6 +55,25 @@ func adviceFor(reason report.Reason) string {
 		return needsNothing
 	}
 	return cmp.Or(explanationOf(reason).Help, noFixIsKnown)
+}
+
+// stringBytes gets advice of its own, since checksums and drivers call it for each message.
+const stringBytes = "String#bytes"
+
+// adviceForObjects is about what a line allocates, as a remark lists it.
+func adviceForObjects(objects string) string {
+	if slices.Contains(strings.Split(objects, ", "), stringBytes) {
+		return adviceBytes
+	}
+	return adviceAllocation
+}
+
+// adviceForC is about time in a C method.
+func adviceForC(method string) string {
+	if method == stringBytes {
+		return adviceBytes
+	}
+	return cannotSpeedUpC
 }
 
 // namesClass matches the guards that a signature can change. The others check the compiler's own assumptions.
@@ -128,7 +148,7 @@ func (remark remark) advice() string {
 	isOnlyForErrors := remark.Reason == report.Raises && remark.Taken == 0
 	switch {
 	case remark.Kind == report.Allocates:
-		return adviceAllocation
+		return adviceForObjects(remark.Detail)
 	case remark.Kind != report.Exits && remark.Taken == 0:
 		return ""
 	case remark.needsAction() && (remark.Untaken || isOnlyForErrors):

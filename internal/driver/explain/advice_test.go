@@ -36,6 +36,7 @@ var runCases = map[string]string{
 	"depth":            adviceFor(report.Depth),
 	"redefinition":     adviceRedefinition,
 	"allocation":       adviceAllocation,
+	"checksum":         adviceBytes,
 }
 
 // fixesFor lists what a report says to do about a method's costs in a run.
@@ -64,9 +65,26 @@ func TestAdviceRemovesTheCost(t *testing.T) {
 			t.Errorf("%s gets %q, want %q", name, fixes, advice)
 		}
 		m := after.current("Advice." + name)
+		allocates := slices.ContainsFunc(m.remarks, func(remark remark) bool { return remark.Kind == report.Allocates })
+		if allocates && advice == adviceBytes {
+			t.Errorf("%s still allocates", name)
+		}
 		if !m.counts.Ran() || m.counts.Declined > 0 || m.exitsTaken() > 0 || slices.Contains(fixesFor(after, m), advice) {
 			t.Errorf("%s, with the advice followed: %s; %v", name, m.describeCounts(), m.exits)
 		}
+	}
+}
+
+func TestCountsNameTheGuardThatAProfileCannot(t *testing.T) {
+	in := timedCart()
+	total := &in.Manifest.Methods[0]
+	total.Notes = slices.DeleteFunc(total.Notes, func(note report.Note) bool { return note.Kind == report.Exits })
+	if opening := New(in).Opening(); strings.Contains(opening, countToSee) || !strings.Contains(opening, "[type]") {
+		t.Errorf("with counts, got:\n%s", opening)
+	}
+	in.Stats = nil
+	if opening := New(in).Opening(); !strings.Contains(opening, countToSee) {
+		t.Errorf("without counts, got:\n%s", opening)
 	}
 }
 

@@ -58,7 +58,7 @@ func (r *Report) explainTime(at position, kind profile.Kind, callee string) (fin
 	case mayRaise && (raise.Taken > 0 || callee == "Kernel#raise"):
 		return exitFinding(m, raise), true // making the exception is part of its price
 	case kind == profile.CMethods && !(isInterpreted && isNativeCoreMethod(callee)):
-		found.Cause, found.Fix = "the time is in "+callee+", which is written in C", cannotSpeedUpC
+		found.Cause, found.Fix = "the time is in "+callee+", which is written in C", adviceForC(callee)
 		return found, true
 	case m == nil:
 		found.Cause, found.Fix = "the line is in no method, and has no native code", noFixIsKnown
@@ -70,7 +70,7 @@ func (r *Report) explainTime(at position, kind profile.Kind, callee string) (fin
 	isForObjects := kind == profile.GC && allocates && !(isKnown && isInterpreted)
 	switch {
 	case isForObjects:
-		found.Cause, found.Fix = "the GC runs because the line makes objects: "+allocation.Detail, adviceAllocation
+		found.Cause, found.Fix = "the GC runs because the line makes objects: "+allocation.Detail, allocation.advice()
 	case isKnown || r.in.Profile.IsOfBytecode:
 		return cause, isKnown
 	case kind == profile.GC:

@@ -126,4 +126,11 @@ module Advice
   def self.allocation(rows)
     rows.each { |row| row[0] = EMPTY }
   end
+
+  #: (String) -> Integer
+  def self.checksum(text)
+    sum = 0
+    text.bytesize.times { |i| sum ^= text.getbyte(i) }
+    sum
+  end
 end

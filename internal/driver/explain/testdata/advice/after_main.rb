@@ -14,4 +14,5 @@ Advice.gives_block
 Advice.instruction([1, 2])
 Advice.depth(400)
 Advice.allocation([[], []])
+Advice.checksum("GPGGA")
 Advice.redefinition(3)

@@ -112,4 +112,9 @@ module Advice
   def self.allocation(rows)
     rows.each { |row| row[0] = "empty" }
   end
+
+  #: (String) -> Integer
+  def self.checksum(text)
+    text.bytes.inject(0) { |sum, byte| sum ^ byte }
+  end
 end

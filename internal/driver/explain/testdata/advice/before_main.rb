@@ -18,5 +18,6 @@ Advice.yields(3) { |i| i }
 Advice.instruction([1, 2])
 Advice.depth(400)
 Advice.allocation([[], []])
+Advice.checksum("GPGGA")
 Advice.const_set(:SCALE, 4)
 Advice.redefinition(3)
