@@ -77,12 +77,6 @@ func (tree Tree) VM(t testing.TB, gemPath string) *target.VM {
 	return vm
 }
 
-// Mrbc is the path of the tree's mrbc.
-func (tree Tree) Mrbc(t testing.TB) string {
-	t.Helper()
-	return tree.VM(t, "").Mrbc
-}
-
 // OpsHeader is the text of the tree's ops.h.
 func (tree Tree) OpsHeader(t testing.TB) []byte {
 	t.Helper()
