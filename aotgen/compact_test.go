@@ -169,7 +169,7 @@ rows[1][1] = 2**62
 	}
 }
 
-func TestCompactCodeLacksAnInitializeThatOnlyAnotherClassInherits(t *testing.T) {
+func TestCompactCodeLacksAnInitializeThatRunsOnce(t *testing.T) {
 	stats, c := compactTwin(t, `
 class Settings
   attr_reader :table
@@ -182,12 +182,13 @@ end
 
 class Sample < Reading
   def initialize(level); Fiber.yield if level < 0; super; end
+  def self.table(pairs); Fiber.yield if pairs.empty?; Hash[pairs]; end
   def energy; total = 0; @level.times { |i| total += i * i }; total; end
 end`, `
 settings = Settings.new(ARGV.size)
 i = 0
 while i < 20
-  puts Sample.new(i + settings.table.size).energy
+  puts Sample.new(i + settings.table.size).energy, Sample.table([[i, 1]]).size
   i += 1
 end`)
 	wantNative(t, stats, "Sample#energy")

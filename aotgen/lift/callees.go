@@ -30,6 +30,8 @@ func (s *session) calleesOf(m *program.Method, body *rite.Irep, index int) []*pr
 	case len(callees) > 0:
 		// The core's own `new` would lead on to every initialize.
 		return slices.DeleteFunc(callees, func(callee *program.Method) bool { return callee.Name == "new" && isBundled(callee) })
+	case name == "new" && isBundled(m):
+		return nil // the core makes objects of its own classes
 	case name == "new":
 		return slices.Concat(s.Program.Definers(name), s.Program.Definers("initialize"))
 	}
