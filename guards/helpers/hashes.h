@@ -98,7 +98,9 @@ AOT_INLINE aot_entry *
 aot_hash_entry(aot_state *S, const struct RHash *h, mrb_value key, int *ran_out)
 {
   if (!(h->flags & MRB_HASH_HT)) return aot_scan(h, key);
-  return AOT_SAVES_FLASH ? NULL : aot_probe(S, h, key, ran_out);
+  /* The VM's own search will do, except for nil, whose `eql?` it would call. */
+  if (AOT_SAVES_FLASH) return mrb_nil_p(key) ? aot_probe(S, h, mrb_nil_value(), ran_out) : NULL;
+  return aot_probe(S, h, key, ran_out);
 }
 
 // helper: aot_hash_find

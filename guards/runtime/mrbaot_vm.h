@@ -25,7 +25,7 @@
 #define AOT_FOLDED static inline __attribute__((unused))
 #endif
 
-/* True on a small machine that optimises for size. There a helper leaves out a long way round a function of the VM. */
+/* True on a small machine that optimises for size. */
 #if defined(__OPTIMIZE_SIZE__) && UINTPTR_MAX == UINT32_MAX
 #define AOT_SAVES_FLASH 1
 #else
