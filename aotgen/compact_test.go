@@ -196,3 +196,24 @@ end`)
 		t.Error("an initialize that runs once is compiled")
 	}
 }
+
+func TestAKeyThatMayBeAnArrayStaysNative(t *testing.T) {
+	gem := gemWith(t, `
+class Board
+  def initialize; @cells = {}; @cells[[1, 1]] = 5; @cells[2] = 7; end
+
+  def total(size)
+    sum = 0
+    size.times do |i|
+      key = i % 2 == 0 ? [1, 1] : 2
+      sum += @cells[key]
+    end
+    sum
+  end
+end`, "", "board = Board.new\n20.times { puts board.total(100) }")
+	stats := twin(t, testvm.Default, gem, variant(aotgen.AOT))
+	wantNative(t, stats, "Board#total")
+	if got := exits(stats, report.OutOfDomain); got > 0 {
+		t.Errorf("%d exits: %+v", got, stats.Exits)
+	}
+}

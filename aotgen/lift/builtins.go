@@ -31,6 +31,10 @@ func (l *lifter) builtin(c *call, fact *ssa.Dep) bool {
 	if l.hasObjectAsKey(c) {
 		return l.indexByObject(c, fact)
 	}
+	if l.mayHaveArrayAsKey(c) {
+		l.indexByEitherKey(c, fact)
+		return true
+	}
 	return intrinsics.Lift(intrinsics.Call{
 		Builder: l.Builder, Caller: caller{l, c},
 		Name: c.name, Receiver: c.receiver, Args: c.args, Block: c.block,
@@ -47,7 +51,7 @@ func (l *lifter) hasObjectAsKey(c *call) bool {
 
 // indexByObject lifts such a call if its opcode serves it, and says whether it did. Otherwise the method is called as any C is.
 func (l *lifter) indexByObject(c *call, fact *ssa.Dep) bool {
-	if !c.isOperator || l.fastKeys(c) != types.Any || !l.mayInvoke(c) {
+	if !l.canIndexByObject(c) {
 		return false
 	}
 	if fact != nil {
@@ -59,6 +63,31 @@ func (l *lifter) indexByObject(c *call, fact *ssa.Dep) bool {
 	}
 	l.finishClaimed(c.dest, l.invokeOpcode(c, find, l.describe(c)))
 	return true
+}
+
+func (l *lifter) canIndexByObject(c *call) bool {
+	return c.isOperator && l.fastKeys(c) == types.Any && l.mayInvoke(c)
+}
+
+// mayHaveArrayAsKey reports whether an opcode indexes a Hash by a key that is expected to be either an Array or plain.
+func (l *lifter) mayHaveArrayAsKey(c *call) bool {
+	isIndexing := c.name == "[]" || c.name == "[]="
+	if !isIndexing || !l.canIndexByObject(c) {
+		return false
+	}
+	key := l.Current(c.args[0])
+	isNarrow := key.Expected().Known() && !key.Expected().IsWide()
+	return isNarrow && key.LikelyKinds()&types.Array != 0 && key.LikelyKinds()&guards.PlainKeys != 0
+}
+
+// indexByEitherKey gives each of the two a path of its own.
+func (l *lifter) indexByEitherKey(c *call, fact *ssa.Dep) {
+	index := func() {
+		if !l.builtin(c, fact) {
+			l.endPathAtCall(c, "")
+		}
+	}
+	l.Split(c.args[0], []proof{abstract.OfKinds(types.Array)}, func(*value) { index() }, index)
 }
 
 func isEveryObjects(class *program.Class) bool {
