@@ -72,7 +72,7 @@ mrb_value mrbaot_own_variable(const struct RClass *c, mrb_sym name);
 int mrbaot_inherits(const struct RClass *c, const struct RClass *ancestor);
 
 /* NULL if the class is not defined yet. */
-static inline struct RClass *
+MRBAOT_SHARED struct RClass *
 mrbaot_class(aot_state *S, int index)
 {
   AOT_ASSERT(index < S->gem->n_classes);

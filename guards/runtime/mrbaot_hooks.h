@@ -12,7 +12,7 @@
 #if defined(MRBAOT_HOOK_METHODS) || defined(MRBAOT_HOOK_CONSTANTS) || defined(MRBAOT_HOOK_REFLECTION)
 MRBAOT_DEFINE_COUNTERS
 
-static inline void
+MRBAOT_SHARED void
 mrbaot_add_note(mrb_state *mrb, const struct RClass *c, mrb_sym name, mrb_func_t function)
 {
   mrbaot_notes notes = mrbaot_notes_of(mrb);

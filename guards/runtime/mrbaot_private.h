@@ -156,7 +156,7 @@ aot_clear_frame(mrb_callinfo *ci)
 #endif
 }
 
-static inline mrb_callinfo *
+MRBAOT_SHARED mrb_callinfo *
 aot_push_blank(struct mrb_context *c, mrb_value *stack)
 {
   mrb_callinfo *ci = ++c->ci;
@@ -193,7 +193,7 @@ aot_name_of_blocks(const struct RProc *running, mrb_sym name)
 
 /* Reads a number of seven bits to the byte, as recipes and line maps hold them. Subtracting one from a byte cancels
    the high bit of the one before. */
-static inline uint32_t
+MRBAOT_SHARED uint32_t
 aot_next_number(const uint8_t **at)
 {
   const uint8_t *byte = *at;

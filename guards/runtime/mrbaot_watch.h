@@ -64,7 +64,7 @@ MRB_END_DECL
 #define MRBAOT_SET_BITS(word, bits) (void)((word) |= (bits))
 #endif
 
-static inline void
+MRBAOT_SHARED void
 mrbaot_move_epoch(void)
 {
   MRBAOT_ADD(mrbaot_epoch, 2);
@@ -124,13 +124,13 @@ mrbaot_watch_ancestors(const struct RClass *link)
    these under numbers that no name has, and reflection passes over them. Each gem's hooks take one from the last. */
 enum { MRBAOT_KEY_STATES = 0x40000000, MRBAOT_KEY_NOTES, MRBAOT_KEY_LOADING, MRBAOT_KEY_FIRST_GEM };
 
-static inline mrb_value
+MRBAOT_SHARED mrb_value
 mrbaot_kept(mrb_state *mrb, mrb_sym key)
 {
   return mrb_obj_iv_get(mrb, (struct RObject *)mrb->nil_class, key);
 }
 
-static inline void
+MRBAOT_SHARED void
 mrbaot_keep_as(mrb_state *mrb, mrb_sym key, mrb_value v)
 {
   mrb_obj_iv_set_force(mrb, (struct RObject *)mrb->nil_class, key, v);
@@ -156,7 +156,7 @@ typedef struct {
   const mrbaot_note *first, *end;
 } mrbaot_notes;
 
-static inline mrbaot_notes
+MRBAOT_SHARED mrbaot_notes
 mrbaot_notes_in(mrb_value bytes)
 {
   mrbaot_notes notes = {NULL, NULL};
@@ -173,7 +173,7 @@ mrbaot_notes_of(mrb_state *mrb)
   return mrbaot_notes_in(mrbaot_kept(mrb, MRBAOT_KEY_NOTES));
 }
 
-static inline int
+MRBAOT_SHARED int
 mrbaot_has_note(mrbaot_notes notes, const struct RClass *c, mrb_sym name, mrb_func_t function)
 {
   for (const mrbaot_note *note = notes.first; note < notes.end; note++) {
@@ -191,7 +191,7 @@ mrbaot_bytecode_of(const struct RProc *p)
   return MRB_PROC_CFUNC_P(p) && MRB_PROC_ENV_P(p) && p->upper ? p->upper : p;
 }
 
-static inline mrb_method_t
+MRBAOT_SHARED mrb_method_t
 mrbaot_as_bytecode(mrb_method_t m)
 {
   if (MRB_METHOD_UNDEF_P(m) || !MRB_METHOD_PROC_P(m)) return m;
@@ -209,7 +209,7 @@ mrbaot_as_bytecode(mrb_method_t m)
 }
 
 /* NULL unless the method is written in C. */
-static inline mrb_func_t
+MRBAOT_SHARED mrb_func_t
 mrbaot_function_of(mrb_method_t m)
 {
   if (MRB_METHOD_UNDEF_P(m)) return NULL;
