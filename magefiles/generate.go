@@ -26,7 +26,7 @@ import (
 //	JOBS             how many batches at once (one for each processor)
 //	MRBAOT_MRUBY     the tree
 //	CONFIG, DEFINES  its build config, and C macros such as MRB_UTF8_STRING
-//	TARGET           host or host32
+//	TARGET           host, host32 or pico2_w
 //	HARDER           any of gc-stress and sanitize
 //	AOT_CC           the compiler of generated C, if not the VM's
 //	AOT_CFLAGS       its flags (-O0 -w)

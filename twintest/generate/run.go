@@ -12,10 +12,18 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/mrbaot/mrbaot/internal/driver/target"
 )
 
-// mostInBatch is how many programs may share one build.
-const mostInBatch = 50
+// mostInBatch gives how many programs may share one build. A board's heap holds the bytecode of only a few.
+func (o Options) mostInBatch() int {
+	const onHost, onBoard = 50, 6
+	if machine, err := target.Lookup(o.Setup.VM.Target); err == nil && machine.Board != nil {
+		return onBoard
+	}
+	return onHost
+}
 
 // Options configures Run.
 type Options struct {
@@ -68,7 +76,7 @@ func (o Options) compareBatches(ctx context.Context, dialect Dialect) (all Resul
 		o.Layouts = []Layout{PlainScript, CompiledScript, OneScript}
 	}
 	// Even a short run tries each layout.
-	batchSize := min(mostInBatch, (o.Count+len(o.Layouts)-1)/len(o.Layouts))
+	batchSize := min(o.mostInBatch(), (o.Count+len(o.Layouts)-1)/len(o.Layouts))
 	for first := 0; first < o.Count; first += batchSize {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
