@@ -18,11 +18,11 @@ var mostFlash = []struct {
 	app   string
 	limit firmware.Size
 }{
-	{"falling_blocks", 72 << 10},
-	{"key_matrix", 58 << 10},
-	{"led_strip", 58 << 10},
-	{"sensor_logger", 72 << 10},
-	{"smart_room", 70 << 10},
+	{"falling_blocks", 63 << 10},
+	{"key_matrix", 55 << 10},
+	{"led_strip", 53 << 10},
+	{"sensor_logger", 62 << 10},
+	{"smart_room", 63 << 10},
 }
 
 // Footprint checks the flash that the apps add on the board, and tests firmware --r2p2 and spec.aot_entries.
