@@ -60,3 +60,19 @@ end`,
 		}
 	}
 }
+
+func TestGrownBuffersDoNotPileUpOnTheBoard(t *testing.T) {
+	t.Parallel()
+	const gem = "../testdata/benchmarks/base64_codec" // each round grows an Array of 32 KB, and drops it
+	options := twintest.BenchOptions{Build: twintest.Build{Target: "pico2_w", Pedantic: true}, Paddings: 1}
+	c, err := twintest.Bench(t.Context(), gem, filepath.Join(gem, "main.rb"), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c.Speedup.Instructions < 2 {
+		t.Errorf("native code gains only %.1fx", c.Speedup.Instructions)
+	}
+	if c.Native.PeakHeap > c.Bytecode.PeakHeap {
+		t.Errorf("the heap peaks at %.0f bytes, against bytecode's %.0f", c.Native.PeakHeap, c.Bytecode.PeakHeap)
+	}
+}

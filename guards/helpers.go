@@ -147,6 +147,7 @@ func (vm VM) Preamble() string {
 	for macro, isSet := range map[string]bool{
 		"AOT_TRUNCATES_FLOATS": vm.TruncatesFloats, "AOT_ROTATES_FLOATS": !vm.TruncatesFloats, "AOT_FIXNUMS_ONLY": vm.FixnumsOnly,
 		"AOT_COUNTS_GC_DEBT": vm.CountsGCDebt, "AOT_HAS_GC_THRESHOLD": vm.HasGCThreshold,
+		"AOT_OLD_THRESHOLD oldgen_threshold": vm.HasOldThreshold, "AOT_OLD_THRESHOLD majorgc_old_threshold": vm.HasMajorThreshold,
 		"AOT_HAS_FREE_LISTS": vm.HasFreeLists && (vm.CountsGCDebt || vm.HasGCThreshold),
 		"AOT_LIMITS_ARRAYS":  vm.LimitsArrays, "AOT_LIMITS_STRINGS": vm.LimitsStrings,
 	} {

@@ -9,12 +9,13 @@ import (
 
 // Layout holds the traits that only the target's C compiler can tell.
 type Layout struct {
-	KnownFrames                  bool // mrb_callinfo has the fields that the runtime writes
-	FramesHoldBlocks             bool // it has blk too
-	BinaryStrings                bool // a String may be marked as bytes
-	LimitsArrays, LimitsStrings  bool // one that grows too long raises ArgumentError
-	CountsGCDebt, HasGCThreshold bool // how the GC decides when to run
-	HasFreeLists                 bool // mrb_gc has the fields with which native code could allocate
+	KnownFrames                        bool // mrb_callinfo has the fields that the runtime writes
+	FramesHoldBlocks                   bool // it has blk too
+	BinaryStrings                      bool // a String may be marked as bytes
+	LimitsArrays, LimitsStrings        bool // one that grows too long raises ArgumentError
+	CountsGCDebt, HasGCThreshold       bool // how the GC decides when to run
+	HasOldThreshold, HasMajorThreshold bool // the two names of the count at which it collects old objects too
+	HasFreeLists                       bool // mrb_gc has the fields with which native code could allocate
 }
 
 // Question is C that the target's compiler accepts only if something is so.
@@ -29,12 +30,14 @@ func ReadLayout(accepts func(Question) (bool, error)) (Layout, error) {
 	var layout Layout
 	var arraysAreFree, stringsAreFree bool
 	questions := map[*bool]Question{
-		&layout.KnownFrames:      hasFields("mrb_callinfo", "n", "nk", "cci", "stack", "pc"),
-		&layout.FramesHoldBlocks: hasFields("mrb_callinfo", "blk"),
-		&layout.CountsGCDebt:     hasFields("mrb_gc", "gc_debt"),
-		&layout.HasGCThreshold:   hasFields("mrb_gc", "threshold"),
-		&layout.HasFreeLists:     hasFields("mrb_gc", "free_heaps", "live", "current_white_part", "arena_idx"),
-		&layout.BinaryStrings:    holdsAfter("string.c", "defined(RSTR_BINARY_P)"),
+		&layout.KnownFrames:       hasFields("mrb_callinfo", "n", "nk", "cci", "stack", "pc"),
+		&layout.FramesHoldBlocks:  hasFields("mrb_callinfo", "blk"),
+		&layout.CountsGCDebt:      hasFields("mrb_gc", "gc_debt"),
+		&layout.HasGCThreshold:    hasFields("mrb_gc", "threshold"),
+		&layout.HasOldThreshold:   hasFields("mrb_gc", "oldgen_threshold"),
+		&layout.HasMajorThreshold: hasFields("mrb_gc", "majorgc_old_threshold"),
+		&layout.HasFreeLists:      hasFields("mrb_gc", "free_heaps", "live", "current_white_part", "arena_idx"),
+		&layout.BinaryStrings:     holdsAfter("string.c", "defined(RSTR_BINARY_P)"),
 		// These are asked the other way round, so that a file which cannot be read counts as a limit.
 		&arraysAreFree:  holdsAfter("array.c", "MRB_ARY_LENGTH_MAX == 0"),
 		&stringsAreFree: holdsAfter("string.c", "MRB_STR_LENGTH_MAX == 0"),

@@ -2,6 +2,13 @@
    collections there would then be more objects that own a buffer, so a buffer counts as the objects that would fill it.
  */
 
+// helper: aot_lower
+AOT_INLINE void
+aot_lower(size_t *threshold, size_t weight)
+{
+  *threshold = *threshold > weight ? *threshold - weight : 0;
+}
+
 // helper: aot_weigh
 /* Collections take time, which native code must have saved: making an object pays for a little weight, and the laps
    that it has run pay for the rest. */
@@ -15,12 +22,16 @@ aot_weigh(aot_state *S, size_t bytes)
     if (laps > S->laps) laps = S->laps;
     S->laps -= (uint32_t)laps;
     weight = PAID_BY_OBJECT + laps * PAID_BY_LAP;
+#if AOT_SAVES_FLASH && defined(AOT_OLD_THRESHOLD)
+    /* A buffer that is still growing survives the collection that it brings on, and is old from then on. A few of those
+       fill a small machine's heap. */
+    aot_lower(&S->mrb->gc.AOT_OLD_THRESHOLD, laps * PAID_BY_LAP);
+#endif
   }
 #if defined(AOT_COUNTS_GC_DEBT)
   S->mrb->gc.gc_debt += (mrb_int)weight;
 #elif defined(AOT_HAS_GC_THRESHOLD)
-  size_t *threshold = &S->mrb->gc.threshold;
-  *threshold = *threshold > weight ? *threshold - weight : 0;
+  aot_lower(&S->mrb->gc.threshold, weight);
 #endif
 }
 

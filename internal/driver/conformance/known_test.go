@@ -75,7 +75,7 @@ func TestAKnownTreeNeedsNoRun(t *testing.T) {
 	if strings.Contains(messages.String(), "rules") {
 		t.Errorf("the build said: %s", &messages)
 	}
-	want := guards.Layout{KnownFrames: true, HasGCThreshold: true, HasFreeLists: true}
+	want := guards.Layout{KnownFrames: true, HasGCThreshold: true, HasMajorThreshold: true, HasFreeLists: true}
 	if vm := session.Compiler.VM; vm.Layout != want || !vm.CopiesKeywords {
 		t.Errorf("got %+v and %+v", vm.Layout, vm.Behaviour)
 	}
