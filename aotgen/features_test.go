@@ -61,7 +61,7 @@ func TestArrayIsFilledNativelyOnEveryVM(t *testing.T) {
 // An optimisation is turned off to find a miscompile, so the code must still be right without it.
 func TestCodeIsRightWithoutOptimisations(t *testing.T) {
 	for name, skipped := range map[string][]policy.Optimisation{
-		"control": {policy.Unrolling, policy.Guesses, policy.Speculation, policy.Checkpoints, policy.Hoisting, policy.Detours, policy.Filling, policy.WaysBack},
+		"control": {policy.Unrolling, policy.Guesses, policy.Speculation, policy.Checkpoints, policy.Hoisting, policy.Detours, policy.Filling, policy.Detaching, policy.WaysBack},
 		"objects": {policy.Fields, policy.Literals, policy.Chars, policy.Views, policy.Arrays, policy.Hashes, policy.Ranges, policy.Instances, policy.OwnedStrings},
 		"calls":   {policy.Inlining},
 	} {

@@ -72,6 +72,36 @@ var (
 		Code: "mrbaot_new_closure(S, $0, $1)",
 	})
 
+	// NewDetached takes those, and then its env and its upper.
+	NewDetached = define(Op{
+		Name: "new_detached", Args: reps{Token, Token, Boxed, Boxed}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation,
+		Code: "aot_new_detached(S, $0, $1, $2, $3)",
+	})
+
+	// These three give their first operand, unless it is nil.
+	LinkOverFrame = define(Op{
+		Name: "link_over_frame", Args: reps{Boxed, Token}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation,
+		Code: "(mrb_nil_p($0) ? mrbaot_new_closure(S, $1, 0) : $0)",
+	})
+	LinkOverEnv = define(Op{
+		Name: "link_over_env", Args: reps{Boxed, Token, Boxed, Boxed}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation,
+		Code: "(mrb_nil_p($0) ? aot_new_detached(S, $1, 0, $2, $3) : $0)",
+	})
+	ClosedEnv = define(Op{
+		Name: "closed_env", Args: reps{Boxed, Boxed, Token, Token, Boxed}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation,
+		Code: "(mrb_nil_p($0) ? aot_new_closed_env(S, $1, $2, $3, $4) : $0)",
+	})
+
+	FillEnv = define(Op{
+		Name: "fill_env", Args: reps{Boxed, Token, Boxed}, Effects: Builds, Cost: 6,
+		Code: "aot_store(S, $0, ((struct REnv *)aot_pointer($0))->stack + $1, $2)",
+	})
+
+	MethodProc = define(Op{
+		Name: "method_proc", Args: reps{Token}, Result: Boxed, Cost: 1,
+		Code: "mrb_obj_value((void *)G->bodies[$0].proc)",
+	})
+
 	Orphan = define(Op{Name: "orphan", Args: reps{Boxed}, Effects: Writes, Cost: 12, Code: "mrbaot_orphan(S, $0)"})
 
 	IsLambda = define(Op{

@@ -163,7 +163,7 @@ func (out *file) state() string {
 		{"aot_result results", out.resultCells},
 		{"mrb_value constants", len(out.constants.items)},
 		{"mrb_func_t functions", len(out.functions.items)},
-		{"const struct RProc *bodies", len(out.bodies.items)},
+		{"aot_known_body bodies", len(out.bodies.items)},
 		{"aot_shadow shadows", len(out.shadows)},
 		{"struct RProc stand_ins", len(out.standInProcs.items)},
 		{"mrb_sym symbols", len(out.symbols.items)},

@@ -1,7 +1,8 @@
 package lift
 
 // A block starts as a closure that has not been made. Calling it inlines its body, whose variables are then registers of
-// a frame lower down. One that escapes is made, as a real Proc over a shared frame, and its body is compiled on its own.
+// a frame lower down. One that escapes is made, as a real Proc, and its body is compiled on its own. It is detached from
+// its frame if it can be (detaching.go), and otherwise that frame is shared (sharing.go).
 
 import (
 	"slices"
@@ -26,23 +27,28 @@ func (l *lifter) closure(in *rite.Insn) {
 	l.finish(in.A, v)
 }
 
-// MakeProc makes a real Proc. Only the function's own frame can be real, so the maker of any other is no longer inlined.
+// MakeProc makes a real Proc. If that needs a real frame, which only the function's own can be, its maker is no longer inlined.
 func (l *lifter) MakeProc(v *value) *value {
 	const why = "a block escapes"
 	switch {
 	case v.Shape == abstract.SymbolProc:
 		l.EndPathInVM(report.Closure, "the block escapes")
+	case l.canDetach(v, len(l.st.frames)):
+		return l.detach(v)
 	case v.Home > 0:
 		l.decideFor(doNotInline.atSite(l.st.frames[v.Home].site), l.Site(report.Closure, why))
 		endPath()
 	case !l.Func.SharesFrame:
 		l.shareFrame(why)
 	}
-	l.unit.needsFrame = true
 	l.keepLocalsOfMakers(v)
 	l.letBlockEscape(v.Body)
-	body := ssa.Constant(guards.Token, ssa.Const{Kind: ssa.BodyIndex, Body: v.Body})
-	return abstract.Known(l.Emit(guards.NewClosure, body, build.FlagToken(v.IsLambda)), types.Proc)
+	l.unit.needsFrame = true
+	return abstract.Known(l.Emit(guards.NewClosure, bodyToken(v.Body), build.FlagToken(v.IsLambda)), types.Proc)
+}
+
+func bodyToken(body *rite.Irep) *ssa.Value {
+	return ssa.Constant(guards.Token, ssa.Const{Kind: ssa.BodyIndex, Body: body})
 }
 
 // orphan comes after a call that was given a block, which may be nil. A `break` in a block of the caller's has nowhere to go from then on.

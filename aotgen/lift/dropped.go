@@ -91,11 +91,7 @@ func (l *lifter) mayKeepDropped(register int) bool {
 	if l.Func.SharesFrame || root.irep.IsCaptured(register) || l.keepsLocals(root.irep) {
 		return false // a closure can see it
 	}
-	first := root.index
-	if root.isInLoop() {
-		first = 0
-	}
-	return root.irep.Assigns(register, first, len(root.irep.Insns))
+	return root.irep.MayAssignFrom(root.index, register)
 }
 
 // rootInstead has the function itself keep alive what it has read from the registers that are released.

@@ -177,10 +177,10 @@ func (l *lifter) enter(act *activation, b binding, receiver, block *value) {
 }
 
 func (l *lifter) push(act *activation, regs []*value) {
-	const extraSlots = 2 // the receiver's and the block's
 	act.depth, act.pending, act.loops = len(l.st.frames), map[int][]*state{}, map[int]*loop{}
 	slots := max(act.irep.Registers(), len(regs)) + extraSlots
 	l.st.frames = append(l.st.frames, frame{activation: act, regs: make([]*value, slots)})
+	l.frame().forgetEnv()
 	l.Func.Depth = max(l.Func.Depth, len(l.st.frames))
 	l.Save(2 * policy.BytecodeCost(rite.Return))
 	for r, v := range regs {

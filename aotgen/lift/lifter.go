@@ -133,9 +133,9 @@ func (u *unit) registerProofs() []proof {
 	return proofs
 }
 
-// countRun counts a run of one of the library's own methods, when statistics are on.
+// countRun counts a run of one of the library's own methods, when statistics are on. A script counts for its gems too.
 func (l *lifter) countRun(m *program.Method) {
-	if l.isOwn(m) {
+	if l.isOwn(m) || (l.library.IsScript && !isBundled(m)) {
 		l.Emit(guards.Mark, ssa.Constant(guards.Token, ssa.Const{Kind: ssa.Counter, Method: m}))
 	}
 }

@@ -159,6 +159,7 @@ func (l *lifter) resumeAt(key place, hooks []ssa.Hook, index int, expected func(
 	l.attempt(st, func() {
 		f := l.frame()
 		f.regs = make([]*value, len(f.regs))
+		f.forgetEnv()
 		if f.isBlock {
 			f.regs[f.receiverSlot()] = abstract.Known(l.Emit(guards.FrameProc, ssa.Token(0)), types.Proc)
 		}

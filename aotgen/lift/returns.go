@@ -27,6 +27,7 @@ func (l *lifter) returnFrom(depth int, v *value) {
 		l.returnToCaller(v)
 		return
 	}
+	l.detachSurvivors(depth, v)
 	l.collect(depth-1, v)
 	if l.dropFrames(depth, frames[depth].opening.Offset, v, frames[depth-1].index+1) {
 		l.arrive(l.frame().index)
@@ -78,7 +79,7 @@ func (l *lifter) dropFrames(depth, register int, v *value, index int) bool {
 		case v.Home >= depth:
 			l.decideFor(doNotInline.atSite(dropped[0].site), cause)
 			mayGoOn = false
-		case v.Home == depth-1 && !v.IsLambda:
+		case v.Home == depth-1 && !v.IsLambda && !l.standsAlone(v):
 			l.decideFor(makeBlockAtOnce.of(v.Body), cause)
 			mayGoOn = false
 		}
@@ -131,11 +132,12 @@ func (l *lifter) returnToCaller(v *value) {
 		l.leaveRegion()
 		return
 	}
-	if l.st.HoldsProc(v) {
-		v = l.Escape(v)
-	}
 	if u.isEntry && l.mustReturnInVM(l.root().irep) {
 		l.exitIfResumed()
+	}
+	if l.st.HoldsProc(v) {
+		l.detachSurvivors(0, v)
+		v = l.Escape(v)
 	}
 	l.storeLocals()
 	t, j := abstract.Join(l.Joining(), u.returns, l.st.WithoutFields(), []*value{v})

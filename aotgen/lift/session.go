@@ -59,6 +59,8 @@ type session struct {
 	definesMethods  bool // the library makes methods of blocks
 	extendsObjects  bool // it calls extend
 	mayReadBindings bool // some code may ask a Proc for its binding
+	// mayInspectClosures says that some code may look at more of a Proc than the variables that it uses.
+	mayInspectClosures bool
 	// mayRenameReaders says that some code may give `eval` or its kin another name, even while a caller is running.
 	mayRenameReaders bool
 
@@ -186,6 +188,8 @@ func newSession(config Config, methods []*program.Method) *session {
 	}
 	s.mayReadBindings = s.findsBindingReader()
 	s.mayRenameReaders = s.Program.MayRename(slices.Concat(reflectiveNames, sendingNames)...)
+	script := s.Program.Script()
+	s.mayInspectClosures = s.mayReadBindings || s.Program.MayRename(scopeNames...) || (script != nil && script.HasHost)
 	return s
 }
 

@@ -211,7 +211,21 @@ func (l *lifter) holdSameLocals(states []*state) (kept []*state) {
 func (l *lifter) rootMayBeShared() bool {
 	root := l.root()
 	mayFollowRaise := len(l.st.frames) == 1 && len(root.irep.Handlers) > 0 && len(root.irep.Children) > 0
-	return l.reflectsOn(root.irep) || mayFollowRaise || mayHaveGivenBlock(root)
+	mayHaveClosure := mayFollowRaise || mayHaveGivenBlock(root)
+	return l.reflectsOn(root.irep) || (mayHaveClosure && !l.isSettled(root))
+}
+
+// isSettled reports whether a closure over the frame could do no more than read variables that no longer change.
+func (l *lifter) isSettled(f *frame) bool {
+	if l.mayInspectClosures || l.keepsLocals(f.irep) || f.irep.HasBlockThatJumps() {
+		return false
+	}
+	for r := 1; r < f.irep.NLocals; r++ {
+		if f.irep.IsCaptured(r) && f.irep.MayAssignFrom(f.index, r) {
+			return false
+		}
+	}
+	return true
 }
 
 // shareForWaysBack ends a walk. Where a way back may find a closure over the frame, native code could call nothing

@@ -38,17 +38,24 @@ type activation struct {
 type frame struct {
 	*activation
 	index int      // of the instruction that it is at
-	regs  []*value // the registers, then the receiver and the block that the call gave; nil where dead
+	regs  []*value // the registers, and then the extra slots; nil where dead
 }
+
+const extraSlots = 4
 
 func (f *frame) insn() *rite.Insn { return &f.irep.Insns[f.index] }
 
 func (f *frame) place() place { return place{f.site, f.index} }
 
 // receiverSlot holds a method's receiver, or a block's own Proc. It is also the number of registers.
-func (f *frame) receiverSlot() int { return len(f.regs) - 2 }
+func (f *frame) receiverSlot() int { return len(f.regs) - extraSlots }
 
-func (f *frame) blockSlot() int { return len(f.regs) - 1 }
+func (f *frame) blockSlot() int { return f.receiverSlot() + 1 }
+
+// envSlot and linkSlot hold what the frame's detached closures share, once one has been made.
+func (f *frame) envSlot() int { return f.receiverSlot() + 2 }
+
+func (f *frame) linkSlot() int { return f.receiverSlot() + 3 }
 
 func (f *frame) isInLoop() bool { return f.irep.IsInLoop(f.index) }
 

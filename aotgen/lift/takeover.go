@@ -105,12 +105,8 @@ func mayHaveGivenBlock(f *frame) bool {
 
 // mayChangeLocals reports whether a local of the frame could still be assigned.
 func mayChangeLocals(f *frame) bool {
-	first := f.index
-	if f.isInLoop() {
-		first = 0
-	}
 	for r := 1; r < f.irep.NLocals; r++ {
-		if f.irep.IsAssignedByBlocks(r) || f.irep.Assigns(r, first, len(f.irep.Insns)) {
+		if f.irep.MayAssignFrom(f.index, r) {
 			return true
 		}
 	}
@@ -143,6 +139,8 @@ func (l *lifter) takeOver(f *frame, slot int, want *value) *value {
 		v = l.fromFrame(f.depth, slot, types.Claim{})
 	case slot == f.receiverSlot() && f.isBlock:
 		v = abstract.Unknown(l.Emit(guards.FrameProc, ssa.Token(f.depth)), types.Claim{})
+	case slot > f.blockSlot():
+		return abstract.Nil() // the VM has made no detached closure
 	case want.IsConstant() || want.IsUnmadeProc():
 		return want
 	case slot == f.receiverSlot():
@@ -151,7 +149,7 @@ func (l *lifter) takeOver(f *frame, slot int, want *value) *value {
 		v = l.fromFrame(f.depth, f.irep.Params().BlockRegister(), types.Claim{})
 	}
 
-	body := ssa.Constant(guards.Token, ssa.Const{Kind: ssa.BodyIndex, Body: want.Body})
+	body := bodyToken(want.Body)
 	switch want.Shape {
 	case abstract.Closure:
 		l.Require(l.Emit(guards.IsClosure, v.SSA, body, ssa.Token(want.Home)), report.WrongType, "expected a block")

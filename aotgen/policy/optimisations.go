@@ -16,6 +16,7 @@ const (
 	Hoisting    Optimisation = "hoisting"    // of variables and guards out of loops
 	Detours     Optimisation = "detours"     // through ensure clauses
 	Filling     Optimisation = "filling"     // of Array.new by its block, where the VM does that in C
+	Detaching Optimisation = "detaching" // of closures from their frames
 	WaysBack    Optimisation = "ways-back"   // from the VM into native code
 
 	// These leave an object of one shape unmade.
@@ -32,7 +33,7 @@ const (
 
 // Optimisations lists them all.
 var Optimisations = []Optimisation{
-	Inlining, Unrolling, Guesses, Speculation, Checkpoints, Fields, Hoisting, Detours, Filling, WaysBack,
+	Inlining, Unrolling, Guesses, Speculation, Checkpoints, Fields, Hoisting, Detours, Filling, Detaching, WaysBack,
 	Literals, Chars, Views, Arrays, Hashes, Ranges, Instances, OwnedStrings,
 }
 

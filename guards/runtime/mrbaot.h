@@ -319,6 +319,12 @@ typedef struct {
   unsigned index;
 } aot_place;
 
+/* The bytecode that a body has been found to be, or NULL. It never changes. */
+typedef union {
+  const struct RProc *proc; /* of a method or a scope */
+  const mrb_irep *irep;     /* of a block */
+} aot_known_body;
+
 /* A copy of a body with hooks in it, and how much those have cost. */
 typedef struct {
   struct RProc *proc;

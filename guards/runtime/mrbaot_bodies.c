@@ -108,7 +108,7 @@ mrbaot_is_body(aot_state *S, const struct RProc *p, int body)
   if (is_scope ? MRB_PROC_CFUNC_P(p) || !p->body.irep : !mrbaot_is_plain_method(p)) return 0;
   if (fingerprint(S, 0, p->body.irep) != S->gem->bodies[body].fingerprint) return 0;
   if (p->upper || is_scope) mrbaot_keep(S, (void *)p); /* a handwritten one is in read-only memory */
-  AOT_PART(S, const struct RProc *, bodies)[body] = p;
+  AOT_PART(S, aot_known_body, bodies)[body].proc = p;
   return 1;
 }
 
@@ -116,7 +116,9 @@ const mrb_irep *
 mrbaot_irep(const aot_state *S, int body)
 {
   const aot_body *b = &S->gem->bodies[body];
-  if (b->parent == AOT_NONE) return aot_body_proc(S, body) ? aot_body_proc(S, body)->body.irep : NULL;
+  aot_known_body *known = AOT_PART(S, aot_known_body, bodies) + body;
+  if (b->parent == AOT_NONE) return known->proc ? known->proc->body.irep : NULL;
+  if (known->irep) return known->irep;
   const mrb_irep *parent = mrbaot_irep(S, b->parent);
-  return parent ? parent->reps[b->child] : NULL;
+  return known->irep = parent ? parent->reps[b->child] : NULL;
 }

@@ -99,6 +99,9 @@ int mrbaot_invoke_at(aot_state *S, mrb_value *sp, const aot_target *target, int 
 /* Where a pointer into the VM's stack is, now that a call may have moved that. Any other pointer stays. */
 mrb_value *mrbaot_moved(const aot_state *S, mrb_value *slot);
 
+/* What a new closure of the block runs: its shadow, if it has one that it should offer itself with. */
+const mrb_irep *mrbaot_code_of_closure(aot_state *S, int body, int wants_hooks);
+
 /* A closure over the run's own frame, which must be real. */
 mrb_value mrbaot_new_closure(aot_state *S, int body, int is_lambda);
 /* Says that the call which was given the block has ended, so that `break` has nowhere to go. */

@@ -2,12 +2,19 @@
    VM's own `break`, `return` and `binding` all find them in one place. */
 #include "mrbaot_private.h"
 
+const mrb_irep *
+mrbaot_code_of_closure(aot_state *S, int body, int wants_hooks)
+{
+  wants_hooks = wants_hooks || (S->gem->bodies[body].flags & AOT_OFFERS);
+  const struct RProc *shadow = wants_hooks ? mrbaot_shadow(S, body) : NULL;
+  return shadow ? shadow->body.irep : mrbaot_irep(S, body);
+}
+
 struct RProc *
 mrbaot_close_over(aot_state *S, ptrdiff_t frame, int body, int wants_hooks, int is_lambda)
 {
   mrb_state *mrb = S->mrb;
-  wants_hooks = wants_hooks || (S->gem->bodies[body].flags & AOT_OFFERS);
-  const struct RProc *shadow = wants_hooks ? mrbaot_shadow(S, body) : NULL;
+  const mrb_irep *irep = mrbaot_code_of_closure(S, body, wants_hooks);
   mrb_callinfo *ci = mrb->c->cibase + frame;
   struct REnv *env = mrb_vm_ci_env(ci);
   if (!env) {
@@ -15,7 +22,7 @@ mrbaot_close_over(aot_state *S, ptrdiff_t frame, int body, int wants_hooks, int 
     ci->u.env = env;
     env->mid = aot_name_of_blocks(ci->proc, ci->mid);
   }
-  struct RProc *closure = mrb_proc_new(mrb, shadow ? shadow->body.irep : mrbaot_irep(S, body));
+  struct RProc *closure = mrb_proc_new(mrb, irep);
   closure->upper = ci->proc;
   closure->e.env = env;
   closure->flags |= MRB_PROC_ENVSET | (is_lambda ? MRB_PROC_STRICT : 0);

@@ -140,7 +140,7 @@ aot_symbol(const aot_state *S, int index)
 AOT_INLINE const struct RProc *
 aot_body_proc(const aot_state *S, int index)
 {
-  return AOT_PART(S, const struct RProc *, bodies)[index];
+  return AOT_PART(S, aot_known_body, bodies)[index].proc;
 }
 
 /* Optimising for size, a compiler calls memset here, which takes ten times as long. */

@@ -167,18 +167,35 @@ method_of(aot_state *S, const aot_target *target, mrb_sym name)
   return NULL;
 }
 
+static int
+is_closure(const struct RProc *p)
+{
+  return !MRB_PROC_CFUNC_P(p) && p->body.irep && MRB_PROC_ENV_P(p) && p->e.env->stack && MRB_ENV_LEN(p->e.env) > 0;
+}
+
+/* A quick test, which a search makes of every block. */
+AOT_INLINE int
+may_be_body(const aot_state *S, int body, const mrb_irep *irep)
+{
+  const mrb_irep *known = AOT_PART(S, aot_known_body, bodies)[body].irep;
+  if (known ? irep == known : irep->ilen == S->gem->bodies[body].fingerprint) return 1;
+  return aot_is_shadow(S, body, irep);
+}
+
 int
 mrbaot_is_closure_of(aot_state *S, const struct RProc *closure, const aot_method *block)
 {
   const aot_body *bodies = S->gem->bodies;
   const mrb_irep *irep = closure->body.irep;
   int is_shadow = aot_is_shadow(S, block->body, irep);
-  if (!is_shadow && irep->ilen != bodies[block->body].fingerprint) return 0;
+  if (!may_be_body(S, block->body, irep)) return 0;
 
   /* The proc of its method or scope is where its constants are looked up from. */
   const struct RProc *home = closure;
   int body = block->body;
-  for (; home && bodies[body].parent != AOT_NONE; body = bodies[body].parent) home = home->upper;
+  for (; home && bodies[body].parent != AOT_NONE; body = bodies[body].parent) {
+    if (is_closure(home)) home = home->upper; /* one that is detached may have fewer links */
+  }
   if (!home || !mrbaot_is_body(S, home, body) || mrbaot_may_reach_reader(S, home, 0)) return 0;
   if (!is_shadow && irep != mrbaot_irep(S, block->body)) return 0;
   /* One VM gives the first frame of a fiber no class, and then looks constants up from Object. */
@@ -191,7 +208,8 @@ block_of(aot_state *S, const struct RProc *closure)
 {
   const aot_gem *gem = S->gem;
   for (const aot_method *method = gem->methods; method < gem->methods + gem->n_methods; method++) {
-    if ((method->flags & AOT_IS_BLOCK) && mrbaot_is_closure_of(S, closure, method))
+    if ((method->flags & AOT_IS_BLOCK) && may_be_body(S, method->body, closure->body.irep) &&
+        mrbaot_is_closure_of(S, closure, method))
       return aot_group_holds(S, method->group) ? method : NULL;
   }
   return NULL;
@@ -211,12 +229,6 @@ is_plain(const aot_method *method)
   if (!method || (method->flags & (AOT_SHARES_FRAME | AOT_STRICT))) return 0;
   return MRB_ASPEC_REQ(method->params) < AOT_PACKED &&
          aot_is_bound_already(method->params, MRB_ASPEC_REQ(method->params));
-}
-
-static int
-is_closure(const struct RProc *p)
-{
-  return !MRB_PROC_CFUNC_P(p) && p->body.irep && MRB_PROC_ENV_P(p) && p->e.env->stack && MRB_ENV_LEN(p->e.env) > 0;
 }
 
 uint32_t

@@ -60,6 +60,7 @@ type analysis struct {
 	made      map[part]*atom
 	instances map[*sigs.Class]*atom
 	calls     map[sites.Key][]Call
+	crowd *atom
 	atoms     int // made so far
 
 	queue   []*block
@@ -129,6 +130,7 @@ func analyse(env *sigs.Env, lib *program.Library, hints Hints, apart *splits) *a
 	for _, kind := range types.Any.Each() {
 		a.kindClasses[kind] = env.Class(kind.String())
 	}
+	a.crowd = a.newCrowd()
 	if lib.Code != nil {
 		a.enterLibraries()
 		a.solve()
@@ -142,7 +144,7 @@ func (a *analysis) solve() {
 	for {
 		a.propagate()
 		a.steps += len(a.holes) + len(a.unfed)
-		changed := a.admitOutsideBlocks() || a.digUnfed(unreachable) || a.fill(certain) || a.fill(likely) ||
+		changed := a.gatherCrowd() || a.admitOutsideBlocks() || a.digUnfed(unreachable) || a.fill(certain) || a.fill(likely) ||
 			a.digUnfed(unwritten) || a.fill(plausible) || a.fill(possible) ||
 			a.digUnfed(written) || a.admitTested() || a.abandonHoles()
 		if !changed {

@@ -41,6 +41,7 @@ type scope struct {
 	tests     map[int]*pendingTest
 	bodyStart int // the pc after the defaults of the optional parameters
 	shared    []*sharedLocal
+	isCrowdedOut, isInCrowd bool // of a block: see crowd.go
 	tracked   []string // the variables that frame.present has a bit for
 }
 
@@ -236,7 +237,7 @@ func (f *frame) closure(in *rite.Insn) value {
 		f.scope.inner[irep] = s
 		f.awaken(s)
 		s.atom = f.newAtom(f.kindClasses[types.Proc])
-		s.atom.closure = s
+		s.atom.closure, s.atom.family = s, f.crowd
 		f.write(s.block, unknown)
 		taker := ""
 		if f.index+1 < len(f.scope.irep.Insns) {

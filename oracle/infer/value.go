@@ -44,7 +44,7 @@ type atom struct {
 	hole       *hole
 	individual *individual
 
-	family   *atom       // of a plain instance: what stands for it in a value that has no room
+	family   *atom       // of a plain instance or a closure: what stands for it in a value that has no room
 	isFamily bool        // it is also the instances of the class's descendants
 	claim    types.Claim // of a family
 }
@@ -63,6 +63,7 @@ type port struct{ in, out *cell }
 type procedure struct {
 	params []*cell
 	result *cell
+	isCrowd bool
 }
 
 var (
@@ -123,7 +124,7 @@ func (v value) lacks(atoms []*atom) (news []*atom, overflows bool) {
 // standIn gives what a join adds for an atom that v lacks: that atom if there is room, or else a broader one, or nil.
 func (v value) standIn(at *atom, counts *census) (added *atom, isLost bool) {
 	count, room := counts.of(at), maxAtoms
-	if at.isFamily {
+	if at.isFamily || at.isCrowd() {
 		room += maxAtoms // since it is the last resort
 	}
 	if *count < room {
@@ -131,6 +132,9 @@ func (v value) standIn(at *atom, counts *census) (added *atom, isLost bool) {
 		return at, false
 	}
 	broader := at.family
+	if at.closure != nil {
+		at.closure.isCrowdedOut = true
+	}
 	if at.individual != nil {
 		broader = at.individual.anyInstance
 	}

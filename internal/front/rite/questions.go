@@ -49,14 +49,15 @@ func (r *Irep) PassesBlockFrom(index int) bool {
 }
 
 // UsesSelf reports whether the body could behave differently for another receiver.
-func (r *Irep) UsesSelf() bool {
-	readsSelf := func(in Insn) bool {
+func (r *Irep) UsesSelf() bool { return len(r.Children) > 0 || r.readsSelf() }
+
+// readsSelf asks that of the body's own code.
+func (r *Irep) readsSelf() bool {
+	readsFirstRegister := func(in Insn) bool {
 		first := r.Access(&in).Reads[0]
 		return first.Count > 0 && first.First == 0
 	}
-	return len(r.Children) > 0 ||
-		r.Has(SSend, SSendB, LoadSelf, GetIV, SetIV, Super, RetSelf) ||
-		slices.ContainsFunc(r.Insns, readsSelf)
+	return r.Has(SSend, SSendB, LoadSelf, GetIV, SetIV, Super, RetSelf) || slices.ContainsFunc(r.Insns, readsFirstRegister)
 }
 
 // ReturnsSelf reports whether some return plainly gives the receiver.
@@ -101,21 +102,6 @@ func (r *Irep) ReassignsArgument(register int) bool {
 		first = r.Index(r.Insns[1+params.Optional].Target)
 	}
 	return r.Assigns(register, first, len(r.Insns)) || r.IsAssignedByBlocks(register)
-}
-
-// IsAssignedByBlocks reports whether a block of the body, at any depth, assigns one of its registers.
-func (r *Irep) IsAssignedByBlocks(register int) bool { return r.blocksUse(SetUpvar, register, 0) }
-
-// IsCaptured reports whether a block of the body, at any depth, reads or assigns one of its registers.
-func (r *Irep) IsCaptured(register int) bool {
-	return r.blocksUse(GetUpvar, register, 0) || r.IsAssignedByBlocks(register)
-}
-
-func (r *Irep) blocksUse(op Op, register, level int) bool {
-	uses := func(in Insn) bool { return in.Op == op && in.B == register && in.C == level }
-	return slices.ContainsFunc(r.Children, func(block *Irep) bool {
-		return slices.ContainsFunc(block.Insns, uses) || block.blocksUse(op, register, level+1)
-	})
 }
 
 // HasEnsure reports whether the body has an ensure clause.

@@ -1,6 +1,7 @@
 package rite_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,6 +60,24 @@ var questions = []struct {
 	{
 		"IsCaptured, of a", func(r *rite.Irep) bool { return r.IsCaptured(1) },
 		[]string{"g { a }", "g { g { a = 1 } }"}, []string{"a", "g { b }"},
+	},
+	{
+		"MayAssignFrom the call of g, of a", func(r *rite.Irep) bool { return r.MayAssignFrom(callOfG(r), 1) },
+		[]string{"g; a = 1", "while b; a = 1; g; end", "h { a = 1 }; g"}, []string{"a = 1; g", "a = 1; g while b"},
+	},
+	{
+		"FreeVariables of its block are only a", func(r *rite.Irep) bool {
+			return slices.Equal(r.Children[0].FreeVariables(), []rite.Upvar{{Level: 0, Register: 1}})
+		},
+		[]string{"g { a }", "g { a = a }", "g { |c| g { a + c } }"}, []string{"g { }", "g { a + b }", "g { g { b } }"},
+	},
+	{
+		"MayMakeTwice its block", func(r *rite.Irep) bool { return r.MayMakeTwice(r.Children[0]) },
+		[]string{"g { } while a"}, []string{"g { }; h while a"},
+	},
+	{
+		"CapturedLength is not 0", func(r *rite.Irep) bool { return r.CapturedLength() > 0 },
+		[]string{"g { a }", "g { a.each { @x } }", "g { h }"}, []string{"g { |c| c }", "g { 1 }; @x = a"},
 	},
 	{
 		"ReassignsArgument, of b", func(r *rite.Irep) bool { return r.ReassignsArgument(2) },

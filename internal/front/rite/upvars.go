@@ -1,0 +1,78 @@
+package rite
+
+import "slices"
+
+// Upvar is a variable that a block uses and does not own. Level 0 is the body that makes the block.
+type Upvar struct{ Level, Register int }
+
+// FreeVariables lists the upvars of a block, and those of the blocks inside it that lie outside it too.
+func (r *Irep) FreeVariables() (free []Upvar) {
+	add := func(v Upvar) {
+		if v.Level >= 0 && !slices.Contains(free, v) {
+			free = append(free, v)
+		}
+	}
+	for _, in := range r.Insns {
+		if in.Op == GetUpvar || in.Op == SetUpvar {
+			add(Upvar{in.C, in.B})
+		}
+	}
+	for _, child := range r.Children {
+		for _, v := range child.FreeVariables() {
+			add(Upvar{v.Level - 1, v.Register})
+		}
+	}
+	return free
+}
+
+// IsAssignedByBlocks reports whether a block of the body, at any depth, assigns one of its registers.
+func (r *Irep) IsAssignedByBlocks(register int) bool { return r.blocksUse(SetUpvar, register, 0) }
+
+// IsCaptured reports whether a block of the body, at any depth, reads or assigns one of its registers.
+func (r *Irep) IsCaptured(register int) bool {
+	return r.blocksUse(GetUpvar, register, 0) || r.IsAssignedByBlocks(register)
+}
+
+func (r *Irep) blocksUse(op Op, register, level int) bool {
+	uses := func(in Insn) bool { return in.Op == op && in.B == register && in.C == level }
+	return slices.ContainsFunc(r.Children, func(block *Irep) bool {
+		return slices.ContainsFunc(block.Insns, uses) || block.blocksUse(op, register, level+1)
+	})
+}
+
+// MayAssignFrom reports whether a register could be assigned once the body has come to the instruction at index.
+func (r *Irep) MayAssignFrom(index, register int) bool {
+	// Loops may overlap, so going back to one header may lead to an earlier one.
+	for isEarliest := false; !isEarliest; {
+		isEarliest = true
+		for header, end := range r.LoopEnds() {
+			if header < index && index <= end {
+				index, isEarliest = header, false
+			}
+		}
+	}
+	return r.Assigns(register, index, len(r.Insns)) || r.IsAssignedByBlocks(register)
+}
+
+// MayMakeTwice reports whether one run of the body could make two closures of one of its blocks.
+func (r *Irep) MayMakeTwice(block *Irep) bool {
+	for i := range r.Insns {
+		if in := &r.Insns[i]; in.makesClosure() && r.Child(in) == block && r.IsInLoop(i) {
+			return true
+		}
+	}
+	return false
+}
+
+// CapturedLength gives how many registers the body's blocks need, from the first. That one is self.
+func (r *Irep) CapturedLength() int {
+	for register := r.NLocals - 1; register > 0; register-- {
+		if r.IsCaptured(register) {
+			return register + 1
+		}
+	}
+	if r.InNested((*Irep).readsSelf) {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,26 @@
+def attempt
+  p yield
+rescue => e
+  p e.class, e.backtrace.first(1)
+end
+
+maker = Detached::Maker.new
+[1, 2, 2.5, 1 << 29, nil].each do |n|
+  attempt { maker.adder(n).call(4) }
+  attempt { maker.curried[n][0][2] }
+  attempt { maker.applied(n, n).call(1) }
+  attempt { up, read = maker.counter(n); up.call; up.call; read.call }
+  attempt { maker.each_kept([1, 4, n], n) }
+  attempt { maker.changed_later(n) }
+  attempt { maker.in_loop(n) }
+  attempt { maker.sometimes(n) }
+  attempt { maker.failing(n).call }
+  attempt { [maker.tagged(n).call, maker.doubled(n).call] }
+  attempt { maker.adder(n) == maker.adder(n) }
+  GC.start
+  maker.kept.each { |closure| attempt { [closure.lambda?, closure.arity, closure.call] } }
+  attempt { maker.leaving(n) }
+  maker.kept.clear
+end
+attempt { maker.factorial.call(10) }
+attempt { maker.sum(30) }
