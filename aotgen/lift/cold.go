@@ -97,7 +97,7 @@ func (l *lifter) likelyNamed(methods []*program.Method) []*program.Method {
 // endPathIfUndefined ends the path at a call that no class of a whole program could answer. A known receiver is left
 // out: it most likely has the method, from C that the model could not read.
 func (l *lifter) endPathIfUndefined(c *call) {
-	isKnownWhole := l.isWholeProgram && !l.definesMethods && c.variableName == nil
+	isKnownWhole := l.isWholeProgram && !l.hasUnknownNames && c.variableName == nil
 	isUndefined := len(l.Program.Definers(c.name)) == 0 && !l.Current(c.receiver).IsResolvable()
 	if isKnownWhole && isUndefined && l.policy.LeavesOutRarePaths() {
 		l.EndColdPath(report.Raises, "no class has the method "+c.name)

@@ -299,7 +299,7 @@ func (l *lifter) candidatesFor(c *call) candidates {
 		}
 		found.areAll = found.areAll && l.canBeTarget(m, c) && !l.waits[m] && m.Kind != program.Opaque && !callsHeldMethod(m)
 	}
-	found.hasAny = len(found.methods) > 0 || (len(known) == 0 && l.definesMethods)
+	found.hasAny = len(found.methods) > 0 || (len(known) == 0 && l.hasUnknownNames)
 	return found
 }
 

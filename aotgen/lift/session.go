@@ -57,6 +57,7 @@ type session struct {
 	compiled        []*program.Method // the methods and scopes that were asked for
 	isCompiled      map[*program.Method]bool
 	definesMethods  bool // the library makes methods of blocks
+	hasUnknownNames bool // the program may have methods that the model lacks
 	extendsObjects  bool // it calls extend
 	mayReadBindings bool // some code may ask a Proc for its binding
 	// mayInspectClosures says that some code may look at more of a Proc than the variables that it uses.
@@ -186,6 +187,7 @@ func newSession(config Config, methods []*program.Method) *session {
 	for _, m := range methods {
 		s.isCompiled[m] = true
 	}
+	s.hasUnknownNames = s.definesMethods || s.Program.ComputesAttributes()
 	s.mayReadBindings = s.findsBindingReader()
 	s.mayRenameReaders = s.Program.MayRename(slices.Concat(reflectiveNames, sendingNames)...)
 	script := s.Program.Script()

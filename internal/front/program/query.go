@@ -144,6 +144,13 @@ func (p *Program) MayRename(names ...string) bool {
 	return isAliased || (isValue && p.Mentions("alias_method", "method", "instance_method"))
 }
 
+// ComputesAttributes reports whether that Ruby may define readers or writers whose names the model does not have.
+func (p *Program) ComputesAttributes() bool {
+	return p.anyOwnCode(func(code *rite.Irep) bool {
+		return code.PassesComputedName("attr", "attr_reader", "attr_writer", "attr_accessor")
+	})
+}
+
 func (p *Program) anyOwnCode(matches func(*rite.Irep) bool) bool {
 	return slices.ContainsFunc(p.Libraries, func(library *Library) bool {
 		return !library.Bundled && library.Code != nil && matches(library.Code)

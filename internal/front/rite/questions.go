@@ -40,6 +40,18 @@ func (r *Irep) Aliases(names ...string) bool {
 	})
 }
 
+// PassesComputedName reports whether the body or a nested one calls one of the methods with a last argument that is no literal Symbol.
+func (r *Irep) PassesComputedName(methods ...string) bool {
+	return r.Anywhere(func(body *Irep) bool {
+		for i, in := range body.Insns {
+			if in.Op.IsSend() && slices.Contains(methods, in.Sym) && in.C > 0 && body.Insns[i-1].Op != LoadSym {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 // PassesBlock reports whether the instruction is a send with a block.
 func (in Insn) PassesBlock() bool { return in.Op == SendB || in.Op == SSendB }
 

@@ -80,6 +80,10 @@ var questions = []struct {
 		[]string{"g { a }", "g { a.each { @x } }", "g { h }"}, []string{"g { |c| c }", "g { 1 }; @x = a"},
 	},
 	{
+		"PassesComputedName to g", func(r *rite.Irep) bool { return r.PassesComputedName("g") },
+		[]string{"g a", "a.each { |c| g c }", "g(*a)"}, []string{"g :a, :b", "g", "h a"},
+	},
+	{
 		"ReassignsArgument, of b", func(r *rite.Irep) bool { return r.ReassignsArgument(2) },
 		[]string{"b = nil; g", "g { b = nil }"}, []string{"b", "a = nil; g"},
 	},
