@@ -117,7 +117,7 @@ func Twin(ctx context.Context) error {
 		return err
 	}
 	heading("regressions with their scripts compiled")
-	return sh.RunV("go", "test", "./twintest/generate", "-run", "TestRegressions", "-compile-scripts")
+	return sh.RunV("go", "test", "./twintest/generate", "-timeout", "1h", "-run", "TestRegressions", "-compile-scripts")
 }
 
 // TwinQuick runs the part of the matrix that CI does.

@@ -69,13 +69,25 @@ func (l *lifter) canDetach(v *value, ending int) bool {
 	if makers[0].irep.MayMakeTwice(v.Body) || slices.ContainsFunc(makers, func(f *frame) bool { return l.keepsLocals(f.irep) }) {
 		return false
 	}
-	return !slices.ContainsFunc(v.Body.FreeVariables(), func(free rite.Upvar) bool {
-		if free.Level >= len(makers) {
-			return false
-		}
-		f := makers[free.Level]
-		return !l.isReal(f) && f.depth < ending && f.irep.MayAssignFrom(f.index, free.Register)
+	return !slices.ContainsFunc(l.copiedVariables(v), func(copied rite.Upvar) bool {
+		f := makers[copied.Level]
+		held := abstract.OrNil(l.Current(f.regs[copied.Register]))
+		// Such an object may hold this closure, and neither could be made first.
+		mayBeCycle := !held.IsUnmadeProc() && l.st.HoldsProc(held)
+		return mayBeCycle || (copied.Register > 0 && f.depth < ending && f.irep.MayAssignFrom(f.index, copied.Register))
 	})
+}
+
+// copiedVariables lists the variables that a closure would have copies of, with its self as register 0.
+func (l *lifter) copiedVariables(v *value) []rite.Upvar {
+	makers := l.makersOf(v)
+	copied := slices.DeleteFunc(v.Body.FreeVariables(), func(free rite.Upvar) bool {
+		return free.Level >= len(makers) || l.isReal(makers[free.Level])
+	})
+	if makers[0].irep.CapturedLength() > 0 {
+		copied = append(copied, rite.Upvar{})
+	}
+	return copied
 }
 
 // knowsClassAndName reports whether those of a closure's env follow from the Proc that its outermost maker runs.
@@ -122,11 +134,9 @@ func (l *lifter) detach(v *value) *value {
 	made := abstract.Known(l.Emit(guards.NewDetached, bodyToken(v.Body), build.FlagToken(v.IsLambda), l.envOf(makers), upper), types.Proc)
 	made.SSA.IsObject = true
 	l.st.Become(v, made) // before the variables, since one may hold the closure itself
-	for _, free := range v.Body.FreeVariables() {
-		if free.Level < len(makers) && !l.isReal(makers[free.Level]) {
-			held := l.Box(l.getAt(makers[free.Level].depth, free.Register))
-			l.Emit(guards.FillEnv, l.envOf(makers[free.Level:]), ssa.Token(free.Register), held)
-		}
+	for _, copied := range l.copiedVariables(v) {
+		held := l.Box(l.getAt(makers[copied.Level].depth, copied.Register))
+		l.Emit(guards.FillEnv, l.envOf(makers[copied.Level:]), ssa.Token(copied.Register), held)
 	}
 	return made
 }
@@ -169,7 +179,7 @@ func (l *lifter) linkOver(makers []*frame, block *rite.Irep) *ssa.Value {
 	})
 }
 
-// envOf gives the env of the first of the makers. A new one has only its self.
+// envOf gives the env of the first of the makers. A new one is all nil.
 func (l *lifter) envOf(makers []*frame) *ssa.Value {
 	f, outermost := makers[0], makers[len(makers)-1]
 	return l.makeOnce(f, f.envSlot(), guards.ClosedEnv, func() []*ssa.Value {
@@ -177,11 +187,7 @@ func (l *lifter) envOf(makers []*frame) *ssa.Value {
 		if !outermost.isBlock && !outermost.method.IsScope() {
 			name = build.SymbolToken(outermost.method.Name)
 		}
-		self, length := abstract.Nil(), f.irep.CapturedLength()
-		if length > 0 {
-			self = l.getAt(f.depth, 0)
-		}
-		return []*ssa.Value{l.outermostProc(makers), name, ssa.Token(length), l.Box(self)}
+		return []*ssa.Value{l.outermostProc(makers), name, ssa.Token(f.irep.CapturedLength())}
 	})
 }
 

@@ -13,20 +13,26 @@ func callsHeldMethod(m *program.Method) bool {
 	return m.Kind == program.CFunction && m.Owner.Name == "Method" && m.Owner.Attached == nil && (m.Name == "call" || m.Name == "[]")
 }
 
-// heldNames lists the Symbols that the library passes to `method`.
+// heldNames lists the Symbols that the library passes to `method`. For a script, those of its gems count too.
 func (s *session) heldNames() []string {
 	if s.held != nil {
 		return *s.held
 	}
 	var names []string
-	s.library.Code.Walk(func(body *rite.Irep) {
+	note := func(body *rite.Irep) {
 		for i, in := range body.Insns {
 			isHeld := in.Op == rite.LoadSym && body.Insns[i+1].Op.IsSend() && body.Insns[i+1].Sym == "method"
 			if isHeld && !slices.Contains(names, in.Sym) {
 				names = append(names, in.Sym)
 			}
 		}
-	})
+	}
+	for _, library := range s.Program.Libraries {
+		isCompiledHere := library == s.library || (s.library.IsScript && !library.Bundled)
+		if isCompiledHere && library.Code != nil {
+			library.Code.Walk(note)
+		}
+	}
 	s.held = &names
 	return names
 }
@@ -34,7 +40,8 @@ func (s *session) heldNames() []string {
 func (l *lifter) wantHeldMethods() {
 	for _, name := range l.heldNames() {
 		for _, m := range l.Program.Definers(name) {
-			isOwnRuby := l.isOwn(m) && m.Kind == program.Bytecode && m.Name == m.Original && !l.avoids(m)
+			isCompiledHere := l.isOwn(m) || (l.library.IsScript && !isBundled(m) && l.policy.CompilesOthersTargets())
+			isOwnRuby := isCompiledHere && m.Kind == program.Bytecode && m.Name == m.Original && !l.avoids(m)
 			if m.Owner.Name != "" && (isOwnRuby || (m.Kind == program.CFunction && l.isLight(m))) {
 				l.wantTargets([]*program.Method{m})
 			}

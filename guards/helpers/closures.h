@@ -1,11 +1,11 @@
 /* Closures that are detached from their frames. aotgen/lift/detaching.go explains them. */
 
 // helper: aot_new_closed_env
-/* The env that the VM would leave of a frame, with only its self. It has the class of `outer`, and without a name that
+/* The env that the VM would leave of a frame, all nil. It has the class of `outer`, and without a name that
    Proc's too. One of length 0 is for closures that use neither variables nor self, and needs no buffer: it passes for
    an env on the stack, which the GC does not free. */
 AOT_CALLED mrb_value
-aot_new_closed_env(aot_state *S, mrb_value outer, mrb_sym name, int length, mrb_value self)
+aot_new_closed_env(aot_state *S, mrb_value outer, mrb_sym name, int length)
 {
   enum { NO_BLOCK = 0xff << 8 }; /* an index past its end */
   const struct RProc *p = mrb_proc_ptr(outer);
@@ -22,11 +22,9 @@ aot_new_closed_env(aot_state *S, mrb_value outer, mrb_sym name, int length, mrb_
   MRB_ENV_CLOSE(env);
 
   mrb_value *stack = (mrb_value *)mrb_malloc(S->mrb, (size_t)length * sizeof *stack);
-  stack[0] = self;
-  for (int i = 1; i < length; i++) stack[i] = mrb_nil_value();
+  for (int i = 0; i < length; i++) stack[i] = mrb_nil_value();
   env->stack = stack;
   MRB_ENV_SET_LEN(env, length);
-  aot_write_barrier(S, env);
   return mrb_obj_value(env);
 }
 

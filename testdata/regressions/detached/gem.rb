@@ -59,6 +59,13 @@ module Detached
 
     def failing(n) = [n].map { |x| -> { raise ArgumentError, "at #{x}" } }.first
 
+    def cycle(n)
+      list = [n]
+      list << -> { list }
+      @kept << list.last
+      list
+    end
+
     def leaving(n)
       @kept << proc { return n }
       @kept.last.call
