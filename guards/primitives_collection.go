@@ -161,9 +161,12 @@ var arrayRows = []entry{
 		args: kinds{span, anyKind}, result: anyKind, changes: true, flags: GivesLast | Claimed,
 		unless: "!aot_is_modest_range($1) || !aot_takes_splice($0, RANGE_BEG(mrb_range_raw_ptr($1)), $2)",
 	},
-	vmCall{
-		receiver: array, names: "sort!", result: array, changes: true, flags: Partial,
-		unless: "!aot_is_sortable(S, $0)",
+	row{
+		receiver: array, names: "sort!", result: array, flags: Shared | Partial, needs: "<=>",
+		op: define(Op{
+			Args: reps{Boxed, Token}, Result: Boxed, Effects: Writes | Allocates | Makes, Cost: 150,
+			Code: "aot_array_sort(S, $1, $0)",
+		}),
 	},
 	row{
 		receiver: array, names: "<=>", args: kinds{array}, result: integer, flags: Partial | Rare,

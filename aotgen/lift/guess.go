@@ -81,6 +81,8 @@ func (l *lifter) isWorthAGuess(p proof, c *call) bool {
 	switch {
 	case c.isArithmetic, p.Kinds == types.Proc:
 		return true
+	case c.name == "<=>" && p.Kinds == types.Array && isBundled(l.frame().method):
+		return l.policy.GuessesRubyOutsideLoops() // the core's sort_by sorts pairs
 	case intrinsics.IsRare(p.Kinds, c.name):
 		return false
 	case m.Kind == program.CFunction:

@@ -110,12 +110,20 @@ func (l *lifter) keepBlocks(states []*state) []*state {
 			if holdsBlock(st) {
 				kept = append(kept, st)
 			} else {
-				l.attempt(st, func() { l.EndColdPath(report.WrongType, "the block is replaced") })
+				l.attempt(st, func() { l.endPathWithoutBlock(l.Current(l.frame().regs[slot])) })
 			}
 		}
 		states = kept
 	}
 	return states
+}
+
+// endPathWithoutBlock ends a path that holds v where others hold a block. If that is the block, made, they must make it too.
+func (l *lifter) endPathWithoutBlock(v *value) {
+	if v != nil && v.SSA != nil && v.SSA.IsResultOf(guards.NewClosure, guards.NewDetached) {
+		l.decideOnce(makeBlockAtOnce.of(v.SSA.Def.Args[0].Const.Body), "one path makes the block")
+	}
+	l.EndColdPath(report.WrongType, "the block is replaced")
 }
 
 // tryJump is jump for any path. It says no if the path ended on the way.

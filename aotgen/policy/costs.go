@@ -7,7 +7,7 @@ const (
 	// entryCost is that of going from the VM into native code.
 	entryCost = 90
 	// hookCost is that of doing so from a hook at a body's start, and of returning through its shadow.
-	hookCost = 450
+	hookCost = 1200
 	// CallCost is that of calling one C function from another.
 	CallCost = 20
 

@@ -160,15 +160,6 @@ aot_takes_splice(mrb_value array, mrb_value first, mrb_value part)
          !(mrb_array_p(part) && mrb_ptr(part) == mrb_ptr(array));
 }
 
-// helper: aot_is_sortable
-/* True if all elements are numbers, or all are Strings: the VM orders those without a send. */
-AOT_CALLED int
-aot_is_sortable(aot_state *S, mrb_value array)
-{
-  if (mrb_string_p(aot_array_at(array, 0))) return aot_all_of(S, array, 1u << AOT_STRING);
-  return aot_all_of(S, array, 1u << AOT_INTEGER | 1u << AOT_FLOAT);
-}
-
 // helper: aot_starts_with_plain_key
 AOT_CALLED int
 aot_starts_with_plain_key(mrb_value hash)

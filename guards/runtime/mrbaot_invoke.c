@@ -83,11 +83,15 @@ state_of_callee(int kind, int bound_shape, int advance)
 /* The frames that a callee's own count allows for builtins are its caller's too. */
 enum { BUILTIN_FRAMES = 3 };
 
+/* A call that stays native saves a send and an entry, as much as so many rounds of a small loop do. */
+enum { LAPS_PER_CALL = 2 };
+
 /* True if the VM must make the call. If not, the caller gives back the frames that this has taken. */
 AOT_INLINE int
 must_stay_out(aot_state *S, const aot_method *method, const mrb_value *sp)
 {
   S->run.last_call = NULL;
+  S->laps += LAPS_PER_CALL;
 #if defined(MRB_USE_TASK_SCHEDULER)
   if (AOT_RARE(*S->run.poll) && mrbaot_switch_due(S)) return 1;
 #endif

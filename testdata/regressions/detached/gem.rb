@@ -66,6 +66,17 @@ module Detached
       list
     end
 
+    def walk(node, &block)
+      walk(node[1], &block) if node[1]
+      yield node[0]
+    end
+
+    def walked(n)
+      total = 0
+      walk([n, [2, [3, nil]]]) { |x| total += x }
+      total
+    end
+
     def leaving(n)
       @kept << proc { return n }
       @kept.last.call

@@ -18,6 +18,7 @@ maker = Detached::Maker.new
   attempt { [maker.tagged(n).call, maker.doubled(n).call] }
   attempt { maker.adder(n) == maker.adder(n) }
   attempt { list = maker.cycle(n); [list.pop.call.equal?(list), maker.kept.pop.call] }
+  attempt { maker.walked(n) }
   GC.start
   maker.kept.each { |closure| attempt { [closure.lambda?, closure.arity, closure.call] } }
   attempt { maker.leaving(n) }
