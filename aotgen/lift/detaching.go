@@ -47,7 +47,9 @@ func (l *lifter) standsAlone(v *value) bool {
 		return slices.Contains(scopeNames, name) ||
 			slices.ContainsFunc(l.Program.Definers(name), func(m *program.Method) bool { return m.ReadsFrames && !isBundled(m) })
 	}
-	return !v.Body.Anywhere(func(body *rite.Irep) bool { return body.Has(frameOps...) || slices.ContainsFunc(body.Syms, readsFrames) })
+	return !v.Body.Anywhere(func(body *rite.Irep) bool {
+		return body.Has(frameOps...) || slices.ContainsFunc(body.Syms, readsFrames)
+	})
 }
 
 // makersOf lists the frame that made a closure, the one that made that frame's block, and so on.

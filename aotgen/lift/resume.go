@@ -52,10 +52,13 @@ func (f *frame) canBeHooked() bool {
 func (l *lifter) mayResumeAfter(isStarted bool) bool {
 	root := l.root()
 	isLast := !l.unit.region.isWhole() && root.index+1 >= l.unit.region.end
-	if isLast || l.isInDetour() || !l.mayResume(afterCall(root)) || loopHookSuffices(root.irep, root.index) {
+	switch {
+	case isLast || l.isInDetour() || !l.mayResume(afterCall(root)):
 		return false
+	case l.waits[root.method] && l.policy.WantsWayBackAfterWait(root.irep.SendsBeforeLoop(root.index+1)):
+		return true
 	}
-	return l.policy.WantsWayBack(isStarted, root.irep.PassesBlockFrom(root.index+1))
+	return !loopHookSuffices(root.irep, root.index) && l.policy.WantsWayBack(isStarted, root.irep.PassesBlockFrom(root.index+1))
 }
 
 // A loop's own hook is soon enough, unless blocks come first. It keeps the VM's boxed values off the hot path.

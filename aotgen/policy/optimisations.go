@@ -16,7 +16,7 @@ const (
 	Hoisting    Optimisation = "hoisting"    // of variables and guards out of loops
 	Detours     Optimisation = "detours"     // through ensure clauses
 	Filling     Optimisation = "filling"     // of Array.new by its block, where the VM does that in C
-	Detaching Optimisation = "detaching" // of closures from their frames
+	Detaching   Optimisation = "detaching"   // of closures from their frames
 	WaysBack    Optimisation = "ways-back"   // from the VM into native code
 
 	// These leave an object of one shape unmade.

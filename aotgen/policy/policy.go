@@ -79,3 +79,10 @@ func (p Policy) WantsWayBack(isStarted, hasBlockToCome bool) bool {
 	}
 	return !p.Compact && (!isStarted || p.Widened)
 }
+
+// WantsWayBackAfterWait is that for a method which waits, and so leaves time and again. The VM would otherwise make so
+// many sends before the next hook of a loop.
+func (p Policy) WantsWayBackAfterWait(sends int) bool {
+	const leastSends = 4
+	return !p.Compact && sends >= leastSends
+}

@@ -1,5 +1,5 @@
-/* Array#sort! without a block. No VM's sort is stable, so native code only sorts where every algorithm must agree: where
-   no two elements are equal, or those that are cannot be told apart. */
+/* Array#sort! without a block. No VM's sort is stable, so native code only sorts where every algorithm must agree:
+   where no two elements are equal, or those that are cannot be told apart. */
 
 // helper: aot_is_sortable
 /* True if all elements are numbers, or all are Strings: the VM orders those without a send. */
@@ -105,7 +105,8 @@ aot_array_sort(aot_state *S, mrb_func_t function, mrb_value array)
 {
   struct RArray *a = mrb_ary_ptr(array);
   if (mrb_frozen_p(a)) return mrb_undef_value();
-  int has_one_order = aot_are_small_integers(ARY_PTR(a), ARY_LEN(a)) || aot_are_numbered_rows(S, ARY_PTR(a), ARY_LEN(a));
+  int has_one_order =
+      aot_are_small_integers(ARY_PTR(a), ARY_LEN(a)) || aot_are_numbered_rows(S, ARY_PTR(a), ARY_LEN(a));
   if (has_one_order && ARY_LEN(a) > 1) {
     mrb_ary_modify(S->mrb, a);
     aot_heapsort(S, ARY_PTR(a), (size_t)ARY_LEN(a));

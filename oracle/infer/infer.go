@@ -60,7 +60,7 @@ type analysis struct {
 	made      map[part]*atom
 	instances map[*sigs.Class]*atom
 	calls     map[sites.Key][]Call
-	crowd *atom
+	crowd     *atom
 	atoms     int // made so far
 
 	queue   []*block

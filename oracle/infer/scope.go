@@ -34,15 +34,15 @@ type scope struct {
 	copiedFor *scope   // the caller, of a copy for one call
 	copyDepth int
 
-	sites     map[sites.Key]*cell
-	inner     map[*rite.Irep]*scope // its blocks and class bodies
-	blocks    []*block              // by the index of their first instruction
-	cells     []*cell               // by instruction
-	tests     map[int]*pendingTest
-	bodyStart int // the pc after the defaults of the optional parameters
-	shared    []*sharedLocal
-	isCrowdedOut, isInCrowd bool // of a block: see crowd.go
-	tracked   []string // the variables that frame.present has a bit for
+	sites                   map[sites.Key]*cell
+	inner                   map[*rite.Irep]*scope // its blocks and class bodies
+	blocks                  []*block              // by the index of their first instruction
+	cells                   []*cell               // by instruction
+	tests                   map[int]*pendingTest
+	bodyStart               int // the pc after the defaults of the optional parameters
+	shared                  []*sharedLocal
+	isCrowdedOut, isInCrowd bool     // of a block: see crowd.go
+	tracked                 []string // the variables that frame.present has a bit for
 }
 
 type param struct {

@@ -61,8 +61,8 @@ type port struct{ in, out *cell }
 
 // procedure is a Proc of which only a signature is known.
 type procedure struct {
-	params []*cell
-	result *cell
+	params  []*cell
+	result  *cell
 	isCrowd bool
 }
 

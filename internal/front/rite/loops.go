@@ -41,6 +41,19 @@ func (r *Irep) MayLoop(first, end int) bool {
 	})
 }
 
+// SendsBeforeLoop counts the sends from the instruction at index up to the next jump back, or else to the end.
+func (r *Irep) SendsBeforeLoop(index int) (sends int) {
+	for _, in := range r.Insns[index:] {
+		if in.jumpsBack() {
+			break
+		}
+		if in.Op.IsSend() {
+			sends++
+		}
+	}
+	return sends
+}
+
 // IsDoomed reports whether every path from the instruction at index comes to a raise,
 // without a loop or a block on the way.
 func (r *Irep) IsDoomed(index int) bool {

@@ -84,6 +84,10 @@ var questions = []struct {
 		[]string{"g a", "a.each { |c| g c }", "g(*a)"}, []string{"g :a, :b", "g", "h a"},
 	},
 	{
+		"SendsBeforeLoop is 2, from the call of g", func(r *rite.Irep) bool { return r.SendsBeforeLoop(callOfG(r)) == 2 },
+		[]string{"h; g; h", "while a; g; h; end; h"}, []string{"h; g", "g; h; h"},
+	},
+	{
 		"ReassignsArgument, of b", func(r *rite.Irep) bool { return r.ReassignsArgument(2) },
 		[]string{"b = nil; g", "g { b = nil }"}, []string{"b", "a = nil; g"},
 	},
