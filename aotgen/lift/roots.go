@@ -65,6 +65,7 @@ func (l *lifter) wantTargets(methods []*program.Method) {
 		case program.Bytecode:
 			r := l.rootFor(rootKey{method: m, body: m.Body})
 			r.isWanted = true
+			l.wantWaysBack(m)
 			l.unit.want(r)
 		case program.CFunction:
 			if !slices.Contains(l.lights, m) {
