@@ -366,6 +366,7 @@ typedef struct {
 typedef struct {
   int is_used;
   int arena;
+  uint32_t laps;
   aot_run run;
 } aot_suspension;
 

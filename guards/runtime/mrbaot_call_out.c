@@ -147,6 +147,7 @@ end_with_care(const call_out *call, mrb_value result)
   if (call->own.is_used) {
     S->run = call->own.run;
     S->arena = call->own.arena;
+    S->laps += call->own.laps;
   }
   ptrdiff_t callee = S->run.top + S->run.callee_offset / (int)sizeof(mrb_callinfo);
   int state = sort_out(S, call->c, callee, &result);

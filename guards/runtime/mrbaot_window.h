@@ -62,6 +62,7 @@ aot_open_window(aot_state *S, const aot_method *method, int first_free, int fram
   if (AOT_RARE(S->suspension) && !S->suspension->is_used) {
     S->suspension->run = S->run;
     S->suspension->arena = S->arena;
+    S->suspension->laps = S->laps;
     S->suspension->is_used = 1;
   }
   aot_run *run = &S->run;
