@@ -85,14 +85,14 @@ func checkPlanted(t *testing.T, p *Profile, runner Kind) {
 func TestOnTheHost(t *testing.T) {
 	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
 		checkPlanted(t, profilePlanted(t, tree.Options(), bytecode, "1000 1500 1500"), Interpreter)
-		checkPlanted(t, profilePlanted(t, tree.Options(), compiled, "1000 30000 1500"), Native)
+		checkPlanted(t, profilePlanted(t, tree.Options(), compiled, "3000 15000 1500"), Native)
 	})
 }
 
 func TestAScriptThatIsCompiledInParts(t *testing.T) {
 	large := compiled
 	large.Rewrite = func(c []byte) []byte { return append(c, strings.Repeat("\n", 150_000)...) }
-	checkPlanted(t, profilePlanted(t, testvm.Default.Options(), large, "1000 30000 1500"), Native)
+	checkPlanted(t, profilePlanted(t, testvm.Default.Options(), large, "3000 15000 1500"), Native)
 }
 
 func TestOnTheBoard(t *testing.T) {
