@@ -117,7 +117,7 @@ func (w *function) defined(v *ssa.Value, initializer string) {
 	w.declared = append(w.declared, declaration(cType(v), w.variable(v))+initializer)
 	if v.Root > 0 && !w.isRootedByJumps[v] {
 		w.storeRoot(v)
-	} else if w.uses[v] == 0 {
+	} else if w.uses[v] == 0 || v.Root > 0 { // an exit reads the root, not the variable
 		w.printf("(void)%s;", w.variable(v))
 	}
 }

@@ -160,7 +160,8 @@ func (s *shrinker) stillFailing(versions []edits) (map[int]Failure, error) {
 	failing := map[int]Failure{}
 	for _, f := range result.Failures {
 		if f.Kind == s.failure.Kind && len(f.Programs) == 1 {
-			failing[slices.Index(programs, f.Programs[0])] = f
+			hasName := func(p Program) bool { return p.Name == f.Programs[0].Name } // comparing sets its layout
+			failing[slices.IndexFunc(programs, hasName)] = f
 		}
 	}
 	return failing, err
