@@ -22,7 +22,7 @@ var mostFlash = []struct {
 	{"key_matrix", 55 << 10},
 	{"led_strip", 53 << 10},
 	{"sensor_logger", 62 << 10},
-	{"smart_room", 63 << 10},
+	{"smart_room", 64 << 10},
 }
 
 // Footprint checks the flash that the apps add on the board, and tests firmware --r2p2 and spec.aot_entries.

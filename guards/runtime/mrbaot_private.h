@@ -316,8 +316,6 @@ uint32_t mrbaot_recall(const aot_state *S, const struct RClass *c, int question)
 void mrbaot_remember(aot_state *S, const struct RClass *c, int question, uint32_t answer);
 /* The row for a Proc, whatever it refuses; or NULL. */
 const aot_target *mrbaot_block_target(aot_state *S, const struct RProc *block);
-/* True if the Proc is a closure that a block's native code is right for. */
-int mrbaot_is_closure_of(aot_state *S, const struct RProc *closure, const aot_method *block);
 
 /* mrbaot_closures.c */
 /* Does what BLOCK and LAMBDA do, in any frame. */

@@ -182,13 +182,13 @@ may_be_body(const aot_state *S, int body, const mrb_irep *irep)
   return aot_is_shadow(S, body, irep);
 }
 
-int
-mrbaot_is_closure_of(aot_state *S, const struct RProc *closure, const aot_method *block)
+/* True if the Proc, which may be of that block, is a closure that the block's native code is right for. */
+static int
+is_closure_of(aot_state *S, const struct RProc *closure, const aot_method *block)
 {
   const aot_body *bodies = S->gem->bodies;
   const mrb_irep *irep = closure->body.irep;
   int is_shadow = aot_is_shadow(S, block->body, irep);
-  if (!may_be_body(S, block->body, irep)) return 0;
 
   /* The proc of its method or scope is where its constants are looked up from. */
   const struct RProc *home = closure;
@@ -209,7 +209,7 @@ block_of(aot_state *S, const struct RProc *closure)
   const aot_gem *gem = S->gem;
   for (const aot_method *method = gem->methods; method < gem->methods + gem->n_methods; method++) {
     if ((method->flags & AOT_IS_BLOCK) && may_be_body(S, method->body, closure->body.irep) &&
-        mrbaot_is_closure_of(S, closure, method))
+        is_closure_of(S, closure, method))
       return aot_group_holds(S, method->group) ? method : NULL;
   }
   return NULL;
