@@ -22,9 +22,9 @@ aot_weigh(aot_state *S, size_t bytes)
     if (laps > S->laps) laps = S->laps;
     S->laps -= (uint32_t)laps;
     weight = PAID_BY_OBJECT + laps * PAID_BY_LAP;
-#if AOT_SAVES_FLASH && defined(AOT_OLD_THRESHOLD)
+#ifdef AOT_OLD_THRESHOLD
     /* A buffer that is still growing survives the collection that it brings on, and is old from then on. A few of those
-       fill a small machine's heap. */
+       outweigh all that bytecode keeps. */
     aot_lower(&S->mrb->gc.AOT_OLD_THRESHOLD, laps * PAID_BY_LAP);
 #endif
   }
