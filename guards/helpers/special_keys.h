@@ -28,7 +28,7 @@ aot_special_entry(aot_state *S, mrb_value hash, mrb_value key, aot_entry **entry
 AOT_CALLED int
 aot_special_at(aot_state *S, mrb_value hash, mrb_value key, mrb_value *found)
 {
-  aot_entry *entry;
+  aot_entry *entry = NULL;
   if (!aot_special_entry(S, hash, key, &entry) || (!entry && MRB_RHASH_PROCDEFAULT_P(hash))) return 0;
   if (entry)
     *found = entry->value;
@@ -45,7 +45,7 @@ AOT_CALLED int
 aot_takes_special(aot_state *S, mrb_value hash, mrb_value key)
 {
   const struct RHash *h = mrb_hash_ptr(hash);
-  aot_entry *entry;
+  aot_entry *entry = NULL;
   if (!aot_special_entry(S, hash, key, &entry)) return 0;
   if (h->flags & MRB_HASH_HT) return entry && !aot_hash_may_rehash(h);
   return entry || aot_has_spare_entry(h) || h->size == 0;

@@ -420,6 +420,11 @@ struct aot_state {
 #define AOT_FUNCTION static
 #endif
 
+#ifdef MRB_NO_BOXING
+/* GCC may propagate the 1 in `true` and `false` without the tag beside it, and then takes it for an object's address. */
+#pragma GCC diagnostic ignored "-Warray-bounds"
+#endif
+
 #define AOT_ROOT(word) sp[AOT_SLOTS(word)]
 #define AOT_REGISTER(record, index) sp[AOT_SLOTS((record) + AOT_CALL_WORDS) + (index)]
 #define AOT_LOG(word) ((aot_word *)sp)[word]
