@@ -16,6 +16,7 @@ type Layout struct {
 	CountsGCDebt, HasGCThreshold       bool // how the GC decides when to run
 	HasOldThreshold, HasMajorThreshold bool // the two names of the count at which it collects old objects too
 	HasFreeLists                       bool // mrb_gc has the fields with which native code could allocate
+	HasLargeShapes                     bool // an object with many variables still has a shape
 }
 
 // Question is C that the target's compiler accepts only if something is so.
@@ -38,6 +39,7 @@ func ReadLayout(accepts func(Question) (bool, error)) (Layout, error) {
 		&layout.HasMajorThreshold: hasFields("mrb_gc", "majorgc_old_threshold"),
 		&layout.HasFreeLists:      hasFields("mrb_gc", "free_heaps", "live", "current_white_part", "arena_idx"),
 		&layout.BinaryStrings:     holdsAfter("string.c", "defined(RSTR_BINARY_P)"),
+		&layout.HasLargeShapes:    holdsAfter("variable.c", fmt.Sprintf("MRB_SHAPE_MAX_IVS > %d", smallShape)),
 		// These are asked the other way round, so that a file which cannot be read counts as a limit.
 		&arraysAreFree:  holdsAfter("array.c", "MRB_ARY_LENGTH_MAX == 0"),
 		&stringsAreFree: holdsAfter("string.c", "MRB_STR_LENGTH_MAX == 0"),

@@ -6,8 +6,19 @@ const (
 	InTable
 )
 
-// MostInShape is the number of variables past which such a VM keeps an object's in a table.
-const MostInShape = 16
+// The number of variables past which such a VM keeps an object's in a table.
+const (
+	smallShape = 16
+	largeShape = 128
+)
+
+// ExpectedLayout says how the VM keeps that many variables of one object. A wrong answer only costs a call.
+func (l Layout) ExpectedLayout(variables int) int {
+	if variables <= smallShape || (l.HasLargeShapes && variables <= largeShape) {
+		return InShape
+	}
+	return InTable
+}
 
 // Variables. The tokens are a symbol and a place, which for an object follow its layouts.
 var (

@@ -74,11 +74,7 @@ func (b *Builder) layoutsOf(class *program.Class) (layouts int) {
 		return guards.InShape | guards.InTable
 	}
 	for _, c := range append(b.Program.Descendants(class), class) {
-		if c.Variables().Count > guards.MostInShape {
-			layouts |= guards.InTable
-		} else {
-			layouts |= guards.InShape
-		}
+		layouts |= b.VM.ExpectedLayout(c.Variables().Count)
 	}
 	return layouts
 }

@@ -36,6 +36,7 @@ mrbaot_find_ivar(mrb_value object, mrb_sym name, aot_place *place)
 #ifdef MRB_OBJ_SHAPED_P
   if (MRB_OBJ_SHAPED_P(o)) {
     aot_shaped *shaped = (aot_shaped *)o->iv;
+    if (shaped && shaped->shape == place->shape) return shaped->values + place->index;
     for (const aot_shape *s = shaped ? shaped->shape : NULL; s && s->count; s = s->parent) {
       if (s->name != name) continue;
       place->shape = shaped->shape;
