@@ -148,6 +148,7 @@ func (m meter) link(ctx context.Context, built *pipeline.Built) ([]string, error
 	}
 	program := built.Program
 	program.Objects = slices.Concat(program.Objects, []string{collector, harness})
+	program.LinkFlags = slices.Concat(program.LinkFlags, []string{"-Wl,--wrap=memcmp"})
 	program.Before = "twin_define_meter"
 	return m.session.Command(ctx, program, m.script)
 }

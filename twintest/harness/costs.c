@@ -2,6 +2,21 @@
 #include <mruby/error.h>
 #include <mruby/string.h>
 
+int __real_memcmp(const void *a, const void *b, size_t count);
+
+/* For a few bytes, the C library's takes longer at some addresses than at others, and the variants' addresses differ. */
+int
+__wrap_memcmp(const void *a, const void *b, size_t count)
+{
+  enum { FEW_BYTES = 4 };
+  if (count > FEW_BYTES) return __real_memcmp(a, b, count);
+  const unsigned char *left = a, *right = b;
+  for (size_t i = 0; i < count; i++) {
+    if (left[i] != right[i]) return left[i] - right[i];
+  }
+  return 0;
+}
+
 /* The bytes that stay after a collection. Objects count one by one, and not by the page. */
 static mrb_value
 kept_bytes(mrb_state *mrb, mrb_value self)
