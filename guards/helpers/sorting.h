@@ -90,6 +90,62 @@ aot_heapsort(aot_state *S, mrb_value *elements, size_t count)
   }
 }
 
+// helper: aot_insert_integers
+/* Insertion sort, for a few. */
+AOT_INLINE void
+aot_insert_integers(mrb_value *first, mrb_value *end)
+{
+  for (mrb_value *next = first + 1; next < end; next++) {
+    mrb_value v = *next, *hole = next;
+    for (; hole > first && mrb_fixnum(v) < mrb_fixnum(hole[-1]); hole--) *hole = hole[-1];
+    *hole = v;
+  }
+}
+
+// helper: aot_partition_integers
+/* Hoare's partition. Nothing before the result is greater than anything from there on, and neither part is empty. */
+AOT_INLINE mrb_value *
+aot_partition_integers(mrb_value *first, mrb_value *end)
+{
+  /* The pivot's place is scattered, since any fixed one is the worst for some common order. It must not be the last. */
+  size_t choices = (size_t)(end - first - 1);
+  uint32_t scattered = (uint32_t)choices * 0x9e3779b1u >> 4;
+  mrb_int pivot = mrb_fixnum(first[scattered % choices]);
+  for (mrb_value *low = first, *high = end - 1;; low++, high--) {
+    while (mrb_fixnum(*low) < pivot) low++;
+    while (mrb_fixnum(*high) > pivot) high--;
+    if (low >= high) return high + 1;
+    mrb_value swapped = *low;
+    *low = *high;
+    *high = swapped;
+  }
+}
+
+// helper: aot_sort_integers
+/* Introsort, since newer VMs have a heapsort of their own for Integers. `splits` bounds the time on bad pivots, and
+   recursing only into the smaller part bounds the C stack. */
+AOT_CALLED void
+aot_sort_integers(aot_state *S, mrb_value *first, mrb_value *end, int splits)
+{
+  enum { FEW = 16 };
+  while (end - first > FEW) {
+    if (splits-- == 0) {
+      aot_heapsort(S, first, (size_t)(end - first));
+      return;
+    }
+    mrb_value *middle = aot_partition_integers(first, end);
+    if (middle - first < end - middle) {
+      aot_sort_integers(S, first, middle, splits);
+      first = middle;
+    }
+    else {
+      aot_sort_integers(S, middle, end, splits);
+      end = middle;
+    }
+  }
+  aot_insert_integers(first, end);
+}
+
 // helper: aot_are_small_integers
 AOT_INLINE int
 aot_are_small_integers(const mrb_value *elements, mrb_int count)
@@ -105,11 +161,15 @@ aot_array_sort(aot_state *S, mrb_func_t function, mrb_value array)
 {
   struct RArray *a = mrb_ary_ptr(array);
   if (mrb_frozen_p(a)) return mrb_undef_value();
-  int has_one_order =
-      aot_are_small_integers(ARY_PTR(a), ARY_LEN(a)) || aot_are_numbered_rows(S, ARY_PTR(a), ARY_LEN(a));
-  if (has_one_order && ARY_LEN(a) > 1) {
+  mrb_int count = ARY_LEN(a);
+  int are_integers = aot_are_small_integers(ARY_PTR(a), count);
+  if (count > 1 && (are_integers || aot_are_numbered_rows(S, ARY_PTR(a), count))) {
+    int bits_of_count = 64 - __builtin_clzll((unsigned long long)count);
     mrb_ary_modify(S->mrb, a);
-    aot_heapsort(S, ARY_PTR(a), (size_t)ARY_LEN(a));
+    if (are_integers)
+      aot_sort_integers(S, ARY_PTR(a), ARY_PTR(a) + count, 2 * bits_of_count);
+    else
+      aot_heapsort(S, ARY_PTR(a), (size_t)count);
     return array;
   }
   return aot_is_sortable(S, array) ? aot_builtin(S, function, array, 0, NULL) : mrb_undef_value();

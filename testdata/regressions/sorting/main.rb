@@ -18,6 +18,11 @@ keys = [
     attempt { Sorting.plain(list.map(&:first)) }
   end
 end
+# Long enough to be partitioned, in the orders that are hard on a pivot.
+orders = [->(i) { i }, ->(i) { -i }, ->(i) { 3 }, ->(i) { i % 10 }, ->(i) { [i, 300 - i].min }, ->(i) { draw[1000] - 500 }]
+[17, 18, 300].each do |count|
+  orders.each { |order| attempt { Sorting.plain(Array.new(count) { |i| order[i] }) } }
+end
 whole = Array.new(60) { draw[1000] }
 attempt { Sorting.in_place(whole[5, 40]) + whole }
 attempt { Sorting.in_place([2, 1].freeze) }
