@@ -61,6 +61,7 @@ aot_append(aot_state *S, mrb_value string, aot_text text, int ascii)
   struct RString *s = mrb_str_ptr(string);
   int narrow = ascii && aot_str_is_narrow(s);
   mrb_int length = RSTR_LEN(s), total = length + text.len;
+  if (text.len) aot_str_forget_scan(s); /* first, or some VMs' mrb_str_cat would read the text to keep the mark */
   if (AOT_LIKELY(aot_has_room(string, text.len))) {
     char *end = RSTR_PTR(s) + length;
     if (text.len == 1)
@@ -75,10 +76,7 @@ aot_append(aot_state *S, mrb_value string, aot_text text, int ascii)
     mrb_str_cat(S->mrb, string, text.ptr, (size_t)text.len);
     aot_weigh_growth(S, before, aot_string_buffer(s));
   }
-  if (narrow)
-    aot_str_set_narrow(s);
-  else if (text.len)
-    aot_str_forget_scan(s);
+  if (narrow) aot_str_set_narrow(s);
 }
 
 // helper: aot_reuse

@@ -69,6 +69,8 @@ aot_string_index(aot_state *S, mrb_value string, aot_text pattern, mrb_value who
   mrb_int found = aot_search(S, text, pattern, start);
   if (found < 0) return 1;
   if (!aot_is_findable(pattern, whole)) return 0;
+  /* Such a VM reads the whole String once, and remembers what it found. */
+  if (!by_bytes && from == 0 && aot_tracks_validity()) by_bytes = aot_is_ascii(string);
   if (by_bytes) return *index = found, 1;
 
   if (pattern.len > 0 && aot_is_tail(pattern.ptr[0])) return 0;
