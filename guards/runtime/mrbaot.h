@@ -421,7 +421,8 @@ struct aot_state {
 #endif
 
 #ifdef MRB_NO_BOXING
-/* GCC may propagate the 1 in `true` and `false` without the tag beside it, and then takes it for an object's address. */
+/* GCC may propagate the 1 in `true` and `false` without the tag beside it, and then takes it for an object's address.
+ */
 #pragma GCC diagnostic ignored "-Warray-bounds"
 #endif
 

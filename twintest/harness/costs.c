@@ -4,7 +4,7 @@
 
 int __real_memcmp(const void *a, const void *b, size_t count);
 
-/* For a few bytes, the C library's takes longer at some addresses than at others, and the variants' addresses differ. */
+/* For a few bytes, the C library's takes longer at some addresses, and the variants' addresses differ. */
 int
 __wrap_memcmp(const void *a, const void *b, size_t count)
 {
