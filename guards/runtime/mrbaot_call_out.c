@@ -225,9 +225,25 @@ run_callee(mrb_state *mrb, const call_out *call)
 
 #ifdef MRB_USE_CXX_EXCEPTION
 static mrb_value
-run_protected(mrb_state *mrb, void *call)
+run_protected(mrb_state *mrb, void *data)
 {
-  return run_callee(mrb, (const call_out *)call);
+  const call_out *call = (const call_out *)data;
+  mrb->c = call->c;
+  return run_callee(mrb, call);
+}
+
+/* After a throw, mrb_protect_error pops every frame above the one that it started in, though a native callee may have
+   rebuilt those for the throw to pass through. If it started in another context, it pops only what the VM's loop would.
+ */
+static mrb_value
+protect_callee(mrb_state *mrb, call_out *call)
+{
+  struct mrb_context elsewhere = *mrb->c;
+  mrb_bool threw;
+  mrb->c = &elsewhere;
+  mrb_value result = mrb_protect_error(mrb, run_protected, call, &threw);
+  if (threw) mrb->exc = mrb_obj_ptr(result);
+  return result;
 }
 #endif
 
@@ -257,10 +273,7 @@ mrbaot_call_with_frame(aot_state *S, mrb_value *record, const aot_target *target
 
   /* Whatever the callee throws is left in mrb->exc. */
 #ifdef MRB_USE_CXX_EXCEPTION
-  mrb_bool threw;
-  mrb_value result = mrb_protect_error(S->mrb, run_protected, &call, &threw);
-  if (threw) S->mrb->exc = mrb_obj_ptr(result);
-  return end_call(&call, result);
+  return end_call(&call, protect_callee(S->mrb, &call));
 #else
   struct mrb_jmpbuf jump;
   S->mrb->jmp = &jump;
