@@ -3,6 +3,7 @@ module Trial
   # Prints what the block gives or raises. With arguments, a script only runs the trials whose labels have them all.
   def self.show(label)
     return unless ARGV.all? { |word| label.include?(word) }
+    GC.start if $mrbaot_board # earlier trials' fibers would fill its heap with their stacks
     begin
       puts "#{label}: #{yield.inspect}"
     rescue SystemStackError, NoMemoryError => error

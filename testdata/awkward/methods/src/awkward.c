@@ -186,9 +186,31 @@ nothing(mrb_state *mrb, mrb_value self)
   return mrb_nil_value();
 }
 
+#if defined(__NEWLIB__) && MRUBY_RELEASE_NO < 30200
+#include <malloc.h>
+#include <string.h>
+
+/* This VM moves an environment twice when its stack moves down onto itself, as with newlib's realloc. That would
+   crash any variant, so no block overlaps the one that it replaces. */
+static void *
+allocate_apart(mrb_state *mrb, void *old, size_t size, void *data)
+{
+  (void)mrb, (void)data;
+  void *fresh = size ? malloc(size) : NULL;
+  if (size && !fresh) return NULL;
+  if (old && fresh) memcpy(fresh, old, size < malloc_usable_size(old) ? size : malloc_usable_size(old));
+  free(old);
+  return fresh;
+}
+#define avoid_overlaps(mrb) ((mrb)->allocf = allocate_apart)
+#else
+#define avoid_overlaps(mrb) ((void)(mrb))
+#endif
+
 void
 mrb_awkward_gem_init(mrb_state *mrb)
 {
+  avoid_overlaps(mrb);
   struct RClass *awkward = mrb_define_class(mrb, "Awkward", mrb->object_class), *c;
   mrb_define_method(mrb, awkward, "initialize", initialize, MRB_ARGS_OPT(1));
   mrb_define_method(mrb, awkward, "act", returns, MRB_ARGS_REQ(1));
