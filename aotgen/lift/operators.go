@@ -161,7 +161,8 @@ func (l *lifter) indexByMethod(c *call) {
 // fastKeys gives the kinds of key for which the opcode serves this receiver without a send.
 func (l *lifter) fastKeys(c *call) types.Kind {
 	isStore := c.name == "[]="
-	if isStore && !l.VM.StoresByIndex {
+	hasFastStores := l.VM.StoresByIndex || l.VM.RedefinableIndexing
+	if isStore && !hasFastStores {
 		return 0
 	}
 	switch l.Current(c.receiver).Kinds {
