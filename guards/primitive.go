@@ -37,6 +37,7 @@ const (
 	Claimed                        // a first argument of unknown class does not choose it
 	Rare                           // its name more often means another class's method, so no receiver is guessed to be its own
 	Partial                        // the result is undef, and nothing has changed, where the VM must make the call
+	GivesUp                        // as Partial, but native code exits then, so the result is proved
 	Compares                       // it relies on the builtin == of Plain kinds, and the Op takes the fact that Object's is identity
 	Seeks                          // the Op also takes the first argument as a String, or nil if it has not been made
 	Hashes                         // the first argument is a key, and the Op's guard fails unless it is one of PlainKeys

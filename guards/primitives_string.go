@@ -107,28 +107,26 @@ var stringRows = []entry{
 	},
 	vmCall{receiver: str, names: "bytes", result: array, mayRaise: manyParts},
 	row{
-		receiver: str, names: "split", result: array,
+		receiver: str, names: "split", result: array, flags: GivesUp,
 		op: define(Op{
 			Args: reps{Boxed}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 4,
-			Unless: manyParts,
-			Code:   `aot_split(S, $0, aot_literal(" ", 1), 0)`,
+			Code: `aot_split(S, $0, aot_literal(" ", 1), 0)`,
 		}),
 	},
 	row{
-		receiver: str, names: "split", args: kinds{str}, result: array,
+		receiver: str, names: "split", args: kinds{str}, result: array, flags: GivesUp,
 		op: define(Op{
 			Args: reps{Boxed, Text}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 4,
-			Unless: manyParts + " || !aot_is_splittable($0, $1)",
+			Unless: "!aot_is_splittable($0, $1)",
 			Code:   "aot_split(S, $0, $1, 0)",
 		}),
 	},
 	row{
-		receiver: str, names: "split", args: kinds{str, integer}, result: array,
+		receiver: str, names: "split", args: kinds{str, integer}, result: array, flags: GivesUp,
 		op: define(Op{
 			Args: reps{Boxed, Text, Int}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 4,
-			Unless: "$2 == 1 || (" + manyParts + " && ($2 <= 0 || aot_is_too_long($2))) ||" +
-				" !aot_is_splittable($0, $1)",
-			Code: "aot_split(S, $0, $1, $2)",
+			Unless: "$2 == 1 || !aot_is_splittable($0, $1)",
+			Code:   "aot_split(S, $0, $1, $2)",
 		}),
 	},
 	vmCall{receiver: str, names: "rindex", args: kinds{str}, result: integer | null},

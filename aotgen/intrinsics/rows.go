@@ -5,6 +5,7 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/build"
+	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/oracle/types"
@@ -164,7 +165,11 @@ func (c *Call) emitRow(row *guards.Primitive, fact *ssa.Dep) *abstract.Value {
 	}
 	// The VM's method does the same work, so only the send is saved.
 	c.Save(float64(row.Op.Cost))
-	return c.resultOf(row, c.Emit(row.Op, args...))
+	result := c.Emit(row.Op, args...)
+	if row.Has(guards.GivesUp) {
+		c.Require(c.Emit(guards.IsDefined, result), report.OutOfDomain, row.Op.Name)
+	}
+	return c.resultOf(row, result)
 }
 
 // soughtObject gives the last operand of a row that Seeks.

@@ -104,6 +104,7 @@ AOT_INLINE mrb_value
 aot_split_into_bytes(aot_state *S, mrb_value string)
 {
   mrb_int size = RSTRING_LEN(string);
+  if (aot_is_too_long(size)) return mrb_undef_value();
   mrb_value pieces = mrb_ary_new_capa(S->mrb, size);
   int arena = mrb_gc_arena_save(S->mrb);
   for (mrb_int i = 0; i < size; i++) {
@@ -116,7 +117,8 @@ aot_split_into_bytes(aot_state *S, mrb_value string)
 }
 
 // helper: aot_split
-/* As String#split. Making a piece may move the string's bytes, and the separator may be among them. */
+/* As String#split, but it gives undef for more pieces than an Array may hold. Making a piece may move the string's
+   bytes, and the separator may be among them. */
 AOT_CALLED mrb_value
 aot_split(aot_state *S, mrb_value string, aot_text separator, int64_t limit)
 {
@@ -131,6 +133,7 @@ aot_split(aot_state *S, mrb_value string, aot_text separator, int64_t limit)
     while (by_spaces && from < size && aot_is_space(text.ptr[from])) from++;
     mrb_int end = from < size && count != limit ? aot_end_of_piece(S, text, separator, from, &next) : -1;
     if (end >= 0 || (size > 0 && (limit != 0 || from < size))) {
+      if (aot_is_too_long(count)) return mrb_undef_value();
       /* An empty last piece does not take on the String's encoding. */
       mrb_value piece = from == size ? mrbaot_new_string(S->mrb, NULL, 0)
                                      : mrbaot_slice(S->mrb, string, from, (end < 0 ? size : end) - from, AOT_AS_IS);

@@ -21,6 +21,12 @@ module LengthLimits
     [e.message, text.bytesize]
   end
 
+  def self.pieces(text)
+    [text.split.size, text.split(",").size, text.split(",", -1).size, text.split("").size]
+  rescue ArgumentError => e
+    e.message
+  end
+
   def self.unprotected(n)
     list = []
     n.times { |i| list << i }
