@@ -206,3 +206,25 @@ func TestRescueAndEnsureRunWhereverMemoryRunsOut(t *testing.T) {
 		t.Errorf("after %d exits for want of memory, got\n%swant\n%s", exits(stats, report.Raises), got, want)
 	}
 }
+
+func TestAMainLoopThatOnlyPollsRestsUntilThereIsWork(t *testing.T) {
+	gem := gemWith(t, `
+class Lamp
+  def run(idle, busy)
+    leds = Array.new(64, 1)
+    tick = 0
+    while tick < idle + busy
+      tick += 1
+      64.times { |i| leds[i] = (leds[i] * 3 + tick) & 255 } if tick > idle
+      Fiber.yield
+    end
+    leds.first(4)
+  end
+end`, "", `
+lamp = Fiber.new { p Lamp.new.run(20_000, 3000) }
+lamp.resume while lamp.alive?`)
+	waits := exits(twin(t, testvm.Default, gem, variant(aotgen.AOT)), report.CallsVM)
+	if waits < 2000 || waits > 4000 {
+		t.Errorf("want few of the 20,000 idle rounds native and most of the 3,000 busy ones, got %d in all", waits)
+	}
+}

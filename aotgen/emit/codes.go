@@ -90,6 +90,7 @@ var (
 	hookSize     = guards.Enum("AOT_HOOK_SIZE")
 	wideHookSize = guards.Enum("AOT_WIDE_HOOK_SIZE")
 	jumpSize     = guards.Enum("AOT_JUMP_SIZE")
+	markSize     = guards.Enum("AOT_MARK_SIZE")
 	returnSize   = guards.Enum("AOT_RETURN_SIZE")
 
 	pointOfStartHook = guards.Enum("AOT_CALLED_BY_HOOK")

@@ -67,12 +67,12 @@ func (t *tables) shadowOf(body *rite.Irep) *shadow {
 
 // add leaves out a hook that a jump could not reach.
 func (s *shadow) add(hook ssa.Hook) {
-	size := hookSizeIn(hook.Body)
+	size := markSize + hookSizeIn(hook.Body)
 	if kind := kindOf(hook); kind == hookAfter || kind == hookBefore {
 		size += hook.Insn.Next - hook.Insn.PC
 	}
 	if !slices.Contains(s.hooks, hook) && s.end+size < math.MaxInt16 {
-		s.hooks, s.stubs = append(s.hooks, hook), append(s.stubs, s.end)
+		s.hooks, s.stubs = append(s.hooks, hook), append(s.stubs, s.end+markSize)
 		s.end += size
 	}
 }

@@ -381,11 +381,12 @@ struct aot_state {
   uint8_t passed;   /* slots of the frame below the window, if its arguments were copied */
   uint8_t hash_mix; /* which way of mixing a hash code the VM is taken to use */
   int arena;
-  mrb_sym random_names[3]; /* of the constants that lead to the generator, once `rand` has looked them up */
-  mrb_sym eql_name;        /* once a Hash has had nil, true or false as a key */
-  mrb_sym hook_key;        /* under which NilClass holds the receiver of the shadows' hooks, or 0 */
-  uint32_t laps;           /* of loops, a measure of the work done */
-  int32_t owed;            /* for checks made during this run */
+  mrb_sym random_names[3];     /* of the constants that lead to the generator, once `rand` has looked them up */
+  mrb_sym eql_name;            /* once a Hash has had nil, true or false as a key */
+  mrb_sym hook_key;            /* under which NilClass holds the receiver of the shadows' hooks, or 0 */
+  uint32_t laps;               /* of loops, a measure of the work done */
+  int32_t owed;                /* for checks made during this run */
+  const aot_hook *losing_hook; /* that is to rest when a hook is next reached, or NULL */
   aot_run run;
   aot_suspension *suspension; /* of the innermost call out that is under way, or NULL */
   int wanted_room;            /* slots beyond its own window that a run asks for, since one has lacked them */

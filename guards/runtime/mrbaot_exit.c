@@ -301,8 +301,9 @@ go_to_hook(builder *b)
   int offset = next(&b->at);
   mrb_callinfo *ci = FRAME(b, b->current);
   const mrb_irep *irep = ci->proc->body.irep;
-  int pays = AOT_PART(b->S, aot_shadow, shadows)[hook->body].debt <= AOT_DEBT_LIMIT;
-  if (pays && aot_is_shadow(b->S, hook->body, irep)) ci->pc = aot_code_of(b->S, hook->body, irep) + hook->stub + offset;
+  if (!aot_is_shadow(b->S, hook->body, irep)) return;
+  const mrb_code *code = aot_code_of(b->S, hook->body, irep);
+  if (!aot_is_resting(code, hook)) ci->pc = code + hook->stub + offset;
 }
 
 static mrb_value

@@ -10,6 +10,7 @@ MRB_BEGIN_DECL
 /* Debts are in machine instructions lost against bytecode. */
 enum {
   AOT_DEBT_LIMIT = 200000,
+  AOT_DEBT_OF_TRIAL = 2000, /* what a hook may lose after a rest */
   AOT_DEBT_EXIT = 500,
   AOT_DEBT_RESUME = 500,
   AOT_DEBT_LOOKUP = 250,
@@ -21,8 +22,10 @@ enum {
 /* The length of the code that a hook adds: LOADNIL, SCLASS, GETMCNST, LOADI16, GETIDX, JMP. In a body with more
    symbols than a byte can number, GETMCNST takes a prefix and a longer operand. */
 enum { AOT_HOOK_SIZE = 16, AOT_WIDE_HOOK_SIZE = 18, AOT_HOOK_REGISTERS = 3 };
-/* Stubs follow the code and a RETURN of the first extra register. */
-enum { AOT_RETURN_SIZE = 2, AOT_JUMP_SIZE = 3 };
+/* Stubs follow the code and a RETURN of the first extra register. Before each lies its mark, an instruction that never
+   runs: NOP, unless the hook is resting. */
+enum { AOT_RETURN_SIZE = 2, AOT_JUMP_SIZE = 3, AOT_MARK_SIZE = 1 };
+#define aot_is_resting(code, hook) ((code)[(hook)->stub - AOT_MARK_SIZE] != 0)
 
 /* The first word of a call's record is a small Integer that says how far the call has come. */
 enum {
@@ -323,11 +326,17 @@ struct RProc *mrbaot_close_over(aot_state *S, ptrdiff_t frame, int body, int wan
 void mrbaot_orphan_from(const mrb_callinfo *caller, mrb_value block);
 
 /* mrbaot_shadow.c */
-/* The proc of a body with its hooks, or NULL if it has none or they do not pay. */
+/* The proc of a body with its hooks, or NULL if it has none. */
 const struct RProc *mrbaot_shadow(aot_state *S, int body);
 /* Where a frame that waits for a call goes on, past any hook. */
 int mrbaot_original_pc(const aot_state *S, int body, const mrb_callinfo *ci);
-void mrbaot_remove_hooks(aot_state *S, int body);
+/* Leads a shadow's code past a hook. Gives the jump's worth of bytes that it has changed, having copied them to `was`,
+   or NULL if only an exit leads there. */
+mrb_code *mrbaot_bypass(const aot_state *S, const aot_hook *hook, mrb_code *code, mrb_code *was);
+
+/* mrbaot_resting.c */
+/* It allocates. */
+void mrbaot_rest(aot_state *S, const aot_hook *hook);
 
 /* mrbaot_resume.c */
 mrb_value mrbaot_resume(mrb_state *mrb, mrb_value self);

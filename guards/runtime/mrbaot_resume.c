@@ -52,11 +52,11 @@ admits(aot_state *S, const aot_method *method, const mrb_callinfo *root)
   return !(method->flags & AOT_CALLS_SUPER) || mrbaot_is_own_frame(S, method, root);
 }
 
+/* The hooks of a body share a debt. The one that takes it past the limit must rest, once the GC may run. */
 static void
-charge(aot_state *S, int body, int32_t cost)
+charge(aot_state *S, const aot_hook *hook, int32_t cost)
 {
-  aot_shadow *shadow = AOT_PART(S, aot_shadow, shadows) + body;
-  if (shadow->debt <= AOT_DEBT_LIMIT && aot_charge(S, &shadow->debt, cost)) mrbaot_remove_hooks(S, body);
+  if (aot_charge(S, &AOT_PART(S, aot_shadow, shadows)[hook->body].debt, cost)) S->losing_hook = hook;
 }
 
 /* A hook after ENTER starts the body as a call would, with a copy of its arguments. Gives the end of those. */
@@ -84,7 +84,7 @@ return_through_shadow(aot_state *S, int body, ptrdiff_t index, mrb_value result)
 
 /* Gives 0 if native code declined, and the frames are untouched. */
 static int
-take_over(aot_state *S, const aot_resume *resume, int body, aot_ending *ending)
+take_over(aot_state *S, const aot_resume *resume, const aot_hook *hook, aot_ending *ending)
 {
   enum { HOOK_SLOTS = 3 };
   const aot_method *method = &S->gem->methods[resume->method];
@@ -109,7 +109,7 @@ take_over(aot_state *S, const aot_resume *resume, int body, aot_ending *ending)
 
   mrb_value result = method->start(S, log, arguments, resume->point);
   if (!S->exiting) {
-    charge(S, body, -AOT_CREDIT_RUN);
+    charge(S, hook, -AOT_CREDIT_RUN);
     return_through_shadow(S, method->body, index, result);
     return 1;
   }
@@ -126,7 +126,7 @@ take_over(aot_state *S, const aot_resume *resume, int body, aot_ending *ending)
   if (!has_called) mrbaot_drop_frames_above(S->mrb, index);
   aot_survey survey;
   mrbaot_take_log(S, log, &survey);
-  charge(S, body, survey.cost ? survey.cost + AOT_DEBT_RESUME : -AOT_CREDIT_RUN);
+  charge(S, hook, survey.cost ? survey.cost + AOT_DEBT_RESUME : -AOT_CREDIT_RUN);
   *ending = mrbaot_rebuild(S, index, &survey);
   return 1;
 }
@@ -139,13 +139,19 @@ mrbaot_resume(mrb_state *mrb, mrb_value self)
   const aot_gem *gem = S->gem;
   int number = (int)mrb_fixnum(mrb->c->ci->stack[1]);
   const aot_hook *hook = &gem->hooks[number];
+  if (AOT_RARE(S->losing_hook)) {
+    const aot_hook *loser = S->losing_hook;
+    S->losing_hook = NULL;
+    mrbaot_rest(S, loser);
+    if (loser == hook) return mrb_nil_value();
+  }
 
   /* The table is sorted by hook, and then by depth from the deepest. */
   aot_ending ending = {0, mrb_nil_value()};
   for (int i = hook->resume; i < gem->n_resumes && gem->resumes[i].hook == number; i++) {
-    if (take_over(S, &gem->resumes[i], hook->body, &ending)) return mrbaot_end_run(S, -1, ending);
+    if (take_over(S, &gem->resumes[i], hook, &ending)) return mrbaot_end_run(S, -1, ending);
   }
   S->laps = 0;
-  charge(S, hook->body, AOT_DEBT_RESUME);
+  charge(S, hook, AOT_DEBT_RESUME);
   return mrb_nil_value();
 }

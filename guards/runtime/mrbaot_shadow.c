@@ -106,6 +106,7 @@ write_stub(const aot_state *S, const aot_hook *hook, const mrb_irep *original, m
 {
   mrb_code *at = code + hook->stub;
   size_t copied = (size_t)copied_size(hook);
+  at[-AOT_MARK_SIZE] = OP_NOP;
   if (hook->kind == AOT_AFTER) at = (mrb_code *)memcpy(at, original->iseq + hook->at, copied) + copied;
   at = write_offer(at, original, (int)(hook - S->gem->hooks));
   if (hook->kind == AOT_BEFORE) at = (mrb_code *)memcpy(at, original->iseq + hook->at, copied) + copied;
@@ -350,9 +351,8 @@ mrbaot_shadow(aot_state *S, int body)
 {
   if (!(S->gem->bodies[body].flags & AOT_HAS_SHADOW)) return NULL;
   aot_shadow *shadow = AOT_PART(S, aot_shadow, shadows) + body;
-  int is_for_blocks = shadow->proc && (S->gem->bodies[body].flags & AOT_OFFERS);
-  if (shadow->debt > AOT_DEBT_LIMIT && !is_for_blocks) return NULL;
   if (!shadow->proc) {
+    if (shadow->debt > AOT_DEBT_LIMIT) return NULL;
     /* Without memory for a shadow, or with Object frozen, the method only finishes as bytecode. */
     request r = {S, body};
     if (has_copyable_lines(mrbaot_irep(S, body))) mrb_protect_error(S->mrb, make_requested, &r, NULL);
@@ -370,15 +370,16 @@ mrbaot_shadow(aot_state *S, int body)
   return shadow->proc;
 }
 
-/* Frames that still run the shadow then cost no more than the original. */
-void
-mrbaot_remove_hooks(aot_state *S, int body)
+mrb_code *
+mrbaot_bypass(const aot_state *S, const aot_hook *hook, mrb_code *code, mrb_code *was)
 {
-  mrb_code *code = (mrb_code *)aot_code_of(S, body, AOT_PART(S, aot_shadow, shadows)[body].proc->body.irep);
-  for (const aot_hook *hook = hooks_of(S, body); hook < hooks_of(S, body) + S->gem->bodies[body].hooks; hook++) {
-    if (is_diverted(S, hook))
-      memcpy(code + hook->at, mrbaot_irep(S, body)->iseq + hook->at, AOT_JUMP_SIZE);
-    else if (hook->kind != AOT_AFTER)
-      aim_jump(code, hook->next, hook->target);
-  }
+  int is_replaced = is_diverted(S, hook);
+  if (!is_replaced && hook->kind == AOT_AFTER) return NULL;
+  mrb_code *jump = code + (is_replaced ? hook->at : hook->next - AOT_JUMP_SIZE);
+  memcpy(was, jump, AOT_JUMP_SIZE);
+  if (is_replaced)
+    memcpy(jump, mrbaot_irep(S, hook->body)->iseq + hook->at, AOT_JUMP_SIZE);
+  else
+    aim_jump(code, hook->next, hook->target);
+  return jump;
 }
