@@ -149,14 +149,3 @@ mrbaot_try(aot_state *S, mrb_protect_error_func *thunk, void *inputs)
   mrb_gc_arena_restore(S->mrb, S->arena);
   return !failed;
 }
-
-int
-mrbaot_switch_due(aot_state *S)
-{
-  static const volatile mrb_bool never = 0;
-  const struct mrb_context *c = S->mrb->c;
-  int due = S->gem->poll || c != S->mrb->root_c;
-  for (const mrb_callinfo *ci = c->ci; due && ci > c->cibase; ci--) due = ci->cci == AOT_FROM_VM;
-  if (!due) S->run.poll = &never;
-  return due;
-}
