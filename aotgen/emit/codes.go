@@ -69,6 +69,7 @@ var (
 	methodIsBlock     = guards.Enum("AOT_IS_BLOCK")
 	methodRunsShadow  = guards.Enum("AOT_RUNS_SHADOW")
 	methodIsEarly     = guards.Enum("AOT_IS_EARLY")
+	methodInClassBody = guards.Enum("AOT_IN_CLASS_BODY")
 	methodIsTarget    = guards.Enum("AOT_IS_TARGET")
 )
 

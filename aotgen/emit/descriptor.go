@@ -188,6 +188,7 @@ func (out *file) methodFlags(f *ssa.Func) int {
 		flagIf(f.SharesFrame, methodSharesFrame) |
 		flagIf(isBlock(f), methodIsBlock) |
 		flagIf(f.Ways.Replaces && out.isEarly(f.Method), methodIsEarly) |
+		flagIf(f.Method.Role == program.ClassBody, methodInClassBody) |
 		flagIf(f.Ways.IsTarget, methodIsTarget)
 }
 
@@ -249,8 +250,11 @@ func (out *file) bodyRows(firstResumes map[int]int) (rows, hooks []string) {
 		case method.Body == body:
 			fingerprint, label = out.VM.Fingerprint(body), method.FullName()
 			flags |= flagIf(method.IsScope(), bodyIsScope)
+			if method.Role == program.ClassBody && flags&bodyOffers != 0 {
+				parent, child = out.placeInParent(body)
+			}
 		default:
-			parent, child = out.bodies.add(body.Parent), slices.Index(body.Parent.Children, body)
+			parent, child = out.placeInParent(body)
 			label = "block in " + method.FullName()
 		}
 		own := out.hookRows(i, firstResumes)
@@ -258,6 +262,10 @@ func (out *file) bodyRows(firstResumes map[int]int) (rows, hooks []string) {
 		hooks = append(hooks, own...)
 	}
 	return rows, hooks
+}
+
+func (out *file) placeInParent(body *rite.Irep) (parent, child int) {
+	return out.bodies.add(body.Parent), slices.Index(body.Parent.Children, body)
 }
 
 func (out *file) classRows() (rows []string) {

@@ -45,7 +45,7 @@ func (t *tables) addShadows(starts []*ssa.Func) {
 			}
 		}
 		if f.Ways.RunsShadow {
-			for body := f.Body; body != f.Method.Body.Parent; body = body.Parent {
+			for body := f.Body; body != f.Method.Outermost().Parent; body = body.Parent {
 				t.shadowOf(body).offers = true
 			}
 		}

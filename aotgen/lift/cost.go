@@ -23,6 +23,9 @@ func (s *session) dropLosses() (changed bool) {
 				break
 			}
 			saved := outlooks[u][way.block.ID].Saved
+			if way.isLoop && !u.region.isWhole() {
+				saved += s.policy.AllowanceForRegion(u.needsVM)
+			}
 			u.gainOfWaysBack = max(u.gainOfWaysBack, saved)
 			u.loopPaysForShadow = u.loopPaysForShadow || (way.isLoop && s.policy.PaysForShadow(saved))
 			if way.isSpare || !s.policy.PaysForWayBack(saved) {

@@ -17,6 +17,8 @@ import (
 func (s *session) receiversOf(key rootKey) []proof {
 	m := key.method
 	switch {
+	case m.Role == program.ClassBody && !key.isBlock() && m.Owner.Attached.Attached == nil:
+		return []proof{abstract.Like(m.Owner)}
 	case m.Role == program.ClassBody, key.isBlock() && !s.isOwn(m):
 		return []proof{abstract.Anything}
 	case m.Role == program.TopLevel && key.isBlock() && s.isRebound(key.body):

@@ -1,7 +1,8 @@
 package lift
 
-// A top level runs once, and defines what its later lines use. So it is not compiled whole. Each of its outermost loops,
-// and each call outside those that is given a block, is a region with a function and facts of its own.
+// A scope, which is a top level or a class body, runs once and defines what its later lines use. So it is not compiled
+// whole. Each of its outermost loops, and each call outside those that is given a block, is a region with a function and
+// facts of its own.
 
 import (
 	"slices"

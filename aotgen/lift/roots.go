@@ -1,6 +1,6 @@
 package lift
 
-// A root is a body that the runtime can start: a method, a block, or a region of a script's top level. Which of the
+// A root is a body that the runtime can start: a method, a block, or a region of a script's scope. Which of the
 // ways to it are worth having is decided when its units have been lifted.
 
 import (
@@ -51,11 +51,17 @@ func (s *session) rootFor(key rootKey) *root {
 // canHook reports whether a shadow of the body can be put where the VM would run the body.
 func (s *session) canHook(key rootKey) bool {
 	m := key.method
-	isInstalled := m.Role == program.TableEntry || (m.Role == program.TopLevel && m.Library.IsScript)
-	for body := key.body; body != m.Body; body = body.Parent {
-		isInstalled = isInstalled && canShadow(body)
+	if !s.isCompiled[m] || (m.IsScope() && !m.Library.IsScript) {
+		return false
 	}
-	return isInstalled && s.isCompiled[m] && canShadow(m.Body)
+	// A shadow gets to the VM as a child of its parent's, from a method's or from the top level's.
+	for body := key.body; body != m.Outermost().Parent; body = body.Parent {
+		around := s.Program.MethodOf(body)
+		if !canShadow(body) || (m.IsScope() && (around == nil || !around.IsScope())) {
+			return false
+		}
+	}
+	return true
 }
 
 // wantTargets has the methods compiled or listed, so that lookups at run time can find them.

@@ -202,7 +202,7 @@ func (c Config) mentions(names ...string) bool {
 	})
 }
 
-// addRoots starts on a method, or on the regions of a script's top level. Of other scopes, only blocks are compiled.
+// addRoots starts on a method, or on the regions of a script's top level or class body. Of a gem's scopes, only blocks are compiled.
 func (s *session) addRoots(m *program.Method) {
 	key := rootKey{method: m, body: m.Body}
 	switch {

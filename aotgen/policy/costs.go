@@ -77,6 +77,15 @@ func (p Policy) PaysForShadow(saved float64) bool { return p.Widened || saved >=
 // PaysForWayBack reports whether coming back from the VM is worth it, for what native code would then save.
 func (p Policy) PaysForWayBack(saved float64) bool { return p.Widened || saved >= wayBackCost }
 
+// AllowanceForRegion is added to what a loop of a scope saves. If it never needs the VM, it is entered and left once
+// in the program's life, however many rounds it has, so only those count.
+func (p Policy) AllowanceForRegion(needsVM bool) float64 {
+	if needsVM {
+		return 0
+	}
+	return wayBackCost + exitCost
+}
+
 // ChanceOfJump guesses how often the conditional jump at index goes to target. Loops go round many times,
 // unless the lifter is unrolling them.
 func ChanceOfJump(body *rite.Irep, index, target int, isUnrolled bool) float64 {

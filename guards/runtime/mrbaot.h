@@ -79,7 +79,8 @@ typedef struct {
   uint16_t outer, name;
 } aot_class; /* outer::name; without a name, outer's singleton class */
 
-/* Bytecode that native code stands for. A block is child `child` of body `parent`. */
+/* Bytecode that native code stands for. A block is child `child` of body `parent`, and so is a class body that
+   offers. */
 typedef struct {
   uint32_t fingerprint; /* of a block, only its length */
   uint16_t parent, child, first_hook, hooks;
@@ -150,7 +151,7 @@ typedef mrb_value aot_start(aot_state *S, mrb_value *sp, mrb_value *arguments, i
 /* The points that start a body from its beginning. They only differ in what statistics count. */
 enum { AOT_CALLED_BY_VM = 0, AOT_CALLED_BY_HOOK = -1, AOT_CALLED_NATIVELY = -2 };
 
-/* A body that can be started: a method, a block or a region of a top level. */
+/* A body that can be started: a method, a block or a region of a top level or a class body. */
 struct aot_method {
   aot_start *start;
   mrb_func_t entry; /* that replaces the method's bytecode, or NULL */
@@ -160,7 +161,7 @@ struct aot_method {
   uint16_t wait;           /* calls that run as bytecode before its facts are checked */
   uint16_t window, frames; /* the words and VM frames that it needs, short of checked calls */
   uint16_t marked;         /* of those words, the ones for roots; 0 if it takes too little memory to clear them */
-  uint8_t flags;
+  uint16_t flags;
 };
 enum {
   AOT_CALLS_SUPER = 1,
@@ -170,7 +171,8 @@ enum {
   AOT_IS_BLOCK = 16,
   AOT_RUNS_SHADOW = 32, /* the method stays bytecode, with hooks */
   AOT_IS_TARGET = 64,   /* native code may call it through a target */
-  AOT_IS_EARLY = 128    /* it is swapped in when it is defined */
+  AOT_IS_EARLY = 128,   /* it is swapped in when it is defined */
+  AOT_IN_CLASS_BODY = 256
 };
 
 /* A call that may lead to C. The frames that the caller stands for are row `last` of `stand_ins` and its callers. */
@@ -481,7 +483,7 @@ mrb_value mrbaot_enter(mrb_state *mrb, const aot_method *method);
 int mrbaot_is_closure(const aot_state *S, mrb_value v, int body, int frame);
 /* True for what Symbol#to_proc, whose lambda is the body, made of the symbol. */
 int mrbaot_is_symbol_proc(const aot_state *S, mrb_value v, int body, mrb_value symbol);
-/* True if the VM would switch tasks now. If it would not, polling stops for this run. */
+/* True if the scheduler must run now. If the VM cannot switch tasks here, polling stops for this run. */
 int mrbaot_switch_due(aot_state *S);
 
 /* Moves the window's limit to `end` or beyond. Gives 0 if the VM has no room for that. */

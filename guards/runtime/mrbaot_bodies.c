@@ -94,22 +94,57 @@ mrbaot_is_plain_method(const struct RProc *p)
   return !MRB_PROC_ENV_P(p) || !p->e.env->stack;
 }
 
+static int
+has_code(const aot_state *S, const struct RProc *p, int body)
+{
+  return p->body.irep == mrbaot_irep(S, body) || aot_is_shadow(S, body, p->body.irep);
+}
+
 int
 mrbaot_is_body(aot_state *S, const struct RProc *p, int body)
 {
-  AOT_ASSERT(S->gem->bodies[body].parent == AOT_NONE);
+  const aot_body *b = &S->gem->bodies[body];
+  AOT_ASSERT(!aot_is_block(b));
   const struct RProc *known = aot_body_proc(S, body);
-  if (known) {
-    /* A demoted method is a copy of its bytecode's proc, and so is a shadow. */
-    int has_code = p->body.irep == known->body.irep || aot_is_shadow(S, body, p->body.irep);
-    return has_code && p->e.env == known->e.env && p->upper == known->upper;
-  }
-  int is_scope = S->gem->bodies[body].flags & AOT_IS_SCOPE;
+  /* A demoted method is a copy of its bytecode's proc, and so is a shadow. */
+  if (known) return has_code(S, p, body) && p->e.env == known->e.env && p->upper == known->upper;
+  int is_scope = b->flags & AOT_IS_SCOPE;
   if (is_scope ? MRB_PROC_CFUNC_P(p) || !p->body.irep : !mrbaot_is_plain_method(p)) return 0;
-  if (fingerprint(S, 0, p->body.irep) != S->gem->bodies[body].fingerprint) return 0;
+  /* A parent's fingerprint covers its children. */
+  if (b->parent == AOT_NONE ? fingerprint(S, 0, p->body.irep) != b->fingerprint : !has_code(S, p, body)) return 0;
   if (p->upper || is_scope) mrbaot_keep(S, (void *)p); /* a handwritten one is in read-only memory */
   AOT_PART(S, aot_known_body, bodies)[body].proc = p;
   return 1;
+}
+
+const struct RProc *
+mrbaot_home_of(aot_state *S, const struct RProc *p, int body)
+{
+  for (; p && aot_is_block(S->gem->bodies + body); body = S->gem->bodies[body].parent) {
+    if (aot_is_closure_proc(p)) p = p->upper; /* one that is detached may have fewer links */
+  }
+  return p && mrbaot_is_body(S, p, body) ? p : NULL;
+}
+
+typedef struct {
+  aot_state *S;
+  const struct RProc *proc;
+  int body;
+} home_search;
+
+static mrb_value
+search_for_home(mrb_state *mrb, void *data)
+{
+  const home_search *search = (const home_search *)data;
+  (void)mrb;
+  return mrb_bool_value(mrbaot_home_of(search->S, search->proc, search->body) != NULL);
+}
+
+int
+mrbaot_is_at_home(aot_state *S, const struct RProc *p, int body)
+{
+  home_search search = {S, p, body};
+  return mrb_true_p(mrb_protect_error(S->mrb, search_for_home, &search, NULL));
 }
 
 const mrb_irep *
@@ -118,7 +153,8 @@ mrbaot_irep(const aot_state *S, int body)
   const aot_body *b = &S->gem->bodies[body];
   aot_known_body *known = AOT_PART(S, aot_known_body, bodies) + body;
   if (b->parent == AOT_NONE) return known->proc ? known->proc->body.irep : NULL;
-  if (known->irep) return known->irep;
-  const mrb_irep *parent = mrbaot_irep(S, b->parent);
-  return known->irep = parent ? parent->reps[b->child] : NULL;
+  if (known->irep && aot_is_block(b)) return known->irep;
+  const mrb_irep *parent = mrbaot_irep(S, b->parent), *irep = parent ? parent->reps[b->child] : NULL;
+  if (aot_is_block(b)) known->irep = irep;
+  return irep;
 }

@@ -93,6 +93,10 @@ mrbaot_stands_for(const struct RClass *link, const struct RClass *c)
 int mrbaot_is_plain_method(const struct RProc *p);
 /* True if the proc is that body. The first that matches becomes it: constants are looked up from its scope. */
 int mrbaot_is_body(aot_state *S, const struct RProc *p, int body);
+/* The proc of the method or scope that a proc of the body lies in, if that is the one which mrbaot_is_body knows. */
+const struct RProc *mrbaot_home_of(aot_state *S, const struct RProc *p, int body);
+/* True if there is one. It raises nothing. */
+int mrbaot_is_at_home(aot_state *S, const struct RProc *p, int body);
 const mrb_irep *mrbaot_irep(const aot_state *S, int body);
 
 /* ---- mrbaot_methods.c ---- */

@@ -140,6 +140,18 @@ aot_symbol(const aot_state *S, int index)
   return symbol ? symbol : mrbaot_find_symbol(S, index);
 }
 
+AOT_INLINE int
+aot_is_closure_proc(const struct RProc *p)
+{
+  return !MRB_PROC_CFUNC_P(p) && p->body.irep && MRB_PROC_ENV_P(p) && p->e.env->stack && MRB_ENV_LEN(p->e.env) > 0;
+}
+
+AOT_INLINE int
+aot_is_block(const aot_body *body)
+{
+  return body->parent != AOT_NONE && !(body->flags & AOT_IS_SCOPE);
+}
+
 AOT_INLINE const struct RProc *
 aot_body_proc(const aot_state *S, int index)
 {

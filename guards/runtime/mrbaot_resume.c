@@ -90,7 +90,10 @@ take_over(aot_state *S, const aot_resume *resume, const aot_hook *hook, aot_endi
   const aot_method *method = &S->gem->methods[resume->method];
   struct mrb_context *c = S->mrb->c;
   ptrdiff_t index = c->ci - c->cibase - 1 - resume->depth;
-  if (!match(S, resume) || !aot_group_holds(S, method->group) || !admits(S, method, c->cibase + index)) return 0;
+  if (!match(S, resume)) return 0;
+  /* A class body has no proc until it runs, and its facts about constants need that. */
+  if ((method->flags & AOT_IN_CLASS_BODY) && !mrbaot_is_at_home(S, c->cibase[index].proc, method->body)) return 0;
+  if (!aot_group_holds(S, method->group) || !admits(S, method, c->cibase + index)) return 0;
   if (!aot_open_window(S, method, HOOK_SLOTS, resume->depth)) return 0;
 
   const mrb_callinfo *root = c->cibase + index;

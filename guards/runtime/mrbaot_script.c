@@ -6,7 +6,7 @@ typedef struct {
   struct RProc *top;
 } script;
 
-/* Puts the top level's shadow in its place, if it has regions or blocks with hooks. */
+/* Puts the top level's shadow in its place, if it or a body in it has hooks. */
 static mrb_value
 hook_top_level(mrb_state *mrb, void *data)
 {
@@ -14,7 +14,8 @@ hook_top_level(mrb_state *mrb, void *data)
   script *s = (script *)data;
   (void)mrb;
   for (int body = 0; body < s->S->gem->n_bodies; body++) {
-    if ((s->S->gem->bodies[body].flags & IS_HOOKED_SCOPE) != IS_HOOKED_SCOPE) continue;
+    const aot_body *scope = &s->S->gem->bodies[body];
+    if ((scope->flags & IS_HOOKED_SCOPE) != IS_HOOKED_SCOPE || scope->parent != AOT_NONE) continue;
     const struct RProc *shadow = mrbaot_is_body(s->S, s->top, body) ? mrbaot_shadow(s->S, body) : NULL;
     if (shadow) s->top = (struct RProc *)shadow;
   }

@@ -287,7 +287,7 @@ copy_pool(mrb_state *mrb, const mrb_irep *original, mrb_irep *copy)
   }
 }
 
-/* A block that offers itself is made as its own shadow. */
+/* A block or a class body that offers itself is made as its own shadow. */
 static void
 copy_children(aot_state *S, int body, const mrb_irep *original, mrb_irep *copy)
 {

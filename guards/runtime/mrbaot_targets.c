@@ -167,12 +167,6 @@ method_of(aot_state *S, const aot_target *target, mrb_sym name)
   return NULL;
 }
 
-static int
-is_closure(const struct RProc *p)
-{
-  return !MRB_PROC_CFUNC_P(p) && p->body.irep && MRB_PROC_ENV_P(p) && p->e.env->stack && MRB_ENV_LEN(p->e.env) > 0;
-}
-
 /* A quick test, which a search makes of every block. */
 AOT_INLINE int
 may_be_body(const aot_state *S, int body, const mrb_irep *irep)
@@ -186,17 +180,10 @@ may_be_body(const aot_state *S, int body, const mrb_irep *irep)
 static int
 is_closure_of(aot_state *S, const struct RProc *closure, const aot_method *block)
 {
-  const aot_body *bodies = S->gem->bodies;
   const mrb_irep *irep = closure->body.irep;
   int is_shadow = aot_is_shadow(S, block->body, irep);
-
-  /* The proc of its method or scope is where its constants are looked up from. */
-  const struct RProc *home = closure;
-  int body = block->body;
-  for (; home && bodies[body].parent != AOT_NONE; body = bodies[body].parent) {
-    if (is_closure(home)) home = home->upper; /* one that is detached may have fewer links */
-  }
-  if (!home || !mrbaot_is_body(S, home, body) || mrbaot_may_reach_reader(S, home, 0)) return 0;
+  const struct RProc *home = mrbaot_home_of(S, closure, block->body);
+  if (!home || mrbaot_may_reach_reader(S, home, 0)) return 0;
   if (!is_shadow && irep != mrbaot_irep(S, block->body)) return 0;
   /* One VM gives the first frame of a fiber no class, and then looks constants up from Object. */
   const struct RClass *c = closure->e.env->c ? closure->e.env->c : S->mrb->object_class;
@@ -234,7 +221,7 @@ is_plain(const aot_method *method)
 uint32_t
 mrbaot_aim_at_body(aot_state *S, aot_target *target, mrb_sym name)
 {
-  if (is_closure(target->proc)) {
+  if (aot_is_closure_proc(target->proc)) {
     target->invoke = mrbaot_invoke_defined_method;
     /* A block in it would look constants up from the class where the method was found. */
     int has_own_class = target->found_in == target->proc->e.env->c || !target->proc->body.irep->rlen;
@@ -409,7 +396,7 @@ const aot_target *
 mrbaot_block_target(aot_state *S, const struct RProc *block)
 {
   aot_aim *aim = S->gem->optional.aim_at_block;
-  if (!aim || !is_closure(block)) return NULL;
+  if (!aim || !aot_is_closure_proc(block)) return NULL;
   const aot_target *target = row_for(&S->targets, block->body.irep, 0);
   if (target->holder && target->found_in == block->e.env->c) return target;
   return resolve(S, block->body.irep, 0, block, aim);

@@ -158,5 +158,13 @@ func (m *Method) FullName() string {
 // IsScope reports whether m is a top level or a class body, which nothing can call by name.
 func (m *Method) IsScope() bool { return m.Role != TableEntry }
 
+// Outermost gives the body that the VM is handed to run this one: a method's own, or else the top level.
+func (m *Method) Outermost() *rite.Irep {
+	if m.IsScope() {
+		return m.Library.Code
+	}
+	return m.Body
+}
+
 // Current reports whether the entry is still in its owner's table when loading ends. Nothing replaces a scope.
 func (m *Method) Current() bool { return m.IsScope() || m.Owner.Methods[m.Name] == m }
