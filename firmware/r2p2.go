@@ -31,6 +31,9 @@ const (
 	r2p2SDK = r2p2Gem + "/lib/pico-sdk"
 )
 
+// linkedSDKParts are the libraries of the SDK that the tree's gems have symbolic links to. The build patches lwIP.
+var linkedSDKParts = []string{"lib/lwip", "lib/mbedtls"}
+
 const kindR2P2 = "r2p2"
 
 var (
@@ -64,7 +67,7 @@ func BuildR2P2(ctx context.Context, options Options, executable string) (*Image,
 		return nil, err
 	}
 	defer unlock()
-	if err := mirror(b.tree.Root, b.root, "build", "bin", ".git", r2p2SDK, b.configName()); err != nil {
+	if err := b.copySources(); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(filepath.Dir(b.inCopy(b.configName())), 0o777); err != nil {
@@ -115,6 +118,23 @@ func (b *r2p2Build) configName() string { return "build_config/" + b.name() + ".
 
 func (b *r2p2Build) inCopy(names ...string) string {
 	return filepath.Join(append([]string{b.root}, names...)...)
+}
+
+// copySources copies the tree and, so that its links lead somewhere and the SDK is not edited either, parts of the SDK.
+func (b *r2p2Build) copySources() error {
+	if err := mirror(b.tree.Root, b.root, "build", "bin", ".git", r2p2SDK, b.configName()); err != nil {
+		return err
+	}
+	for _, part := range linkedSDKParts {
+		original := filepath.Join(b.sdk, part)
+		if _, err := os.Stat(original); err != nil {
+			continue // if a gem needs it, the tree's build says how to get it
+		}
+		if err := mirror(original, b.inCopy(r2p2SDK, part), ".git"); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func findSDK(root string) (string, error) {
@@ -230,16 +250,16 @@ func (b *r2p2Build) rake(ctx context.Context) error {
 	task := "r2p2:picoruby:" + b.board.Name + ":prod"
 	b.tree.Sayf("running rake %s in a copy of %s; its output is in %s", task, b.tree.Root, logPath)
 
-	jobs := strconv.Itoa(runtime.GOMAXPROCS(0))
+	// Only cmake gets several jobs. Some of the tree's gems generate files in an order that rake is not told of.
 	process := exec.CommandContext(ctx, "rake", task)
 	process.Dir, process.Stdout, process.Stderr = b.root, log, log
 	process.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
-		return slices.Contains([]string{"MRUBY_BUILD_DIR", "INSTALL_DIR", "PICORB_DEBUG"}, name)
+		return slices.Contains([]string{"MRUBY_BUILD_DIR", "INSTALL_DIR", "PICORB_DEBUG", "RAKEOPT"}, name)
 	})
 	process.Env = append(process.Env,
 		"MRUBY_CONFIG="+b.inCopy(b.configName()), "PICORB_BOARD="+b.board.Name, "PICO_SDK_PATH="+b.sdk,
-		"RAKEOPT=--multitask --jobs "+jobs, "CMAKE_BUILD_PARALLEL_LEVEL="+jobs)
+		"CMAKE_BUILD_PARALLEL_LEVEL="+strconv.Itoa(runtime.GOMAXPROCS(0)))
 	if err := process.Run(); err != nil {
 		output, _ := os.ReadFile(logPath)
 		return cmp.Or(ctx.Err(), b.tree.RakeFailure(string(output), logPath, err))
