@@ -189,7 +189,7 @@ class Report
   end
 end`, "", `
 class Template
-  def each(&block) = p(block.respond_to?(:binding) && block.binding.eval("[n, title]"))
+  def each(&block) = p((block.binding.eval("[n, title]") rescue :no_binding))
 end
 report = Report.new
 report.rows = Template.new

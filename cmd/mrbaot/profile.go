@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +16,7 @@ import (
 func profileCommand(shared *sharedFlags) *cobra.Command {
 	var output string
 	var all bool
+	var limit time.Duration
 	command := &cobra.Command{
 		Use:   "profile SCRIPT [-- ARG...] | profile GEM SCRIPT [ARG...]",
 		Short: "Run a script, and say where its time goes",
@@ -22,7 +24,7 @@ func profileCommand(shared *sharedFlags) *cobra.Command {
 Standard output and the exit status are the script's alone, and the table goes to standard error.
 Stop a script that never ends with Ctrl-C.`,
 		Example: `  mrbaot profile app.rb --variant bytecode
-  mrbaot profile app.rb --target pico2_w
+  mrbaot profile app.rb --target pico2_w --for 5s
   mrbaot profile app.rb -o app.pprof && mrbaot explain app.rb --profile app.pprof
   go tool pprof -http localhost:8080 app.pprof`,
 		Args: func(*cobra.Command, []string) error {
@@ -36,7 +38,9 @@ Stop a script that never ends with Ctrl-C.`,
 			if err != nil {
 				return err
 			}
-			sampled, status, err := profile.Run(ctx, session, shared.build, named.invocation(shared))
+			invocation := named.invocation(shared)
+			invocation.For = limit
+			sampled, status, err := profile.Run(ctx, session, shared.build, invocation)
 			if err != nil {
 				return err
 			}
@@ -52,6 +56,7 @@ Stop a script that never ends with Ctrl-C.`,
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "also write the profile to `FILE`, for explain, go tool pprof or speedscope")
 	command.Flags().BoolVar(&all, "all", false, "list every method")
+	addTimeLimit(command, &limit)
 	return command
 }
 

@@ -116,6 +116,7 @@ func Run(ctx context.Context, session *pipeline.Session, options pipeline.BuildO
 	if err != nil {
 		return nil, 0, err
 	}
+	built.Program.For = in.For
 	if err := addSampler(ctx, session, chosen, &built.Program); err != nil {
 		return nil, 0, err
 	}

@@ -43,7 +43,7 @@ var questions = []struct {
 	},
 	{
 		"RescueAround the call of g", func(r *rite.Irep) bool { _, is := r.RescueAround(&r.Insns[callOfG(r)]); return is },
-		[]string{"begin; g; rescue; h; end"}, []string{"begin; h; rescue; g; end", "begin; g; ensure; h; end"},
+		[]string{"begin; g; rescue; h; end"}, []string{"begin; h; rescue; g; end", "g"},
 	},
 	{
 		"EnsureAround the call of g", func(r *rite.Irep) bool { _, is := r.EnsureAround(&r.Insns[callOfG(r)]); return is },

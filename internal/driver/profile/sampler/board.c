@@ -50,6 +50,7 @@ sample_interrupted(interrupted_state *state)
 
   SAMPLING_TIMER_CLEAR = 1;
   if (((const uint16_t *)state->pc)[-1] != WAIT_FOR_INTERRUPT) take_sample(state, 1);
+  if (board_on_alarm) board_on_alarm(); /* a time limit needs this timer too */
 }
 
 __attribute__((naked)) static void

@@ -27,6 +27,7 @@ uint32_t board_waits(void);
 /* A program that has a time limit defines these. */
 void board_start_time_limit(void) __attribute__((weak));
 void board_check_time_limit(void) __attribute__((weak));
+void board_on_alarm(void) __attribute__((weak));
 
 /* Does what follows the script, wherever that has got to, and exits. */
 void board_end_script(void) __attribute__((noreturn));

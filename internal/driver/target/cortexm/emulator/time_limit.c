@@ -28,8 +28,9 @@ board_check_time_limit(void)
   end_after(TIME_LIMIT_MS);
 }
 
-static void
-on_alarm(void)
+/* The profiler takes the timer over, and then calls this. */
+void
+board_on_alarm(void)
 {
   ALARM_CLEAR = 1;
   end_after(TIME_LIMIT_MS + GRACE_MS);
@@ -39,7 +40,7 @@ void
 board_start_time_limit(void)
 {
   memcpy(vectors, (const void *)VTOR, SYSTEM_VECTORS * sizeof *vectors);
-  vectors[SYSTEM_VECTORS + ALARM_INTERRUPT] = (uintptr_t)on_alarm;
+  vectors[SYSTEM_VECTORS + ALARM_INTERRUPT] = (uintptr_t)board_on_alarm;
   VTOR = (uintptr_t)vectors;
 
   ALARM_RELOAD = board_systicks_per_millisecond * GRACE_MS;
