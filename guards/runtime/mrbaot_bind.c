@@ -47,8 +47,8 @@ keyword_hash(const aot_state *S, uint32_t params, mrb_value given)
   return MRB_ASPEC_KEY(params) && (S->gem->flags & AOT_COPIES_KEYWORDS) ? mrb_hash_dup(S->mrb, given) : given;
 }
 
-int
-mrbaot_bind(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_value *from, mrb_value *to)
+static __attribute__((noinline)) int
+bind_any(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_value *from, mrb_value *to)
 {
   int is_packed = (shape & AOT_SHAPE_COUNT) == AOT_PACKED, block = aot_block_of_shape(shape);
   if (is_packed && !mrb_array_p(from[1])) return -1;
@@ -78,4 +78,21 @@ mrbaot_bind(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_v
   int flags_keywords =
       !mrb_nil_p(given.keywords) || (aot_takes_keywords(params) && (S->gem->flags & AOT_FLAGS_KEYWORDS));
   return aot_positional_count(params) | (flags_keywords ? AOT_SHAPE_KEYWORDS : 0);
+}
+
+int
+mrbaot_bind(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_value *from, mrb_value *to)
+{
+  /* Most calls only leave out some optional arguments. A shape with a splat or keywords exceeds any `named`. */
+  const uint32_t simple_params = MRB_ARGS_REQ(31) | MRB_ARGS_OPT(31) | MRB_ARGS_BLOCK();
+  int required = (int)MRB_ASPEC_REQ(params), named = required + (int)MRB_ASPEC_OPT(params);
+  int may_be_taken_apart = !is_strict && shape == 1 && named > 1;
+  if ((params & ~simple_params) || shape < required || shape > named || may_be_taken_apart)
+    return bind_any(S, params, is_strict, shape, from, to);
+
+  S->given = (uint8_t)(shape - required);
+  for (int i = 0; i <= shape; i++) *to++ = *from++;
+  for (int i = shape; i < named; i++) *to++ = mrb_nil_value();
+  *to = *from;
+  return named;
 }

@@ -17,6 +17,16 @@ aot_release_slots(mrb_value *slot, const mrb_value *end)
   while (slot < end) aot_release(slot++);
 }
 
+/* As aot_release_slots, for the end of a window. It may go on into the slots for a builtin, which takes fewer tests. */
+AOT_INLINE void
+aot_release_window(mrb_value *slot, const mrb_value *end)
+{
+  do {
+    aot_release(slot), aot_release(slot + 1), aot_release(slot + 2), aot_release(slot + 3);
+    slot += 4;
+  } while (slot < end);
+}
+
 /* Sets up what checked calls and calls out go by. Gives 0 if the C stack has no room for the run. */
 AOT_INLINE int
 aot_prepare_nesting(aot_state *S, const struct mrb_context *c)
@@ -98,7 +108,7 @@ aot_clear_window(aot_state *S, const aot_method *method, mrb_callinfo *top, mrb_
   if (!method->marked) return;
   top->stack = S->run.limit = sp + AOT_SLOTS(method->marked);
   aot_set_shape(top, 0);
-  aot_release_slots(sp, top->stack + AOT_TOP_FRAME_SLOTS);
+  aot_release_window(sp, top->stack + AOT_TOP_FRAME_SLOTS);
 }
 
 /* Where something that lay in the VM's stack when the run began is at its end. */
