@@ -156,6 +156,8 @@ func (w *function) callArguments(in *ssa.Instr, handed map[int]string) (args []s
 			args = append(args, w.stored(arg, rep))
 		case w.address(arg) != "":
 			args = append(args, w.address(arg))
+		case arg.Is(ssa.Nothing):
+			args = append(args, "&mrbaot_nil")
 		default:
 			args = append(args, "(mrb_value *)AOT_LIST("+w.name(arg)+")")
 			hasTemporaries = true

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -135,18 +136,23 @@ var (
 	doAlias      = guards.Enum("AOT_DO_ALIAS")
 	doAgain      = guards.Enum("AOT_DO_AGAIN")
 	doSet        = guards.Enum("AOT_DO_SET") // plus the register
-	doMake       = map[ssa.ObjectKind]int{
-		ssa.StringObject:     guards.Enum("AOT_DO_STRING"),
-		ssa.ArrayObject:      guards.Enum("AOT_DO_ARRAY"),
-		ssa.HashObject:       guards.Enum("AOT_DO_HASH"),
-		ssa.RangeObject:      guards.Enum("AOT_DO_RANGE"),
-		ssa.InstanceObject:   guards.Enum("AOT_DO_OBJECT"),
-		ssa.ClosureObject:    guards.Enum("AOT_DO_CLOSURE"),
-		ssa.SymbolProcObject: guards.Enum("AOT_DO_SYMBOL_PROC"),
-		ssa.CharObject:       guards.Enum("AOT_DO_CHAR"),
-		ssa.SliceObject:      guards.Enum("AOT_DO_SLICE"),
-	}
 )
+
+// makerNames has the runtime's name for each kind of object that an exit can make, as in mrbaot_make_array.
+var makerNames = map[ssa.ObjectKind]string{
+	ssa.StringObject:     "string",
+	ssa.ArrayObject:      "array",
+	ssa.HashObject:       "hash",
+	ssa.RangeObject:      "range",
+	ssa.InstanceObject:   "object",
+	ssa.ClosureObject:    "closure",
+	ssa.SymbolProcObject: "symbol_proc",
+	ssa.CharObject:       "char",
+	ssa.SliceObject:      "slice",
+}
+
+// doMake gives the command that makes an object, such as AOT_DO_ARRAY.
+func doMake(kind ssa.ObjectKind) int { return guards.Enum("AOT_DO_" + strings.ToUpper(makerNames[kind])) }
 
 // The first number of a recipe: these flags, and how many words it has.
 var (

@@ -27,17 +27,27 @@ func (out *file) optionalParts() string {
 		{"calls_worth", out.countsElements},
 		{"struct_holds", out.reliesOn(ssa.FindsMember, ssa.FindsStructNew)},
 		{"class_variable_holds", out.reliesOn(ssa.HasClassVariable)},
-		{"slice", out.recipes.makes[ssa.SliceObject]},
 		{"finish_fillings", out.hasFillings},
-		{"box_char", out.recipes.makes[ssa.CharObject]},
 	}
 	var functions []string
 	for _, part := range parts {
-		function := "NULL"
-		if part.isNeeded {
-			function = "mrbaot_" + part.name
-		}
-		functions = append(functions, function)
+		functions = append(functions, partIf(part.isNeeded, part.name))
+	}
+	return "{" + strings.Join(append(functions, out.makers()), ", ") + "}"
+}
+
+func partIf(isNeeded bool, name string) string {
+	if !isNeeded {
+		return "NULL"
+	}
+	return "mrbaot_" + name
+}
+
+// makers lists the functions that make the objects which the recipes have, each in the place of its command.
+func (out *file) makers() string {
+	functions := make([]string, len(makerNames))
+	for kind, name := range makerNames {
+		functions[doMake(kind)-doMake(ssa.StringObject)] = partIf(out.recipes.makes[kind], "make_"+name)
 	}
 	return "{" + strings.Join(functions, ", ") + "}"
 }

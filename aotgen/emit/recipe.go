@@ -227,5 +227,5 @@ func (r *recipe) make(o *ssa.Object) {
 		fields = leb128(o.Home, r.bodies.add(o.Body), flagIf(hasHooks, 1), flagIf(o.Flag, 1))
 	}
 	fields = append(fields, leb128(parts...)...)
-	r.commands = append(r.commands, string(leb128(codeOf(doMake, o.Kind), len(fields)))+string(fields))
+	r.commands = append(r.commands, string(leb128(doMake(o.Kind), len(fields)))+string(fields))
 }

@@ -1,7 +1,7 @@
 package emit
 
 // The exits of a function mostly rebuild the same frames with the same registers. So in compact code a run of commands
-// that an earlier recipe has spelled out is replaced by doAgain, with that run's offset and length, as in LZ77.
+// that an earlier recipe has spelled out is replaced by doAgain, with the distance back to that run and its length, as in LZ77.
 
 import "slices"
 
@@ -35,15 +35,17 @@ func (r repeats) longest(commands []string) (offset, count, length int) {
 func (r repeats) appendTo(bytes []byte, commands []string) []byte {
 	const leastSaved = 2 // a repeat that saves less only breaks up a run that later recipes could use
 	var run []string
+	end := len(bytes) // with the run
 	for len(commands) > 0 {
 		offset, count, length := r.longest(commands)
-		again := leb128(doAgain, offset, length)
+		again := leb128(doAgain, end+len(leb128(doAgain))-offset, length)
 		if length-len(again) < leastSaved {
+			end += len(commands[0])
 			run, commands = append(run, commands[0]), commands[1:]
 			continue
 		}
 		bytes = append(r.spellOut(bytes, run), again...)
-		run, commands = nil, commands[count:]
+		run, commands, end = nil, commands[count:], len(bytes)
 	}
 	return r.spellOut(bytes, run)
 }

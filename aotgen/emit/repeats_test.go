@@ -13,7 +13,8 @@ func TestALongRunOfCommandsIsWrittenOnce(t *testing.T) {
 	if want := "headbodyaabbccx"; string(first) != want {
 		t.Errorf("the first recipe is %q, want %q", first, want)
 	}
-	want := slices.Concat([]byte("other"), leb128(doAgain, len("headbody"), len("aabbcc")), []byte("yx"))
+	const distance = len("aabbccx") + len("other") + 1 // from the byte after doAgain
+	want := slices.Concat([]byte("other"), leb128(doAgain, distance, len("aabbcc")), []byte("yx"))
 	if got := second[len(first):]; !slices.Equal(got, want) {
 		t.Errorf("the second recipe is %q, want %q", got, want)
 	}

@@ -113,7 +113,7 @@ func isShortTest(kinds types.Kind) bool {
 }
 
 // outlined calls a thunk for an operation. A result that has an address is stored there, and any other is returned.
-// The thunk says that its guard has failed by returning 1 or, if it returns the result, by setting S->exiting.
+// The thunk says that its guard has failed by returning 1 or, if it returns the result, by NULL or by setting S->exiting.
 func (w *function) outlined(in *ssa.Instr) {
 	var needs inputs
 	args := w.operands(in.Args, needs.forward)
@@ -122,9 +122,12 @@ func (w *function) outlined(in *ssa.Instr) {
 	isGuarded := in.Op.Unless != ""
 
 	returnType, onFailure, onSuccess := "void", "", ""
-	if isReturned {
+	switch {
+	case isReturned && isNeverNull(result):
+		returnType, onFailure, onSuccess = cType(result), "return NULL;", "return r;"
+	case isReturned:
 		returnType, onFailure, onSuccess = cType(result), "{ S->exiting = 1; return 0; }", "return r;"
-	} else if isGuarded {
+	case isGuarded:
 		returnType, onFailure, onSuccess = "int", "return 1;", "return 0;"
 	}
 
@@ -157,6 +160,8 @@ func (w *function) outlined(in *ssa.Instr) {
 	switch {
 	case !isGuarded:
 		w.printf("%s;", call)
+	case isReturned && isNeverNull(result):
+		w.guard("!("+call+")", in.Exit, in.Site)
 	case isReturned:
 		w.guard("("+call+", S->exiting)", in.Exit, in.Site)
 	default:
@@ -164,10 +169,13 @@ func (w *function) outlined(in *ssa.Instr) {
 	}
 }
 
+// isNeverNull reports whether a value is a pointer to something that exists.
+func isNeverNull(v *ssa.Value) bool { return v.Storage() == guards.Slot || v.Storage() == guards.Object }
+
 // needsState reports whether an operation's thunk must be passed S.
 func (w *function) needsState(in *ssa.Instr) bool {
 	result := in.Result()
-	failsThroughState := in.Op.Unless != "" && result != nil && w.address(result) == ""
+	failsThroughState := in.Op.Unless != "" && result != nil && w.address(result) == "" && !isNeverNull(result)
 	return failsThroughState || w.usesState(in)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
 )
 
 // loop is an innermost natural loop: it has no other in it, and no way in but its header.
@@ -61,7 +62,7 @@ func markHot(f *ssa.Func) {
 		for _, b := range lp.blocks {
 			size += len(b.Instrs)
 		}
-		hasCall := lp.has(func(in *ssa.Instr) bool { return in.Callee != nil })
+		hasCall := lp.has(func(in *ssa.Instr) bool { return in.Callee != nil || in.Op == guards.Invoke })
 		for _, b := range lp.blocks {
 			b.IsHot = size <= longest && !hasCall
 		}

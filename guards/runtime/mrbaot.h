@@ -291,7 +291,7 @@ enum {
   AOT_DO_CHAR,
   AOT_DO_SLICE,
   AOT_DO_ALIAS,
-  AOT_DO_AGAIN, /* the commands at an offset, for so many bytes */
+  AOT_DO_AGAIN, /* the commands that start so far before its fields, for so many bytes */
   AOT_DO_SET    /* plus the register */
 };
 /* A recipe starts with these and its number of words. */
@@ -499,6 +499,10 @@ mrb_value *mrbaot_slot_from_end(struct RArray *a, int64_t i);
 /* Gives a new object its variables, and notes in `layout` where they went. */
 mrb_value mrbaot_lay_out(mrb_state *mrb, struct RObject *o, int count, aot_place *layout, const mrb_value *ivars);
 
+/* Bytes of a String, or nil for AOT_NO_INTEGER of them. */
+enum { AOT_AS_IS, AOT_DOWNCASE, AOT_UPCASE, AOT_COPY };
+mrb_value mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int fold);
+mrb_value mrbaot_box_char(mrb_state *mrb, int32_t c);
 mrb_value mrbaot_box_integer(mrb_state *mrb, int64_t i);
 mrb_value mrbaot_new_string(mrb_state *mrb, const char *bytes, mrb_int length);
 /* Runs a thunk that may raise. If it does, the exception is dropped, for the VM to run the instruction again. */

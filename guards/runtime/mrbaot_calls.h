@@ -97,7 +97,7 @@ int mrbaot_may_call_out(const aot_state *S);
 int mrbaot_invoke_at(aot_state *S, mrb_value *sp, const aot_target *target, int site);
 
 /* Where a pointer into the VM's stack is, now that a call may have moved that. Any other pointer stays. */
-mrb_value *mrbaot_moved(const aot_state *S, mrb_value *slot);
+__attribute__((pure)) mrb_value *mrbaot_moved(const aot_state *S, mrb_value *slot);
 
 /* What a new closure of the block runs: its shadow, if it has one that it should offer itself with. */
 const mrb_irep *mrbaot_code_of_closure(aot_state *S, int body, int wants_hooks);

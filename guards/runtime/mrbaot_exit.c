@@ -75,10 +75,17 @@ box_number(mrb_state *mrb, void *data)
   return mrbaot_box_integer(mrb, n->word.integer);
 }
 
+#if defined(MRB_NO_BOXING) && defined(MRB_INT64)
+enum { NUMBERS_ALLOCATE = 0 };
+#else
+enum { NUMBERS_ALLOCATE = 1 };
+#endif
+
 /* A few numbers need an object. No collection may start while raw words lie on the stack. */
 static mrb_value
 box_with_care(mrb_state *mrb, number n, mrb_value *log)
 {
+  if (!NUMBERS_ALLOCATE) return box_number(mrb, &n);
   int arena = mrb_gc_arena_save(mrb);
   mrb_bool was_disabled = mrb->gc.disabled, failed;
   mrb->gc.disabled = TRUE;
@@ -160,7 +167,6 @@ typedef struct {
   cursor at;
   ptrdiff_t record, made, next_made; /* in the stack */
   ptrdiff_t first, current;          /* frames: of this record, and the one being filled */
-  int command;
   struct RClass *receivers_class; /* of the method's frame that has just been opened */
   int follows_change;             /* a call has changed what lookups find */
   int has_fillings;
@@ -306,52 +312,90 @@ go_to_hook(builder *b)
   if (!aot_is_resting(code, hook)) ci->pc = code + hook->stub + offset;
 }
 
-static mrb_value
-make_closure(builder *b)
+/* ---- objects that native code has not made. Each function takes the builder, and reads the command's fields ---- */
+
+mrb_value
+mrbaot_make_string(mrb_state *mrb, void *data)
 {
+  builder *b = (builder *)data;
+  int length = next(&b->at);
+  return mrb_str_new_static(mrb, (const char *)b->at, length);
+}
+
+mrb_value
+mrbaot_make_array(mrb_state *mrb, void *data)
+{
+  builder *b = (builder *)data;
+  int count = next(&b->at);
+  mrb_value array = mrb_ary_new_capa(mrb, count);
+  while (count--) mrb_ary_push(mrb, array, operand(b));
+  return array;
+}
+
+mrb_value
+mrbaot_make_hash(mrb_state *mrb, void *data)
+{
+  builder *b = (builder *)data;
+  int count = next(&b->at);
+  mrb_value hash = mrb_hash_new_capa(mrb, count);
+  while (count--) {
+    mrb_value key = operand(b);
+    mrb_hash_set(mrb, hash, key, operand(b));
+  }
+  return hash;
+}
+
+mrb_value
+mrbaot_make_range(mrb_state *mrb, void *data)
+{
+  builder *b = (builder *)data;
+  int excludes_end = next(&b->at);
+  mrb_value first = operand(b);
+  return mrb_range_new(mrb, first, operand(b), excludes_end != 0);
+}
+
+mrb_value
+mrbaot_make_object(mrb_state *mrb, void *data)
+{
+  builder *b = (builder *)data;
+  int count = next(&b->at);
+  mrb_value object = mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb_class_ptr(operand(b))));
+  while (count--) {
+    mrb_sym name = mrb_symbol(operand(b));
+    mrb_iv_set(mrb, object, name, operand(b));
+  }
+  return object;
+}
+
+mrb_value
+mrbaot_make_closure(mrb_state *mrb, void *data)
+{
+  builder *b = (builder *)data;
+  (void)mrb;
   ptrdiff_t home = b->first + aot_next_number(&b->at);
   int body = next(&b->at), wants_hooks = next(&b->at), is_lambda = next(&b->at);
   return mrb_obj_value(mrbaot_close_over(b->S, home, body, wants_hooks, is_lambda));
 }
 
-static mrb_value
-make_slice(builder *b)
+mrb_value
+mrbaot_make_symbol_proc(mrb_state *mrb, void *data)
 {
-  mrb_value string = operand(b), first = operand(b), count = operand(b), fold = operand(b);
-  if (mrb_nil_p(count)) return count;
-  return b->S->gem->optional.slice(b->S->mrb, string, mrb_integer(first), mrb_integer(count), (int)mrb_fixnum(fold));
+  return mrb_funcall_argv(mrb, operand((builder *)data), mrb_intern_cstr(mrb, "to_proc"), 0, NULL);
 }
 
-static mrb_value
-make(mrb_state *mrb, void *data)
+mrb_value
+mrbaot_make_char(mrb_state *mrb, void *data)
+{
+  return mrbaot_box_char(mrb, unpack_char(operand((builder *)data)));
+}
+
+mrb_value
+mrbaot_make_slice(mrb_state *mrb, void *data)
 {
   builder *b = (builder *)data;
-  int command = b->command;
-  if (command == AOT_DO_CLOSURE) return make_closure(b);
-  if (command == AOT_DO_SLICE) return make_slice(b);
-  if (command == AOT_DO_CHAR) return b->S->gem->optional.box_char(mrb, unpack_char(operand(b)));
-  if (command == AOT_DO_SYMBOL_PROC) return mrb_funcall_argv(mrb, operand(b), mrb_intern_cstr(mrb, "to_proc"), 0, NULL);
-
-  uint32_t count = aot_next_number(&b->at);
-  mrb_value made, first;
-  switch (command) {
-  case AOT_DO_STRING:
-    b->at += count + 1;
-    return mrb_str_new_static(mrb, (const char *)b->at - count - 1, (mrb_int)count);
-  case AOT_DO_ARRAY:
-    made = mrb_ary_new_capa(mrb, (mrb_int)count);
-    while (count--) mrb_ary_push(mrb, made, operand(b));
-    return made;
-  case AOT_DO_HASH:
-    made = mrb_hash_new_capa(mrb, (mrb_int)count);
-    while (count--) first = operand(b), mrb_hash_set(mrb, made, first, operand(b));
-    return made;
-  case AOT_DO_RANGE: first = operand(b); return mrb_range_new(mrb, first, operand(b), count != 0);
-  default:
-    made = mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb_class_ptr(operand(b))));
-    while (count--) first = operand(b), mrb_iv_set(mrb, made, mrb_symbol(first), operand(b));
-    return made;
-  }
+  mrb_value string = operand(b), first = operand(b), count = operand(b), fold = operand(b);
+  if (mrb_nil_p(count)) return count;
+  return mrbaot_slice(mrb, string, mrb_integer(first), mrb_integer(count), (int)mrb_fixnum(fold));
 }
 
 static __attribute__((noinline)) mrb_value
@@ -360,19 +404,23 @@ try_to_make(builder *b, int command)
   int length = next(&b->at);
   cursor end = b->at + length;
   mrb_bool failed = FALSE;
-  b->command = command;
+  mrb_protect_error_func *make = b->S->gem->optional.makers[command - AOT_DO_STRING];
   mrb_value made = b->error ? mrb_nil_value() : mrb_protect_error(b->S->mrb, make, b, &failed);
   if (failed) b->error = mrb_obj_ptr(made); /* the VM keeps its NoMemoryError alive */
   b->at = end;
   return failed ? mrb_nil_value() : made;
 }
 
+/* ---- commands ---- */
+
 static int follow(builder *b, cursor end);
 
 static int
 follow_again(builder *b)
 {
-  cursor first = b->S->gem->recipes + next(&b->at), end = first + next(&b->at), onward = b->at;
+  cursor fields = b->at;
+  cursor first = fields - next(&b->at);
+  cursor end = first + next(&b->at), onward = b->at;
   b->at = first;
   int is_whole = follow(b, end);
   b->at = onward;
@@ -506,7 +554,7 @@ mrbaot_rebuild(aot_state *S, ptrdiff_t root, const survey *s)
 {
   ptrdiff_t length = s->end - s->log, to = make_room(S->mrb, root, s);
   int follows_change = s->has_calls && mrbaot_changes != S->run.changes;
-  builder b = {S, NULL, to, to + length, 0, root, root, 0, NULL, follows_change, 0, NULL};
+  builder b = {S, NULL, to, to + length, 0, root, root, NULL, follows_change, 0, NULL};
   aot_ending ending = build_frames(&b, root, s);
   if (AOT_LIKELY(!b.has_fillings)) return ending;
 

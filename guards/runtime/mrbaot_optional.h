@@ -29,10 +29,10 @@ uint32_t mrbaot_calls_worth(mrb_state *mrb, const aot_method *method);
 int mrbaot_struct_holds(aot_state *S, const aot_dep *dep, struct RClass *found_in, mrb_method_t m);
 int mrbaot_class_variable_holds(aot_state *S, const aot_dep *dep);
 
-/* Bytes of a String, or nil for AOT_NO_INTEGER of them. */
-enum { AOT_AS_IS, AOT_DOWNCASE, AOT_UPCASE, AOT_COPY };
-mrb_value mrbaot_slice(mrb_state *mrb, mrb_value string, int64_t first, int64_t count, int fold);
-mrb_value mrbaot_box_char(mrb_state *mrb, int32_t c);
+/* What an exit makes objects with: one for each command from AOT_DO_STRING to AOT_DO_SLICE. */
+enum { AOT_MAKERS = 9 };
+mrb_protect_error_func mrbaot_make_string, mrbaot_make_array, mrbaot_make_hash, mrbaot_make_range, mrbaot_make_object;
+mrb_protect_error_func mrbaot_make_closure, mrbaot_make_symbol_proc, mrbaot_make_char, mrbaot_make_slice;
 
 /* Ends each Array.new that an exit has left unfinished above frame `root`. It takes what is to be thrown in the top
    frame, or undef. It gives the same for the frames that it leaves, of which the top one is then a C function's. */
@@ -49,9 +49,8 @@ typedef struct {
   __typeof__(mrbaot_calls_worth) *calls_worth;
   __typeof__(mrbaot_struct_holds) *struct_holds;
   __typeof__(mrbaot_class_variable_holds) *class_variable_holds;
-  __typeof__(mrbaot_slice) *slice;
   __typeof__(mrbaot_finish_fillings) *finish_fillings;
-  __typeof__(mrbaot_box_char) *box_char;
+  mrb_protect_error_func *makers[AOT_MAKERS];
 } aot_optional;
 
 MRB_END_DECL
