@@ -88,7 +88,7 @@ func codeWithHandlers(r *rite.Irep) []byte {
 
 func (vm VM) addLiteral(d *digest, literal rite.Literal) {
 	switch literal.Kind {
-	case rite.StringLiteral:
+	case rite.StringLiteral, rite.BigintLiteral:
 		d.addBytes([]byte(literal.Text))
 	case rite.IntLiteral:
 		d.addLong(uint64(literal.Int))

@@ -74,6 +74,10 @@ type Behaviour struct {
 	FixnumsOnly          bool `json:",omitempty"` // comparisons misread an Integer on the heap, so those must stay the VM's
 	TruncatesFloats      bool `json:",omitempty"` // word boxing drops a Float's last two bits, instead of rotating it
 
+	// Literals.
+
+	NarrowsLiterals bool `json:",omitempty"` // an Integer beyond 32 bits is written as a Bignum, and loaded as an Integer if it fits
+
 	// Core methods.
 
 	StripsLeadingNUL bool `json:",omitempty"` // strip and lstrip take a NUL for white space

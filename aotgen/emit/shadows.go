@@ -65,16 +65,40 @@ func (t *tables) shadowOf(body *rite.Irep) *shadow {
 	return t.shadows[body]
 }
 
-// add leaves out a hook that a jump could not reach.
+// add leaves out a hook that a jump could not reach, or that would overwrite a value.
 func (s *shadow) add(hook ssa.Hook) {
 	size := markSize + hookSizeIn(hook.Body)
 	if kind := kindOf(hook); kind == hookAfter || kind == hookBefore {
 		size += hook.Insn.Next - hook.Insn.PC
 	}
-	if !slices.Contains(s.hooks, hook) && s.end+size < math.MaxInt16 {
+	if !slices.Contains(s.hooks, hook) && s.end+size < math.MaxInt16 && hasFreeRegisters(hook) {
 		s.hooks, s.stubs = append(s.hooks, hook), append(s.stubs, s.end+markSize)
 		s.end += size
 	}
+}
+
+// hasFreeRegisters reports whether nothing lives beyond the registers that the body declares, where a stub works.
+// mruby's compilers sometimes declare too few.
+func hasFreeRegisters(hook ssa.Hook) bool {
+	body := hook.Body
+	index := body.Index(pcOfOffer(hook))
+	for register := body.NRegs; register < body.Registers(); register++ {
+		if body.Liveness().LiveAt(index, register) {
+			return false
+		}
+	}
+	return true
+}
+
+// pcOfOffer gives the instruction that a frame is about to run when the hook offers it.
+func pcOfOffer(hook ssa.Hook) int {
+	switch kindOf(hook) {
+	case hookBefore:
+		return hook.Insn.PC
+	case hookOnJump:
+		return hook.Insn.Target
+	}
+	return hook.Insn.Next
 }
 
 func hookSizeIn(body *rite.Irep) int {

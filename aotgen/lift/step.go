@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"math"
+
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/report"
@@ -135,7 +137,6 @@ func (l *lifter) step() {
 func isGlue(op rite.Op) bool { return op == rite.Move || op.Jumps() || !op.FallsThrough() }
 
 func (l *lifter) numberLiteral(literal rite.Literal) *value {
-	fits32 := func(n int64) bool { return n == int64(int32(n)) }
 	switch literal.Kind {
 	case rite.IntLiteral:
 		if !l.VM.Int32 || fits32(literal.Int) {
@@ -144,12 +145,20 @@ func (l *lifter) numberLiteral(literal rite.Literal) *value {
 	case rite.FloatLiteral:
 		return abstract.Known(l.Emit(guards.RoundFloat, ssa.Float(literal.Float)), types.Float)
 	case rite.BigintLiteral:
-		// On a 32-bit VM, native code holds a Bignum that fits 64 bits.
-		n, ok := literal.Bigint()
-		if ok && n.IsInt64() && l.VM.Int32 && !fits32(n.Int64()) {
+		if n, ok := literal.Bigint(); ok && n.IsInt64() && l.holdsBignumLiteral(n.Int64()) {
 			return l.IntLiteral(n.Int64())
 		}
 	}
 	l.EndPathInVM(report.Instruction, "a Bignum literal")
 	return nil
+}
+
+func fits32(n int64) bool { return n == int64(int32(n)) }
+
+// holdsBignumLiteral reports whether native code may take a literal that the compiler wrote as a Bignum for an Integer.
+func (l *lifter) holdsBignumLiteral(n int64) bool {
+	if l.VM.Int32 {
+		return !fits32(n) // it holds any Bignum that fits 64 bits
+	}
+	return l.VM.NarrowsLiterals && l.Program.HasLibrary("mruby-bigint") && n != math.MinInt64
 }

@@ -59,6 +59,8 @@ add_literal(uint32_t hash, const mrb_irep *irep, int index)
 {
   uint32_t type = irep->pool[index].tt;
   if (!(type & IREP_TT_NFLAG)) return add_bytes(hash, irep->pool[index].u.str, type >> 2);
+  /* A Bignum's digits follow their number and their base. */
+  if (type == IREP_TT_BIGINT) return add_bytes(hash, irep->pool[index].u.str, (uint8_t)*irep->pool[index].u.str + 2u);
   if (type == IREP_TT_INT32) return add_long(hash, (uint64_t)(int64_t)irep->pool[index].u.i32);
   if (type == IREP_TT_INT64) return add_long(hash, (uint64_t)irep->pool[index].u.i64);
 #ifndef MRB_NO_FLOAT

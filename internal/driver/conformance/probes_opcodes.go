@@ -38,6 +38,7 @@ func loadProbes() []*probe {
 func literalProbes() []*probe {
 	return []*probe{
 		opcode(makingValues, rite.LoadLiteral, "a ? 0.1 : 1.5e30", fewThings),
+		opcode(makingValues, rite.LoadLiteral, "a ? 0xffff_ffff : -0x4000_0000_0001", fewThings),
 		opcode(makingValues, rite.String, `a ? "" : "a\0é, and long enough not to be embedded"`, fewThings),
 		opcode(makingValues, rite.Array, "a ? [] : [a, b, a]", fewThings, anything),
 		opcode(makingValues, rite.Array2, "list = [a, b]\n    list", fewThings, anything),

@@ -93,10 +93,6 @@ func (l *loader) boot() {
 	}
 }
 
-func (l *loader) hasLibrary(name string) bool {
-	return slices.ContainsFunc(l.Libraries, func(library *Library) bool { return library.Name == name })
-}
-
 func (l *loader) anonymousClass(super *Class) *Class {
 	c := l.newClass("", l.library)
 	c.Super = super
@@ -232,10 +228,10 @@ func (l *loader) buildMacros() map[string]string {
 		"MRB_INT32":        l.facts.Int32,
 		"MRB_INT64":        !l.facts.Int32,
 		"MRB_NO_FLOAT":     l.facts.NoFloat,
-		"MRB_USE_BIGINT":   l.hasLibrary("mruby-bigint"),
-		"MRB_USE_RATIONAL": l.hasLibrary("mruby-rational"),
-		"MRB_USE_COMPLEX":  l.hasLibrary("mruby-complex"),
-		"MRB_UTF8_STRING":  l.hasLibrary("mruby-encoding"),
+		"MRB_USE_BIGINT":   l.HasLibrary("mruby-bigint"),
+		"MRB_USE_RATIONAL": l.HasLibrary("mruby-rational"),
+		"MRB_USE_COMPLEX":  l.HasLibrary("mruby-complex"),
+		"MRB_UTF8_STRING":  l.HasLibrary("mruby-encoding"),
 	} {
 		if set {
 			macros[name] = "1"

@@ -72,6 +72,11 @@ func (p *Program) Constant(scope []*Class, name string) *Constant {
 	return p.object.Constant(name)
 }
 
+// HasLibrary reports whether the build has the gem of that name.
+func (p *Program) HasLibrary(name string) bool {
+	return slices.ContainsFunc(p.Libraries, func(library *Library) bool { return library.Name == name })
+}
+
 func (p *Program) newClass(name string, library *Library) *Class {
 	return &Class{
 		Name: name, Library: library, program: p,

@@ -154,7 +154,7 @@ func (l *loader) sendToMain(c *call) (value, bool) {
 // requiresLinkedGem recognises a require that cannot fail, because PicoRuby has loaded the gem already.
 func (l *loader) requiresLinkedGem(c *call) bool {
 	name := c.argument(0).text
-	return c.name == "require" && (l.hasLibrary(name) || l.hasLibrary("picoruby-"+name) || l.hasLibrary("mruby-"+name))
+	return c.name == "require" && (l.HasLibrary(name) || l.HasLibrary("picoruby-"+name) || l.HasLibrary("mruby-"+name))
 }
 
 func (l *loader) sendToClass(c *call, class *Class) (value, bool) {

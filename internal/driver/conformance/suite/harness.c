@@ -12,6 +12,7 @@
 #include <mruby.h>
 #include <mruby/array.h>
 #include <mruby/hash.h>
+#include <mruby/proc.h>
 #include <mruby/range.h>
 #include <mruby/string.h>
 
@@ -393,6 +394,17 @@ is_inline(mrb_state *mrb, mrb_value self)
   return mrb_bool_value(mrb_fixnum_p(mrb_get_arg1(mrb)));
 }
 
+/* Harness.has_bignum_literal? says how the compiler has written its block's first literal. */
+static mrb_value
+has_bignum_literal(mrb_state *mrb, mrb_value self)
+{
+  mrb_value block;
+  (void)self;
+  mrb_get_args(mrb, "&!", &block);
+  const mrb_irep *irep = mrb_proc_ptr(block)->body.irep;
+  return mrb_bool_value(irep->plen > 0 && irep->pool[0].tt == IREP_TT_BIGINT);
+}
+
 /* Harness.boxes_whole_floats? says whether a Float keeps its last bit in an mrb_value. */
 static mrb_value
 boxes_whole_floats(mrb_state *mrb, mrb_value self)
@@ -468,6 +480,7 @@ mrbaot_install_harness(mrb_state *mrb)
   mrb_define_class_method(mrb, harness, "make", make, MRB_ARGS_REQ(1));
   mrb_define_class_method(mrb, harness, "disturb", disturb, MRB_ARGS_REQ(1));
   mrb_define_class_method(mrb, harness, "inline?", is_inline, MRB_ARGS_REQ(1));
+  mrb_define_class_method(mrb, harness, "has_bignum_literal?", has_bignum_literal, MRB_ARGS_BLOCK());
   mrb_define_class_method(mrb, harness, "boxes_whole_floats?", boxes_whole_floats, MRB_ARGS_NONE());
   mrb_define_class_method(mrb, harness, "yield", yield_from_c, MRB_ARGS_ANY());
   mrb_define_class_method(mrb, harness, "call", call_from_c, MRB_ARGS_ANY());
