@@ -44,8 +44,34 @@ func TestEachKindOfCallBecomesItsOperations(t *testing.T) {
 		},
 		"an Array as a key": {
 			ruby:    `def f(n); seen = {}; seen[[n, 1]] = 2; seen[[n, 2]]; end`,
-			has:     []string{"find_hash_read", "invoke"},
+			has:     []string{"store_object_key", "object_key_at", "find_hash_read", "invoke"},
 			hasNone: []string{"hash.[]"},
+		},
+		"a key with a hash of its own": {
+			ruby:    `def hash = 1; def f(n); seen = {}; n.times { seen[self] = n }; seen[self]; end`,
+			has:     []string{"find_hash_read", "invoke"},
+			hasNone: []string{"object_key_at"},
+		},
+		"a Hash with a default Proc": {
+			ruby:    `def f(n); memo = Hash.new { |_, key| key }; n.times { |i| @sum = memo[i] }; end`,
+			has:     []string{"hash_at_or_undef", "find_hash_read"},
+			hasNone: []string{"hash.[]"},
+		},
+		"a Hash without one, beside it": {
+			ruby:    `def g = Hash.new { 1 }; def f(n); plain = {}; n.times { |i| plain[i] = plain[i - 1] }; end`,
+			hasNone: []string{"hash_at_or_undef"},
+		},
+		"zip": {
+			ruby: `def f(n) = Array.new(n, 1).zip(Array.new(n, 2))`,
+			has:  []string{"array.zip"},
+		},
+		"zip, where each is not the core's": {
+			ruby:    `class ::Array; def each = self; end; def f(n) = Array.new(n, 1).zip(Array.new(n, 2))`,
+			hasNone: []string{"array.zip"},
+		},
+		"operands that a primitive declines": {
+			ruby: `def f(n) = Array.new(n, 0.5).join`,
+			has:  []string{"array.join", "invoke"},
 		},
 		"a double splat, to super": {
 			ruby:    `def g(a: 1) = a; class G < F; def g(**options) = super(**options, a: 2); end`,

@@ -1,5 +1,10 @@
 package guards
 
+import (
+	"slices"
+	"strings"
+)
+
 // Collections, where an instruction needs what a primitive also does.
 var (
 	ArraySize = define(Op{
@@ -52,6 +57,12 @@ var (
 		Unless: "!aot_hash_at_text(S, $0, $1, &$r)",
 	})
 
+	// HashAtOrUndef gives undef where Hash#[] would run Ruby, as a default Proc is.
+	HashAtOrUndef = define(Op{
+		Name: "hash_at_or_undef", Args: reps{Boxed, Boxed}, Result: Boxed, Effects: Reads | Peeks, Cost: 90,
+		Code: "aot_hash_at_or_undef(S, $0, $1)",
+	})
+
 	RangeBegin = define(Op{
 		Name: "range_begin", Args: reps{Boxed}, Result: Boxed, Cost: 4,
 		Unless: "!aot_is_set_range($0)",
@@ -100,3 +111,21 @@ var (
 		Code:   "aot_store_element(S, $0, RARRAY_PTR($0) + $1, $2)",
 	})
 )
+
+// A Hash's methods for a key that is an object. Each takes the five tokens of aot_keys_of, the Hash and the method's
+// arguments, and gives undef if the VM must make the call. helpers/object_keys.h explains them.
+var (
+	ObjectKeyAt     = withObjectKey("object_key_at", Reads, "$5, $6")
+	HasObjectKey    = withObjectKey("has_object_key", Reads|Immediate, "$5, $6")
+	DeleteObjectKey = withObjectKey("delete_object_key", Reads|Writes, "$5, $6")
+	StoreObjectKey  = withObjectKey("store_object_key", Reads|Writes|Allocates|Makes, "$5, $6, $7")
+)
+
+func withObjectKey(name string, effects Effect, operands string) *Op {
+	tokens := reps{Token, Token, Token, Token, Token}
+	return define(Op{
+		Name: name, Args: append(tokens, slices.Repeat(reps{Boxed}, strings.Count(operands, "$"))...),
+		Result: Boxed, Effects: effects, Cost: 200,
+		Code: "aot_" + name + "(S, aot_keys_of($0, $1, G->classes[$2], $3, $4), " + operands + ")",
+	})
+}

@@ -6,7 +6,7 @@ import (
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
-// Primitive is a core method written in C, for one receiver and one shape of arguments.
+// Primitive is a core method that native code does itself, for one receiver and one shape of arguments.
 // It never raises and never calls Ruby: its Op exits first.
 type Primitive struct {
 	Receiver types.Kind // 0 for a module function
@@ -20,6 +20,9 @@ type Primitive struct {
 	Op    *Op
 	Flags Flag
 	Needs string // another method of the receiver that must be the builtin too
+	// Reaches is only set for a method that the core writes in Ruby. It names the classes of the other objects that
+	// this Ruby sends to, where the VM has them. All that it could call on those must be the core's own.
+	Reaches []string
 }
 
 // Flag is a set of properties of a Primitive.
@@ -53,7 +56,7 @@ const Plain = types.Nil | types.Bool | types.Symbol | types.Integer | types.Floa
 var Primitives = slices.Concat(
 	table(integerRows), table(floatRows), table(operatorRows), table(mathRows), table(kernelRows),
 	table(stringRows), rare(table(editRows)), table(symbolRows), table(constantRows),
-	table(arrayRows), table(searchRows), table(hashRows), rare(table(rangeRows)),
+	table(arrayRows), table(zipRows), table(searchRows), table(hashRows), rare(table(rangeRows)),
 )
 
 func table(entries []entry) (rows []*Primitive) {
@@ -82,6 +85,9 @@ var byName = func() map[string][]*Primitive {
 
 // Named lists the rows for a method name.
 func Named(name string) []*Primitive { return byName[name] }
+
+// IsInRuby reports whether the core writes the method in Ruby.
+func (p *Primitive) IsInRuby() bool { return p.Reaches != nil }
 
 // Has reports whether the row has the flag.
 func (p *Primitive) Has(flag Flag) bool { return p.Flags&flag != 0 }

@@ -204,6 +204,26 @@ var arrayRows = []entry{
 	},
 }
 
+// With mruby-enumerator, zip runs a Fiber for each argument.
+var zipReaches = []string{"Enumerator", "Fiber", "Proc", "Integer", "NilClass"}
+
+var zipRows = []entry{
+	row{
+		receiver: array, names: "zip", args: kinds{array}, result: array, flags: Partial, reaches: zipReaches,
+		op: define(Op{
+			Args: reps{Boxed, Boxed}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: 4 * allocation,
+			Code: "aot_array_zip(S, 2, AOT_LIST($0, $1))",
+		}),
+	},
+	row{
+		receiver: array, names: "zip", args: kinds{array, array}, result: array, flags: Partial, reaches: zipReaches,
+		op: define(Op{
+			Args: reps{Boxed, Boxed, Boxed}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: 4 * allocation,
+			Code: "aot_array_zip(S, 3, AOT_LIST($0, $1, $2))",
+		}),
+	},
+}
+
 // sought leaves out the kinds whose == is always the VM's to call.
 const sought = Plain | types.Object
 

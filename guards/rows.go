@@ -26,13 +26,14 @@ type row struct {
 	result   types.Kind
 	flags    Flag
 	needs    string
+	reaches  []string
 	op       *Op // without a Name, it takes the method's
 }
 
 func (r row) primitive() *Primitive {
 	p := &Primitive{
 		Receiver: r.receiver, Module: r.module, Names: strings.Fields(r.names),
-		Args: r.args, Result: r.result, Op: r.op, Flags: r.flags, Needs: r.needs,
+		Args: r.args, Result: r.result, Op: r.op, Flags: r.flags, Needs: r.needs, Reaches: r.reaches,
 	}
 	if p.Op != nil && p.Op.Name == "" {
 		owner := cmp.Or(r.module, r.receiver.String())

@@ -16,6 +16,8 @@ const (
 	Protocol Rule = "frames, environments and hooks"
 	// StructMembers is what the methods that Struct.new defines do.
 	StructMembers Rule = "Struct members"
+	// ObjectKeys is how a Hash finds an Array, a Struct or a plain object among its keys.
+	ObjectKeys Rule = "objects as keys"
 )
 
 // MethodRule is the rule for a core method written in C, such as "String#strip".

@@ -3,6 +3,8 @@
 package oracle
 
 import (
+	"maps"
+
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
@@ -10,7 +12,6 @@ import (
 	"github.com/mrbaot/mrbaot/oracle/sigs"
 	"github.com/mrbaot/mrbaot/oracle/sites"
 	"github.com/mrbaot/mrbaot/oracle/types"
-	"maps"
 )
 
 // File is a named text.
@@ -35,6 +36,7 @@ type Table struct {
 	checked  map[*types.ClassRef]bool // lists of classes, which many claims may share, by their first
 	findings sigs.Findings
 	calls    map[sites.Key][]infer.Call
+	defaults map[sites.Key]bool // the reads of a Hash that may have a default Proc
 	declared map[*rite.Irep][]DeclaredParam
 	join     *Join
 }
@@ -66,6 +68,7 @@ func newTable(p *program.Program, lib *program.Library, in Inputs) (*Table, erro
 	t := &Table{
 		env: env, lib: lib, sources: in.Sources, sites: sites.List(p, lib),
 		facts: map[sites.Key]types.Fact{}, checked: map[*types.ClassRef]bool{}, declared: map[*rite.Irep][]DeclaredParam{},
+		defaults: map[sites.Key]bool{},
 	}
 	for _, m := range p.Defined(lib) {
 		t.declared[m.Body] = declaredParams(env, m)
@@ -75,7 +78,7 @@ func newTable(p *program.Program, lib *program.Library, in Inputs) (*Table, erro
 
 func (t *Table) infer(hints infer.Hints) {
 	result := infer.Run(t.env, t.lib, hints)
-	t.calls, t.findings = result.Calls, result.Findings
+	t.calls, t.findings, t.defaults = result.Calls, result.Findings, result.DefaultProcs
 	for _, site := range t.sites {
 		t.set(site.Key, result.Facts[site.Key])
 	}
@@ -124,6 +127,11 @@ func (t *Table) Result(irep *rite.Irep, pc int) types.Claim { return t.ResultFac
 // ResultFact is Result with its source.
 func (t *Table) ResultFact(irep *rite.Irep, pc int) types.Fact {
 	return t.fact(sites.ResultKey(irep, pc))
+}
+
+// ReadsDefaultProc reports whether the [] at pc is expected to read a Hash that has a default Proc.
+func (t *Table) ReadsDefaultProc(irep *rite.Irep, pc int) bool {
+	return t != nil && t.defaults[sites.ResultKey(irep, pc)]
 }
 
 // Param is a positional parameter of a method or block as callers pass it; for an optional one, when it is passed.
@@ -176,4 +184,7 @@ func declaredParams(env *sigs.Env, m *program.Method) (list []DeclaredParam) {
 }
 
 // Include adds the claims for another library's code.
-func (t *Table) Include(other *Table) { maps.Copy(t.facts, other.facts) }
+func (t *Table) Include(other *Table) {
+	maps.Copy(t.facts, other.facts)
+	maps.Copy(t.defaults, other.defaults)
+}

@@ -88,6 +88,9 @@ func (w *function) call(in *ssa.Instr) {
 		w.printf("}")
 	}
 	w.printf("if (AOT_RARE(S->exiting)) goto %s;", w.unwindLabel(in))
+	if callee.CallsOut && !w.f.IsStart {
+		w.printf("aot_note_return(S, sp);")
+	}
 	if in.Exit != nil {
 		w.printf("S->run.spare_frames += %d;", w.framesTaken(in))
 	}

@@ -152,7 +152,9 @@ var makerNames = map[ssa.ObjectKind]string{
 }
 
 // doMake gives the command that makes an object, such as AOT_DO_ARRAY.
-func doMake(kind ssa.ObjectKind) int { return guards.Enum("AOT_DO_" + strings.ToUpper(makerNames[kind])) }
+func doMake(kind ssa.ObjectKind) int {
+	return guards.Enum("AOT_DO_" + strings.ToUpper(makerNames[kind]))
+}
 
 // The first number of a recipe: these flags, and how many words it has.
 var (

@@ -170,7 +170,9 @@ func (w *function) outlined(in *ssa.Instr) {
 }
 
 // isNeverNull reports whether a value is a pointer to something that exists.
-func isNeverNull(v *ssa.Value) bool { return v.Storage() == guards.Slot || v.Storage() == guards.Object }
+func isNeverNull(v *ssa.Value) bool {
+	return v.Storage() == guards.Slot || v.Storage() == guards.Object
+}
 
 // needsState reports whether an operation's thunk must be passed S.
 func (w *function) needsState(in *ssa.Instr) bool {

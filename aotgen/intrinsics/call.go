@@ -37,7 +37,7 @@ type Caller interface {
 	IsCoreIterator() bool
 }
 
-// Call is a call of a core method that is written in C.
+// Call is a call of a core method that is written in C, or of one of the few in Ruby that have a row.
 type Call struct {
 	*build.Builder
 	Caller
@@ -58,6 +58,9 @@ func Lift(c Call) bool {
 	c.Args = slices.Clone(c.Args) // other paths have them too
 	for i, arg := range c.Args {
 		c.Args[i] = c.Current(arg)
+	}
+	if c.Fact != nil && c.Fact.Kind == ssa.FindsBytecode {
+		return c.liftRow()
 	}
 	for _, kind := range []types.Kind{c.Receiver.Kinds, anyReceiver} {
 		candidates := table[key{kind, c.Name}]

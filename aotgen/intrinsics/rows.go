@@ -8,6 +8,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
+	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -47,7 +48,8 @@ func (c *Call) emitOnlyRow() *abstract.Value { return c.emitRow(c.fittingRows()[
 // fittingRows lists the primitives that fit what the receiver is and what the arguments are expected to be.
 func (c *Call) fittingRows() (rows []*guards.Primitive) {
 	for _, row := range guards.Named(c.Name) {
-		if c.fitsReceiver(row) && c.fitsArguments(row) && c.hasWhatItNeeds(row) {
+		isInRuby := c.Fact != nil && c.Fact.Kind == ssa.FindsBytecode
+		if row.IsInRuby() == isInRuby && c.fitsReceiver(row) && c.fitsArguments(row) && c.hasWhatItNeeds(row) {
 			rows = append(rows, row)
 		}
 	}
@@ -78,12 +80,29 @@ func (c *Call) hasWhatItNeeds(row *guards.Primitive) bool {
 		return false
 	case row.Needs != "" && c.neededFact(row) == nil:
 		return false
+	case row.IsInRuby() && c.factsOfRuby(row) == nil:
+		return false
 	}
 	return !row.Has(guards.Compares) || c.comparisonFacts() != nil
 }
 
 func (c *Call) neededFact(row *guards.Primitive) *ssa.Dep {
 	return c.BuiltinFact(c.Current(c.Receiver).Proof, row.Needs, false)
+}
+
+// factsOfRuby gives what a row for a method in Ruby relies on, or nil.
+func (c *Call) factsOfRuby(row *guards.Primitive) []ssa.Dep {
+	use := build.CoreUse{Classes: []*program.Class{c.Fact.Receiver}, Names: []string{c.Name}, Unsent: []string{"raise"}}
+	for _, name := range row.Reaches {
+		class := c.Program.Class(name)
+		if class != nil {
+			use.Classes = append(use.Classes, class)
+		}
+		if class != nil && types.KindOf(name) == types.Object {
+			use.Classes = append(use.Classes, class.Singleton())
+		}
+	}
+	return c.FactsOfCore(use)
 }
 
 // comparisonFacts gives what a row that Compares relies on, with Object's == first, or nil.
@@ -135,6 +154,10 @@ func (c *Call) chooseRow(rows []*guards.Primitive, i int, follow func(*guards.Pr
 func (c *Call) emitRow(row *guards.Primitive, fact *ssa.Dep) *abstract.Value {
 	if row.Needs != "" {
 		c.Rely(*c.neededFact(row))
+	}
+	if row.IsInRuby() {
+		c.RelyOnAll(c.factsOfRuby(row))
+		c.Save(float64(row.Op.Cost)) // its Ruby takes far longer
 	}
 	var function *ssa.Value
 	if row.Has(guards.Shared) {

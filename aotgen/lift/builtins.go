@@ -29,10 +29,13 @@ func (l *lifter) builtin(c *call, fact *ssa.Dep) bool {
 		return false
 	}
 	if l.hasObjectAsKey(c) {
-		return l.indexByObject(c, fact)
+		return l.findObjectKey(c, fact) || l.indexByObject(c, fact)
 	}
 	if l.mayHaveArrayAsKey(c) {
 		l.indexByEitherKey(c, fact)
+		return true
+	}
+	if l.mayRunDefaultProc(c) && l.indexWithDefaultProc(c, fact) {
 		return true
 	}
 	return intrinsics.Lift(intrinsics.Call{
@@ -42,52 +45,10 @@ func (l *lifter) builtin(c *call, fact *ssa.Dep) bool {
 	})
 }
 
-// hasObjectAsKey reports whether the call looks a key up in a Hash, and its primitive is expected to refuse that key.
-func (l *lifter) hasObjectAsKey(c *call) bool {
-	hashesKey := func(row *guards.Primitive) bool { return row.Has(guards.Hashes) && len(row.Args) == len(c.args) }
-	return l.Current(c.receiver).Kinds == types.Hash && slices.ContainsFunc(guards.Named(c.name), hashesKey) &&
-		l.Current(c.args[0]).Expected().Kinds&^types.Nil != 0 && !l.MayBe(c.args[0], guards.PlainKeys&^types.Nil)
-}
-
-// indexByObject lifts such a call if its opcode serves it, and says whether it did. Otherwise the method is called as any C is.
-func (l *lifter) indexByObject(c *call, fact *ssa.Dep) bool {
-	if !l.canIndexByObject(c) {
-		return false
-	}
-	if fact != nil {
-		l.Rely(*fact)
-	}
-	find := guards.FindHashRead
-	if c.name == "[]=" {
-		find = guards.FindHashStore
-	}
-	l.finishClaimed(c.dest, l.invokeOpcode(c, find, l.describe(c)))
-	return true
-}
-
-func (l *lifter) canIndexByObject(c *call) bool {
-	return c.isOperator && l.fastKeys(c) == types.Any && l.mayInvoke(c)
-}
-
-// mayHaveArrayAsKey reports whether an opcode indexes a Hash by a key that is expected to be either an Array or plain.
-func (l *lifter) mayHaveArrayAsKey(c *call) bool {
-	isIndexing := c.name == "[]" || c.name == "[]="
-	if !isIndexing || !l.canIndexByObject(c) {
-		return false
-	}
-	key := l.Current(c.args[0])
-	isNarrow := key.Expected().Known() && !key.Expected().IsWide()
-	return isNarrow && key.LikelyKinds()&types.Array != 0 && key.LikelyKinds()&guards.PlainKeys != 0
-}
-
-// indexByEitherKey gives each of the two a path of its own.
-func (l *lifter) indexByEitherKey(c *call, fact *ssa.Dep) {
-	index := func() {
-		if !l.builtin(c, fact) {
-			l.endPathAtCall(c, "")
-		}
-	}
-	l.Split(c.args[0], []proof{abstract.OfKinds(types.Array)}, func(*value) { index() }, index)
+// replaceCoreRuby lifts a call of a method that the core writes in Ruby by its row, and says whether it has one.
+func (l *lifter) replaceCoreRuby(c *call, m *program.Method, fact *ssa.Dep) bool {
+	hasRow := slices.ContainsFunc(guards.Named(c.name), (*guards.Primitive).IsInRuby)
+	return hasRow && isBundled(m) && m.Name == m.Original && l.FollowsRuleOf(m) && l.builtin(c, fact)
 }
 
 func isEveryObjects(class *program.Class) bool {
@@ -103,6 +64,11 @@ type caller struct {
 func (c caller) Finish(result *value) { c.finishClaimed(c.call.dest, result) }
 
 func (c caller) Decline() {
+	// After an exit, all the rest of an inlined block would be the VM's.
+	if c.policy.CallsOutWhenDeclined() && c.mayInvoke(c.call) && !c.call.isOperator {
+		c.sendAtRunTime(c.call, ", for some values")
+		endPath()
+	}
 	c.vmCalls-- // it is too rare to count against the method
 	c.endPathAtCall(c.call, ", for some values")
 }

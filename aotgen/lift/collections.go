@@ -29,9 +29,9 @@ func (l *lifter) collection(in *rite.Insn) {
 	case rite.APost:
 		l.destructure(l.get(in.A), func(list *value) { l.restOf(list, in.A, in.B, in.C) })
 	case rite.Hash:
-		l.finish(in.A, l.HashOf(l.getAll(in.A, 2*in.B)))
+		l.finish(in.A, l.hashLiteral(l.getAll(in.A, 2*in.B)))
 	case rite.HashAdd:
-		l.mergeKeywords(l.get(in.A), l.HashOf(l.getAll(in.A+1, 2*in.B)))
+		l.mergeKeywords(l.get(in.A), l.hashLiteral(l.getAll(in.A+1, 2*in.B)))
 	case rite.HashCat:
 		l.mergeKeywords(l.get(in.A), l.get(in.A+1))
 	case rite.RangeInc, rite.RangeExc:

@@ -19,7 +19,7 @@ func (s *session) receiversOf(key rootKey) []proof {
 	switch {
 	case m.Role == program.ClassBody && !key.isBlock() && m.Owner.Attached.Attached == nil:
 		return []proof{abstract.Like(m.Owner)}
-	case m.Role == program.ClassBody, key.isBlock() && !s.isOwn(m):
+	case m.Role == program.ClassBody, key.isBlock() && isBundled(m):
 		return []proof{abstract.Anything}
 	case m.Role == program.TopLevel && key.isBlock() && s.isRebound(key.body):
 		return []proof{abstract.Anything}

@@ -209,7 +209,9 @@ func (l *lifter) callFound(c *call, m *program.Method, fact *ssa.Dep) {
 	isServed := true
 	switch fact.Kind {
 	case ssa.FindsBytecode:
-		l.callBytecode(c, l.withBody(m, fact.Body), fact)
+		if !l.replaceCoreRuby(c, m, fact) {
+			l.callBytecode(c, l.withBody(m, fact.Body), fact)
+		}
 	case ssa.FindsProcCall:
 		l.Rely(*fact)
 		l.callProc(c)

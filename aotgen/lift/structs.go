@@ -100,3 +100,22 @@ func (l *lifter) newStruct(c *call, fact *ssa.Dep) bool {
 	l.finish(c.dest, &value{Proof: instances, SSA: made})
 	return true
 }
+
+// factsOfMembers gives the facts under which Struct#each yields the members of a class that Struct.new has made, or nil.
+func (l *lifter) factsOfMembers(class *program.Class) []ssa.Dep {
+	singleton := class.Singleton()
+	maker := singleton.Methods["new"]
+	hasRepeats := len(slices.Compact(slices.Sorted(slices.Values(class.Members)))) < len(class.Members)
+	if maker == nil || l.structOf(maker) != class || singleton.Methods["members"] != nil || hasRepeats {
+		return nil
+	}
+	// Without the hooks, only a method that a new VM has can be told from a host's.
+	if script := l.Program.Script(); script != nil && script.HasHost {
+		return nil
+	}
+	makes := l.structFact(&ssa.Dep{Receiver: singleton, Name: "new"}, maker)
+	if makes == nil {
+		return nil
+	}
+	return []ssa.Dep{*makes, {Kind: ssa.FindsBuiltin, Receiver: singleton, Name: "members", Owner: singleton, Public: true}}
+}

@@ -86,3 +86,7 @@ func (p Policy) WantsWayBackAfterWait(sends int) bool {
 	const leastSends = 4
 	return !p.Compact && sends >= leastSends
 }
+
+// CallsOutWhenDeclined reports whether a core method is called as any C is, for operands that its primitive declines.
+// That makes the function ready for anything, which takes flash.
+func (p Policy) CallsOutWhenDeclined() bool { return !p.Compact }

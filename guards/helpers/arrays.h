@@ -304,3 +304,25 @@ aot_array_join(aot_state *S, mrb_func_t function, mrb_value array, mrb_value sep
   }
   return joined;
 }
+
+// helper: aot_array_zip
+/* Gives undef unless the others are at least as long as the first: past an end, some VMs raise and rescue. */
+AOT_CALLED mrb_value
+aot_array_zip(aot_state *S, int count, const mrb_value *listed)
+{
+  enum { MOST_ARRAYS = 3 };
+  mrb_value arrays[MOST_ARRAYS], row[MOST_ARRAYS];
+  mrb_int length = RARRAY_LEN(listed[0]);
+  for (int i = 0; i < count; i++) {
+    if (RARRAY_LEN(listed[i]) < length) return mrb_undef_value();
+    arrays[i] = listed[i];
+  }
+  mrb_value rows = mrb_obj_value(aot_new_with_room(S, length));
+  int arena = mrb_gc_arena_save(S->mrb);
+  for (mrb_int at = 0; at < length; at++) {
+    for (int i = 0; i < count; i++) row[i] = RARRAY_PTR(arrays[i])[at];
+    aot_array_push(S, rows, aot_new_array_from(S, count, row));
+    mrb_gc_arena_restore(S->mrb, arena);
+  }
+  return rows;
+}

@@ -48,37 +48,16 @@ aot_scan(const struct RHash *h, mrb_value key)
   return NULL;
 }
 
-// helper: aot_mix
-/* The two ways in which VMs spread a key's code over the buckets. */
-AOT_INLINE uint32_t
-aot_mix(uint32_t code, int way)
-{
-  if (way == 0) return code ^ (code << 2) ^ (code >> 2);
-  code = (code ^ (code >> 16)) * 0x45d9f3b;
-  return code ^ (code >> 16);
-}
-
-// helper: aot_bucket
-AOT_INLINE uint32_t
-aot_bucket(const struct RHash *h, uint32_t position)
-{
-  unsigned bits = aot_bucket_bits(h);
-  size_t last_bit = (size_t)bits * (position + 1) - 1;
-  const uint32_t *word = aot_bucket_words(h) + last_bit / 32;
-  uint64_t pair = (uint64_t)word[-1] << 32 | word[0];
-  return (uint32_t)(pair >> (31 - last_bit % 32)) & (((uint32_t)1 << bits) - 1);
-}
-
 // helper: aot_probe
-/* Takes the first few steps of the VM's search for a plain key. NULL says only that the VM must look, so a wrong way of
-   mixing costs only time. `ran_out` is set if it came to an empty bucket. A long String is not worth hashing twice. */
+/* Takes the first few steps of the VM's search for a plain key. NULL says only that the VM must look, so a wrong code
+   costs only time. `ran_out` is set if it came to an empty bucket. A long String is not worth hashing twice. */
 AOT_INLINE aot_entry *
 aot_probe(aot_state *S, const struct RHash *h, mrb_value key, int *ran_out)
 {
   enum { PROBES = 4, LONGEST_TEXT = 16 };
   int is_text = mrb_string_p(key);
   if (is_text && RSTRING_LEN(key) > LONGEST_TEXT) return NULL;
-  uint32_t position = aot_mix(is_text ? mrb_str_hash(S->mrb, key) : (uint32_t)mrb_fixnum(key), S->hash_mix);
+  uint32_t position = aot_mix(is_text ? mrb_str_hash(S->mrb, key) : (uint32_t)mrb_fixnum(key), mrbaot_hash_mix);
   uint32_t mask = ((uint32_t)1 << aot_bucket_bits(h)) - 1;
   for (uint32_t step = 1; step <= PROBES; position += step++) {
     uint32_t index = aot_bucket(h, position & mask);
@@ -112,10 +91,18 @@ aot_hash_find(aot_state *S, mrb_value hash, mrb_value key)
   int ran_out = 0;
   const aot_entry *entry = aot_hash_entry(S, h, key, &ran_out);
   if (entry) return entry->value;
-  if (!(h->flags & MRB_HASH_HT)) return mrb_undef_value();
-  mrb_value found = mrb_hash_fetch(S->mrb, hash, key, mrb_undef_value());
-  if (ran_out && !mrb_undef_p(found)) S->hash_mix ^= 1; /* the VM cannot be mixing this way */
-  return found;
+  return h->flags & MRB_HASH_HT ? mrb_hash_fetch(S->mrb, hash, key, mrb_undef_value()) : mrb_undef_value();
+}
+
+// helper: aot_hash_default
+/* What a Hash gives for a key that it lacks, or undef if a Proc says that. */
+AOT_CALLED mrb_value
+aot_hash_default(aot_state *S, mrb_value hash)
+{
+  if (!MRB_RHASH_DEFAULT_P(hash)) return mrb_nil_value();
+  if (MRB_RHASH_PROCDEFAULT_P(hash)) return mrb_undef_value();
+  if (!S->default_name) S->default_name = mrb_intern_check_cstr(S->mrb, "ifnone");
+  return mrb_iv_get(S->mrb, hash, S->default_name);
 }
 
 // helper: aot_hash_at
@@ -125,9 +112,16 @@ aot_hash_at(aot_state *S, mrb_value hash, mrb_value key, mrb_value *found)
   if (AOT_RARE(!aot_is_plain_key(key))) return aot_special_at(S, hash, key, found);
   *found = aot_hash_find(S, hash, key);
   if (AOT_LIKELY(!mrb_undef_p(*found))) return 1;
-  if (MRB_RHASH_PROCDEFAULT_P(hash)) return 0;
-  *found = MRB_RHASH_DEFAULT_P(hash) ? mrb_hash_get(S->mrb, hash, key) : mrb_nil_value();
-  return 1;
+  *found = MRB_RHASH_DEFAULT_P(hash) ? aot_hash_default(S, hash) : mrb_nil_value();
+  return !mrb_undef_p(*found);
+}
+
+// helper: aot_hash_at_or_undef
+AOT_INLINE mrb_value
+aot_hash_at_or_undef(aot_state *S, mrb_value hash, mrb_value key)
+{
+  mrb_value found;
+  return aot_hash_at(S, hash, key, &found) ? found : mrb_undef_value();
 }
 
 // helper: aot_hash_has
@@ -240,7 +234,6 @@ aot_hash_store(aot_state *S, mrb_value hash, mrb_value key, mrb_value v)
   }
   uint32_t size = h->size;
   mrb_hash_set(S->mrb, hash, key, v);
-  if (ran_out && h->size == size) S->hash_mix ^= 1;
   int has_doubled = h->size > size && (size & (size - 1)) == 0;
   if (has_doubled) aot_weigh_any(S, aot_hash_buffer(size ? size : 4));
 }

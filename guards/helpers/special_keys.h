@@ -29,14 +29,9 @@ AOT_CALLED int
 aot_special_at(aot_state *S, mrb_value hash, mrb_value key, mrb_value *found)
 {
   aot_entry *entry = NULL;
-  if (!aot_special_entry(S, hash, key, &entry) || (!entry && MRB_RHASH_PROCDEFAULT_P(hash))) return 0;
-  if (entry)
-    *found = entry->value;
-  else if (MRB_RHASH_DEFAULT_P(hash))
-    *found = mrb_iv_get(S->mrb, hash, mrb_intern_check_cstr(S->mrb, "ifnone"));
-  else
-    *found = mrb_nil_value();
-  return 1;
+  if (!aot_special_entry(S, hash, key, &entry)) return 0;
+  *found = entry ? entry->value : aot_hash_default(S, hash);
+  return !mrb_undef_p(*found);
 }
 
 // helper: aot_takes_special

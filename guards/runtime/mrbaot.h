@@ -39,6 +39,9 @@ __attribute__((noreturn)) void mrbaot_assertion_failed(const char *file, int lin
 #define MRBAOT_C_STACK (sizeof(void *) == 4 ? 3072 : 65536)
 #endif
 
+/* True where that is usually enough for hundreds of calls. */
+#define AOT_NESTS_DEEPLY (sizeof(void *) > 4)
+
 /* The first classes of every gem's table, and bits of a set of kinds. */
 enum {
   AOT_NIL,
@@ -346,13 +349,15 @@ typedef struct {
 
   /* The rest is only set for a method that nests. */
   mrb_value *first_record;
-  uintptr_t stack_start, stack_end;             /* of the VM's stack when the run began. The run ends if that moves */
-  uint32_t changes;                             /* mrbaot_changes when it began */
-  uint32_t needs;                               /* what each of its calls needs, beyond its own */
-  int outermost, top;                           /* indexes of frames. The top one lies above the window */
-  const struct RProc *covered_proc;             /* of the stand-in whose place the top frame has between calls */
-  mrb_value *covered_stack;                     /* and its registers */
-  uint16_t sites[AOT_REMEMBERED_SITES], levels; /* the sites whose stand-ins are still there, outermost first */
+  uintptr_t stack_start, stack_end; /* of the VM's stack when the run began. The run ends if that moves */
+  uint32_t changes;                 /* mrbaot_changes when it began */
+  uint32_t needs;                   /* what each of its calls needs, beyond its own */
+  int outermost, top;               /* indexes of frames. The top one lies above the window */
+  const struct RProc *covered_proc; /* of the stand-in whose place the top frame has between calls */
+  mrb_value *covered_stack;         /* and its registers */
+  const mrb_value *next_stack;      /* those of the stand-in after it, which any new frame would overwrite */
+  /* The sites whose stand-ins are still there, outermost first. The last slot takes what is written for deeper ones. */
+  uint16_t sites[AOT_REMEMBERED_SITES + 1], levels, last_slot;
   uint8_t has_called;
 
   /* Of the last call to C, unless a function has been called since: its record, its caller's, that caller's level and
@@ -362,6 +367,7 @@ typedef struct {
   int last_row;
   const mrb_code *last_code;
   int callee_offset;
+  const mrb_value *returned_to; /* the lowest record whose function has run since that call, if AOT_NESTS_DEEPLY */
 } aot_run;
 
 /* A callee may start another run. The first to do so keeps the caller's here, on the C stack. */
@@ -378,13 +384,14 @@ struct aot_state {
   mrb_state *mrb;
   const aot_gem *gem;
   uint8_t exiting;
-  uint8_t given;    /* how many optional arguments the entry was given */
-  uint8_t demoted;  /* methods, up to two; each halves the debt that the others may run up */
-  uint8_t passed;   /* slots of the frame below the window, if its arguments were copied */
-  uint8_t hash_mix; /* which way of mixing a hash code the VM is taken to use */
+  uint8_t given;           /* how many optional arguments the entry was given */
+  uint8_t demoted;         /* methods, up to two; each halves the debt that the others may run up */
+  uint8_t passed;          /* slots of the frame below the window, if its arguments were copied */
+  uint8_t has_no_way_back; /* the hook that an exit was to lead to is resting */
   int arena;
   mrb_sym random_names[3];     /* of the constants that lead to the generator, once `rand` has looked them up */
   mrb_sym eql_name;            /* once a Hash has had nil, true or false as a key */
+  mrb_sym default_name;        /* once a Hash has given its default */
   mrb_sym hook_key;            /* under which NilClass holds the receiver of the shadows' hooks, or 0 */
   uint32_t laps;               /* of loops, a measure of the work done */
   int32_t owed;                /* for checks made during this run */
@@ -464,6 +471,9 @@ struct aot_state {
 enum { AOT_HEAP_UNTRIED, AOT_HEAP_LEFT_TO_VM, AOT_HEAP_HAS_LISTS, AOT_HEAP_KNOWN };
 extern uint8_t mrbaot_heap;
 
+/* Which way of aot_mix is the VM's. */
+extern uint8_t mrbaot_hash_mix;
+
 /* The value of every variable that is not set. Never written. */
 extern mrb_value mrbaot_unset;
 /* A nil that has an address. Never written. */
@@ -518,6 +528,13 @@ aot_is_too_deep(aot_state *S, const mrb_value *end, int frames)
   if (AOT_RARE((uintptr_t)&here < S->stack_floor)) return 1;
   S->run.spare_frames -= frames;
   return S->run.spare_frames < 0;
+}
+
+/* Follows the call of a function that may call out. `record` is the caller's, or that of its call. */
+AOT_INLINE void
+aot_note_return(aot_state *S, const mrb_value *record)
+{
+  if (AOT_NESTS_DEEPLY && record < S->run.returned_to) S->run.returned_to = record;
 }
 
 AOT_INLINE char

@@ -167,8 +167,8 @@ typedef struct {
   cursor at;
   ptrdiff_t record, made, next_made; /* in the stack */
   ptrdiff_t first, current;          /* frames: of this record, and the one being filled */
-  struct RClass *receivers_class; /* of the method's frame that has just been opened */
-  int follows_change;             /* a call has changed what lookups find */
+  struct RClass *receivers_class;    /* of the method's frame that has just been opened */
+  int follows_change;                /* a call has changed what lookups find */
   int has_fillings;
   struct RObject *error; /* from making an object; after it none is made, and nil stands in */
 } builder;
@@ -309,7 +309,8 @@ go_to_hook(builder *b)
   const mrb_irep *irep = ci->proc->body.irep;
   if (!aot_is_shadow(b->S, hook->body, irep)) return;
   const mrb_code *code = aot_code_of(b->S, hook->body, irep);
-  if (!aot_is_resting(code, hook)) ci->pc = code + hook->stub + offset;
+  b->S->has_no_way_back = aot_is_resting(code, hook);
+  if (!b->S->has_no_way_back) ci->pc = code + hook->stub + offset;
 }
 
 /* ---- objects that native code has not made. Each function takes the builder, and reads the command's fields ---- */

@@ -128,6 +128,7 @@ call_body(aot_state *S, mrb_value *record, const callee *to, int shape)
     if (to->kind & AOT_IN_BLOCK) sp[-1] = arguments[count] = mrb_obj_value((void *)to->proc);
     aot_set_record(record, state_of_callee(to->kind, bound_shape, advance), mrb_symbol_value(to->name));
     result = method->start(S, sp, arguments, AOT_CALLED_NATIVELY);
+    aot_note_return(S, record);
   }
   S->run.spare_frames = spare_frames;
   if (bound_shape < 0 || (S->exiting && has_declined(S, sp))) return call_body_with_frame(S, record, to, shape, 0);
@@ -196,6 +197,7 @@ call_plainly(aot_state *S, mrb_value *record, const aot_method *method, int coun
   S->passed = 0;
   mrb_value result = method->start(S, sp, aot_call_registers(record), AOT_CALLED_NATIVELY);
   S->run.spare_frames = spare_frames;
+  aot_note_return(S, record);
   return AOT_RARE(S->exiting) ? end_plain_call(S, record) : result;
 }
 

@@ -129,8 +129,11 @@ take_over(aot_state *S, const aot_resume *resume, const aot_hook *hook, aot_endi
   if (!has_called) mrbaot_drop_frames_above(S->mrb, index);
   aot_survey survey;
   mrbaot_take_log(S, log, &survey);
-  charge(S, hook, survey.cost ? survey.cost + AOT_DEBT_RESUME : -AOT_CREDIT_RUN);
+  S->has_no_way_back = 0;
   *ending = mrbaot_rebuild(S, index, &survey);
+  /* A planned exit is paid for by what follows its way back. */
+  int cost = survey.cost || !S->has_no_way_back ? survey.cost : AOT_DEBT_EXIT;
+  charge(S, hook, cost ? cost + AOT_DEBT_RESUME : -AOT_CREDIT_RUN);
   return 1;
 }
 

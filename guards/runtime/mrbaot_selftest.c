@@ -16,7 +16,7 @@ mrbaot_assertion_failed(const char *file, int line, const char *condition)
 MRBAOT_DEFINE_COUNTERS
 aot_findings mrbaot_findings;
 mrb_value mrbaot_unset, mrbaot_nil;
-uint8_t mrbaot_heap;
+uint8_t mrbaot_heap, mrbaot_hash_mix;
 
 static mrb_value
 nothing(mrb_state *mrb, mrb_value self)
@@ -111,17 +111,19 @@ variables_hold(mrb_state *mrb, mrb_value holder)
 static int
 hashes_hold(mrb_state *mrb)
 {
+  enum { FIRST_KEY = 1 }; /* the ways of mixing put it into different buckets, and the first entry has its pick */
   mrb_value hash = mrb_hash_new(mrb);
+  const struct RHash *h = mrb_hash_ptr(hash);
   for (int i = 0; i < 26; i++) {
-    const struct RHash *h = mrb_hash_ptr(hash);
+    mrb_value key = mrb_fixnum_value(FIRST_KEY + i);
     int expected = aot_hash_may_rehash(h);
     uint32_t before = h->flags & MRB_HASH_HT ? h->flags : 0;
-    mrb_hash_set(mrb, hash, mrb_fixnum_value(i), hash);
+    mrb_hash_set(mrb, hash, key, hash);
     if (!expected && before != (uint32_t)(h->flags & MRB_HASH_HT ? h->flags : 0)) return 0;
-    if (!mrb_obj_eq(mrb, aot_hash_entries(h)[i].key, mrb_fixnum_value(i)) ||
-        !mrb_obj_eq(mrb, aot_hash_entries(h)[i].value, hash))
+    if (!mrb_obj_eq(mrb, aot_hash_entries(h)[i].key, key) || !mrb_obj_eq(mrb, aot_hash_entries(h)[i].value, hash))
       return 0;
   }
+  mrbaot_hash_mix = (h->flags & MRB_HASH_HT) && aot_bucket(h, aot_mix(FIRST_KEY, 0)) != 0;
   return 1;
 }
 

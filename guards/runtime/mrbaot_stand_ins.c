@@ -50,9 +50,10 @@ mark_stale_frames(const aot_stand_in *rows, const aot_site *site, const aot_site
 /* Writes a function's frames, from `first` up. The caller gives that its name, and its closure if that is not in the
    frame. */
 static __attribute__((noinline)) void
-write_frames(aot_state *S, const aot_site *site, const aot_site *earlier, mrb_callinfo *first, mrb_sym name,
+write_frames(aot_state *S, const mrb_value *record, const aot_site *earlier, mrb_callinfo *first, mrb_sym name,
              const struct RProc *closure)
 {
+  const aot_site *site = S->gem->sites + mrb_fixnum(*record);
   const aot_stand_in *rows = S->gem->stand_ins;
   mrb_callinfo *ci = mark_stale_frames(rows, site, earlier, first), *end = first + site->frames;
   if (ci == S->mrb->c->cibase + S->run.outermost) {
@@ -78,7 +79,7 @@ write_frames(aot_state *S, const aot_site *site, const aot_site *earlier, mrb_ca
       ci->pc = ci->proc->body.irep->iseq + row->pc;
     }
     /* Some VMs look for a receiver in every frame, to find cycles. A site's number is none. */
-    ci->stack = S->run.first_record;
+    ci->stack = (mrb_value *)record;
     ci->u.target_class = S->mrb->object_class;
   }
   end[-1].pc += site->pc;
@@ -118,12 +119,37 @@ remember(aot_run *run, struct mrb_context *c, const mrb_value *call, const aot_s
   run->levels = (uint16_t)(is_remembered ? level + 1 : AOT_REMEMBERED_SITES);
   run->covered_proc = c->ci->proc;
   run->covered_stack = c->ci->stack;
-  run->last_call = is_remembered ? call : NULL;
-  run->last_caller = call - AOT_SLOTS(site->advance);
+  run->next_stack = c->ci[1].stack;
+  run->last_call = call;
+  run->last_caller = run->returned_to = call - AOT_SLOTS(site->advance);
   run->last_level = level;
+  run->last_slot = (uint16_t)(is_remembered ? level : AOT_REMEMBERED_SITES);
   run->last_row = site->last;
   run->last_code = callee[-1].pc - site->pc;
   run->callee_offset = (int)((const char *)callee - (const char *)c->ci);
+}
+
+/* A function that is making a call, and its first stand-in. */
+typedef struct {
+  int level;
+  const mrb_value *record;
+  mrb_callinfo *ci;
+} position;
+
+/* In a deep recursion, going through all the callers would take far longer than the call. So this goes down the last
+   call's stand-ins, each of which lies on its function's record, to a function that has not run since. Gives 0 if that
+   is not far from the outermost. */
+AOT_INLINE int
+find_unchanged_caller(const aot_run *run, struct mrb_context *c, position *found)
+{
+  position at = {run->last_level, NULL, aot_frame_at(c->ci, run->callee_offset)};
+  for (int is_unchanged = 0; at.level > AOT_REMEMBERED_SITES; at.level--) {
+    at.record = (--at.ci)->stack;
+    while (at.ci[-1].stack == at.record) at.ci--;
+    if (is_unchanged) return *found = at, 1;
+    is_unchanged = at.record <= run->returned_to;
+  }
+  return 0;
 }
 
 mrb_callinfo *
@@ -135,22 +161,25 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
   const aot_site *sites = S->gem->sites;
   int intact = uncover_stand_ins(S, c);
 
-  mrb_callinfo *ci = c->cibase + run->outermost;
-  const mrb_value *record = run->first_record;
+  position start = {0, run->first_record, c->cibase + run->outermost};
+  int is_unchanged = AOT_NESTS_DEEPLY && intact && find_unchanged_caller(run, c, &start);
+
+  mrb_callinfo *ci = start.ci;
+  const mrb_value *record = start.record;
   mrb_sym name = ci->mid;
   const struct RProc *closure = NULL;
-  for (int level = 0;; level++) {
+  for (int level = start.level;; level++, is_unchanged = 0) {
     int number = (int)mrb_fixnum(*record);
     const aot_site *site = sites + number;
     int is_intact = level < intact && ci->mid == name;
-    if (!is_intact || number != run->sites[level]) {
+    if (!is_unchanged && (!is_intact || number != run->sites[level])) {
       const aot_site *earlier = is_intact ? sites + run->sites[level] : NULL;
       if (earlier && earlier->last == site->last) {
         ci[site->frames - 1].pc += site->pc - earlier->pc;
       }
       else {
         if (AOT_RARE(ci + site->frames + SPARE_FRAMES > c->ciend)) return NULL;
-        write_frames(S, site, earlier, ci, name, closure);
+        write_frames(S, record, earlier, ci, name, closure);
         intact = 0;
       }
       if (level < AOT_REMEMBERED_SITES) run->sites[level] = (uint16_t)number;

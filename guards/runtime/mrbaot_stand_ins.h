@@ -35,7 +35,7 @@ aot_uncover_stand_in(const aot_run *run, mrb_callinfo *top)
 AOT_INLINE int
 aot_are_stand_ins_intact(const aot_run *run, const mrb_callinfo *top)
 {
-  return run->callee_offset <= (int)sizeof *top || top[1].stack == run->first_record;
+  return run->callee_offset <= (int)sizeof *top || top[1].stack == run->next_stack;
 }
 
 /* As mrbaot_stand_in. Most calls come from the same frames as the last, and only the pc differs. */
@@ -51,7 +51,7 @@ aot_write_stand_ins(aot_state *S, struct mrb_context *c, const mrb_value *call)
   mrb_callinfo *callee = aot_frame_at(c->ci, run->callee_offset);
   aot_uncover_stand_in(run, c->ci);
   callee[-1].pc = run->last_code + site->pc;
-  run->sites[run->last_level] = (uint16_t)number;
+  run->sites[run->last_slot] = (uint16_t)number;
   return callee;
 }
 

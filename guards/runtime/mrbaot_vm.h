@@ -267,6 +267,25 @@ aot_bucket_words(const struct RHash *h)
   return (const uint32_t *)(const void *)h->hsh.ht + HEADER_WORDS;
 }
 
+AOT_INLINE uint32_t
+aot_bucket(const struct RHash *h, uint32_t position)
+{
+  unsigned bits = aot_bucket_bits(h);
+  size_t last_bit = (size_t)bits * (position + 1) - 1;
+  const uint32_t *word = aot_bucket_words(h) + last_bit / 32;
+  uint64_t pair = (uint64_t)word[-1] << 32 | word[0];
+  return (uint32_t)(pair >> (31 - last_bit % 32)) & (((uint32_t)1 << bits) - 1);
+}
+
+/* The two ways in which VMs spread a key's code over the buckets. */
+AOT_INLINE uint32_t
+aot_mix(uint32_t code, int way)
+{
+  if (way == 0) return code ^ (code << 2) ^ (code >> 2);
+  code = (code ^ (code >> 16)) * 0x45d9f3b;
+  return code ^ (code >> 16);
+}
+
 /* True when a store could rehash the other keys, which calls their `hash` and `eql?`. */
 AOT_INLINE int
 aot_hash_may_rehash(const struct RHash *h)
@@ -279,7 +298,12 @@ aot_hash_may_rehash(const struct RHash *h)
   uint32_t capacity = ((const uint32_t *)(const void *)h->hsh.ht)[1];
 #endif
   uint32_t used = aot_entries_used(h), buckets = (uint32_t)1 << aot_bucket_bits(h);
-  return h->size >= buckets / 2 + buckets / 4 || (h->size != used && (used == capacity || used + 2 >= buckets));
+  if (h->size >= buckets / 2 + buckets / 4) return 1;
+  if (h->size == used) return 0;
+
+  /* Deleted entries are dropped when the index has no number left, or when that frees as much as growing would add. */
+  uint32_t growth = h->size / 5 + 6 < UINT16_MAX ? h->size / 5 + 6 : UINT16_MAX;
+  return used + 2 >= buckets || (used == capacity && (h->size <= FLAT_MAX || h->size + growth <= capacity));
 }
 
 /* Makes a slot of the VM's stack let go of its object. */

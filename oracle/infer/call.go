@@ -54,6 +54,7 @@ func (f *frame) send(in *rite.Insn) bool {
 	f.noteNilUse(c.name, receiver, arguments)
 	noteUse(c, receiver, arguments)
 	f.noteArithmetic(c, receiver, arguments)
+	f.noteDefaults(c)
 	switch {
 	case in.Op == rite.Super:
 		f.callSuper(c)

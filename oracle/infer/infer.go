@@ -35,6 +35,8 @@ type Hints struct {
 type Result struct {
 	Facts map[sites.Key]types.Fact
 	Calls map[sites.Key][]Call
+	// DefaultProcs holds the calls of [] whose receiver may be a Hash with a default Proc.
+	DefaultProcs map[sites.Key]bool
 	// Findings has the same knowledge by method, with the types of elements.
 	Findings sigs.Findings
 	// Steps measures the work: each run of a block, and each round over the holes and unfed cells.
@@ -60,6 +62,7 @@ type analysis struct {
 	made      map[part]*atom
 	instances map[*sigs.Class]*atom
 	calls     map[sites.Key][]Call
+	defaults  defaults
 	crowd     *atom
 	atoms     int // made so far
 
@@ -118,6 +121,7 @@ func analyse(env *sigs.Env, lib *program.Library, hints Hints, apart *splits) *a
 		made:         map[part]*atom{},
 		instances:    map[*sigs.Class]*atom{},
 		calls:        map[sites.Key][]Call{},
+		defaults:     defaults{makers: map[*cell]bool{}, readers: map[*cell]*call{}},
 		linked:       map[[2]*atom]bool{},
 		sent:         map[string][]*scope{},
 		kindClasses:  map[types.Kind]*sigs.Class{},

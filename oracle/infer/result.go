@@ -19,6 +19,7 @@ func (a *analysis) result() *Result {
 		copiesOf[sites.ReturnKey(s.irep)] = append(copiesOf[sites.ReturnKey(s.irep)], s.result)
 	}
 	result := &Result{Facts: make(map[sites.Key]types.Fact, len(copiesOf)), Calls: a.calls, Findings: findings{a}, Steps: a.steps}
+	result.DefaultProcs = a.defaults.sites()
 	for key, copies := range copiesOf {
 		if fact := a.factOf(united(copies)); fact.Claim.Known() {
 			result.Facts[key] = fact
@@ -67,6 +68,7 @@ func (a *analysis) factOf(c *cell) types.Fact {
 func (first *Result) refinedBy(second *Result) *Result {
 	maps.Copy(first.Facts, second.Facts)
 	maps.Copy(first.Calls, second.Calls)
+	maps.Copy(first.DefaultProcs, second.DefaultProcs)
 	first.Steps += second.Steps
 	return first
 }

@@ -50,6 +50,7 @@ type subject interface {
 type coreMethod struct {
 	class, name string
 	onClass     bool
+	isInRuby    bool
 }
 
 func (c coreMethod) rule(model *program.Program, _ *rite.Irep) (guards.Rule, bool) {
@@ -60,8 +61,11 @@ func (c coreMethod) rule(model *program.Program, _ *rite.Irep) (guards.Rule, boo
 	if c.onClass {
 		class = class.Singleton()
 	}
-	found := class.Lookup(c.name)
-	if found == nil || found.Kind != program.CFunction || !found.Library.Bundled {
+	found, kind := class.Lookup(c.name), program.CFunction
+	if c.isInRuby {
+		kind = program.Bytecode
+	}
+	if found == nil || found.Kind != kind || !found.Library.Bundled {
 		return "", false
 	}
 	return guards.MethodRule(found.Owner.Name, c.name), true
@@ -79,11 +83,14 @@ func (candidates opcodes) rule(_ *program.Program, body *rite.Irep) (guards.Rule
 	return "", false
 }
 
-// structMembers is the subject of the methods that Struct.new defines.
-type structMembers struct{}
+// namedRule is a rule that is neither a method nor an opcode. Its probe needs the class.
+type namedRule struct {
+	name  guards.Rule
+	class string
+}
 
-func (structMembers) rule(model *program.Program, _ *rite.Irep) (guards.Rule, bool) {
-	return guards.StructMembers, model.Class("Struct") != nil
+func (n namedRule) rule(model *program.Program, _ *rite.Irep) (guards.Rule, bool) {
+	return n.name, model.Class(n.class) != nil
 }
 
 // A pool is where an operand's values come from.
@@ -106,6 +113,8 @@ var (
 	trues              = pool{"TRUECLASS", "true"}
 	arrays             = pool{"ARRAY", "Array[untyped]"}
 	hashes             = pool{"HASH", "Hash[untyped, untyped]"}
+	keyedHashes        = pool{"KEYED_HASH", "Hash[untyped, untyped]"}
+	tuples             = pool{"TUPLE", "Array[untyped]"}
 	ranges             = pool{"RANGE", "Range[untyped]"}
 	ownArrays          = pool{"OWN_ARRAY", "OwnArray"}
 	ownHashes          = pool{"OWN_HASH", "OwnHash"}

@@ -3,6 +3,8 @@ package conformance
 import (
 	"slices"
 	"strings"
+
+	"github.com/mrbaot/mrbaot/guards"
 )
 
 // methods gives a probe for each of the names, which takes the place of NAME in the code.
@@ -38,7 +40,7 @@ func at(when stage, groups ...[]*probe) []*probe {
 
 // intrinsicProbes covers the core methods that the lifter serves itself. A test holds it to intrinsics.Names.
 func intrinsicProbes() []*probe {
-	return slices.Concat(objectProbes(), numberProbes(), stringProbes(), collectionProbes(), formatProbes())
+	return slices.Concat(objectProbes(), numberProbes(), stringProbes(), collectionProbes(), keyProbes(), formatProbes())
 }
 
 func objectProbes() []*probe {
@@ -68,7 +70,7 @@ func objectProbes() []*probe {
 			methods("Object", "===", "a === b", ownObjects, ownObjects),
 			methods("Object", "===", "a === b", texts, anything),
 			methods("Object", "===", "a === b", symbols, anything),
-			[]*probe{{subject: structMembers{}, code: "pair = Pair.new(a)\n    pair.right = b\n    [pair.left, pair.right]", operands: []pool{anything, fewThings}}},
+			[]*probe{{subject: namedRule{guards.StructMembers, "Struct"}, code: "pair = Pair.new(a)\n    pair.right = b\n    [pair.left, pair.right]", operands: []pool{anything, fewThings}}},
 			methods("Struct", "initialize", "pair = Pair.new(a, b)\n    [pair.left, pair.right]", anything, fewThings),
 		),
 	)
@@ -106,6 +108,18 @@ func stringProbes() []*probe {
 			methods("String", trims, "a.NAME == b", texts, texts),
 		),
 	)
+}
+
+// keyProbes start from Hashes that the VM has filled, so native code must find the keys where that has put them.
+func keyProbes() []*probe {
+	const useKey = "[a[key], a.key?(key), a[key] = 1, a[key], a.delete(key), a.key?(key), a[key] = 2]"
+	withKey := func(class, key string, operand pool) *probe {
+		return &probe{
+			subject: namedRule{guards.ObjectKeys, class}, stage: combining, edgesOnly: true,
+			code: "key = " + key + "\n    " + useKey, operands: []pool{keyedHashes, operand},
+		}
+	}
+	return []*probe{withKey("Array", "b", tuples), withKey("Object", "b", plainObjects), withKey("Struct", "Pair.new(b[0], b[1])", tuples)}
 }
 
 func collectionProbes() []*probe {

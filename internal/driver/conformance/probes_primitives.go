@@ -31,10 +31,10 @@ func primitiveProbe(row *guards.Primitive, name string) *probe {
 		kinds = append([]types.Kind{row.Receiver}, kinds...)
 	}
 	p := &probe{
-		subject:   coreMethod{class: class, name: name, onClass: row.Module != "" && row.Module != "Kernel"},
+		subject:   coreMethod{class: class, name: name, onClass: row.Module != "" && row.Module != "Kernel", isInRuby: row.IsInRuby()},
 		stage:     callingMethods,
 		isRow:     true,
-		edgesOnly: row.Has(guards.Shared),
+		edgesOnly: row.Has(guards.Shared) || row.IsInRuby(),
 	}
 	for position := range kinds {
 		p.operands = append(p.operands, poolFor(class, name, kinds, position))

@@ -146,6 +146,16 @@ module Pools
   OWN_STRING = Pool.new([-> { OwnString.new("ab") }])
   OWN_OBJECT = Pool.new([OwnObject.new, OwnObject.new])
   PLAIN_OBJECT = Pool.new([PlainObject.new, PlainObject.new])
+  tuples = [[], [1, 2], [-1, 1 << 29], [:a, "é"], [nil, true], [false, PLAIN_OBJECT.edges.first], count_to.call(20)]
+  TUPLE = Pool.new((tuples + [[2, 1], [[1], 2]]).map { |parts| -> { [] + parts } })
+  # Some VMs hash a Struct by its address.
+  hashes_pairs = Object.const_defined?(:Pair) && Pair.new(1, 2).hash == Pair.new(1, 2).hash
+  pairs = hashes_pairs ? tuples.map { |parts| Pair.new(parts[0], parts[1]) } : []
+  # Some are about to get an index, or a larger one.
+  KEYED_HASH = Pool.new([3, 16, 24, 40].map do |size|
+    filler = count_to.call(size).map { |i| [i, 7] }
+    [tuples, pairs, PLAIN_OBJECT.edges].map { |keys| -> { table_of.call((keys + filler).first(size)) } }
+  end.inject([]) { |all, makers| all + makers })
   ANY = Pool.new([1, nil, :a, "a", true, false, 0, 39, 1..2, Comparable, -> { "é".freeze }, -> { [1] }, -> { {} }] +
                  Samples.around(63).first(2).select(&is_comparable) + FLOATS.first(3) +
                  OWN_ARRAY.edges + OWN_STRING.edges + PLAIN_OBJECT.edges.first(1))
