@@ -31,7 +31,7 @@ func (l *lifter) builtin(c *call, fact *ssa.Dep) bool {
 	if l.hasObjectAsKey(c) {
 		return l.findObjectKey(c, fact) || l.indexByObject(c, fact)
 	}
-	if l.mayHaveArrayAsKey(c) {
+	if l.mayHaveEitherKey(c) {
 		l.indexByEitherKey(c, fact)
 		return true
 	}

@@ -71,6 +71,8 @@ type decisions struct {
 	locals    map[int]types.Claim          // what each shared local has been given
 	// areForSharedFrame says which kind of frame the templates describe.
 	areForSharedFrame bool
+	// lackLocals says that the templates leave out locals which are no longer dead.
+	lackLocals bool
 	// lastRestart is why the unit was last walked again.
 	lastRestart ssa.Site
 }
@@ -92,6 +94,9 @@ func (l *lifter) decide(d decision, why string) { l.decideFor(d, l.Site(report.I
 
 // decideFor is decide with the cause spelled out.
 func (l *lifter) decideFor(d decision, cause ssa.Site) {
+	if d.verdict == keepAllLocals {
+		l.unit.decisions.lackLocals = true
+	}
 	l.unit.decisions.causes[d] = cause
 	l.restartFor(cause)
 }

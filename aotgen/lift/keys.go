@@ -19,10 +19,11 @@ import (
 const chanceOfNoRuby = 0.9
 
 // hasObjectAsKey reports whether the call looks a key up in a Hash, and its primitive is expected to refuse that key.
-func (l *lifter) hasObjectAsKey(c *call) bool {
-	hashesKey := func(row *guards.Primitive) bool { return row.Has(guards.Hashes) && len(row.Args) == len(c.args) }
-	return l.Current(c.receiver).Kinds == types.Hash && slices.ContainsFunc(guards.Named(c.name), hashesKey) &&
-		l.isObjectKey(c.args[0])
+func (l *lifter) hasObjectAsKey(c *call) bool { return l.hashesKey(c) && l.isObjectKey(c.args[0]) }
+
+func (l *lifter) hashesKey(c *call) bool {
+	takesKey := func(row *guards.Primitive) bool { return row.Has(guards.Hashes) && len(row.Args) == len(c.args) }
+	return l.Current(c.receiver).Kinds == types.Hash && slices.ContainsFunc(guards.Named(c.name), takesKey)
 }
 
 func (l *lifter) isObjectKey(key *value) bool {
@@ -59,25 +60,28 @@ func (l *lifter) canIndexByObject(c *call) bool {
 	return c.isOperator && l.fastKeys(c) == types.Any && l.mayInvoke(c)
 }
 
-// mayHaveArrayAsKey reports whether an opcode indexes a Hash by a key that is expected to be either an Array or plain.
-func (l *lifter) mayHaveArrayAsKey(c *call) bool {
-	isIndexing := c.name == "[]" || c.name == "[]="
-	if !isIndexing || !l.canIndexByObject(c) {
+// mayHaveEitherKey reports whether the call looks a key up in a Hash that may be plain, and may as well not be.
+func (l *lifter) mayHaveEitherKey(c *call) bool {
+	if !l.hashesKey(c) || l.Current(c.args[0]).LikelyKinds().Within(guards.PlainKeys) {
 		return false
 	}
 	key := l.Current(c.args[0])
 	isNarrow := key.Expected().Known() && !key.Expected().IsWide()
-	return isNarrow && key.LikelyKinds()&types.Array != 0 && key.LikelyKinds()&guards.PlainKeys != 0
+	if isNarrow && key.LikelyKinds()&types.Array != 0 && l.canIndexByObject(c) {
+		return true
+	}
+	// In a library, a key of unknown class is its caller's, and nearly always plain. A whole program has mixed its keys.
+	return l.library.IsScript && l.policy.CallsOutWhenDeclined() && l.mayInvoke(c) && l.Current(c.receiver).Exists()
 }
 
 // indexByEitherKey gives each of the two a path of its own.
 func (l *lifter) indexByEitherKey(c *call, fact *ssa.Dep) {
 	index := func() {
 		if !l.builtin(c, fact) {
-			l.endPathAtCall(c, "")
+			l.askVM(c, fact)
 		}
 	}
-	l.Split(c.args[0], []proof{abstract.OfKinds(types.Array)}, func(*value) { index() }, index)
+	l.Split(c.args[0], []proof{abstract.OfKinds(guards.PlainKeys & l.Current(c.args[0]).Kinds)}, func(*value) { index() }, index)
 }
 
 var objectKeyOps = map[string]*guards.Op{
@@ -114,15 +118,17 @@ func (l *lifter) findObjectKey(c *call, fact *ssa.Dep) bool {
 
 // finishOrAskVM takes the result of a lookup. If that is undef, the VM's own function makes the call.
 func (l *lifter) finishOrAskVM(c *call, fact *ssa.Dep, result *value) {
-	l.Fork(l.Emit(guards.IsDefined, result.SSA), chanceOfNoRuby, func() { l.finishClaimed(c.dest, result) }, func() {
-		switch {
-		case l.indexByObject(c, fact):
-		case fact == nil:
-			l.endPathAtCall(c, "")
-		default:
-			l.sendAtRunTime(c, "")
-		}
-	})
+	l.Fork(l.Emit(guards.IsDefined, result.SSA), chanceOfNoRuby, func() { l.finishClaimed(c.dest, result) }, func() { l.askVM(c, fact) })
+}
+
+func (l *lifter) askVM(c *call, fact *ssa.Dep) {
+	switch {
+	case l.indexByObject(c, fact):
+	case fact == nil:
+		l.endPathAtCall(c, "")
+	default:
+		l.sendAtRunTime(c, "")
+	}
 }
 
 // keyMethods are what a Hash sends to a key.

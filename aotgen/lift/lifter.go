@@ -45,8 +45,8 @@ func (l *lifter) walk() {
 	l.addPoint()
 	l.Func.SharesFrame = u.sharesFrame
 	u.inlinedBlocks, u.wanted = map[*rite.Irep]bool{}, nil
-	if u.sharesFrame != u.decisions.areForSharedFrame {
-		u.decisions.areForSharedFrame = u.sharesFrame
+	if u.sharesFrame != u.decisions.areForSharedFrame || u.decisions.lackLocals {
+		u.decisions.areForSharedFrame, u.decisions.lackLocals = u.sharesFrame, false
 		clear(u.decisions.templates)
 	}
 

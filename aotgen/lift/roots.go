@@ -67,13 +67,13 @@ func (s *session) canHook(key rootKey) bool {
 // wantTargets has the methods compiled or listed, so that lookups at run time can find them.
 func (l *lifter) wantTargets(methods []*program.Method) {
 	for _, m := range methods {
-		switch m.Kind {
-		case program.Bytecode:
+		switch {
+		case m.Kind == program.Bytecode:
 			r := l.rootFor(rootKey{method: m, body: m.Body})
 			r.isWanted = true
 			l.wantWaysBack(m)
 			l.unit.want(r)
-		case program.CFunction:
+		case m.Kind == program.CFunction, isOfRecord(m):
 			if !slices.Contains(l.lights, m) {
 				l.lights = append(l.lights, m)
 			}

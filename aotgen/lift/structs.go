@@ -36,6 +36,8 @@ func (l *lifter) structFact(fact *ssa.Dep, m *program.Method) *ssa.Dep {
 	switch {
 	case fact.After != nil, !l.VM.Follows(guards.StructMembers):
 		return nil
+	case m.Member == "" && l.structOf(m).TakesKeywords:
+		return nil
 	case m.Member == "":
 		fact.Kind, fact.Owner, fact.Int = ssa.FindsStructNew, fact.Receiver.Attached, int64(len(members))
 		return fact
@@ -118,4 +120,13 @@ func (l *lifter) factsOfMembers(class *program.Class) []ssa.Dep {
 		return nil
 	}
 	return []ssa.Dep{*makes, {Kind: ssa.FindsBuiltin, Receiver: singleton, Name: "members", Owner: singleton, Public: true}}
+}
+
+// isOfRecord reports whether Struct.new or Data.define made m, for a class with a name. Such a method is light C.
+func isOfRecord(m *program.Method) bool {
+	class := m.Owner
+	if m.Name == "new" && class.Attached != nil {
+		class = class.Attached
+	}
+	return m.Kind == program.Opaque && class.Name != "" && len(class.Members) > 0 && (m.Member != "" || class != m.Owner)
 }

@@ -111,6 +111,8 @@ int mrbaot_is_attr_of(const struct RProc *p, mrb_sym ivar);
 
 /* The class or module that a singleton class belongs to, or NULL if it is another object's. */
 const struct RClass *mrbaot_attached_class(aot_state *S, const struct RClass *c);
+/* True for a closure of a block at the top level that finds the constants which the facts name. */
+int mrbaot_looks_up_as_top_level(aot_state *S, const struct RProc *closure, int body);
 int mrbaot_constant_holds(aot_state *S, const aot_dep *dep, const struct RClass *receiver);
 
 /* ---- mrbaot_readers.c ---- */

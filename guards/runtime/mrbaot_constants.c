@@ -112,6 +112,30 @@ mrbaot_constant_holds(aot_state *S, const aot_dep *dep, const struct RClass *rec
   return 1;
 }
 
+/* A block that is written inside instance_eval has that object's singleton class, and looks there first. */
+int
+mrbaot_looks_up_as_top_level(aot_state *S, const struct RProc *closure, int body)
+{
+  const struct RClass *singleton = closure->e.env->c, *object = S->mrb->object_class;
+  int is_of_instance = singleton && singleton->tt == MRB_TT_SCLASS && !mrbaot_attached_class(S, singleton);
+  if (!mrbaot_findings.counter_works || !is_of_instance || !mrbaot_inherits(singleton, object)) return 0;
+  for (const struct RProc *p = closure; p; p = p->upper) {
+    const struct RClass *c = MRB_PROC_TARGET_CLASS(p);
+    if (c && c != singleton && c != object) return 0;
+  }
+  while (aot_is_block(S->gem->bodies + body)) body = S->gem->bodies[body].parent;
+  for (const aot_dep *dep = S->gem->deps; dep < S->gem->deps + S->gem->n_deps; dep++) {
+    if (dep->kind != AOT_DEP_CONSTANT || (dep->flags & AOT_DEP_SCOPED) || dep->a != body) continue;
+    mrb_sym name = aot_symbol(S, dep->name);
+    if (!name) continue;
+    mrbaot_watch(singleton, name);
+    for (const struct RClass *c = singleton; c != object; c = c->super) {
+      if (has_own(c, name)) return 0;
+    }
+  }
+  return 1;
+}
+
 /* The class whose class variables a body sees, or NULL. */
 static const struct RClass *
 class_variable_scope(const struct RProc *p)

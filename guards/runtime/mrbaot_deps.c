@@ -219,11 +219,14 @@ finds_alike(aot_state *S, struct RClass *c, int index)
   return 1;
 }
 
-/* An answer is kept once a few have had to be worked out. A yes only lasts until more deps are held. */
+/* Answers are kept once a few have had to be worked out. */
+enum { SEARCHES_WITHOUT_TABLE = 8 };
+
+/* A yes only lasts until more deps are held. */
 int
 mrbaot_conforms(aot_state *S, struct RClass *c, int index)
 {
-  enum { UNKNOWN, NO, FIRST_YES, SEARCHES_WITHOUT_TABLE = 8 };
+  enum { UNKNOWN, NO, FIRST_YES };
   const struct RClass *expected = AOT_PART(S, struct RClass *, classes)[index];
   if (!c || !expected) return 0;
   uint32_t yes = FIRST_YES + S->facts.held, answer = mrbaot_recall(S, c, index);
@@ -244,7 +247,11 @@ mrbaot_holds_for(aot_state *S, mrb_value v, int dep)
   for (size_t i = 0; i < sizeof facts->lookups / sizeof *facts->lookups; i++) {
     if (facts->lookups[i].c == c && facts->lookups[i].dep == dep) return 1;
   }
-  if (!is_resolved(S, &S->gem->deps[dep]) || !holds(S, &S->gem->deps[dep], c)) return 0;
+  int question = S->gem->n_classes + dep;
+  if (AOT_SAVES_FLASH || !mrbaot_recall(S, c, question)) {
+    if (!is_resolved(S, &S->gem->deps[dep]) || !holds(S, &S->gem->deps[dep], c)) return 0;
+    if (!AOT_SAVES_FLASH && facts->searches++ >= SEARCHES_WITHOUT_TABLE) mrbaot_remember(S, c, question, 1);
+  }
   AOT_ASSERT(mrbaot_is_watched_class(c));
   facts->lookups[1] = facts->lookups[0];
   facts->lookups[0].c = c;

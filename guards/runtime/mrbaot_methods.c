@@ -96,14 +96,11 @@ watched_variable(const struct RClass *c, mrb_sym name)
   return mrbaot_own_variable(c, name);
 }
 
-/* The names of a Struct's members, or NULL if the class is none or takes keywords. */
+/* The names of a Struct's members, or NULL if the class is none. */
 static const struct RArray *
 members_of(const aot_state *S, const struct RClass *c)
 {
   if (!c || c->tt != MRB_TT_CLASS || MRB_INSTANCE_TT(c) != MRB_TT_STRUCT) return NULL;
-  mrb_value takes_keywords = watched_variable(c, mrb_intern_check_cstr(S->mrb, "@__keyword_init__"));
-  if (!mrb_undef_p(takes_keywords) && mrb_test(takes_keywords)) return NULL;
-
   mrb_sym members = mrb_intern_check_cstr(S->mrb, "__members__");
   mrb_value names = mrb_undef_value();
   for (; c && mrb_undef_p(names); c = c->super) names = watched_variable(c, members);
@@ -127,8 +124,12 @@ is_member(const aot_state *S, const aot_dep *dep, struct RClass *found_in, const
 static int
 is_struct_new(aot_state *S, const aot_dep *dep, mrb_method_t m)
 {
-  const struct RArray *names = members_of(S, mrbaot_class(S, dep->a));
-  return names && ARY_LEN(names) == dep->b && MRB_METHOD_FUNC_P(m) && MRB_METHOD_FUNC(m) == mrb_instance_new;
+  const struct RClass *c = mrbaot_class(S, dep->a);
+  const struct RArray *names = members_of(S, c);
+  if (!names) return 0;
+  mrb_value takes_keywords = watched_variable(c, mrb_intern_check_cstr(S->mrb, "@__keyword_init__"));
+  if (!mrb_undef_p(takes_keywords) && mrb_test(takes_keywords)) return 0;
+  return ARY_LEN(names) == dep->b && MRB_METHOD_FUNC_P(m) && MRB_METHOD_FUNC(m) == mrb_instance_new;
 }
 
 /* The proc of a method that has one, past any alias. */

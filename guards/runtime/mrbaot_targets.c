@@ -176,7 +176,7 @@ may_be_body(const aot_state *S, int body, const mrb_irep *irep)
   return aot_is_shadow(S, body, irep);
 }
 
-/* True if the Proc, which may be of that block, is a closure that the block's native code is right for. */
+/* True if the Proc, which may be of that block, is a closure of it. */
 static int
 is_closure_of(aot_state *S, const struct RProc *closure, const aot_method *block)
 {
@@ -184,10 +184,17 @@ is_closure_of(aot_state *S, const struct RProc *closure, const aot_method *block
   int is_shadow = aot_is_shadow(S, block->body, irep);
   const struct RProc *home = mrbaot_home_of(S, closure, block->body);
   if (!home || mrbaot_may_reach_reader(S, home, 0)) return 0;
-  if (!is_shadow && irep != mrbaot_irep(S, block->body)) return 0;
+  return is_shadow || irep == mrbaot_irep(S, block->body);
+}
+
+/* True if the closure looks constants up as the block's native code does, whose facts hold. */
+static int
+has_right_scope(aot_state *S, const struct RProc *closure, const aot_method *block)
+{
+  const struct RClass *object = S->mrb->object_class, *owner = mrbaot_class(S, block->owner);
   /* One VM gives the first frame of a fiber no class, and then looks constants up from Object. */
-  const struct RClass *c = closure->e.env->c ? closure->e.env->c : S->mrb->object_class;
-  return mrbaot_stands_for(c, mrbaot_class(S, block->owner));
+  if (mrbaot_stands_for(closure->e.env->c ? closure->e.env->c : object, owner)) return 1;
+  return !AOT_SAVES_FLASH && owner == object && mrbaot_looks_up_as_top_level(S, closure, block->body);
 }
 
 static const aot_method *
@@ -197,7 +204,7 @@ block_of(aot_state *S, const struct RProc *closure)
   for (const aot_method *method = gem->methods; method < gem->methods + gem->n_methods; method++) {
     if ((method->flags & AOT_IS_BLOCK) && may_be_body(S, method->body, closure->body.irep) &&
         is_closure_of(S, closure, method))
-      return aot_group_holds(S, method->group) ? method : NULL;
+      return aot_group_holds(S, method->group) && has_right_scope(S, closure, method) ? method : NULL;
   }
   return NULL;
 }

@@ -45,6 +45,8 @@ type Class struct {
 	Constants map[string]*Constant // its own entries
 	Members   []string             // in order, if Struct.new or Data.define made it from known Symbols
 
+	// TakesKeywords marks such a class that was made with an option, which is keyword_init.
+	TakesKeywords bool
 	// Opaque marks a class that may have more than the model shows:
 	// it comes from Struct.new or Class.new, or its superclass or one of its modules is unknown.
 	Opaque bool

@@ -211,6 +211,7 @@ func (l *loader) makeClass(c *call, factory *Class) (value, bool) {
 // recordClass makes a subclass of Struct or Data, with its accessors.
 func (l *loader) recordClass(c *call, factory *Class) *Class {
 	made := l.anonymousClass(factory)
+	made.TakesKeywords = c.hasKeywords
 	entry := Method{Kind: Opaque, File: c.in.File, Line: c.in.Line}
 	l.define(made.Singleton(), "new", entry)
 	if !slices.ContainsFunc(c.arguments, func(argument value) bool { return argument.kind != SymbolValue }) {

@@ -15,6 +15,8 @@ type call struct {
 	onSelf    bool
 	arguments []value
 	block     *closure
+
+	hasKeywords bool
 }
 
 // argument returns nothing known where the call has too few.
@@ -47,6 +49,7 @@ func (c *call) names() []string {
 func (l *loader) send(f *frame, in *rite.Insn) value {
 	layout := rite.DecodeArguments(in.C)
 	c := &call{frame: f, in: in, name: in.Sym, receiver: f.registers[in.A], onSelf: in.Op == rite.SSend || in.Op == rite.SSendB}
+	c.hasKeywords = layout.Keywords > 0
 	if c.onSelf {
 		c.receiver = f.self
 	}
