@@ -46,6 +46,7 @@ elements_in(mrb_value v)
   return count < COUNTLESS ? (uint32_t)count : (uint32_t)COUNTLESS;
 }
 
+#ifdef MRB_OBJ_SHAPED_P
 static int
 add_variable(mrb_state *mrb, mrb_sym name, mrb_value v, void *data)
 {
@@ -53,6 +54,23 @@ add_variable(mrb_state *mrb, mrb_sym name, mrb_value v, void *data)
   (void)mrb, (void)name;
   *elements += elements_in(v);
   return *elements >= COUNTLESS;
+}
+#endif
+
+static uint32_t
+elements_in_variables(mrb_state *mrb, mrb_value object)
+{
+  uint32_t elements = 0;
+#ifdef MRB_OBJ_SHAPED_P
+  mrb_iv_foreach(mrb, object, add_variable, &elements);
+#else
+  const aot_table *table = (const aot_table *)mrb_obj_ptr(object)->iv;
+  (void)mrb;
+  for (int i = 0; table && i < table->capacity && elements < COUNTLESS; i++) {
+    if (aot_is_used_key(aot_table_keys(table)[i])) elements += elements_in(table->values[i]);
+  }
+#endif
+  return elements;
 }
 
 /* It looks at self, the arguments and their instance variables, and at the first row of an Array of Arrays. */
@@ -64,10 +82,8 @@ elements_at_hand(mrb_state *mrb)
   uint32_t elements = 0;
   for (int i = 0; i <= ci->n; i++) {
     mrb_value v = ci->stack[i];
-    if (mrb_object_p(v) || mrb_class_p(v) || mrb_module_p(v))
-      mrb_iv_foreach(mrb, v, add_variable, &elements);
-    else
-      elements += elements_in(v);
+    int has_variables = mrb_object_p(v) || mrb_class_p(v) || mrb_module_p(v);
+    elements += has_variables ? elements_in_variables(mrb, v) : elements_in(v);
   }
   return elements;
 }

@@ -68,6 +68,7 @@ struct aot_target {
 typedef struct {
   aot_target *rows;
   uint32_t mask, used;
+  uint32_t detours;       /* searches that the first row has not answered, up to a limit */
   struct RString *memory; /* that holds the rows, or NULL while there are none */
   /* For a call of a Method object: its target, what that leads to, and the names of the object's variables. */
   aot_target bound;

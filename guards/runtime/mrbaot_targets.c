@@ -3,9 +3,10 @@
 
 /* ---- the cache ---- */
 
-/* Where memory is scarce, the table is smaller and fuller. */
+/* The table is at most half full. Once many searches have gone past their first row, it is kept a quarter full, unless
+   memory is scarce. */
 enum { IS_SCARCE = sizeof(void *) == 4 };
-enum { FIRST_ROWS = IS_SCARCE ? 8 : 16, MOST_ROWS = IS_SCARCE ? 128 : 16384, ROWS_FOR_EACH = IS_SCARCE ? 2 : 4 };
+enum { FIRST_ROWS = IS_SCARCE ? 8 : 16, MOST_ROWS = IS_SCARCE ? 128 : 16384, MANY_DETOURS = 500 };
 
 void
 mrbaot_forget_targets(aot_state *S)
@@ -33,7 +34,8 @@ make_room(aot_state *S)
 {
   aot_targets *targets = &S->targets;
   uint32_t rows = targets->mask + 1;
-  if (targets->used < (rows + 1) / ROWS_FOR_EACH && targets->memory) return;
+  uint32_t rows_for_each = !IS_SCARCE && targets->detours == MANY_DETOURS ? 4 : 2;
+  if (targets->used < (rows + 1) / rows_for_each && targets->memory) return;
   if (rows < MOST_ROWS) {
     rows = targets->memory ? rows * 2 : (uint32_t)FIRST_ROWS;
     if (!targets->memory) {
@@ -390,10 +392,18 @@ mrbaot_remember(aot_state *S, const struct RClass *c, int question, uint32_t ans
   add_row(s);
 }
 
+/* The table grows as it fills again. */
+AOT_INLINE void
+count_detour(aot_state *S)
+{
+  if (!IS_SCARCE && S->targets.detours < MANY_DETOURS && ++S->targets.detours == MANY_DETOURS) mrbaot_forget_targets(S);
+}
+
 const aot_target *
 mrbaot_find_method(aot_state *S, struct RClass *c, mrb_sym name, uint32_t needs)
 {
   if (!c) return NULL;
+  count_detour(S);
   const aot_target *target = row_for(&S->targets, c, name);
   if (!target->holder) target = resolve(S, c, name, NULL, aim_at_name);
   return target && !(target->refuses & needs) ? target : NULL;
@@ -412,6 +422,7 @@ mrbaot_block_target(aot_state *S, const struct RProc *block)
 const aot_target *
 mrbaot_find_block(aot_state *S, const struct RProc *block, uint32_t needs)
 {
+  count_detour(S);
   const aot_target *target = mrbaot_block_target(S, block);
   return target && !(target->refuses & needs) ? target : NULL;
 }

@@ -174,6 +174,7 @@ typedef struct {
 } aot_shaped;
 #else
 #define aot_table_extent(t) ((t)->capacity)
+#define aot_is_used_key(key) ((uint32_t)((key) << 1) != 0) /* one that was deleted has only the highest bit */
 #endif
 
 /* ---- strings ---- */
