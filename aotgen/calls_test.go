@@ -61,6 +61,11 @@ func TestEachKindOfCallBecomesItsOperations(t *testing.T) {
 			ruby:    `def g = Hash.new { 1 }; def f(n); plain = {}; n.times { |i| plain[i] = plain[i - 1] }; end`,
 			hasNone: []string{"hash_at_or_undef"},
 		},
+		"a splat of a Range": {
+			ruby:    `def f(n) = [0, *(1..n)]`,
+			has:     []string{"find_splat", "invoke"},
+			hasNone: []string{"exit call"},
+		},
 		"zip": {
 			ruby: `def f(n) = Array.new(n, 1).zip(Array.new(n, 2))`,
 			has:  []string{"array.zip"},

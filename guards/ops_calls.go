@@ -27,6 +27,7 @@ var (
 
 	// These give the targets of opcodes that call Ruby from C.
 	FindInterpolation = define(Op{Name: "find_interpolation", Result: Callee, Cost: 6, Code: "aot_find_strcat(S)"})
+	FindSplat         = define(Op{Name: "find_splat", Result: Callee, Cost: 6, Code: "aot_find_arycat(S)"})
 	FindHashRead      = define(Op{Name: "find_hash_read", Result: Callee, Cost: 6, Code: "aot_find_getidx(S)"})
 	FindHashStore     = define(Op{Name: "find_hash_store", Result: Callee, Cost: 6, Code: "aot_find_setidx(S)"})
 

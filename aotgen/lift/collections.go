@@ -17,13 +17,15 @@ func (l *lifter) collection(in *rite.Insn) {
 	case rite.Array2:
 		l.finish(in.A, l.ArrayOf(l.getAll(in.B, in.C)))
 	case rite.AryCat:
-		l.concatenate(in.A)
+		l.unlessAsked(in.A, l.get(in.A), l.get(in.A+1), func() { l.concatenate(in.A) })
 	case rite.AryPush:
 		delete(l.splats, l.get(in.A).SSA) // its length is no longer the splat's
 		l.PushAll(l.get(in.A), l.getAll(in.A+1, in.B))
 		l.next()
-	case rite.AryDup, rite.ArySplat:
+	case rite.AryDup:
 		l.finish(in.A, l.splat(l.get(in.A)))
+	case rite.ArySplat:
+		l.unlessAsked(in.A, abstract.Nil(), l.get(in.A), func() { l.finish(in.A, l.splat(l.get(in.A))) })
 	case rite.ARef:
 		l.destructure(l.get(in.B), func(list *value) { l.finishClaimed(in.A, l.Element(list, abstract.Int(int64(in.C)))) })
 	case rite.APost:
@@ -53,6 +55,18 @@ func (l *lifter) mergeKeywords(into, from *value) {
 		l.SetPart(into, name, from.Parts[i])
 	}
 	l.next()
+}
+
+// unlessAsked follows a splat of an Array. For what is expected to be none, C asks for its to_a, and appends that to
+// `first` unless that is nil.
+func (l *lifter) unlessAsked(register int, first, splatted *value, follow func()) {
+	c := &call{receiver: first, args: []*value{splatted}, dest: register, isExplicit: true}
+	if l.MayBe(splatted, types.Array) || !first.Kinds.Within(types.Array|types.Nil) || !l.mayInvoke(c) {
+		follow()
+		return
+	}
+	list := l.invokeOpcode(c, guards.FindSplat, "to_a, for a splat")
+	l.finish(register, l.Claimed(list, types.Claim{Kinds: types.Array}))
 }
 
 // requireSplattable leaves what cannot be an Array to the VM, which asks it for its to_a.

@@ -50,3 +50,22 @@ aot_find_setidx(aot_state *S)
   static const aot_target target = {NULL, 0, 0, mrbaot_invoke_unnamed, {aot_run_setidx}, NULL, NULL};
   return mrbaot_may_call_out(S) ? &target : NULL;
 }
+
+// helper: aot_run_arycat
+static mrb_value
+aot_run_arycat(mrb_state *mrb, mrb_value self)
+{
+  mrb_value splat = mrb_ary_splat(mrb, mrb->c->ci->stack[1]);
+  if (mrb_nil_p(self)) return splat;
+  mrb_ary_concat(mrb, self, splat);
+  return self;
+}
+
+// helper: aot_find_arycat
+/* ARYCAT, for an object that has to be asked for its to_a. With nil on the left it is ARYSPLAT. */
+AOT_CALLED const aot_target *
+aot_find_arycat(aot_state *S)
+{
+  static const aot_target target = {NULL, 0, 0, mrbaot_invoke_unnamed, {aot_run_arycat}, NULL, NULL};
+  return mrbaot_may_call_out(S) ? &target : NULL;
+}

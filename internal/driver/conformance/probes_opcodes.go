@@ -71,6 +71,8 @@ func variableProbes() []*probe {
 func splatProbes() []*probe {
 	return []*probe{
 		opcode(usingOperators, rite.AryCat, "[1, *a]", arrays),
+		opcode(combining, rite.AryCat, "[1, *a, *nil, *(1..2)]", plainObjects),
+		{subject: opcodes{rite.ArySplat, rite.AryCat}, stage: combining, code: "[*a]", operands: []pool{plainObjects}},
 		opcode(combining, rite.AryPush, "[*a, b, 2]", arrays, fewThings),
 		{subject: opcodes{rite.ArySplat, rite.AryDup}, stage: usingOperators, code: "[*a]", operands: []pool{arrays}},
 		opcode(usingOperators, rite.ARef, "x, y, z = a\n    [x, y, z]", arrays),
