@@ -21,6 +21,7 @@ extern const uintptr_t board_stack_top[];
 
 static uintptr_t vectors[VECTORS] __attribute__((aligned(VECTORS * 4))) BOARD_SPARE_RAM;
 static uintptr_t usual_fault BOARD_SPARE_RAM;
+static uint32_t noise BOARD_SPARE_RAM;
 __attribute__((used)) static uint64_t sampler_stack[512] BOARD_SPARE_RAM;
 
 /* An image has no unwind tables. So this gives the pc and all that looks like a return address, and thumb.go sifts
@@ -43,12 +44,23 @@ find_addresses(void *interrupted)
   }
 }
 
+/* A main loop wakes by the same clock, so a fixed period could find it at one place every time. Each is from a half to
+   one and a half of the mean, and the same on every run. */
+static uint32_t
+next_period(void)
+{
+  enum { MEAN_TICKS = SAMPLING_PERIOD * TICKS_PER_100_INSTRUCTIONS / 100 };
+  noise = noise * 1664525u + 1013904223u;
+  return MEAN_TICKS / 2 + (uint32_t)((uint64_t)noise * MEAN_TICKS >> 32);
+}
+
 __attribute__((used)) static void
 sample_interrupted(interrupted_state *state)
 {
   enum { WAIT_FOR_INTERRUPT = 0xbf30 };
 
   SAMPLING_TIMER_CLEAR = 1;
+  SAMPLING_TIMER_RELOAD = next_period();
   if (((const uint16_t *)state->pc)[-1] != WAIT_FOR_INTERRUPT) take_sample(state, 1);
   if (board_on_alarm) board_on_alarm(); /* a time limit needs this timer too */
 }
@@ -95,7 +107,8 @@ start_timer(void)
   vectors[SYSTEM_VECTORS + TIMER_INTERRUPT] = (uintptr_t)on_timer;
   VTOR = (uintptr_t)vectors;
 
-  SAMPLING_TIMER_RELOAD = SAMPLING_PERIOD * TICKS_PER_100_INSTRUCTIONS / 100;
+  noise = 0;
+  SAMPLING_TIMER_RELOAD = next_period();
   SAMPLING_TIMER_VALUE = SAMPLING_TIMER_RELOAD;
   SAMPLING_TIMER_CONTROL = TIMER_RUNS_AND_INTERRUPTS;
   NVIC_ENABLE = 1 << TIMER_INTERRUPT;
