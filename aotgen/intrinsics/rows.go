@@ -157,6 +157,7 @@ func (c *Call) emitRow(row *guards.Primitive, fact *ssa.Dep) *abstract.Value {
 	}
 	if row.IsInRuby() {
 		c.RelyOnAll(c.factsOfRuby(row))
+		c.SkipFramesOfRuby()
 		c.Save(float64(row.Op.Cost)) // its Ruby takes far longer
 	}
 	var function *ssa.Value

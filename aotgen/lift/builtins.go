@@ -107,3 +107,9 @@ func (c caller) IsCoreIterator() bool {
 }
 
 func (c caller) IsInCore() bool { return c.frame().method.Library.Bundled }
+
+// SkipFramesOfRuby has the function leave the last of the VM's frames to bytecode, which may then run out of them.
+func (l *lifter) SkipFramesOfRuby() {
+	const mostFrames = 6 // beyond those of any builtin
+	l.Func.Depth = max(l.Func.Depth, len(l.st.frames)+mostFrames)
+}

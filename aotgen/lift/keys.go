@@ -151,6 +151,7 @@ func (l *lifter) relyOnKeys(key *value) []*ssa.Value {
 		return nil
 	}
 	l.RelyOnAll(facts)
+	l.SkipFramesOfRuby()
 	if members >= 0 {
 		l.RelyOnAll(l.factsOfMembers(tuples))
 	}

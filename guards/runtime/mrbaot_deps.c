@@ -221,12 +221,12 @@ finds_alike(aot_state *S, struct RClass *c, int index)
 
 /* Answers are kept once a few have had to be worked out. */
 enum { SEARCHES_WITHOUT_TABLE = 8 };
+enum { UNKNOWN, NO, FIRST_YES };
 
 /* A yes only lasts until more deps are held. */
 int
 mrbaot_conforms(aot_state *S, struct RClass *c, int index)
 {
-  enum { UNKNOWN, NO, FIRST_YES };
   const struct RClass *expected = AOT_PART(S, struct RClass *, classes)[index];
   if (!c || !expected) return 0;
   uint32_t yes = FIRST_YES + S->facts.held, answer = mrbaot_recall(S, c, index);
@@ -248,10 +248,13 @@ mrbaot_holds_for(aot_state *S, mrb_value v, int dep)
     if (facts->lookups[i].c == c && facts->lookups[i].dep == dep) return 1;
   }
   int question = S->gem->n_classes + dep;
-  if (AOT_SAVES_FLASH || !mrbaot_recall(S, c, question)) {
-    if (!is_resolved(S, &S->gem->deps[dep]) || !holds(S, &S->gem->deps[dep], c)) return 0;
-    if (!AOT_SAVES_FLASH && facts->searches++ >= SEARCHES_WITHOUT_TABLE) mrbaot_remember(S, c, question, 1);
+  uint32_t answer = AOT_SAVES_FLASH ? (uint32_t)UNKNOWN : mrbaot_recall(S, c, question);
+  if (answer == UNKNOWN) {
+    if (!is_resolved(S, &S->gem->deps[dep])) return 0;
+    answer = holds(S, &S->gem->deps[dep], c) ? FIRST_YES : NO;
+    if (!AOT_SAVES_FLASH && facts->searches++ >= SEARCHES_WITHOUT_TABLE) mrbaot_remember(S, c, question, answer);
   }
+  if (answer == NO) return 0;
   AOT_ASSERT(mrbaot_is_watched_class(c));
   facts->lookups[1] = facts->lookups[0];
   facts->lookups[0].c = c;

@@ -40,5 +40,11 @@ module TupleKeys
     groups
   end
 
+  def self.dive(table, depth)
+    $deepest = depth
+    table[[depth, 1]]
+    dive(table, depth + 1) + 1
+  end
+
   def self.pairs(left, right) = [[*left].zip([*right]), [*left].zip([*right], [*left])]
 end

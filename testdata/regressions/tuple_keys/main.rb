@@ -45,6 +45,13 @@ show { TupleKeys.look(Hash.new { |_, key| key.size }, LISTS) }
 show { TupleKeys.grouped(%w[a bb c dd e]) }
 show { TupleKeys.grouped(%w[a bb ccc]) }
 
+# Hashing a key takes frames too. On mruby 3.1 a call from C has a lower limit than others.
+begin
+  TupleKeys.dive((0...20).inject({}) { |table, i| table[i] = i; table }, 0)
+rescue SystemStackError
+  p $deepest if MRUBY_RELEASE_NO >= 30400
+end
+
 $calls = 0
 class Symbol
   def hash = ($calls += 1; 7)
