@@ -119,7 +119,7 @@ var (
 	// HashMerge is a double splat.
 	HashMerge = define(Op{
 		Name: "hash_merge", Args: reps{Boxed, Boxed}, Effects: Writes | Allocates, Cost: 250,
-		Unless: frozen + " || !aot_has_plain_keys($0) || !aot_has_plain_keys($1)",
+		Unless: frozen + " || !aot_has_only_plain_keys(mrb_hash_ptr($0)) || !aot_has_only_plain_keys(mrb_hash_ptr($1))",
 		Code:   "mrb_hash_merge(S->mrb, $0, $1)",
 	})
 

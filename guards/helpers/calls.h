@@ -110,22 +110,6 @@ aot_find_methods_block(aot_state *S, const struct RProc *p)
   return p && env && MRB_ENV_BIDX(env) < MRB_ENV_LEN(env) ? env->stack + MRB_ENV_BIDX(env) : NULL;
 }
 
-// helper: aot_has_plain_keys
-/* True if the VM can hash and compare all the keys of a Hash without calling Ruby. */
-AOT_CALLED int
-aot_has_plain_keys(mrb_value hash)
-{
-  const struct RHash *h = mrb_hash_ptr(hash);
-  if (h->size == 0) return 1;
-  const aot_entry *entry = aot_hash_entries(h);
-  for (uint32_t left = h->size; left > 0; entry++) {
-    if (mrb_undef_p(entry->key)) continue;
-    if (!aot_is_plain_key(entry->key)) return 0;
-    left--;
-  }
-  return 1;
-}
-
 // helper: aot_has_variables
 /* True for an object of none of the core's kinds, which may have instance variables. */
 AOT_INLINE int

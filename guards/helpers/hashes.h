@@ -164,6 +164,7 @@ aot_hash_at_text(aot_state *S, mrb_value hash, aot_text text, mrb_value *found)
 }
 
 // helper: aot_has_only_plain_keys
+/* True if the VM can hash and compare all the keys without calling Ruby. */
 AOT_CALLED int
 aot_has_only_plain_keys(const struct RHash *h)
 {
