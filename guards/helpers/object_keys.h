@@ -64,7 +64,7 @@ aot_is_same_part(mrb_value part, mrb_value other)
 AOT_INLINE int
 aot_is_proxy_sized(mrb_value v)
 {
-  return mrb_integer_p(v) && (int64_t)mrb_integer(v) > (int64_t)UINT32_MAX;
+  return mrb_integer_p(v) && ((int64_t)mrb_integer(v) >> 32) > 0;
 }
 
 // helper: aot_is_same_key

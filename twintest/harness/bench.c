@@ -97,7 +97,8 @@ allocate_outside_pool(void *old, size_t size)
   const struct block *block = *bucket(old);
   while (block && block->address != old) block = block->next;
   if (old && !block) return mrb_basic_alloc_func(old, size);
-  if (size > 0) return account(old, realloc(old, size), size);
+  void *volatile old_address = old; /* gcc takes a look at the address for a use of the freed block */
+  if (size > 0) return account(old_address, realloc(old, size), size);
   account(old, NULL, 0);
   free(old);
   return NULL;

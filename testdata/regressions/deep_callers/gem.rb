@@ -1,5 +1,7 @@
 # C is called from far down a recursion, whose callers change between the calls. Each backtrace must show them all.
 module DeepCallers
+  KNOWN = true
+
   def self.left(depth, path, traces)
     return probe(path, traces) if depth == 0
     right(depth - 1, path * 2, traces)
@@ -19,6 +21,6 @@ module DeepCallers
 
   # const_get is C without a primitive.
   def self.probe(path, traces)
-    traces << path if const_get(traces.size == $failing ? :Missing : :DeepCallers)
+    traces << path if const_get(traces.size == $failing ? :Missing : :KNOWN)
   end
 end

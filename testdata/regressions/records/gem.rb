@@ -1,7 +1,8 @@
 # Structs that take keywords, and Data, where the VM has them.
 module Records
   Reading = Struct.new(:id, :value, keyword_init: true) if MRUBY_RELEASE_NO >= 40000
-  Place = Data.define(:x, :y) if Object.const_defined?(:Data) && Data.respond_to?(:define)
+  # PicoRuby has a Data of its own, which takes no keywords.
+  Place = Data.define(:x, :y) if Object.const_defined?(:Data) && Data.respond_to?(:define) && !Object.const_defined?(:PICORUBY_VERSION)
 
   def self.readings(count) = (1..count).map { |i| Reading.new(id: i, value: i * 2) }
 
