@@ -41,6 +41,7 @@ type Settings struct {
 	NoFloat, Float32 bool
 	Int32            bool // mrb_int has 32 bits
 	Bits32           bool // pointers have
+	Bignums          bool
 	UTF8             bool
 	Unboxed          bool // every Integer that native code holds fits in an mrb_value
 	CachesMethods    bool
@@ -134,6 +135,7 @@ func readSettings(defines []string) Settings {
 		Int32:            defined("MRB_INT32"),
 		Bits32:           defined("MRB_32BIT"),
 		Unboxed:          defined("MRB_NO_BOXING") && defined("MRB_INT64"),
+		Bignums:          defined("MRB_USE_BIGINT"),
 		UTF8:             defined("MRB_UTF8_STRING"),
 		CachesMethods:    !defined("MRB_NO_METHOD_CACHE"),
 		LooseFloats:      defined("MRBAOT_LOOSE_FLOATS"),

@@ -160,5 +160,5 @@ func (l *lifter) holdsBignumLiteral(n int64) bool {
 	if l.VM.Int32 {
 		return !fits32(n) // it holds any Bignum that fits 64 bits
 	}
-	return l.VM.NarrowsLiterals && l.Program.HasLibrary("mruby-bigint") && n != math.MinInt64
+	return l.VM.NarrowsLiterals && l.VM.Bignums && n != math.MinInt64
 }

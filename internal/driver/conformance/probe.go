@@ -135,6 +135,9 @@ func allProbes(settings guards.Settings) []*probe {
 	if settings.NoFloat {
 		all = slices.DeleteFunc(all, (*probe).needsFloats)
 	}
+	if !settings.Bignums {
+		all = slices.DeleteFunc(all, func(p *probe) bool { return strings.Contains(p.code, wideLiteral) })
+	}
 	for i, p := range all {
 		p.id = fmt.Sprint("probe", i)
 	}

@@ -35,10 +35,14 @@ func loadProbes() []*probe {
 	return all
 }
 
+// wideLiteral is one that a compiler may write as a Bignum. A suite for a VM without those has no such literal,
+// because the 32-bit mrbc of mruby 3.1 writes a file that cannot be read.
+const wideLiteral = "0xffff_ffff"
+
 func literalProbes() []*probe {
 	return []*probe{
 		opcode(makingValues, rite.LoadLiteral, "a ? 0.1 : 1.5e30", fewThings),
-		opcode(makingValues, rite.LoadLiteral, "a ? 0xffff_ffff : -0x4000_0000_0001", fewThings),
+		opcode(makingValues, rite.LoadLiteral, "a ? "+wideLiteral+" : -0x4000_0000_0001", fewThings),
 		opcode(makingValues, rite.String, `a ? "" : "a\0é, and long enough not to be embedded"`, fewThings),
 		opcode(makingValues, rite.Array, "a ? [] : [a, b, a]", fewThings, anything),
 		opcode(makingValues, rite.Array2, "list = [a, b]\n    list", fewThings, anything),

@@ -108,6 +108,9 @@ func (s suite) script() string {
 		floatsFile = "no_floats.rb"
 	}
 	fmt.Fprintf(&script, "LITERALS = [%s]\n", strings.Join(s.literals, ", "))
+	if s.settings.Bignums {
+		fmt.Fprintf(&script, "WIDE_LITERAL = proc { %s }\n", wideLiteral)
+	}
 	for _, name := range []string{floatsFile, "traits.rb", "pools.rb", "trials.rb"} {
 		script.WriteString(suiteFile(name))
 	}

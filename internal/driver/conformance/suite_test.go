@@ -38,6 +38,17 @@ func TestEveryTraitHasAProbe(t *testing.T) {
 	}
 }
 
+func TestWideLiteralsNeedBignums(t *testing.T) {
+	for _, hasBignums := range []bool{false, true} {
+		settings := guards.Settings{Bignums: hasBignums}
+		s := suite{probes: allProbes(settings), settings: settings}
+		inProbe := slices.ContainsFunc(s.probes, func(p *probe) bool { return strings.Contains(p.code, wideLiteral) })
+		if inScript := strings.Contains(s.script(), wideLiteral); inProbe != hasBignums || inScript != hasBignums {
+			t.Errorf("Bignums %v: in a probe %v, in the script %v", hasBignums, inProbe, inScript)
+		}
+	}
+}
+
 func TestEveryProtocolProgramHasAScript(t *testing.T) {
 	for _, p := range protocolPrograms() {
 		if !strings.Contains(p.script, "try") {

@@ -113,7 +113,7 @@ module Traits
 
   def self.TruncatesFloats = !Harness.boxes_whole_floats?
 
-  def self.NarrowsLiterals = Harness.has_bignum_literal? { 0x1_0000_0000 } && Harness.inline?(0x1_0000_0000)
+  def self.NarrowsLiterals = Harness.has_bignum_literal?(&WIDE_LITERAL) && Harness.inline?(WIDE_LITERAL.call)
 
   def self.StripsLeadingNUL = "\0a".lstrip == "a" && "\0a".strip == "a"
 end
