@@ -107,6 +107,27 @@ func TestEachKindOfCallBecomesItsOperations(t *testing.T) {
 			ruby:    `def f(row) = g(1, *row); private def g(a, b, c) = a + b + c`,
 			hasNone: []string{"array_concat", "copy_array"},
 		},
+		"new, on a class that is not known": {
+			ruby: `def f(maker) = maker.new(1); def initialize(n) = @n = n`,
+			has:  []string{"is_instance", "invoke"},
+		},
+		"a constant of one of several classes": {
+			ruby: `K = 1; class G < F; K = 2; end; def f(n) = [F, G][n]::K`,
+			has:  []string{"identical"},
+		},
+		"send of an operator, to a receiver of unknown class": {
+			ruby: `def f(x, n) = x.send(%i[+ -][n], 1)`,
+			has:  []string{"holds_for", "invoke"},
+		},
+		"a claim that the call contradicts": {
+			ruby: "\n#: () -> Symbol\ndef g = send(@name)\ndef f = g * 3",
+			has:  []string{"int_mul"},
+		},
+		"a default Proc that reads its Hash": {
+			ruby:    `def f = Hash.new { |memo, key| memo[key - 1] }; def run(block) = block.call`,
+			has:     []string{"hash_at_or_undef"},
+			hasNone: []string{"hash.[]"},
+		},
 		"a reader of frames": {
 			ruby:    `def f(n) = n.times { local_variables }`,
 			hasNone: []string{"invoke"},

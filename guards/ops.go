@@ -38,13 +38,13 @@ var (
 	})
 
 	ClassOf = define(Op{
-		Name: "class_of", Args: reps{Boxed}, Result: Boxed, Cost: 20,
-		Code: "mrb_obj_value(mrb_obj_class(S->mrb, $0))",
+		Name: "class_of", Args: reps{Boxed}, Result: Boxed, Cost: 6,
+		Code: "mrb_obj_value(aot_real_class(S, $0))",
 	})
 
 	IsDirectly = define(Op{
-		Name: "is_directly", Args: reps{Boxed, Token}, Result: Bool, Cost: 20,
-		Code: "mrb_obj_class(S->mrb, $0) == G->classes[$1]",
+		Name: "is_directly", Args: reps{Boxed, Token}, Result: Bool, Cost: 6,
+		Code: "aot_real_class(S, $0) == G->classes[$1]",
 	})
 
 	// RespondsTo takes the name respond_to_missing?, and the fact that it is the builtin; or -1 if the VM has none.

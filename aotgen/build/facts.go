@@ -78,6 +78,11 @@ func (t *Target) ClassOf(p abstract.Proof) *program.Class {
 // AnyObject proves an object that finds what Object does.
 func (t *Target) AnyObject() abstract.Proof { return abstract.Like(t.Program.Class("Object")) }
 
+// AnyClass proves a class that finds what Object itself does.
+func (t *Target) AnyClass() abstract.Proof {
+	return abstract.Like(t.Program.Class("Object").Singleton())
+}
+
 // Find looks a method up in the model. It gives nil if there is none.
 func (t *Target) Find(p abstract.Proof, name string) *program.Method {
 	class := t.ClassOf(p)

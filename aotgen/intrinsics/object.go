@@ -66,8 +66,26 @@ func classOf(c *Call) *abstract.Value {
 	if !proof.IsResolvable() || namesNoClass {
 		return abstract.Unknown(c.Emit(guards.ClassOf, c.Peek(c.Receiver)), types.Claim{})
 	}
-	proof.Exact = proof.Class != nil
-	return c.ClassValue(c.ClassOf(c.Prove(c.Receiver, proof).Proof))
+	class := c.ClassOf(proof)
+	if proof.Class == nil || proof.Exact {
+		return c.ClassValue(class)
+	}
+	if family := subclassesOf(c, class); len(family) > 0 {
+		family = append(family, types.ClassRef{Name: class.Name, Singleton: true})
+		return abstract.Unknown(c.Emit(guards.ClassOf, c.Peek(c.Receiver)), types.ClaimOf(family...))
+	}
+	// An object that has a singleton class, as after instance_eval, passes too.
+	c.Require(c.Emit(guards.IsDirectly, c.Peek(c.Receiver), c.ClassToken(class)), report.WrongType, "expected "+proof.String())
+	return c.ClassValue(class)
+}
+
+func subclassesOf(c *Call, class *program.Class) (refs []types.ClassRef) {
+	for _, descendant := range c.Program.Descendants(class) {
+		if descendant.Attached == nil {
+			refs = append(refs, types.ClassRef{Name: descendant.Name, Singleton: true})
+		}
+	}
+	return refs
 }
 
 func isSameObject(c *Call) *abstract.Value {
@@ -116,7 +134,7 @@ func initializeNothing(c *Call) *abstract.Value {
 
 func allocate(c *Call) *abstract.Value {
 	singleton := c.Receiver.Class
-	if singleton == nil || singleton.Attached == nil {
+	if singleton == nil || singleton.Attached == nil || c.Receiver.Proof == c.AnyClass() {
 		return nil
 	}
 	class := singleton.Attached

@@ -33,12 +33,39 @@ func (l *lifter) lexicalConstant(name string) *value {
 	return l.constant(fact, known)
 }
 
-func (l *lifter) scopedConstant(scope *value, name string) *value {
-	class := scope.ConstantClass()
-	if class == nil {
-		l.EndPathInVM(report.Instruction, "a constant of a class that is not itself a constant")
+// scopedConstant lifts GETMCNST, for the class in the register or for each that is expected there.
+func (l *lifter) scopedConstant(register int, name string) {
+	scope := l.get(register)
+	readFrom := func(class *program.Class) {
+		l.finish(register, l.constant(ssa.Dep{Kind: ssa.HasConstant, Name: name, Owner: class}, class.Constant(name)))
 	}
-	return l.constant(ssa.Dep{Kind: ssa.HasConstant, Name: name, Owner: class}, class.Constant(name))
+	if class := scope.ConstantClass(); class != nil {
+		readFrom(class)
+		return
+	}
+	var tryEach func([]*program.Class)
+	tryEach = func(classes []*program.Class) {
+		if len(classes) == 0 {
+			l.EndPathInVM(report.Instruction, "a constant of a class that is not itself a constant")
+		}
+		chance := 1 / (float64(len(classes)) + 0.1)
+		l.Fork(l.Identical(scope, l.ClassValue(classes[0])), chance, func() { readFrom(classes[0]) }, func() { tryEach(classes[1:]) })
+	}
+	tryEach(l.classesWithConstant(scope, name))
+}
+
+// classesWithConstant lists the classes that a value is expected to be itself, and that have the constant.
+func (l *lifter) classesWithConstant(scope *value, name string) (classes []*program.Class) {
+	expected, _ := l.ExpectedProofs(scope)
+	if scope.IsResolvable() {
+		expected = []proof{scope.Proof}
+	}
+	for _, p := range l.withDifferingDescendants(expected) {
+		if p.Class != nil && p.Class.Attached != nil && p.Class.Attached.Constant(name) != nil {
+			classes = append(classes, p.Class.Attached)
+		}
+	}
+	return classes
 }
 
 var constantKinds = map[program.ConstantKind]types.Kind{

@@ -19,6 +19,9 @@ func (l *lifter) dispatch(c *call, follow func()) {
 	}
 	classes, isWhole := l.ExpectedProofs(receiver)
 	classes = l.withDifferingDescendants(classes)
+	if l.isImplausible(receiver, classes, c) {
+		classes = nil
+	}
 	isGuess := len(classes) == 0 || len(classes) > l.policy.MostClasses(c.block != nil)
 	if isGuess {
 		classes, isWhole = l.guessProofs(c), false
@@ -57,6 +60,15 @@ func (l *lifter) dispatch(c *call, follow func()) {
 		rest = func() { l.endPathAtCall(c, "") }
 	}
 	l.Split(receiver, served, func(*value) { follow() }, rest)
+}
+
+// isImplausible reports whether the call would raise for each class that is claimed, so that the claim must be wrong.
+func (l *lifter) isImplausible(receiver *value, claimed []proof, c *call) bool {
+	answers := func(p proof) bool {
+		mayHaveMore := l.ClassOf(p).Opaque && len(l.ClassOf(p).Members) == 0
+		return mayHaveMore || l.serves(p, c) || len(l.mayBeFoundIn(p, c)) > 0
+	}
+	return receiver.Expected().Kinds != types.Nil && !slices.ContainsFunc(claimed, answers)
 }
 
 // withDifferingDescendants puts before each class those of its descendants that would not pass for it.

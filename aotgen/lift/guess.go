@@ -18,7 +18,11 @@ func (l *lifter) guessProofs(c *call) []proof {
 	}
 	own, core := l.guessOwnClasses(c), l.guessCoreKinds(c)
 	room := l.policy.MostCoreGuesses(len(own))
-	return append(core[:min(len(core), room)], own...)
+	proofs := append(core[:min(len(core), room)], own...)
+	if c.name == "new" && l.policy.GuessesRubyOutsideLoops() {
+		proofs = append(proofs, l.AnyClass())
+	}
+	return proofs
 }
 
 // guessOwnClasses lists the library's classes that have the method, if they are few. For a script, a gem's count too.

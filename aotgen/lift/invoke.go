@@ -309,16 +309,31 @@ func (l *lifter) mayBeFound(c *call) []*program.Method {
 	switch {
 	case c.variableName != nil:
 		return l.likelyNamed(l.namedByVariable(receiver))
-	case !receiver.IsResolvable() && len(l.Program.Definers(c.name)) > 0:
-		return l.Program.Definers(c.name)
-	case !receiver.IsResolvable():
-		return slices.DeleteFunc(slices.Clone(l.Program.Definers("method_missing")), isBundled)
-	case l.lookup(receiver, c) != nil:
-		return []*program.Method{l.lookup(receiver, c)}
+	case receiver.IsResolvable():
+		return l.mayBeFoundIn(receiver, c)
+	}
+	definers := l.Program.Definers(c.name)
+	claimed, _ := l.ExpectedProofs(l.Current(c.receiver))
+	mayCatchCall := func(m *program.Method) bool {
+		isClaimed := slices.ContainsFunc(claimed, func(p proof) bool { return slices.Contains(l.mayBeFoundIn(p, c), m) })
+		return !isBundled(m) && (len(definers) == 0 || isClaimed)
+	}
+	return slices.Concat(definers, keep(l.Program.Definers("method_missing"), mayCatchCall))
+}
+
+// keep gives the methods that match, and leaves the model's list as it is.
+func keep(methods []*program.Method, matches func(*program.Method) bool) []*program.Method {
+	return slices.DeleteFunc(slices.Clone(methods), func(m *program.Method) bool { return !matches(m) })
+}
+
+// mayBeFoundIn is mayBeFound for a receiver of a known class.
+func (l *lifter) mayBeFoundIn(receiver proof, c *call) []*program.Method {
+	if m := l.lookup(receiver, c); m != nil {
+		return []*program.Method{m}
 	}
 	isOfSubclass := func(m *program.Method) bool { return receiver.Class != nil && m.Owner.IsA(receiver.Class) }
 	if definers := l.Program.Definers(c.name); slices.ContainsFunc(definers, isOfSubclass) && c.after == nil && !receiver.Exact {
-		return slices.DeleteFunc(slices.Clone(definers), func(m *program.Method) bool { return !isOfSubclass(m) })
+		return keep(definers, isOfSubclass)
 	}
 	if missing := l.Find(receiver, "method_missing"); missing != nil && !isBundled(missing) && c.after == nil {
 		return []*program.Method{missing}
@@ -329,7 +344,7 @@ func (l *lifter) mayBeFound(c *call) []*program.Method {
 // namedByVariable lists the methods outside the core that a receiver may have.
 func (l *lifter) namedByVariable(receiver proof) (methods []*program.Method) {
 	if !receiver.IsResolvable() {
-		return slices.DeleteFunc(slices.Clone(l.compiled), (*program.Method).IsScope)
+		return append(slices.DeleteFunc(slices.Clone(l.compiled), (*program.Method).IsScope), l.spelledFunctions()...)
 	}
 	class := l.ClassOf(receiver)
 	for _, owner := range class.Ancestors() {
@@ -339,6 +354,14 @@ func (l *lifter) namedByVariable(receiver proof) (methods []*program.Method) {
 				methods = append(methods, m)
 			}
 		}
+	}
+	return methods
+}
+
+// spelledFunctions lists the C methods whose names the compiled Ruby has as a Symbol or a String, as a table of operators does.
+func (l *lifter) spelledFunctions() (methods []*program.Method) {
+	for _, name := range l.spelledNames() {
+		methods = append(methods, keep(l.Program.Definers(name), func(m *program.Method) bool { return m.Kind == program.CFunction })...)
 	}
 	return methods
 }

@@ -89,7 +89,7 @@ func (s *session) findDifference(class, ancestor *program.Class) bool {
 	}
 	dependsOnClass := func(in rite.Insn) bool {
 		if in.Op != rite.SSend && in.Op != rite.SSendB {
-			return in.Op == rite.Super
+			return in.Op == rite.Super || (in.Op == rite.Send && in.Sym == "class") // some compilers spell self.class so
 		}
 		return in.Sym == "new" || in.Sym == "class" || class.Lookup(in.Sym) != ancestor.Find(in.Sym)
 	}

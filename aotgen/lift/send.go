@@ -89,10 +89,12 @@ func (l *lifter) sendToAny(c *call) bool {
 	receiver := l.Current(c.receiver)
 	m := l.lookup(l.AnyObject(), c)
 	mayBeClass := c.name == "===" && receiver.Kinds&types.Object != 0
-	isFunction := !c.isExplicit && !slices.ContainsFunc(l.Program.Definers(c.name), func(other *program.Method) bool {
-		return other != m && !isBundled(other)
-	})
-	if m == nil || l.avoids(m) || !(slices.Contains(universalNames, c.name) || isFunction) || mayBeClass {
+	others := keep(l.Program.Definers(c.name), func(other *program.Method) bool { return other != m })
+	areOthersBundled := len(keep(others, isBundled)) == len(others)
+	isFunction := !c.isExplicit && areOthersBundled
+	isEveryones := len(others) == 0 || (slices.Contains(sendingNames, c.name) && areOthersBundled)
+	isUniversal := slices.Contains(universalNames, c.name) || (c.isExplicit && isEveryones && !receiver.Expected().Known())
+	if m == nil || l.avoids(m) || !(isUniversal || isFunction) || mayBeClass {
 		return false
 	}
 	fact := l.factOf(l.AnyObject(), m, c)
@@ -103,7 +105,7 @@ func (l *lifter) sendToAny(c *call) bool {
 		return false
 	}
 	checked := types.Kind(0)
-	if slices.Contains(universalNames, c.name) {
+	if isUniversal {
 		checked = l.relyOnCoreKinds(c, m)
 	}
 	fact = l.Rely(*fact)

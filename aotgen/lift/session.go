@@ -65,10 +65,11 @@ type session struct {
 	// mayRenameReaders says that some code may give `eval` or its kin another name, even while a caller is running.
 	mayRenameReaders bool
 
-	roots  []*root
-	rootOf map[rootKey]*root
-	lights []*program.Method
-	held   *[]string // once heldNames has been asked
+	roots   []*root
+	rootOf  map[rootKey]*root
+	lights  []*program.Method
+	held    *[]string       // once heldNames has been asked
+	spelled map[string]bool // once spelledNames has been
 
 	hasBlocks     bool // some block is a root
 	callsProcs    bool // some unit calls a Proc that exists

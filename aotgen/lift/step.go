@@ -67,7 +67,7 @@ func (l *lifter) step() {
 	case rite.GetConst:
 		l.finish(in.A, l.lexicalConstant(in.Sym))
 	case rite.GetMConst:
-		l.finish(in.A, l.scopedConstant(l.get(in.A), in.Sym))
+		l.scopedConstant(in.A, in.Sym)
 	case rite.GetUpvar:
 		l.finishClaimed(in.A, l.upvar(in.C+1, in.B))
 	case rite.SetUpvar:

@@ -63,7 +63,7 @@ func (p Policy) Allowance(call Call) int {
 		isFirstRound := call.Running == 1 && call.Depth == 1
 		return allow(isFirstRound && isSmallAndStraight && !p.Compact, plainGrowth)
 	case call.IsCore && call.resolvesSends():
-		return allow(size <= ObjectBody && isRoomy, objectGrowth)
+		return allow(size <= ObjectBody && (isRoomy || (!isCrowded && !p.Compact)), objectGrowth)
 	case p.Compact && !call.isWorthFlash():
 		return 0
 	case p.Compact && !call.IsInShortLoop && !call.IsCore:

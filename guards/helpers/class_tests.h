@@ -14,6 +14,15 @@ aot_has_class(mrb_value v, const struct RClass *c)
   return aot_is_heap(v) && mrb_basic_ptr(v)->c == c;
 }
 
+// helper: aot_real_class
+/* Kernel#class. */
+AOT_INLINE struct RClass *
+aot_real_class(aot_state *S, mrb_value v)
+{
+  struct RClass *c = aot_class_to_search(S, v);
+  return AOT_LIKELY(c && c->tt == MRB_TT_CLASS) ? c : mrb_class_real(c);
+}
+
 // helper: aot_is_core
 #ifdef MRB_NO_BOXING
 #define aot_is_core(S, v, type, kind) (mrb_type(v) == (type) && mrb_basic_ptr(v)->c == G->classes[kind])

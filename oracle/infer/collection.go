@@ -67,6 +67,19 @@ func (a *analysis) element(v value, index int) value {
 	return found
 }
 
+// splatted gives the elements of *v. What has a to_a, such as a Range or a Struct, is not its own element.
+func (a *analysis) splatted(v value) value {
+	isConverted := false
+	a.members(v, func(class *sigs.Class, member value) {
+		isOther := class != a.kindClasses[types.Array] && member.kinds != types.Nil
+		isConverted = isConverted || (isOther && a.lookup(class, "to_a").exists())
+	})
+	if isConverted {
+		return unknown
+	}
+	return a.element(v, anyIndex)
+}
+
 func (a *analysis) elementOf(array *collection, index int) value {
 	length := len(array.slots)
 	switch {

@@ -5,14 +5,16 @@ package infer
 import (
 	"slices"
 
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/sites"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
 // defaults follows the Hashes that `Hash.new { }` makes.
 type defaults struct {
-	makers  map[*cell]bool  // the results of those calls
-	readers map[*cell]*call // the latest of each call of [], by its result
+	makers  map[*cell]bool      // the results of those calls
+	procs   map[*rite.Irep]bool // their blocks, which are given the Hash
+	readers map[*cell]*call     // the latest of each call of [], by its result
 }
 
 func (a *analysis) noteDefaults(c *call) {
@@ -22,6 +24,11 @@ func (a *analysis) noteDefaults(c *call) {
 	switch {
 	case c.name == "new" && c.hasBlock() && slices.ContainsFunc(c.receiver.atoms, isHashClass):
 		a.defaults.makers[c.site] = true
+		for _, at := range c.block.atoms {
+			if at.closure != nil {
+				a.defaults.procs[at.closure.irep] = true
+			}
+		}
 	case c.name == "[]":
 		a.defaults.readers[c.site] = c
 	}
@@ -38,7 +45,8 @@ func (d defaults) sites() map[sites.Key]bool {
 	found := map[sites.Key]bool{}
 	for _, c := range d.readers {
 		isUnknown := len(d.makers) > 0 && c.receiver.undecided()
-		if isUnknown || slices.ContainsFunc(c.receiver.atoms, func(at *atom) bool { return hasProc[at] }) {
+		isInProc := d.procs[c.key.Irep]
+		if isUnknown || isInProc || slices.ContainsFunc(c.receiver.atoms, func(at *atom) bool { return hasProc[at] }) {
 			found[c.key] = true
 		}
 	}

@@ -121,7 +121,7 @@ func analyse(env *sigs.Env, lib *program.Library, hints Hints, apart *splits) *a
 		made:         map[part]*atom{},
 		instances:    map[*sigs.Class]*atom{},
 		calls:        map[sites.Key][]Call{},
-		defaults:     defaults{makers: map[*cell]bool{}, readers: map[*cell]*call{}},
+		defaults:     defaults{makers: map[*cell]bool{}, procs: map[*rite.Irep]bool{}, readers: map[*cell]*call{}},
 		linked:       map[[2]*atom]bool{},
 		sent:         map[string][]*scope{},
 		kindClasses:  map[types.Kind]*sigs.Class{},

@@ -131,11 +131,11 @@ func (f *frame) stepCollection(in *rite.Insn) bool {
 	case rite.Array2:
 		f.set(in.A, f.arrayLiteral(f.registers[in.B:in.B+in.C]))
 	case rite.AryCat:
-		f.set(in.A, f.arrayOf(f.here(), f.element(f.get(in.A).truthy(), anyIndex).join(f.element(f.get(in.A+1), anyIndex))))
+		f.set(in.A, f.arrayOf(f.here(), f.element(f.get(in.A).truthy(), anyIndex).join(f.splatted(f.get(in.A+1)))))
 	case rite.AryPush:
 		f.set(in.A, f.arrayOf(f.here(), f.element(f.get(in.A), anyIndex).join(joinAll(f.registers[in.A+1:in.A+1+in.B], 1))))
 	case rite.AryDup, rite.ArySplat:
-		f.set(in.A, f.arrayOf(f.here(), f.element(f.get(in.A), anyIndex)))
+		f.set(in.A, f.arrayOf(f.here(), f.splatted(f.get(in.A))))
 	case rite.ARef:
 		f.fetched(in.A, f.element(f.get(in.B), in.C))
 	case rite.APost:

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/profile"
 )
 
@@ -131,7 +132,17 @@ func (r *Report) findingsByCount() map[finding]float64 {
 			weights[r.declinedFinding(m)] += float64(m.counts.Declined)
 		}
 	}
+	for _, exit := range r.foreign {
+		if !isHarmless(exit.Reason) && !r.isWait(exit.Detail) {
+			weights[foreignFinding(exit)] += float64(exit.Count)
+		}
+	}
 	return weights
+}
+
+// foreignFinding is for an exit in Ruby that the author has not written, such as the core's.
+func foreignFinding(exit pipeline.ExitStats) finding {
+	return finding{position{exit.File, exit.Line}, exit.Method, "native code leaves for the VM" + becauseOf(exit), noFixIsKnown}
 }
 
 func (r *Report) declinedFinding(m *method) finding {
