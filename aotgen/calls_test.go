@@ -128,6 +128,14 @@ func TestEachKindOfCallBecomesItsOperations(t *testing.T) {
 			has:     []string{"hash_at_or_undef"},
 			hasNone: []string{"hash.[]"},
 		},
+		"a format in a constant": {
+			ruby: `CLOCK = "%02d:%02d"; def f(n) = format(CLOCK, n / 60, n % 60)`,
+			has:  []string{"format_int", "format_char", "invoke"},
+		},
+		"a format that fits no guess": {
+			ruby:    `CLOCK = "%02d:%02d"; def f(n) = format(CLOCK, n)`,
+			hasNone: []string{"format_int"},
+		},
 		"a reader of frames": {
 			ruby:    `def f(n) = n.times { local_variables }`,
 			hasNone: []string{"invoke"},

@@ -38,6 +38,10 @@ var (
 		Name: "format_text", Args: reps{Boxed, Text, Token}, Effects: Builds | Allocates, Cost: 40,
 		Code: "aot_format_text(S, $0, $1, $2)",
 	})
+	FormatChar = define(Op{
+		Name: "format_char", Args: reps{Boxed, Token}, Effects: Builds | Allocates, Cost: 25,
+		Code: "aot_format_char(S, $0, $1)",
+	})
 	// FormatInt takes a radix, negated for capitals, a width and the byte to pad with.
 	FormatInt = define(Op{
 		Name: "format_int", Args: reps{Boxed, Int, Token, Token, Token}, Effects: Builds | Allocates, Cost: 100,

@@ -72,16 +72,39 @@ func (d conversion) isSimple() bool {
 	return !d.hasPrecision && hasSimpleFlags && isTextOrInteger
 }
 
-// format lifts format and sprintf with a literal format.
+// format lifts format and sprintf, with a literal format or one that can be guessed.
 func (c *Call) format() bool {
-	if !c.isFrom("Kernel") || len(c.Args) == 0 || c.Args[0].Shape != abstract.Literal {
+	if !c.isFrom("Kernel") || len(c.Args) == 0 {
 		return false
 	}
-	conversions, after, ok := parseFormat(c.Args[0].Text, c.Args[1:])
-	isUnlikely := func(d conversion) bool {
-		return !c.MayBe(d.arg, d.takes()) || (d.takes() == abstract.Numeric && c.VM.NoFloat)
+	format := c.Args[0]
+	if format.Shape == abstract.Literal {
+		return c.formatAs(format.Text)
 	}
-	if !ok || slices.ContainsFunc(conversions, isUnlikely) {
+	guesses := slices.DeleteFunc(c.LikelyTexts(), func(text string) bool { return !c.isWorthExpanding(text) })
+	if len(guesses) == 0 || !format.Exists() || !c.MayBe(format, types.String) {
+		return false
+	}
+	format = c.ProveKind(format, types.String)
+	isGuess := c.Emit(guards.TextEq, c.Text(format), build.LiteralText(guesses[0]))
+	c.unlessDeclined(c.And(isGuess, c.Emit(guards.IsFormattable, c.Peek(format))), func() { c.formatAs(guesses[0]) })
+	return true
+}
+
+// isWorthExpanding reports whether a text fits the call's arguments, and native code would write all of it.
+func (c *Call) isWorthExpanding(text string) bool {
+	conversions, _, ok := parseFormat(text, c.Args[1:])
+	needsVM := func(d conversion) bool { return !d.isSimple() || c.isUnlikely(d) }
+	return ok && len(conversions) > 0 && len(conversions) == len(c.Args)-1 && !slices.ContainsFunc(conversions, needsVM)
+}
+
+func (c *Call) isUnlikely(d conversion) bool {
+	return !c.MayBe(d.arg, d.takes()) || (d.takes() == abstract.Numeric && c.VM.NoFloat)
+}
+
+func (c *Call) formatAs(text string) bool {
+	conversions, after, ok := parseFormat(text, c.Args[1:])
+	if !ok || slices.ContainsFunc(conversions, c.isUnlikely) {
 		return false
 	}
 	var function *ssa.Value
@@ -129,7 +152,10 @@ func (c *Call) proveConversions(conversions []conversion) *ssa.Value {
 func (c *Call) expandFormat(conversions []conversion, after string) *abstract.Value {
 	result := c.Make(abstract.NewLiteral(""))
 	write := func(text string) {
-		if text != "" {
+		switch {
+		case len(text) == 1 && abstract.IsASCII(text):
+			c.Emit(guards.FormatChar, result.SSA, ssa.Token(int(text[0])))
+		case text != "":
 			c.Emit(guards.FormatText, result.SSA, build.LiteralText(text), build.FlagToken(abstract.IsASCII(text)))
 		}
 	}

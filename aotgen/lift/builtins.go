@@ -5,9 +5,11 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/intrinsics"
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/program"
+	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
 
@@ -63,9 +65,42 @@ type caller struct {
 
 func (c caller) Finish(result *value) { c.finishClaimed(c.call.dest, result) }
 
+// After an exit, all the rest of an inlined block would be the VM's.
+func (c caller) callsOutWhenDeclined() bool {
+	return c.policy.CallsOutWhenDeclined() && c.mayInvoke(c.call) && !c.call.isOperator
+}
+
+// LikelyTexts gives the literals and constants that come before the call, the nearest first.
+func (c caller) LikelyTexts() (texts []string) {
+	if !c.callsOutWhenDeclined() || c.Skipped.Has(policy.Guesses) {
+		return nil
+	}
+	for _, f := range slices.Backward(c.st.frames) {
+		for _, in := range slices.Backward(f.irep.Insns[:f.index]) {
+			if text, isText := c.textLoadedBy(f.method, f.irep, in); isText {
+				texts = append(texts, text)
+			}
+		}
+	}
+	return texts
+}
+
+func (s *session) textLoadedBy(m *program.Method, body *rite.Irep, in rite.Insn) (text string, isText bool) {
+	if in.Op == rite.String {
+		return body.Pool[in.B].Text, true
+	}
+	if in.Op != rite.GetConst {
+		return "", false
+	}
+	constant := s.Program.Constant(m.Scope, in.Sym)
+	if constant == nil || constant.Kind != program.StringValue {
+		return "", false
+	}
+	return constant.Text, true
+}
+
 func (c caller) Decline() {
-	// After an exit, all the rest of an inlined block would be the VM's.
-	if c.policy.CallsOutWhenDeclined() && c.mayInvoke(c.call) && !c.call.isOperator {
+	if c.callsOutWhenDeclined() {
 		c.sendAtRunTime(c.call, ", for some values")
 		endPath()
 	}

@@ -108,6 +108,14 @@ func (c *call) isPlain() bool {
 	return c.packed == nil && c.block == nil && hasNoKeywords
 }
 
+// fits reports whether the method may take as many arguments as the call has.
+func (c *call) fits(m *program.Method) bool {
+	if m.Kind != program.Bytecode || m.Name != c.name || c.packed != nil || c.keywords != nil {
+		return true
+	}
+	return m.Body.Params().Accepts(len(c.args))
+}
+
 // searchedProof says where the search for the call's method starts. `super` goes on from its own class for any receiver.
 func (l *lifter) searchedProof(c *call) proof {
 	receiver := l.Current(c.receiver).Proof

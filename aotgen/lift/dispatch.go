@@ -66,7 +66,7 @@ func (l *lifter) dispatch(c *call, follow func()) {
 func (l *lifter) isImplausible(receiver *value, claimed []proof, c *call) bool {
 	answers := func(p proof) bool {
 		mayHaveMore := l.ClassOf(p).Opaque && len(l.ClassOf(p).Members) == 0
-		return mayHaveMore || l.serves(p, c) || len(l.mayBeFoundIn(p, c)) > 0
+		return mayHaveMore || (c.isArithmetic && l.serves(p, c)) || slices.ContainsFunc(l.mayBeFoundIn(p, c), c.fits)
 	}
 	return receiver.Expected().Kinds != types.Nil && !slices.ContainsFunc(claimed, answers)
 }

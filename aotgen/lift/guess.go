@@ -30,7 +30,7 @@ func (l *lifter) guessOwnClasses(c *call) (proofs []proof) {
 	for _, m := range l.Program.Definers(c.name) {
 		isNamedClass := !m.Owner.IsModule && m.Owner.Name != "" && types.KindOf(m.Owner.Name) == types.Object
 		isCompiledHere := l.isOwn(m) || (l.library.IsScript && m.Kind != program.CFunction && l.policy.CompilesOthersTargets())
-		if isCompiledHere && !m.Library.Bundled && isNamedClass && !l.isUnused(m) {
+		if isCompiledHere && !m.Library.Bundled && isNamedClass && !l.isUnused(m) && c.fits(m) {
 			proofs = append(proofs, abstract.Like(m.Owner))
 		}
 	}

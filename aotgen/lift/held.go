@@ -37,10 +37,10 @@ func (s *session) heldNames() []string {
 	return names
 }
 
-// spelledNames lists the Symbols and Strings of the compiled Ruby that are some method's name.
-func (s *session) spelledNames() []string {
+// spelledNames holds the Symbols and Strings of the compiled Ruby that are some method's name.
+func (s *session) spelledNames() map[string]bool {
 	if s.spelled != nil {
-		return sortedKeys(s.spelled)
+		return s.spelled
 	}
 	s.spelled = map[string]bool{}
 	note := func(body *rite.Irep) {
@@ -60,7 +60,7 @@ func (s *session) spelledNames() []string {
 			library.Code.Walk(note)
 		}
 	}
-	return sortedKeys(s.spelled)
+	return s.spelled
 }
 
 func (l *lifter) wantHeldMethods() {

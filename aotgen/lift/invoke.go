@@ -341,7 +341,7 @@ func (l *lifter) mayBeFoundIn(receiver proof, c *call) []*program.Method {
 	return nil
 }
 
-// namedByVariable lists the methods outside the core that a receiver may have.
+// namedByVariable lists the methods that a receiver may have. Of the core's Ruby, those that the program names count.
 func (l *lifter) namedByVariable(receiver proof) (methods []*program.Method) {
 	if !receiver.IsResolvable() {
 		return append(slices.DeleteFunc(slices.Clone(l.compiled), (*program.Method).IsScope), l.spelledFunctions()...)
@@ -350,7 +350,8 @@ func (l *lifter) namedByVariable(receiver proof) (methods []*program.Method) {
 	for _, owner := range class.Ancestors() {
 		for _, name := range sortedKeys(owner.Methods) {
 			m := owner.Methods[name]
-			if (l.isOwn(m) || !isEveryObjects(owner)) && (!isBundled(m) || m.Kind == program.CFunction) {
+			isSpelledOut := l.policy.CompilesOthersTargets() && l.spelledNames()[name]
+			if (l.isOwn(m) || !isEveryObjects(owner)) && (!isBundled(m) || m.Kind == program.CFunction || isSpelledOut) {
 				methods = append(methods, m)
 			}
 		}
@@ -360,7 +361,7 @@ func (l *lifter) namedByVariable(receiver proof) (methods []*program.Method) {
 
 // spelledFunctions lists the C methods whose names the compiled Ruby has as a Symbol or a String, as a table of operators does.
 func (l *lifter) spelledFunctions() (methods []*program.Method) {
-	for _, name := range l.spelledNames() {
+	for _, name := range sortedKeys(l.spelledNames()) {
 		methods = append(methods, keep(l.Program.Definers(name), func(m *program.Method) bool { return m.Kind == program.CFunction })...)
 	}
 	return methods

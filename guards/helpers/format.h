@@ -36,6 +36,15 @@ aot_format_text(aot_state *S, mrb_value string, aot_text text, int ascii)
   aot_append(S, string, text, ascii);
 }
 
+// helper: aot_format_char
+/* For a separator, which is ASCII. */
+AOT_CALLED void
+aot_format_char(aot_state *S, mrb_value string, int32_t c)
+{
+  aot_reserve(S, string, 1);
+  aot_append_char(S, mrb_ptr(string), c);
+}
+
 // helper: aot_format_padded
 AOT_CALLED void
 aot_format_padded(aot_state *S, mrb_value string, aot_text text, int ascii, int width, char pad)
@@ -62,7 +71,7 @@ aot_format_integer(aot_state *S, mrb_value string, int64_t i, int radix, int wid
     text = aot_literal(first, (mrb_int)(digits + sizeof digits - first));
   }
   if (i < 0 && pad == '0' && width > 0) {
-    aot_format_text(S, string, aot_literal("-", 1), 1);
+    aot_format_char(S, string, '-');
     text.ptr++, text.len--, width--;
   }
   aot_format_padded(S, string, text, 1, width, pad);

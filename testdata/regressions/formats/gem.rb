@@ -7,6 +7,9 @@ module Formats
   def self.values(v) = format("%s|%6s|%-6s|", v, v, v) + "!"
   def self.cut(v) = "%.2s %05s" % [v, v]
   def self.mixed(i, s) = "%s=%d %s %s" % [s, i, :sym, i, "unused"]
+  CLOCK = "%02d:%03d %s"
+  def self.from_constant(i, v) = [format(CLOCK, i, i, v), CLOCK % [i, 7, v]]
+  def self.from_caller(own, i) = format(own || "<%4d>", i)
   def self.too_few(i) = format("%d %d", i)
   def self.malformed(i) = format("%d %y", i, i)
 end

@@ -10,3 +10,10 @@ end
 values = ["", "ab", "é€", "a long one, not embedded anywhere", "\xff", :a, :"é", 12, -3, 1.5, nil, odd, [1]]
 values << "\xff".b if "".respond_to?(:b)
 values.each { |v| t { Formats.values(v) }; t { Formats.cut(v) }; t { Formats.mixed(1, v) } }
+formats = [nil, "<%4d>", "<%4x>", "%s", Class.new(String).new("<%4d>"), :"<%4d>", 3]
+formats << "<%4d>".b if "".respond_to?(:b)
+formats.each { |own| [5, -5, 2.5].each { |i| t { Formats.from_caller(own, i) } } }
+2.times do
+  values.each { |v| t { Formats.from_constant(-3, v) } }
+  Formats::CLOCK << "%%"
+end
