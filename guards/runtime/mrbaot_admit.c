@@ -19,7 +19,7 @@ calls_to_wait(const aot_state *S, const aot_method *method)
 enum { ELEMENTS_IN_A_CALL = 4, COUNTLESS = AOT_WAIT_CALLS * ELEMENTS_IN_A_CALL };
 
 /* A few rows may hold much. The first stands for the others. */
-static mrb_int
+static inline mrb_int
 elements_of_array(const struct RArray *array)
 {
   mrb_int rows = ARY_LEN(array);
@@ -27,22 +27,26 @@ elements_of_array(const struct RArray *array)
   return rows + RARRAY_LEN(ARY_PTR(array)[0]);
 }
 
-/* An Integer may be the size of a collection that the method makes, and any other object may lead to one. */
+/* Any other object may lead to a collection. */
+static inline mrb_int
+elements_of_object(mrb_value v)
+{
+  enum mrb_vtype type = mrb_basic_ptr(v)->tt;
+  if (type == MRB_TT_ARRAY) return elements_of_array(mrb_ary_ptr(v));
+  if (type == MRB_TT_STRING) return RSTRING_LEN(v);
+  if (type == MRB_TT_HASH) return (mrb_int)mrb_hash_ptr(v)->size;
+  return type == MRB_TT_PROC ? 0 : COUNTLESS;
+}
+
+/* An Integer may be the size of a collection that the method makes. */
 static inline uint32_t
 elements_in(mrb_value v)
 {
-  mrb_int count;
-  if (mrb_array_p(v))
-    count = elements_of_array(mrb_ary_ptr(v));
-  else if (mrb_string_p(v))
-    count = RSTRING_LEN(v);
-  else if (mrb_hash_p(v))
-    count = (mrb_int)mrb_hash_ptr(v)->size;
-  else if (mrb_integer_p(v))
-    count = mrb_integer(v);
-  else
-    count = mrb_immediate_p(v) || mrb_proc_p(v) ? 0 : COUNTLESS;
-  if (count < 0) return 0;
+  mrb_int count = 0;
+  if (aot_is_heap(v))
+    count = elements_of_object(v);
+  else if (mrb_fixnum_p(v) && mrb_fixnum(v) > 0)
+    count = mrb_fixnum(v);
   return count < COUNTLESS ? (uint32_t)count : (uint32_t)COUNTLESS;
 }
 
@@ -66,8 +70,10 @@ elements_in_variables(mrb_state *mrb, mrb_value object)
 #else
   const aot_table *table = (const aot_table *)mrb_obj_ptr(object)->iv;
   (void)mrb;
-  for (int i = 0; table && i < table->capacity && elements < COUNTLESS; i++) {
-    if (aot_is_used_key(aot_table_keys(table)[i])) elements += elements_in(table->values[i]);
+  if (!table) return 0;
+  const mrb_sym *keys = aot_table_keys(table);
+  for (int i = 0; i < table->capacity && elements < COUNTLESS; i++) {
+    if (aot_is_used_key(keys[i])) elements += elements_in(table->values[i]);
   }
 #endif
   return elements;
