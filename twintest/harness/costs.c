@@ -56,6 +56,17 @@ twin_meter_stop(mrb_state *mrb)
   mrb->gc.disabled = FALSE;
 }
 
+/* Leaves one new page of free objects. Earlier cases would otherwise decide how many pages a trial has to add. */
+static void
+start_new_page(mrb_state *mrb)
+{
+  int arena = mrb_gc_arena_save(mrb);
+  for (int is_last = 0; !is_last; mrb_gc_arena_restore(mrb, arena)) {
+    is_last = !mrb->gc.free_heaps;
+    mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb->object_class);
+  }
+}
+
 /* Calls a method with no collection, whose cost would depend on earlier cases.
    Gives what it raised or nil, then the calls of the allocator and the bytes that resizing may have moved. */
 static mrb_value
@@ -65,8 +76,9 @@ measure(mrb_state *mrb, mrb_value self)
   mrb_bool failed;
   mrb_get_args(mrb, "onA", &call.receiver, &call.name, &call.arguments);
   mrb_respond_to(mrb, call.receiver, call.name); /* so that the lookup, which some VMs make linearly, is cached */
-  allocator_calls = resized_bytes = 0;
   mrb->gc.disabled = TRUE;
+  start_new_page(mrb);
+  allocator_calls = resized_bytes = 0;
   mrb_value raised = mrb_protect_error(mrb, twin_meter_start, &call, &failed);
   twin_meter_stop(mrb);
 

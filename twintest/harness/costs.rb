@@ -50,10 +50,6 @@ end
 module Trial
   INPUTS = {}
 
-  # A few objects that hold many pages, so that a trial does not pay for adding one.
-  PINS = []
-  Array.new(12_000) { Object.new }.each_with_index { |object, i| PINS << object if i % 100 == 0 }
-
   # Each round has the inputs of one set. Every set is used twice, so a result that the VM keeps for next time counts.
   def self.columns(inputs, names, sets)
     names.map { |name| Array.new(sets) { inputs.__send__(name) } * 2 }
