@@ -74,3 +74,24 @@ puts total
 		}
 	}
 }
+
+func TestADeepRecursionLeavesOtherStacksSmall(t *testing.T) {
+	t.Parallel()
+	const script = `
+def depth(n) = n == 0 ? 0 : 1 + depth(n - 1)
+def work(n) = (1..n).inject(0) { |sum, i| sum + depth(i & 3) }
+
+3.times { p depth(400) }
+fibers = Array.new(300) { Fiber.new { loop { Fiber.yield work(50) } } }
+3.times { p fibers.map(&:resume).last }
+`
+	dir := testvm.WriteFiles(t, map[string]string{"main.rb": script})
+	c, err := Bench(t.Context(), "", filepath.Join(dir, "main.rb"), BenchOptions{Paddings: 1, NoInstructions: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Few objects show that native code ran.
+	if c.Native.Objects > c.Bytecode.Objects/5 || c.Native.PeakHeap > c.Bytecode.PeakHeap {
+		t.Error(c)
+	}
+}

@@ -398,7 +398,9 @@ struct aot_state {
   const aot_hook *losing_hook; /* that is to rest when a hook is next reached, or NULL */
   aot_run run;
   aot_suspension *suspension; /* of the innermost call out that is under way, or NULL */
-  int wanted_room;            /* slots beyond its own window that a run asks for, since one has lacked them */
+  /* The fiber or task whose stack a run has found too short, or NULL; and the slots that its next run adds. */
+  const struct mrb_context *cramped;
+  int wanted_room;
   uintptr_t stack_floor;
   struct mrb_context *switched_to; /* by the call that is ending the run, or NULL */
   aot_refill refill;

@@ -9,6 +9,7 @@ mrbaot_widen_window(aot_state *S, const mrb_value *end)
   if (end > run->last_limit) {
     /* The stack cannot move under native code, so this run exits, and the next one starts with twice the room. */
     S->wanted_room = (int)(end - run->window) * 2;
+    S->cramped = S->mrb->c;
     return 0;
   }
   mrb_callinfo *top = S->mrb->c->ci;

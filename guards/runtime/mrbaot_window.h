@@ -66,7 +66,11 @@ aot_open_window(aot_state *S, const aot_method *method, int first_free, int fram
     ci = c->ci;
   }
   ptrdiff_t slots = AOT_SLOTS(method->window);
-  ptrdiff_t wanted = first_free + slots + AOT_BUILTIN_SLOTS + (method->flags & AOT_NESTS ? S->wanted_room : 0);
+  ptrdiff_t wanted = first_free + slots + AOT_BUILTIN_SLOTS;
+  if (AOT_RARE(S->cramped == c) && (method->flags & AOT_NESTS)) {
+    wanted += S->wanted_room;
+    S->cramped = NULL;
+  }
   if (AOT_RARE(ci->stack + wanted >= c->stend)) mrb_stack_extend(mrb, wanted);
 
   if (AOT_RARE(S->suspension) && !S->suspension->is_used) {

@@ -91,6 +91,13 @@ end
 Base.class_eval { def evaluated; end }
 Base.send(:attr_writer, :sent)
 Made = Class.new(Base) { def made; end }
+module Drawing; def draw; end; end
+module Fonts
+  def self.apply(target) = target.include(Drawing)
+end
+class Screen
+  Fonts.apply(self)
+end
 `
 
 func TestDefinitions(t *testing.T) {
@@ -112,6 +119,7 @@ func TestDefinitions(t *testing.T) {
 			"Top#x":               "missing",
 			"Made#evaluated":      "Base#evaluated bytecode",
 			"Made#sent=":          "Base#sent= writer",
+			"Screen#draw":         "Drawing#draw bytecode",
 			"Made#made":           "Made#made bytecode",
 			"Pair#sum":            "Pair#sum bytecode",
 		})

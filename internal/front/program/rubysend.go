@@ -163,8 +163,9 @@ func (l *loader) requiresLinkedGem(c *call) bool {
 func (l *loader) sendToClass(c *call, class *Class) (value, bool) {
 	// The core writes some of these methods in Ruby, so only a gem's own version takes their place.
 	if m := class.Singleton().Lookup(c.name); m != nil && m.Kind == Bytecode && !m.Library.Bundled {
-		if c.onSelf {
-			l.invoke(m, class, c.arguments) // a macro such as "field :x" may define methods
+		isGivenClass := slices.ContainsFunc(c.arguments, func(argument value) bool { return argument.class != nil })
+		if c.onSelf || isGivenClass {
+			l.invoke(m, class, c.arguments) // a macro such as "field :x" or "Mixin.apply(self)" may define methods
 		}
 		return value{}, false
 	}
