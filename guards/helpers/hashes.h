@@ -50,9 +50,9 @@ aot_scan(const struct RHash *h, mrb_value key)
 
 // helper: aot_probe
 /* Takes the first few steps of the VM's search for a plain key. NULL says only that the VM must look, so a wrong code
-   costs only time. `ran_out` is set if it came to an empty bucket. A long String is not worth hashing twice. */
+   costs only time. A long String is not worth hashing twice. */
 AOT_INLINE aot_entry *
-aot_probe(aot_state *S, const struct RHash *h, mrb_value key, int *ran_out)
+aot_probe(aot_state *S, const struct RHash *h, mrb_value key)
 {
   enum { PROBES = 4, LONGEST_TEXT = 16 };
   int is_text = mrb_string_p(key);
@@ -61,10 +61,8 @@ aot_probe(aot_state *S, const struct RHash *h, mrb_value key, int *ran_out)
   uint32_t mask = ((uint32_t)1 << aot_bucket_bits(h)) - 1;
   for (uint32_t step = 1; step <= PROBES; position += step++) {
     uint32_t index = aot_bucket(h, position & mask);
-    if (index >= aot_entries_used(h)) { /* also where one was deleted: there some VMs store a second copy of a key */
-      *ran_out = index == mask;
-      return NULL;
-    }
+    /* Also where one was deleted: there some VMs store a second copy of a key. */
+    if (index >= aot_entries_used(h)) return NULL;
     aot_entry *entry = aot_hash_entries(h) + index;
     if (is_text ? aot_is_same_text(aot_text_of(key), entry->key) : aot_is_same_immediate(key, entry->key)) return entry;
   }
@@ -74,12 +72,12 @@ aot_probe(aot_state *S, const struct RHash *h, mrb_value key, int *ran_out)
 // helper: aot_hash_entry
 /* The entry of a plain key. In a Hash with an index, NULL says only that the VM must look. */
 AOT_INLINE aot_entry *
-aot_hash_entry(aot_state *S, const struct RHash *h, mrb_value key, int *ran_out)
+aot_hash_entry(aot_state *S, const struct RHash *h, mrb_value key)
 {
   if (!(h->flags & MRB_HASH_HT)) return aot_scan(h, key);
   /* The VM's own search will do, except for nil, whose `eql?` it would call. */
-  if (AOT_SAVES_FLASH) return mrb_nil_p(key) ? aot_probe(S, h, mrb_nil_value(), ran_out) : NULL;
-  return aot_probe(S, h, key, ran_out);
+  if (AOT_SAVES_FLASH) return mrb_nil_p(key) ? aot_probe(S, h, mrb_nil_value()) : NULL;
+  return aot_probe(S, h, key);
 }
 
 // helper: aot_hash_find
@@ -88,8 +86,7 @@ AOT_CALLED mrb_value
 aot_hash_find(aot_state *S, mrb_value hash, mrb_value key)
 {
   const struct RHash *h = mrb_hash_ptr(hash);
-  int ran_out = 0;
-  const aot_entry *entry = aot_hash_entry(S, h, key, &ran_out);
+  const aot_entry *entry = aot_hash_entry(S, h, key);
   if (entry) return entry->value;
   return h->flags & MRB_HASH_HT ? mrb_hash_fetch(S->mrb, hash, key, mrb_undef_value()) : mrb_undef_value();
 }
@@ -223,8 +220,8 @@ AOT_CALLED void
 aot_hash_store(aot_state *S, mrb_value hash, mrb_value key, mrb_value v)
 {
   const struct RHash *h = mrb_hash_ptr(hash);
-  int is_due = (h->flags & MRB_HASH_HT) && aot_hash_may_rehash(h), ran_out = 0;
-  aot_entry *entry = is_due ? NULL : aot_hash_entry(S, h, key, &ran_out);
+  int is_due = (h->flags & MRB_HASH_HT) && aot_hash_may_rehash(h);
+  aot_entry *entry = is_due ? NULL : aot_hash_entry(S, h, key);
   if (entry) {
     aot_store_element(S, hash, &entry->value, v);
     return;

@@ -12,6 +12,15 @@ p SpecialKeys.count({}, keys), SpecialKeys.count(Hash.new(10), keys)
   table.delete(nil)
   p SpecialKeys.look(table, keys)
 end
+# The search for nil passes many other keys, and places where some were deleted.
+[[20, 1], [47, 7], [47, 64], [95, 1], [95, 7], [700, 64]].each do |size, stride|
+  table = {}
+  size.times { |i| table[i * stride] = i }
+  found = [SpecialKeys.under_nil(table, 2)]
+  table[nil] = size
+  (size / 2).times { |i| found << SpecialKeys.under_nil(table.tap { table.delete(i * stride) }, 1) }
+  p found.uniq, SpecialKeys.count(table, [nil, nil])[nil], table.size
+end
 p SpecialKeys.look(Hash.new { |_, key| key.inspect }, keys)
 
 def nil.eql?(other) = other == :a
