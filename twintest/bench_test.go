@@ -95,3 +95,28 @@ fibers = Array.new(300) { Fiber.new { loop { Fiber.yield work(50) } } }
 		t.Error(c)
 	}
 }
+
+// The window has room for the path that no fiber takes, and that is more than a new fiber has left.
+func TestAFibersStackGetsOnlyWhatItLacks(t *testing.T) {
+	t.Parallel()
+	const script = `
+def rare(list, n)
+  rows = list.map { |x| [x, "#{x}", { key: x }] }.sort_by { |row| -row[0] }
+  pairs = rows.each_slice(2).map { |two| two.flatten.map(&:to_s).join }.zip(list).group_by { |pair| pair[1] % 2 }
+  pairs.values.flatten.each_with_index.map { |v, i| "#{v}#{i}#{n}" }.inject("") { |all, text| all + text }.size
+end
+def step(n) = (1..30).inject(0) { |sum, i| sum + i * n + (n < 0 ? rare([1, 2, 3], i) : 0) }
+
+rare([1], 1)
+fibers = Array.new(1000) { |n| Fiber.new { total = 0; loop { Fiber.yield total += step(n) } } }
+10.times { p fibers.map(&:resume).last }
+`
+	dir := testvm.WriteFiles(t, map[string]string{"main.rb": script})
+	c, err := Bench(t.Context(), "", filepath.Join(dir, "main.rb"), BenchOptions{Paddings: 1, NoInstructions: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c.Native.Objects > c.Bytecode.Objects/3 || c.Native.PeakHeap > c.Bytecode.PeakHeap {
+		t.Error(c)
+	}
+}

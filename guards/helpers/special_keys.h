@@ -11,7 +11,8 @@ aot_is_special_key(aot_state *S, mrb_value key)
 }
 
 // helper: aot_search_for_nil
-/* The VM's whole search of an index. The code of nil is 0, so it starts at the first bucket, however codes are mixed. */
+/* The VM's whole search of an index. The code of nil is 0, so it starts at the first bucket, however codes are mixed.
+ */
 AOT_INLINE aot_entry *
 aot_search_for_nil(const struct RHash *h)
 {

@@ -1,4 +1,4 @@
-/* The window of a run that is under way. */
+/* Room in the VM's stack for the window of a run. */
 #include "mrbaot_window.h"
 
 int
@@ -17,6 +17,39 @@ mrbaot_widen_window(aot_state *S, const mrb_value *end)
   aot_release_slots(top->stack, run->limit + AOT_TOP_FRAME_SLOTS);
   top->stack = run->limit;
   return 1;
+}
+
+/* Makes an env follow the context's stack to its new place, if it lies there. */
+static void
+move_env(const struct mrb_context *c, struct REnv *env, mrb_value *new_stack)
+{
+  if (env && env->stack >= c->stbase && env->stack < c->stend) env->stack = new_stack + (env->stack - c->stbase);
+}
+
+/* The VM would add at least twice what a fiber or a task starts with, and a program may have many. So a small stack
+   gets only what it lacks. */
+void
+mrbaot_grow_stack(mrb_state *mrb, ptrdiff_t room)
+{
+  enum { SMALL_STACK = 512, STEP = 8 };
+  struct mrb_context *c = mrb->c;
+  ptrdiff_t old_size = c->stend - c->stbase;
+  ptrdiff_t size = (c->ci->stack - c->stbase + room) / STEP * STEP + STEP;
+  if (size > SMALL_STACK) {
+    mrb_stack_extend(mrb, room);
+    return;
+  }
+  mrb_value *stack = (mrb_value *)mrb_malloc(mrb, (size_t)size * sizeof *stack);
+  memcpy(stack, c->stbase, (size_t)old_size * sizeof *stack);
+  for (ptrdiff_t i = old_size; i < size; i++) stack[i] = mrb_nil_value();
+  for (mrb_callinfo *ci = c->cibase; ci <= c->ci; ci++) {
+    move_env(c, mrb_vm_ci_env(ci), stack);
+    if (ci->proc) move_env(c, MRB_PROC_ENV(ci->proc), stack);
+    ci->stack = stack + (ci->stack - c->stbase);
+  }
+  mrb_free(mrb, c->stbase);
+  c->stbase = stack;
+  c->stend = stack + size;
 }
 
 /* By bytes, since an allocator's alignment may be less than the size of a value. */

@@ -11,6 +11,11 @@ enum {
   AOT_TOP_FRAME_SLOTS = 2 /* self and a block */
 };
 
+MRB_BEGIN_DECL
+/* As mrb_stack_extend, for a stack that lacks the room. */
+void mrbaot_grow_stack(mrb_state *mrb, ptrdiff_t room);
+MRB_END_DECL
+
 AOT_INLINE void
 aot_release_slots(mrb_value *slot, const mrb_value *end)
 {
@@ -71,7 +76,7 @@ aot_open_window(aot_state *S, const aot_method *method, int first_free, int fram
     wanted += S->wanted_room;
     S->cramped = NULL;
   }
-  if (AOT_RARE(ci->stack + wanted >= c->stend)) mrb_stack_extend(mrb, wanted);
+  if (AOT_RARE(ci->stack + wanted >= c->stend)) mrbaot_grow_stack(mrb, wanted);
 
   if (AOT_RARE(S->suspension) && !S->suspension->is_used) {
     S->suspension->run = S->run;
