@@ -64,6 +64,7 @@ func TestCodeIsRightWithoutOptimisations(t *testing.T) {
 		"control": {policy.Unrolling, policy.Guesses, policy.Speculation, policy.Checkpoints, policy.Hoisting, policy.Detours, policy.Filling, policy.Detaching, policy.WaysBack},
 		"objects": {policy.Fields, policy.Literals, policy.Chars, policy.Views, policy.Arrays, policy.Hashes, policy.Ranges, policy.Instances, policy.OwnedStrings},
 		"calls":   {policy.Inlining},
+		"lean":    {policy.CallsOut, policy.WaysBack},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

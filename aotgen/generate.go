@@ -48,10 +48,15 @@ func Generate(o Options) (*Output, error) {
 			}
 		}
 	}
-	candidates = slices.DeleteFunc(candidates, func(m *program.Method) bool { return slices.Contains(o.OverBudget, m.FullName()) })
+	overBudget := map[*program.Method]bool{}
+	for _, m := range methods {
+		overBudget[m] = slices.Contains(o.OverBudget, m.FullName())
+	}
+	candidates = slices.DeleteFunc(candidates, func(m *program.Method) bool { return overBudget[m] })
 	lifted := lift.Lift(lift.Config{
 		Program: o.Program, Library: o.Library, Types: o.Types, VM: o.VM,
-		Avoided: avoided, Waits: waits, Widened: o.Variant == Widened, Strict: o.Strict, Skipped: o.SkipPasses,
+		Avoided: avoided, Waits: waits, Widened: o.Variant == Widened, Strict: o.Strict,
+		OverBudget: overBudget, Skipped: o.skipped(),
 		Compact: o.isCompact(), Adopted: o.Adopted, KnowsEntries: o.knowsEntries(), Entries: entries, GuessesEntries: o.guessesEntries(),
 	}, candidates)
 

@@ -3,6 +3,7 @@ package aotgen
 import (
 	"slices"
 
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 )
@@ -71,6 +72,12 @@ func (o Options) adoptedMethods() (methods []*program.Method) {
 		}
 	}
 	return methods
+}
+
+// skipped names what the user has turned off, and the optimisations that a budget has no room for.
+func (o Options) skipped() []string {
+	isMethod := func(name string) bool { return !slices.Contains(policy.Optimisations, policy.Optimisation(name)) }
+	return slices.Concat(o.SkipPasses, slices.DeleteFunc(slices.Clone(o.OverBudget), isMethod))
 }
 
 func (o Options) isCompact() bool {

@@ -212,12 +212,12 @@ func (b *builder) withinBudget(ctx context.Context, bytecode, whole *variant, co
 		b.session.Tree.Sayf("all methods would add %v bytes of flash; choosing those that fit in %v", added(whole), *b.FlashBudget)
 	}
 	reportUncounted(b.Messages, counts, whole.Manifests)
-	omissions, err := fit(*b.FlashBudget, added(whole), whole.Manifests, counts, func(omissions Omissions) (Size, error) {
+	omissions, err := fit(*b.FlashBudget, outcome{added(whole), whole.Manifests}, counts, func(omissions Omissions) (outcome, error) {
 		tried, err := b.compile(ctx, omissions)
 		if err != nil {
-			return 0, err
+			return outcome{}, err
 		}
-		return added(tried), nil
+		return outcome{added(tried), tried.Manifests}, nil
 	})
 	if err != nil {
 		return nil, err

@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 
-	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/base/diag"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/target"
@@ -39,22 +37,20 @@ func PlanBudget(ctx context.Context, description string, gems, runtime []string)
 	}
 	defer os.RemoveAll(dir)
 
-	var manifests []report.Manifest
-	try := func(omissions Omissions) (Size, error) {
-		var objects []string
-		manifests, objects, err = compiler.Objects(ctx, gems, omissions, dir)
+	try := func(omissions Omissions) (outcome, error) {
+		manifests, objects, err := compiler.Objects(ctx, gems, omissions, dir)
 		if err != nil {
-			return 0, err
+			return outcome{}, err
 		}
 		flash, err := ObjectFlash(objects, runtime)
-		return flash.Total() + hookAllowance, err
+		return outcome{flash.Total() + hookAllowance, manifests}, err
 	}
 	whole, err := try(nil)
 	if err != nil {
 		return nil, err
 	}
-	reportUncounted(os.Stderr, counts, manifests)
-	return fit(budget, whole, slices.Clone(manifests), counts, try)
+	reportUncounted(os.Stderr, counts, whole.manifests)
+	return fit(budget, whole, counts, try)
 }
 
 func configuredBudget(settings target.AOTOptions) (Size, error) {

@@ -57,7 +57,7 @@ type Build struct {
 	Strict     bool     // raise TypeError for an argument that contradicts its RBS
 	Exclude    []string // methods that stay bytecode, as A#b and A.b
 	Entries    []string // the methods that other code calls; in compact code, no others get an entry for its sake
-	OverBudget []string // methods that stay bytecode to save flash
+	OverBudget []string // methods that stay bytecode, and optimisations that are off, to save flash
 	KeepSSA    bool     // also give the optimised SSA, as text
 }
 

@@ -23,6 +23,7 @@ func (out *file) optionalParts() string {
 		{"aim_at_filled", out.uses(guards.FindFilled)},
 		{"aim_at_bound", callsHeld},
 		{"find_held", callsHeld},
+		{"provide_shadow", len(out.shadows) > 0},
 		{"enforce_signature", out.hasStart(func(f *ssa.Func) bool { return out.methodFlags(f)&methodIsStrict != 0 })},
 		{"calls_worth", out.countsElements},
 		{"struct_holds", out.reliesOn(ssa.FindsMember, ssa.FindsStructNew)},

@@ -63,7 +63,11 @@ func mayReset(class *program.Class, name string) bool {
 
 // isUnused reports whether a whole program is expected never to call a method of its own libraries.
 func (s *session) isUnused(m *program.Method) bool {
-	return s.isWholeProgram && m.Kind == program.Bytecode && s.isOwn(m) && !s.isCompiled[s.Program.MethodOf(m.Body)]
+	if !s.isWholeProgram || m.Kind != program.Bytecode || !s.isOwn(m) {
+		return false
+	}
+	original := s.Program.MethodOf(m.Body)
+	return !s.isCompiled[original] && !s.isOverBudget[original]
 }
 
 // isUnusedClass reports whether that holds for each method that the class defines, if it defines any.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/build"
+	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
@@ -83,7 +84,7 @@ func (l *lifter) mayInvoke(c *call) bool {
 		return l.st.Holds(v, func(part *value) bool { return part.Shape == abstract.SymbolProc })
 	})
 	hasTooMany := c.packed == nil && len(c.args) >= rite.Packed-1
-	return !mayCheckForCycle && !isSuperOfModule && !hasSymbolProc && !hasTooMany && !c.isSentFromC
+	return !mayCheckForCycle && !isSuperOfModule && !hasSymbolProc && !hasTooMany && !c.isSentFromC && !l.Skipped.Has(policy.CallsOut)
 }
 
 // unlessOpcodeServes follows the send of an operator, where its opcode would make one.

@@ -29,6 +29,8 @@ type Config struct {
 	Avoided map[*program.Method]bool
 	// Waits holds the methods that stay bytecode methods, of which only stretches are compiled.
 	Waits map[*program.Method]bool
+	// OverBudget holds the methods that may run, but get native code only for native callers.
+	OverBudget map[*program.Method]bool
 	// Widened compiles whatever can be, whether it pays or not.
 	Widened bool
 	Compact bool
@@ -56,6 +58,7 @@ type session struct {
 
 	compiled        []*program.Method // the methods and scopes that were asked for
 	isCompiled      map[*program.Method]bool
+	isOverBudget    map[*program.Method]bool
 	definesMethods  bool // the library makes methods of blocks
 	hasUnknownNames bool // the program may have methods that the model lacks
 	extendsObjects  bool // it calls extend
@@ -170,6 +173,7 @@ func newSession(config Config, methods []*program.Method) *session {
 		isWholeProgram: config.KnowsEntries && config.Library.IsScript,
 		compiled:       methods,
 		isCompiled:     map[*program.Method]bool{},
+		isOverBudget:   config.OverBudget,
 		definesMethods: config.mentions("define_method", "define_singleton_method"),
 		extendsObjects: config.mentions("extend"),
 

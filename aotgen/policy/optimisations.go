@@ -18,6 +18,7 @@ const (
 	Filling     Optimisation = "filling"     // of Array.new by its block, where the VM does that in C
 	Detaching   Optimisation = "detaching"   // of closures from their frames
 	WaysBack    Optimisation = "ways-back"   // from the VM into native code
+	CallsOut    Optimisation = "calls-out"   // through targets, to C and to what is found at run time
 
 	// These leave an object of one shape unmade.
 	Literals  Optimisation = "literals"
@@ -33,7 +34,7 @@ const (
 
 // Optimisations lists them all.
 var Optimisations = []Optimisation{
-	Inlining, Unrolling, Guesses, Speculation, Checkpoints, Fields, Hoisting, Detours, Filling, Detaching, WaysBack,
+	Inlining, Unrolling, Guesses, Speculation, Checkpoints, Fields, Hoisting, Detours, Filling, Detaching, WaysBack, CallsOut,
 	Literals, Chars, Views, Arrays, Hashes, Ranges, Instances, OwnedStrings,
 }
 

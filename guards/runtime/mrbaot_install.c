@@ -82,11 +82,19 @@ mrbaot_wake(mrb_state *mrb, const aot_state *asleep)
   return S;
 }
 
+/* Never called. Its address tells this copy of the runtime from any other, so no linker may take it for theirs. */
+static mrb_value
+mark_of_this_copy(mrb_state *mrb, mrb_value self)
+{
+  (void)mrb, (void)self;
+  return mrbaot_nil;
+}
+
 aot_state *
 mrbaot_state_in(mrb_value roots)
 {
   const struct RProc *holder = mrb_proc_ptr(RARRAY_PTR(roots)[ROOT_ENV]);
-  return holder->body.func == mrbaot_resume ? aot_state_of(holder) : NULL;
+  return holder->body.func == mark_of_this_copy ? aot_state_of(holder) : NULL;
 }
 
 void
@@ -113,7 +121,7 @@ mrbaot_new_state(mrb_state *mrb, const aot_gem *gem)
   aot_state asleep;
   asleep.gem = gem;
   asleep.roots = mrbaot_hidden(mrb_ary_new_capa(mrb, root_of_class(gem->n_classes) + gem->n_bodies));
-  struct RProc *holder = mrb_proc_new_cfunc_with_env(mrb, mrbaot_resume, 1, &asleep.roots);
+  struct RProc *holder = mrb_proc_new_cfunc_with_env(mrb, mark_of_this_copy, 1, &asleep.roots);
   holder->e.env->c = mrb->object_class;
   holder->e.env->mid = 0;
   mrb_ary_push(mrb, asleep.roots, mrbaot_hidden(mrb_obj_value(holder)));

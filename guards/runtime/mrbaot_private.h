@@ -339,7 +339,11 @@ void mrbaot_orphan_from(const mrb_callinfo *caller, mrb_value block);
 
 /* mrbaot_shadow.c */
 /* The proc of a body with its hooks, or NULL if it has none. */
-const struct RProc *mrbaot_shadow(aot_state *S, int body);
+AOT_SHARED const struct RProc *
+mrbaot_shadow(aot_state *S, int body)
+{
+  return S->gem->bodies[body].flags & AOT_HAS_SHADOW ? S->gem->optional.provide_shadow(S, body) : NULL;
+}
 /* Where a frame that waits for a call goes on, past any hook. */
 int mrbaot_original_pc(const aot_state *S, int body, const mrb_callinfo *ci);
 /* Leads a shadow's code past a hook. Gives the jump's worth of bytes that it has changed, having copied them to `was`,

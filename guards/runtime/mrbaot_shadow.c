@@ -347,9 +347,8 @@ make_requested(mrb_state *mrb, void *data)
 }
 
 const struct RProc *
-mrbaot_shadow(aot_state *S, int body)
+mrbaot_provide_shadow(aot_state *S, int body)
 {
-  if (!(S->gem->bodies[body].flags & AOT_HAS_SHADOW)) return NULL;
   aot_shadow *shadow = AOT_PART(S, aot_shadow, shadows) + body;
   if (!shadow->proc) {
     if (shadow->debt > AOT_DEBT_LIMIT) return NULL;
