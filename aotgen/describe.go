@@ -13,8 +13,21 @@ import (
 	"github.com/mrbaot/mrbaot/guards"
 )
 
-// describe fills in the row of a method that was lifted. The functions are those that were emitted for it.
-func describe(row *report.Method, m lift.Method, functions []*ssa.Func) {
+// listFunctions fills in what was emitted for a method. One that is over a budget may still have code for its callers.
+func listFunctions(row *report.Method, functions []*ssa.Func) {
+	for _, f := range functions {
+		row.Size += f.Size()
+		row.C = append(row.C, f.Name)
+		for _, callee := range f.Callees() {
+			if name := callee.Method.FullName(); name != row.Name && !slices.Contains(row.Calls, name) {
+				row.Calls = append(row.Calls, name)
+			}
+		}
+	}
+}
+
+// describe fills in the row of a method that was lifted.
+func describe(row *report.Method, m lift.Method) {
 	switch {
 	case m.IsScope():
 		row.Status = report.Native
@@ -26,16 +39,7 @@ func describe(row *report.Method, m lift.Method, functions []*ssa.Func) {
 	default:
 		row.Reason, row.Detail, row.Gain = m.Reason, meaning(m.Reason), math.Round(m.Gain)
 	}
-	row.Regions = regions(m.Starts)
-	for _, f := range functions {
-		row.Size += f.Size()
-		row.C = append(row.C, f.Name)
-		for _, callee := range f.Callees() {
-			if name := callee.Method.FullName(); name != row.Name && !slices.Contains(row.Calls, name) {
-				row.Calls = append(row.Calls, name)
-			}
-		}
-	}
+	row.Regions, row.Loops = regions(m.Starts), m.Loops
 	for _, f := range m.Bodies {
 		row.Notes = append(row.Notes, notes(f)...)
 	}

@@ -92,10 +92,11 @@ func Generate(o Options) (*Output, error) {
 			methods = append(methods, m.Method)
 		}
 		if rows[m.Method] != nil {
-			describe(rows[m.Method], m, functions[m.Method])
+			describe(rows[m.Method], m)
 		}
 	}
 	for _, m := range methods {
+		listFunctions(rows[m], functions[m])
 		out.Manifest.Methods = append(out.Manifest.Methods, *rows[m])
 	}
 	return out, nil

@@ -4,7 +4,9 @@ package firmware
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
@@ -19,6 +21,8 @@ const (
 	neverRan = 1e-6
 	// A job is only as fast as its slowest part, so without its callers a part gains this much of what it would with them.
 	shareOfPart = 0.1
+	// Each loop of the script around a call makes it so much likelier to be where the time goes.
+	weightOfLoop = 2
 )
 
 // candidate is a method that has native code in the whole build.
@@ -30,18 +34,10 @@ type candidate struct {
 	gain      float64 // machine instructions that one call is expected to save
 	worth     float64 // the same for all its runs
 	entered   float64 // the part of worth that is from calls by the VM
-	// isPart says that nothing has been counted, and only its own gem calls it: it is a piece of some larger job.
-	isPart  bool
+	// weight multiplies that worth and its callees', if the VM enters here. It stands in for counts.
+	weight  float64
 	callees []*candidate
 	reaches []*candidate // itself, and its callees at any depth
-}
-
-// share is how much of their worth a method and its callees have, if the VM enters there.
-func (c *candidate) share() float64 {
-	if c.isPart {
-		return shareOfPart
-	}
-	return 1
 }
 
 func candidates(manifests []report.Manifest, counts *pipeline.Stats) (all []*candidate) {
@@ -55,13 +51,13 @@ func candidates(manifests []report.Manifest, counts *pipeline.Stats) (all []*can
 		all = append(all, candidatesOf(manifest)...)
 	}
 	if counts == nil {
-		markParts(all)
 		return all
 	}
 	for _, c := range all {
 		count := counted[[2]string{c.home, c.name}]
 		c.worth = float64(count.Saved) + c.worth*neverRan
 		c.entered *= float64(count.Entries) + neverRan
+		c.weight = 1
 	}
 	return all
 }
@@ -76,7 +72,7 @@ func candidatesOf(manifest report.Manifest) (all []*candidate) {
 		gain := min(max(m.Gain, 1), mostGuessedGain)
 		byName[m.Name] = &candidate{
 			gem: manifest.Gem, home: cmp.Or(m.Gem, manifest.Gem), name: m.Name, native: mayStart(m), size: m.Size,
-			gain: gain, worth: gain, entered: gain * guessedEntries,
+			gain: gain, worth: gain, entered: gain * guessedEntries, weight: math.Pow(weightOfLoop, float64(m.Loops)),
 		}
 		all = append(all, byName[m.Name])
 	}
@@ -87,8 +83,13 @@ func candidatesOf(manifest report.Manifest) (all []*candidate) {
 			}
 		}
 	}
+	isPart := parts(manifest)
 	for _, c := range all {
 		c.reaches = reachedFrom(c)
+		// A constructor only prepares for the job that its object does.
+		if isPart[c.name] || strings.HasSuffix(c.name, "#initialize") {
+			c.weight *= shareOfPart
+		}
 	}
 	return all
 }
@@ -105,14 +106,30 @@ func reachedFrom(first *candidate) []*candidate {
 	return reached
 }
 
-func markParts(all []*candidate) {
-	isCalledFromOutside := map[*candidate]bool{}
-	for _, caller := range all {
-		for _, callee := range caller.callees {
-			isCalledFromOutside[callee] = isCalledFromOutside[callee] || caller.home != callee.home
-			callee.isPart = !isCalledFromOutside[callee]
+// parts finds the methods that only their own gem calls or inlines. Each is a piece of some larger job.
+func parts(manifest report.Manifest) map[string]bool {
+	homes := map[string]string{}
+	for _, m := range manifest.Methods {
+		homes[m.Name] = m.Gem
+	}
+	isPart := map[string]bool{}
+	for _, caller := range manifest.Methods {
+		for _, name := range usedBy(caller) {
+			wasPart, isKnown := isPart[name]
+			isPart[name] = homes[name] == caller.Gem && (wasPart || !isKnown)
 		}
 	}
+	return isPart
+}
+
+func usedBy(m report.Method) []string {
+	names := slices.Clone(m.Calls)
+	for _, note := range m.Notes {
+		if note.Kind == report.Inlined {
+			names = append(names, note.Detail)
+		}
+	}
+	return names
 }
 
 // leanCandidates values the methods of a lean build. The counts are of usual code, so each is cut as its estimate has been.
@@ -120,11 +137,13 @@ func leanCandidates(manifests []report.Manifest, usual []*candidate, counts *pip
 	all := candidates(manifests, counts)
 	for _, c := range all {
 		i := slices.IndexFunc(usual, func(u *candidate) bool { return u.gem == c.gem && u.name == c.name })
-		if i >= 0 && counts != nil {
+		if i < 0 {
+			continue
+		}
+		c.weight = usual[i].weight // a part stays one, even if its callers have no lean code
+		if counts != nil {
 			c.worth *= min(c.gain/usual[i].gain, 1)
 		}
-		// A part stays one, even if its callers have no lean code.
-		c.isPart = c.isPart || (i >= 0 && usual[i].isPart)
 	}
 	return all
 }

@@ -16,13 +16,13 @@ const (
 // choice is a set of methods that the VM may enter.
 type choice struct {
 	isChosen map[*candidate]bool
-	shares   map[*candidate]float64 // of each method that has code, how much of its worth the choice gets
+	weights  map[*candidate]float64 // of each method that has code, the highest among the chosen ones that reach it
 	size     int
 	worth    float64
 }
 
 func newChoice() *choice {
-	return &choice{isChosen: map[*candidate]bool{}, shares: map[*candidate]float64{}}
+	return &choice{isChosen: map[*candidate]bool{}, weights: map[*candidate]float64{}}
 }
 
 // choose fills a room by gain for each byte. Small things could then keep out a large one that is worth more than all
@@ -70,7 +70,7 @@ func (ch *choice) add(c *candidate) *choice {
 	ch.worth += ch.worthOf(c)
 	ch.isChosen[c] = true
 	for _, reached := range c.reaches {
-		ch.shares[reached] = max(ch.shares[reached], c.share())
+		ch.weights[reached] = max(ch.weights[reached], c.weight)
 	}
 	return ch
 }
@@ -79,7 +79,7 @@ func (ch *choice) add(c *candidate) *choice {
 func (ch *choice) sizeOf(c *candidate) int {
 	size := entryCost
 	for _, reached := range c.reaches {
-		if ch.shares[reached] == 0 {
+		if ch.weights[reached] == 0 {
 			size += reached.size
 		}
 	}
@@ -88,9 +88,9 @@ func (ch *choice) sizeOf(c *candidate) int {
 
 // worthOf gives the worth that it would add.
 func (ch *choice) worthOf(c *candidate) float64 {
-	worth := c.entered * c.share()
+	worth := c.entered * c.weight
 	for _, reached := range c.reaches {
-		worth += reached.worth * max(c.share()-ch.shares[reached], 0)
+		worth += reached.worth * max(c.weight-ch.weights[reached], 0)
 	}
 	return worth
 }

@@ -124,7 +124,7 @@ func savedByOneEntry(manifest report.Manifest, g GemSize) Size {
 // countNative counts the methods that have an entry, or C functions for native callers in its place.
 func countNative(manifest report.Manifest) (count int) {
 	for _, m := range manifest.Methods {
-		if m.Status == report.Native || (m.Reason == report.NoEntry && hasCode(m)) {
+		if m.Status == report.Native || ((m.Reason == report.NoEntry || m.Reason == report.OverBudget) && hasCode(m)) {
 			count++
 		}
 	}

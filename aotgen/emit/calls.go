@@ -60,8 +60,7 @@ func (w *function) call(in *ssa.Instr) {
 	if in.Exit != nil {
 		site := in.Site
 		site.Reason = report.Depth
-		isTooDeep := fmt.Sprintf("aot_is_too_deep(S, &AOT_ROOT(%d), %d)", w.f.Advance+callee.Window, w.framesTaken(in))
-		w.guard(isTooDeep+" || aot_must_switch(S)", in.Exit, site)
+		w.guard(w.mustStayOut(fmt.Sprintf("&AOT_ROOT(%d)", w.f.Advance+callee.Window), w.framesTaken(in)), in.Exit, site)
 	}
 	if w.f.IsStart {
 		entryCost, wayBackCost := policy.StartCosts()
@@ -101,6 +100,17 @@ func (w *function) call(in *ssa.Instr) {
 			w.printf("%s = %s;", w.place(result), resultCell(i, result.Storage()))
 		}
 	}
+}
+
+// mustStayOut gives the condition on which the VM makes a checked call.
+func (out *file) mustStayOut(windowEnd string, frames int) string {
+	const condition = "aot_is_too_deep(S, %s, %v) || aot_must_switch(S)"
+	if !out.isCompact() {
+		return fmt.Sprintf(condition, windowEnd, frames)
+	}
+	const definition = "AOT_THUNK int\n@(aot_state *S, const mrb_value *end, int frames)\n{\n  return " + condition + ";\n}\n\n"
+	name := out.thunk("must_stay_out", fmt.Sprintf(definition, "end", "frames"))
+	return fmt.Sprintf("%s(S, %s, %d)", name, windowEnd, frames)
 }
 
 // framesTaken gives the VM frames that a checked call needs, beyond those that its caller's entry has allowed for.

@@ -21,8 +21,9 @@ type group struct {
 func (out *file) groupRows() (rows []string, groupOf map[*ssa.Func]int) {
 	var numbers table[int]
 	groupOf = map[*ssa.Func]int{}
+	joined := joinSoleCallees(out.Funcs)
 	for _, f := range out.Funcs {
-		groupOf[f] = numbers.add(checkedGroup(f))
+		groupOf[f] = numbers.add(joined[checkedGroup(f)])
 	}
 	groups := make([]group, len(numbers.items))
 	for _, f := range out.Funcs {
@@ -69,6 +70,30 @@ func checkedGroup(f *ssa.Func) int {
 		}
 	}
 	return callees[0].Group
+}
+
+// joinSoleCallees gives the group that each is checked with. One that has no start, and that only one other calls, is only
+// ever checked along with that, and so needs no row of its own. The functions are listed callees first.
+func joinSoleCallees(funcs []*ssa.Func) (joined map[int]int) {
+	hasStart, callers := map[int]bool{}, map[int]*table[int]{}
+	for _, f := range funcs {
+		hasStart[checkedGroup(f)] = hasStart[checkedGroup(f)] || f.IsStart
+		callers[checkedGroup(f)] = &table[int]{}
+	}
+	joined = map[int]int{}
+	for _, f := range slices.Backward(funcs) {
+		group := checkedGroup(f)
+		if _, isDecided := joined[group]; !isDecided {
+			joined[group] = group
+			if sole := callers[group].items; len(sole) == 1 && !hasStart[group] {
+				joined[group] = sole[0]
+			}
+		}
+		for _, callee := range f.Callees() {
+			callers[checkedGroup(callee)].add(joined[group])
+		}
+	}
+	return joined
 }
 
 func (out *file) depRows() (rows []string) {

@@ -29,6 +29,8 @@ func (out *file) optionalParts() string {
 		{"struct_holds", out.reliesOn(ssa.FindsMember, ssa.FindsStructNew)},
 		{"class_variable_holds", out.reliesOn(ssa.HasClassVariable)},
 		{"finish_fillings", out.hasFillings},
+		{"refill", out.uses(guards.FindFilled)},
+		{"call_exits", out.uses(guards.Invoke)},
 	}
 	var functions []string
 	for _, part := range parts {

@@ -35,9 +35,9 @@ func (in *inputs) forward(cType, code string) string {
 }
 
 // thunk adds a function whose text has @ for its name, and gives that name.
-func (out *file) thunk(op *guards.Op, text string) string {
+func (out *file) thunk(purpose, text string) string {
 	digest := sha256.Sum256([]byte(text))
-	name := fmt.Sprintf("aot_%s_%x", strings.Trim(ssa.Identifier(op.Name), "_"), digest[:6])
+	name := fmt.Sprintf("aot_%s_%x", strings.Trim(ssa.Identifier(purpose), "_"), digest[:6])
 	out.thunks.add(strings.ReplaceAll(text, "@", name))
 	return name
 }
@@ -65,7 +65,7 @@ func (w *function) protected(in *ssa.Instr, place string) {
 		members = append(members, declaration(in.Result().Storage().CType(), "result"))
 		result = "in->result"
 	}
-	name := w.thunk(in.Op, fmt.Sprintf(protectedThunk, strings.Join(members, "; "), w.statement(in, args, result)))
+	name := w.thunk(in.Op.Name, fmt.Sprintf(protectedThunk, strings.Join(members, "; "), w.statement(in, args, result)))
 
 	w.printf("{\n    struct %s_inputs in;\n    in.S = S;", name)
 	for i, value := range needs.values {
@@ -151,7 +151,7 @@ func (w *function) outlined(in *ssa.Instr) {
 		needs.declarations = slices.Insert(needs.declarations, 0, "aot_state *S")
 		needs.values = slices.Insert(needs.values, 0, "S")
 	}
-	name := w.thunk(in.Op, fmt.Sprintf("AOT_THUNK %s\n@(%s)\n{\n  %s\n}\n\n", returnType, strings.Join(needs.declarations, ", "), body))
+	name := w.thunk(in.Op.Name, fmt.Sprintf("AOT_THUNK %s\n@(%s)\n{\n  %s\n}\n\n", returnType, strings.Join(needs.declarations, ", "), body))
 
 	call := name + "(" + strings.Join(needs.values, ", ") + ")"
 	if isReturned {

@@ -225,15 +225,15 @@ func (r *reach) callAll(methods []*program.Method, h heat) {
 }
 
 // isGivenToIterator reports whether a block seems to go to a method of the core that calls it, and does not keep it.
-func (r *reach) isGivenToIterator(m *program.Method, body *rite.Irep, index int) bool {
+func (s *session) isGivenToIterator(m *program.Method, body *rite.Irep, index int) bool {
 	send := &body.Insns[index+1]
 	if !send.PassesBlock() {
 		return false
 	}
 	if send.Sym == "new" {
-		return r.classIn(m, body, index+1, send.A) == r.Program.Class("Array")
+		return s.classIn(m, body, index+1, send.A) == s.Program.Class("Array")
 	}
-	return slices.ContainsFunc(r.Program.Definers(send.Sym), func(m *program.Method) bool { return isBundled(m) && m.Kind == program.Bytecode })
+	return slices.ContainsFunc(s.Program.Definers(send.Sym), func(m *program.Method) bool { return isBundled(m) && m.Kind == program.Bytecode })
 }
 
 // find follows a call that native code makes through a target.

@@ -101,6 +101,7 @@ type Method struct {
 	Bodies []*ssa.Func
 	Reason report.Reason // why it stays a bytecode method, or nothing
 	Gain   float64
+	Loops  int // of a script with compact code, around the deepest call of the method
 	// Cause is the instruction that kept the walks from settling, if Reason says so.
 	Cause ssa.Site
 }
@@ -138,8 +139,9 @@ func Lift(config Config, methods []*program.Method) Library {
 
 	result := Library{Lights: s.lights, DefinesMethods: s.definesMethods}
 	outcomes := map[*program.Method]*Method{}
+	loops := s.loopsAroundCalls()
 	for _, m := range methods {
-		outcomes[m] = &Method{Method: m, Reason: report.Unprofitable}
+		outcomes[m] = &Method{Method: m, Reason: report.Unprofitable, Loops: loops[m.Body]}
 	}
 	for _, r := range s.roots {
 		var start *ssa.Func

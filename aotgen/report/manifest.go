@@ -33,6 +33,7 @@ type Method struct {
 	Detail string   `json:"detail,omitempty"`
 	Gain   float64  `json:"gain,omitempty"`      // estimated machine instructions saved per call
 	Size   int      `json:"size,omitempty"`      // SSA instructions, a measure of code size
+	Loops  int      `json:"loops,omitempty"`     // in compact code, how many of the script's loops lie around its deepest call
 	C      []string `json:"functions,omitempty"` // the C functions made for it
 	Calls  []string `json:"calls,omitempty"`     // the methods whose C functions those call
 	// Regions lists the parts that are native although the method itself is not entered as native code.

@@ -4,15 +4,15 @@
 typedef struct {
   const mrb_value *values;
   ptrdiff_t count;
-  mrb_value keywords; /* a Hash, or nil */
+  const mrb_value *keywords; /* a Hash, or NULL */
 } arguments;
 
 /* Gives 0 where the VMs disagree. */
 static int
-take_keywords(const aot_state *S, uint32_t params, int is_packed, mrb_value hash, arguments *given)
+take_keywords(const aot_state *S, uint32_t params, int is_packed, const mrb_value *hash, arguments *given)
 {
-  if (!mrb_hash_p(hash)) return 0;
-  int is_empty = mrb_hash_ptr(hash)->size == 0;
+  if (!mrb_hash_p(*hash)) return 0;
+  int is_empty = mrb_hash_ptr(*hash)->size == 0;
   if (aot_takes_keywords(params)) {
     if (!is_empty || (S->gem->flags & AOT_FLAGS_KEYWORDS)) given->keywords = hash;
     return 1;
@@ -40,11 +40,11 @@ fit_count(uint32_t params, int is_strict, arguments *given)
 }
 
 static mrb_value
-keyword_hash(const aot_state *S, uint32_t params, mrb_value given)
+keyword_hash(const aot_state *S, uint32_t params, const mrb_value *given)
 {
-  if (mrb_nil_p(given)) return mrb_hash_new(S->mrb);
+  if (!given) return mrb_hash_new(S->mrb);
   /* KARG deletes what it reads. A VM that does not copy first has been given a hash of its own. */
-  return MRB_ASPEC_KEY(params) && (S->gem->flags & AOT_COPIES_KEYWORDS) ? mrb_hash_dup(S->mrb, given) : given;
+  return MRB_ASPEC_KEY(params) && (S->gem->flags & AOT_COPIES_KEYWORDS) ? mrb_hash_dup(S->mrb, *given) : *given;
 }
 
 static __attribute__((noinline)) int
@@ -52,12 +52,12 @@ bind_any(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_valu
 {
   int is_packed = (shape & AOT_SHAPE_COUNT) == AOT_PACKED, block = aot_block_of_shape(shape);
   if (is_packed && !mrb_array_p(from[1])) return -1;
-  arguments given = {from + 1, shape & AOT_SHAPE_COUNT, mrb_nil_value()};
+  arguments given = {from + 1, shape & AOT_SHAPE_COUNT, NULL};
   if (is_packed) {
     given.values = RARRAY_PTR(from[1]);
     given.count = (ptrdiff_t)RARRAY_LEN(from[1]);
   }
-  if ((shape & AOT_SHAPE_KEYWORDS) && !take_keywords(S, params, is_packed, from[block - 1], &given)) return -1;
+  if ((shape & AOT_SHAPE_KEYWORDS) && !take_keywords(S, params, is_packed, from + block - 1, &given)) return -1;
   if (!fit_count(params, is_strict, &given)) return -1;
 #ifdef MRB_ASPEC_NOBLOCK
   if (MRB_ASPEC_NOBLOCK(params) && !mrb_nil_p(from[block])) return -1;
@@ -76,7 +76,7 @@ bind_any(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_valu
   mrb_gc_arena_restore(S->mrb, S->arena);
 
   int flags_keywords =
-      !mrb_nil_p(given.keywords) || (aot_takes_keywords(params) && (S->gem->flags & AOT_FLAGS_KEYWORDS));
+      given.keywords || (aot_takes_keywords(params) && (S->gem->flags & AOT_FLAGS_KEYWORDS));
   return aot_positional_count(params) | (flags_keywords ? AOT_SHAPE_KEYWORDS : 0);
 }
 

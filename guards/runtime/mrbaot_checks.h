@@ -40,7 +40,7 @@ enum { AOT_SLEEPS = sizeof(void *) == 4 };
 aot_state *mrbaot_wake(mrb_state *mrb, const aot_state *asleep);
 /* These keep an object, or a class of the gem's table, alive for as long as the state. */
 void mrbaot_keep(aot_state *S, void *object);
-void mrbaot_keep_class(aot_state *S, int index, mrb_value c);
+void mrbaot_keep_class(aot_state *S, int index, const mrb_value *c);
 struct RProc *mrbaot_native_proc(aot_state *S, mrb_func_t function);
 /* Puts the bytecode back, where the method's class still has this native proc. */
 void mrbaot_uninstall(aot_state *S, const aot_method *method, const struct RProc *native);
@@ -48,7 +48,7 @@ void mrbaot_uninstall(aot_state *S, const aot_method *method, const struct RProc
 /* NULL if the VM fails its self-test, or there is no room. */
 aot_state *mrbaot_new_state(mrb_state *mrb, const aot_gem *gem);
 /* NULL for a state of another copy of the runtime, of which each embedded script has one. */
-aot_state *mrbaot_state_in(mrb_value roots);
+aot_state *mrbaot_state_in(const mrb_value *roots);
 /* Leaves a state to live only as long as its procs do. */
 void mrbaot_let_go(aot_state *S);
 /* These replace bytecode that the classes have by now. */

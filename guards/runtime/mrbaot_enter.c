@@ -121,7 +121,9 @@ leave(aot_state *S, entry e, mrb_value *log)
   aot_survey survey;
   mrbaot_take_log(S, log, &survey);
   charge(S, method, e.called, survey.cost);
-  return mrbaot_end_run(S, root, mrbaot_rebuild(S, root, &survey));
+  aot_ending ending;
+  mrbaot_rebuild(S, root, &survey, &ending);
+  return mrbaot_end_run(S, root, &ending);
 }
 
 /* Makes the frame real, and puts another above the window in its place. Native code stores its locals when it must. */

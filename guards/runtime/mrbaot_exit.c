@@ -29,10 +29,10 @@ read_recipe(const aot_gem *gem, int32_t offset, recipe *head)
   *head = r;
 }
 
-static int
+static unsigned
 state_of_call(const mrb_value *record)
 {
-  return (int)mrb_fixnum(*record);
+  return (unsigned)mrb_fixnum(*record);
 }
 
 /* The slots from a function's record to the next function's, or 0 if it is the innermost. */
@@ -40,8 +40,8 @@ static int
 slots_to_callee(const recipe *r, const mrb_value *record)
 {
   if (!r->has_call) return AOT_SLOTS(r->advance);
-  int state = state_of_call(record + AOT_SLOTS(r->advance));
-  return state & AOT_IN_CALLEE ? AOT_SLOTS(r->advance + state / AOT_ADVANCE_UNIT) : 0;
+  unsigned state = state_of_call(record + AOT_SLOTS(r->advance));
+  return state & AOT_IN_CALLEE ? AOT_SLOTS(r->advance + (int)(state / AOT_ADVANCE_UNIT)) : 0;
 }
 
 /* ---- first the words become values, so that the GC may see them ---- */
@@ -148,7 +148,7 @@ mrbaot_take_log(aot_state *S, mrb_value *log, survey *s)
       s->cost = r->cost;
       s->end = word;
       if (!r->has_call) return;
-      s->ending = state_of_call(record + AOT_SLOTS(r->advance));
+      s->ending = (int)state_of_call(record + AOT_SLOTS(r->advance));
       s->end = aot_call_registers(record + AOT_SLOTS(r->advance));
       if (s->refill.locals) s->end += s->refill.locals + 1;
       return;
@@ -162,8 +162,9 @@ mrbaot_take_log(aot_state *S, mrb_value *log, survey *s)
 /* ---- frames ---- */
 
 /* Positions are offsets, because making an object may move the stack and the frames. */
-typedef struct {
+typedef struct aot_builder {
   aot_state *S;
+  struct mrb_context *c;
   cursor at;
   ptrdiff_t record, made, next_made; /* in the stack */
   ptrdiff_t first, current;          /* frames: of this record, and the one being filled */
@@ -173,8 +174,14 @@ typedef struct {
   struct RObject *error; /* from making an object; after it none is made, and nil stands in */
 } builder;
 
-#define STACK(b) ((b)->S->mrb->c->stbase)
-#define FRAME(b, index) ((b)->S->mrb->c->cibase + (index))
+#define STACK(b) ((b)->c->stbase)
+#define FRAME(b, index) ((b)->c->cibase + (index))
+
+AOT_HELPER mrb_callinfo *
+current_frame(const builder *b)
+{
+  return FRAME(b, b->current);
+}
 
 static struct RClass *
 class_at(const builder *b, uint32_t index)
@@ -241,26 +248,6 @@ open_block(builder *b)
   return 1;
 }
 
-/* Opens the frame of a native callee that was found at run time, from the record of its call. */
-static void
-open_callee(builder *b, mrb_value *record, ptrdiff_t offset)
-{
-  mrb_state *mrb = b->S->mrb;
-  int state = state_of_call(record);
-  mrb_callinfo *ci = FRAME(b, ++b->current);
-  ci->stack = STACK(b) + offset;
-  int positional = state % AOT_ADVANCE_UNIT / AOT_PARAMS_UNIT;
-  aot_set_shape(ci, positional | (state & AOT_WITH_KEYWORDS ? AOT_SHAPE_KEYWORDS : 0));
-  if (state & AOT_IN_BLOCK) take_closure(ci, mrb_proc_ptr(record[AOT_SLOTS(state / AOT_ADVANCE_UNIT) - 1]));
-  if (!(state & AOT_IN_METHOD)) return;
-
-  struct RClass *c = aot_class_of(mrb, aot_call_registers(record));
-  if (!ci->proc) b->receivers_class = c;
-  ci->mid = mrb_symbol(record[AOT_SLOTS(1)]);
-  mrb_method_search_vm(mrb, &c, ci->mid);
-  ci->u.target_class = c;
-}
-
 /* A call may have redefined a method that is still running, which `super` must go on from all the same. */
 static struct RClass *
 class_of_definition(struct RClass *c, const mrb_callinfo *ci)
@@ -278,12 +265,12 @@ take_body(builder *b, int command)
 {
   aot_state *S = b->S;
   int body = next(&b->at), pc = next(&b->at);
-  if (!FRAME(b, b->current)->proc) {
+  if (!current_frame(b)->proc) {
     int wants_hooks = command == AOT_DO_HOOKED_BODY || (S->gem->bodies[body].flags & AOT_OFFERS);
     const struct RProc *shadow = wants_hooks ? mrbaot_shadow(S, body) : NULL;
-    FRAME(b, b->current)->proc = shadow ? shadow : aot_body_proc(S, body);
+    current_frame(b)->proc = shadow ? shadow : aot_body_proc(S, body);
   }
-  mrb_callinfo *ci = FRAME(b, b->current);
+  mrb_callinfo *ci = current_frame(b);
   if (b->receivers_class && b->follows_change) ci->u.target_class = class_of_definition(b->receivers_class, ci);
   b->receivers_class = NULL;
   const mrb_irep *irep = ci->proc->body.irep;
@@ -295,7 +282,7 @@ take_body(builder *b, int command)
 static void
 take_filling(builder *b)
 {
-  FRAME(b, b->current)->cci = AOT_IS_FILLING;
+  current_frame(b)->cci = AOT_IS_FILLING;
   b->receivers_class = NULL;
   b->has_fillings = 1;
 }
@@ -305,7 +292,7 @@ go_to_hook(builder *b)
 {
   const aot_hook *hook = &b->S->gem->hooks[next(&b->at)];
   int offset = next(&b->at);
-  mrb_callinfo *ci = FRAME(b, b->current);
+  mrb_callinfo *ci = current_frame(b);
   const mrb_irep *irep = ci->proc->body.irep;
   if (!aot_is_shadow(b->S, hook->body, irep)) return;
   const mrb_code *code = aot_code_of(b->S, hook->body, irep);
@@ -436,7 +423,7 @@ follow(builder *b, cursor end)
   int arena = mrb_gc_arena_save(mrb);
   for (int command; b->at != end && (command = next(&b->at)) != AOT_DO_END;) {
     if (command >= AOT_DO_SET) {
-      FRAME(b, b->current)->stack[command - AOT_DO_SET] = operand(b);
+      current_frame(b)->stack[command - AOT_DO_SET] = operand(b);
       continue;
     }
     mrb_value made;
@@ -455,8 +442,8 @@ follow(builder *b, cursor end)
     case AOT_DO_SHARED_BODY: take_body(b, command); break;
     case AOT_DO_FILLING: take_filling(b); break;
     case AOT_DO_HOOK: go_to_hook(b); break;
-    case AOT_DO_ALIAS: aot_take_original_name(b->S, FRAME(b, b->current), next(&b->at)); break;
-    case AOT_DO_GIVE_BLOCK: aot_give_block(b->S, FRAME(b, b->current), operand(b)); break;
+    case AOT_DO_ALIAS: aot_take_original_name(b->S, current_frame(b), next(&b->at)); break;
+    case AOT_DO_GIVE_BLOCK: aot_give_block(b->S, current_frame(b), operand(b)); break;
     default: made = try_to_make(b, command); STACK(b)[b->next_made++] = made;
     }
     mrb_gc_arena_restore(mrb, arena);
@@ -464,18 +451,73 @@ follow(builder *b, cursor end)
   return 1;
 }
 
+/* ---- what only a gem that calls through targets needs ---- */
+
+/* Opens the frame of a native callee that was found at run time, from the record of its call. */
+static void
+open_callee(builder *b, mrb_value *record, ptrdiff_t offset)
+{
+  mrb_state *mrb = b->S->mrb;
+  unsigned state = state_of_call(record);
+  mrb_callinfo *ci = FRAME(b, ++b->current);
+  ci->stack = STACK(b) + offset;
+  int positional = (int)(state % AOT_ADVANCE_UNIT / AOT_PARAMS_UNIT);
+  aot_set_shape(ci, positional | (state & AOT_WITH_KEYWORDS ? AOT_SHAPE_KEYWORDS : 0));
+  if (state & AOT_IN_BLOCK) take_closure(ci, mrb_proc_ptr(record[AOT_SLOTS(state / AOT_ADVANCE_UNIT) - 1]));
+  if (!(state & AOT_IN_METHOD)) return;
+
+  struct RClass *c = aot_class_of(mrb, aot_call_registers(record));
+  if (!ci->proc) b->receivers_class = c;
+  ci->mid = mrb_symbol(record[AOT_SLOTS(1)]);
+  mrb_method_search_vm(mrb, &c, ci->mid);
+  ci->u.target_class = c;
+}
+
+/* Puts blank frames below those that a callee has left, whose registers have moved up to `top`. */
+static void
+insert_frames(struct mrb_context *c, ptrdiff_t root, int count, ptrdiff_t top)
+{
+  mrb_callinfo *last = c->ci;
+  c->ci = c->cibase + root;
+  while (count--) aot_push_blank(c, c->stbase + top);
+  c->ci = last;
+}
+
+/* Gives the frames the outcome of the call whose record is at `record`, and whose result belongs at `result`. */
+static void
+end_call(builder *b, ptrdiff_t record, ptrdiff_t result, aot_ending *ending)
+{
+  mrb_state *mrb = b->S->mrb;
+  ending->flags = (int)state_of_call(STACK(b) + record);
+  ending->value = STACK(b)[record + AOT_SLOTS(1)];
+  if (ending->flags & AOT_KEEPS_FRAMES) {
+    /* The VM gives a callee's result to its first register. */
+    mrb_gc_protect(mrb, ending->value);
+    mrbaot_move_frames(mrb, b->current + 1, result);
+  }
+  else {
+    STACK(b)[result] = ending->value;
+    b->c->ci = current_frame(b);
+  }
+}
+
+const aot_call_exits mrbaot_call_exits[1] = {{open_callee, mrbaot_move_frames, insert_frames, end_call}};
+
+/* ---- the whole ---- */
+
 /* Makes blank frames for the recipes to fill. Until they are whole, the top frame lies above the log, which moves clear
    of their registers. Gives the log's new offset. */
 static ptrdiff_t
-make_room(mrb_state *mrb, ptrdiff_t root, const survey *s)
+make_room(aot_state *S, ptrdiff_t root, const survey *s)
 {
   enum { SPARE = 8 };
+  mrb_state *mrb = S->mrb;
   struct mrb_context *c = mrb->c;
   ptrdiff_t base = c->cibase[root].stack - c->stbase, from = s->log - c->stbase, length = s->end - s->log;
   ptrdiff_t to = base + s->extent > from ? base + s->extent : from, top = to + length + s->made;
   int keeps_frames = s->ending & AOT_KEEPS_FRAMES;
   if (keeps_frames) {
-    mrbaot_move_frames(mrb, root + s->frames + 1, top);
+    S->gem->optional.call_exits->move(mrb, root + s->frames + 1, top);
   }
   else {
     c->ci = c->cibase + root;
@@ -485,10 +527,7 @@ make_room(mrb_state *mrb, ptrdiff_t root, const survey *s)
   }
   if (to != from) memmove(c->stbase + to, c->stbase + from, (size_t)length * sizeof(mrb_value));
   if (keeps_frames) {
-    ptrdiff_t last = c->ci - c->cibase;
-    c->ci = c->cibase + root;
-    for (int i = 0; i < s->frames; i++) aot_push_blank(c, c->stbase + top);
-    c->ci = c->cibase + last;
+    S->gem->optional.call_exits->insert(c, root, s->frames, top);
   }
   else {
     if (AOT_RARE(c->ciend - c->cibase < root + s->frames + 2)) mrbaot_reserve_frames(mrb, root + s->frames + 2);
@@ -497,31 +536,13 @@ make_room(mrb_state *mrb, ptrdiff_t root, const survey *s)
   return to;
 }
 
-/* Gives the frames the outcome of the call whose record is at `record`, and whose result belongs at `result`. */
-static aot_ending
-end_call(builder *b, ptrdiff_t record, ptrdiff_t result)
-{
-  mrb_state *mrb = b->S->mrb;
-  aot_ending ending = {state_of_call(STACK(b) + record), STACK(b)[record + AOT_SLOTS(1)]};
-  if (ending.flags & AOT_KEEPS_FRAMES) {
-    /* The VM gives a callee's result to its first register. */
-    mrb_gc_protect(mrb, ending.value);
-    mrbaot_move_frames(mrb, b->current + 1, result);
-  }
-  else {
-    STACK(b)[result] = ending.value;
-    mrb->c->ci = FRAME(b, b->current);
-  }
-  return ending;
-}
-
 /* Follows the recipes of all the records. */
-static aot_ending
-build_frames(builder *b, ptrdiff_t root, const survey *s)
+static void
+build_frames(builder *b, ptrdiff_t root, const survey *s, aot_ending *ending)
 {
   aot_state *S = b->S;
-  mrb_state *mrb = S->mrb;
-  struct mrb_context *c = mrb->c;
+  const aot_optional *optional = &S->gem->optional;
+  struct mrb_context *c = b->c;
   recipe later;
   for (const recipe *r = &s->first;; r = &later) {
     b->at = r->commands;
@@ -532,36 +553,33 @@ build_frames(builder *b, ptrdiff_t root, const survey *s)
     ptrdiff_t call = b->record + AOT_SLOTS(r->advance), result = c->cibase[b->first].stack - c->stbase + r->shift;
     int onward = slots_to_callee(r, c->stbase + b->record);
     if (onward) {
-      if (r->has_call) open_callee(b, c->stbase + call, result);
+      if (r->has_call) optional->call_exits->open(b, c->stbase + call, result);
       b->record += onward;
       read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b->record]), &later);
       continue;
     }
-    if (s->refill.locals) mrbaot_refill(mrb, s->refill, c->cibase + b->current, aot_call_registers(c->stbase + call));
+    if (s->refill.locals) optional->refill(S->mrb, s->refill, current_frame(b), aot_call_registers(c->stbase + call));
     /* A switch of fibers cannot be taken back, so it goes before an error. */
-    if (r->has_call && (!b->error || S->switched_to)) return end_call(b, call, result);
-    if (b->error && !r->has_call) c->cibase[b->current].pc++; /* an instruction raises from past its first byte */
+    if (r->has_call && (!b->error || S->switched_to)) {
+      optional->call_exits->end(b, call, result, ending);
+      return;
+    }
+    if (b->error && !r->has_call) current_frame(b)->pc++; /* an instruction raises from past its first byte */
     break;
   }
 
-  if (s->ending & AOT_KEEPS_FRAMES) mrbaot_drop_frames_above(mrb, root + s->frames);
-  c->ci = c->cibase + b->current;
-  aot_ending ending = {b->error ? AOT_THROWS : 0, b->error ? mrb_obj_value(b->error) : mrb_nil_value()};
-  return ending;
+  if (s->ending & AOT_KEEPS_FRAMES) mrbaot_drop_frames_above(S->mrb, root + s->frames);
+  c->ci = current_frame(b);
+  ending->flags = b->error ? AOT_THROWS : 0;
+  ending->value = b->error ? mrb_obj_value(b->error) : mrb_nil_value();
 }
 
-aot_ending
-mrbaot_rebuild(aot_state *S, ptrdiff_t root, const survey *s)
+void
+mrbaot_rebuild(aot_state *S, ptrdiff_t root, const survey *s, aot_ending *ending)
 {
-  ptrdiff_t length = s->end - s->log, to = make_room(S->mrb, root, s);
+  ptrdiff_t length = s->end - s->log, to = make_room(S, root, s);
   int follows_change = s->has_calls && mrbaot_changes != S->run.changes;
-  builder b = {S, NULL, to, to + length, 0, root, root, NULL, follows_change, 0, NULL};
-  aot_ending ending = build_frames(&b, root, s);
-  if (AOT_LIKELY(!b.has_fillings)) return ending;
-
-  AOT_ASSERT(!(ending.flags & AOT_SUSPENDS)); /* no fiber yields across a C function */
-  mrb_value thrown = ending.flags & AOT_THROWS ? ending.value : mrb_undef_value();
-  ending.value = S->gem->optional.finish_fillings(S->mrb, root, thrown);
-  ending.flags = mrb_undef_p(ending.value) ? 0 : AOT_THROWS | AOT_KEEPS_FRAMES;
-  return ending;
+  builder b = {S, S->mrb->c, NULL, to, to + length, 0, root, root, NULL, follows_change, 0, NULL};
+  build_frames(&b, root, s, ending);
+  if (AOT_RARE(b.has_fillings)) S->gem->optional.finish_fillings(S->mrb, root, ending);
 }

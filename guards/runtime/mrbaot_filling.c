@@ -28,9 +28,11 @@ finish(mrb_state *mrb, void *data)
   return array;
 }
 
-mrb_value
-mrbaot_finish_fillings(mrb_state *mrb, ptrdiff_t root, mrb_value thrown)
+void
+mrbaot_finish_fillings(mrb_state *mrb, ptrdiff_t root, aot_ending *ending)
 {
+  AOT_ASSERT(!(ending->flags & AOT_SUSPENDS)); /* no fiber yields across a C function */
+  mrb_value thrown = ending->flags & AOT_THROWS ? ending->value : mrb_undef_value();
   int arena = mrb_gc_arena_save(mrb);
   for (ptrdiff_t frame = mrb->c->ci - mrb->c->cibase; frame > root; frame--) {
     mrb_callinfo *ci = mrb->c->cibase + frame;
@@ -50,5 +52,6 @@ mrbaot_finish_fillings(mrb_state *mrb, ptrdiff_t root, mrb_value thrown)
     thrown = mrb_undef_value();
     mrb->c->ci--;
   }
-  return thrown;
+  ending->value = thrown;
+  ending->flags = mrb_undef_p(thrown) ? 0 : AOT_THROWS | AOT_KEEPS_FRAMES;
 }

@@ -140,7 +140,7 @@ throw_argument(mrb_state *mrb, mrb_value self)
 /* Pushes a frame that throws as soon as a loop of the VM starts on it. Its procs are never white, so the GC passes over
    them. */
 static void
-push_thrower(mrb_state *mrb, mrb_value thrown)
+push_thrower(mrb_state *mrb, const mrb_value *thrown)
 {
   static const mrb_code code[] = {OP_CALL};
   static mrb_irep irep;
@@ -155,7 +155,7 @@ push_thrower(mrb_state *mrb, mrb_value thrown)
 
   mrb_callinfo *ci = push_last_frame(mrb);
   ci->stack[0] = mrb_obj_value(&thrower);
-  ci->stack[1] = thrown;
+  ci->stack[1] = *thrown;
   ci->stack[2] = mrb_nil_value();
   ci->n = 1;
   ci->pc = code;
@@ -167,28 +167,28 @@ mrb_value
 mrbaot_run_loop(mrb_state *mrb, ptrdiff_t first, mrb_value thrown)
 {
   mrb->c->cibase[first].cci = AOT_OWNS_LOOP;
-  if (!mrb_undef_p(thrown)) push_thrower(mrb, thrown);
+  if (!mrb_undef_p(thrown)) push_thrower(mrb, &thrown);
   return mrb_vm_exec(mrb, mrb->c->ci->proc, mrb->c->ci->pc);
 }
 
 mrb_value
-mrbaot_end_run(aot_state *S, ptrdiff_t root, aot_ending ending)
+mrbaot_end_run(aot_state *S, ptrdiff_t root, const aot_ending *ending)
 {
   mrb_state *mrb = S->mrb;
-  if (AOT_LIKELY(!(ending.flags & (AOT_THROWS | AOT_SUSPENDS)))) return mrbaot_hand_over(mrb, root);
+  if (AOT_LIKELY(!(ending->flags & (AOT_THROWS | AOT_SUSPENDS)))) return mrbaot_hand_over(mrb, root);
 
   int needs_loop = is_called_from_c(mrb->c, root) && !S->switched_to;
-  if (ending.flags & AOT_WAS_POPPED) mrb->c->ci--;
+  if (ending->flags & AOT_WAS_POPPED) mrb->c->ci--;
   if (S->switched_to) mrb->c = S->switched_to;
   S->switched_to = NULL;
-  if (ending.flags & AOT_SUSPENDS) return ending.value;
+  if (ending->flags & AOT_SUSPENDS) return ending->value;
 
   /* The throw starts in the rebuilt frames, so that their rescue and ensure clauses run. */
   if (needs_loop) {
-    push_thrower(mrb, ending.value);
+    push_thrower(mrb, &ending->value);
     return mrbaot_hand_over(mrb, root);
   }
   /* One VM looks for the top frame's handlers at the pc of the call that entered native code. */
-  if (!(ending.flags & AOT_KEEPS_FRAMES)) push_last_frame(mrb);
-  return throw_on_return(mrb, ending.value);
+  if (!(ending->flags & AOT_KEEPS_FRAMES)) push_last_frame(mrb);
+  return throw_on_return(mrb, ending->value);
 }

@@ -10,16 +10,23 @@ env_of(const aot_state *S)
   return mrb_proc_ptr(RARRAY_PTR(S->roots)[ROOT_ENV])->e.env;
 }
 
-static mrb_int
+/* Apart, because an mrb_value may take much code to pass. */
+static __attribute__((noinline)) void
+set_root(mrb_state *mrb, const mrb_value *roots, int index, const mrb_value *v)
+{
+  mrb_ary_set(mrb, *roots, index, *v);
+}
+
+static int
 root_of_class(int index)
 {
   return ROOT_CLASSES + index - AOT_KINDS;
 }
 
 void
-mrbaot_keep_class(aot_state *S, int index, mrb_value c)
+mrbaot_keep_class(aot_state *S, int index, const mrb_value *c)
 {
-  mrb_ary_set(S->mrb, S->roots, root_of_class(index), c);
+  set_root(S->mrb, &S->roots, root_of_class(index), c);
 }
 
 void
@@ -91,25 +98,31 @@ mark_of_this_copy(mrb_state *mrb, mrb_value self)
 }
 
 aot_state *
-mrbaot_state_in(mrb_value roots)
+mrbaot_state_in(const mrb_value *roots)
 {
-  const struct RProc *holder = mrb_proc_ptr(RARRAY_PTR(roots)[ROOT_ENV]);
+  const struct RProc *holder = mrb_proc_ptr(RARRAY_PTR(*roots)[ROOT_ENV]);
   return holder->body.func == mark_of_this_copy ? aot_state_of(holder) : NULL;
+}
+
+static const mrb_value *
+next_roots(const mrb_value *roots)
+{
+  return RARRAY_PTR(*roots) + ROOT_NEXT_GEM;
 }
 
 void
 mrbaot_let_go(aot_state *S)
 {
   mrb_state *mrb = S->mrb;
-  mrb_value next = RARRAY_PTR(S->roots)[ROOT_NEXT_GEM];
-  mrb_value earlier = mrbaot_kept(mrb, MRBAOT_KEY_STATES);
-  mrb_ary_set(mrb, S->roots, ROOT_NEXT_GEM, mrb_nil_value());
-  if (mrb_obj_eq(mrb, earlier, S->roots)) {
-    mrbaot_keep_as(mrb, MRBAOT_KEY_STATES, next);
-    return;
+  const mrb_value first = mrbaot_kept(mrb, MRBAOT_KEY_STATES), *earlier = &first;
+  if (mrb_ptr(first) == mrb_ptr(S->roots)) {
+    mrbaot_keep_as(mrb, MRBAOT_KEY_STATES, *next_roots(&S->roots));
   }
-  while (!mrb_obj_eq(mrb, RARRAY_PTR(earlier)[ROOT_NEXT_GEM], S->roots)) earlier = RARRAY_PTR(earlier)[ROOT_NEXT_GEM];
-  mrb_ary_set(mrb, earlier, ROOT_NEXT_GEM, next);
+  else {
+    while (mrb_ptr(*next_roots(earlier)) != mrb_ptr(S->roots)) earlier = next_roots(earlier);
+    set_root(mrb, earlier, ROOT_NEXT_GEM, next_roots(&S->roots));
+  }
+  set_root(mrb, &S->roots, ROOT_NEXT_GEM, &mrbaot_nil);
 }
 
 aot_state *
@@ -120,16 +133,19 @@ mrbaot_new_state(mrb_state *mrb, const aot_gem *gem)
 
   aot_state asleep;
   asleep.gem = gem;
-  asleep.roots = mrbaot_hidden(mrb_ary_new_capa(mrb, root_of_class(gem->n_classes) + gem->n_bodies));
+  asleep.roots = mrb_ary_new_capa(mrb, root_of_class(gem->n_classes) + gem->n_bodies);
+  mrbaot_hidden(asleep.roots);
   struct RProc *holder = mrb_proc_new_cfunc_with_env(mrb, mark_of_this_copy, 1, &asleep.roots);
   holder->e.env->c = mrb->object_class;
   holder->e.env->mid = 0;
-  mrb_ary_push(mrb, asleep.roots, mrbaot_hidden(mrb_obj_value(holder)));
+  mrb_value root = mrbaot_hidden(mrb_obj_value(holder));
+  set_root(mrb, &asleep.roots, ROOT_ENV, &root);
 
   /* Not by mrb_gc_register, whose list shows in global_variables. */
-  mrb_ary_push(mrb, asleep.roots, mrbaot_kept(mrb, MRBAOT_KEY_STATES));
+  root = mrbaot_kept(mrb, MRBAOT_KEY_STATES);
+  set_root(mrb, &asleep.roots, ROOT_NEXT_GEM, &root);
   mrbaot_keep_as(mrb, MRBAOT_KEY_STATES, asleep.roots);
-  for (int i = AOT_KINDS; i < gem->n_classes; i++) mrb_ary_push(mrb, asleep.roots, mrb_nil_value());
+  for (int i = AOT_KINDS; i < gem->n_classes; i++) set_root(mrb, &asleep.roots, root_of_class(i), &mrbaot_nil);
   return mrbaot_wake(mrb, &asleep);
 }
 

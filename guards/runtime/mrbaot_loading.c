@@ -2,11 +2,24 @@
    A script never stops loading: its top level may be the program's main loop, and its tasks may define more. */
 #include "mrbaot_private.h"
 
-/* The roots of each state that looks out for definitions, in an Array; or nil. */
-static mrb_value
+/* The roots of each state that looks out for definitions, in an Array; or NULL. */
+static __attribute__((noinline)) struct RArray *
 loading_states(mrb_state *mrb)
 {
-  return mrbaot_kept(mrb, MRBAOT_KEY_LOADING);
+  mrb_value states = mrbaot_kept(mrb, MRBAOT_KEY_LOADING);
+  return mrb_array_p(states) ? mrb_ary_ptr(states) : NULL;
+}
+
+static int
+count_of(const struct RArray *states)
+{
+  return states ? (int)ARY_LEN(states) : 0;
+}
+
+static aot_state *
+state_at(const struct RArray *states, int index)
+{
+  return mrbaot_state_in(ARY_PTR(states) + index);
 }
 
 typedef struct {
@@ -64,9 +77,9 @@ try_state(aot_state *S, const definition *d)
 static mrb_value
 try_states(mrb_state *mrb, void *data)
 {
-  mrb_value states = loading_states(mrb);
-  for (mrb_int i = RARRAY_LEN(states) - 1; i >= 0; i--) {
-    aot_state *S = mrbaot_state_in(RARRAY_PTR(states)[i]);
+  struct RArray *states = loading_states(mrb);
+  for (int i = count_of(states) - 1; i >= 0; i--) {
+    aot_state *S = state_at(states, i);
     if (S && try_state(S, (const definition *)data)) break;
   }
   return mrb_nil_value();
@@ -92,8 +105,7 @@ note_definition(mrb_state *mrb, struct RClass *c, mrb_sym name, const struct RPr
 
   /* The listener serves the whole process, so this VM may be one that is still opening. */
   if (!mrb->nil_class || !mrbaot_is_plain_method(p)) return;
-  mrb_value states = loading_states(mrb);
-  if (mrb_nil_p(states) || RARRAY_LEN(states) == 0) return;
+  if (count_of(loading_states(mrb)) == 0) return;
   definition d = {mrbaot_link_owner(c), name, p};
   attempt_quietly(mrb, try_states, &d);
 }
@@ -112,12 +124,12 @@ listen_for_definitions(void)
 aot_state *
 mrbaot_end_loading(mrb_state *mrb, const aot_gem *gem)
 {
-  mrb_value states = loading_states(mrb);
-  for (mrb_int i = 0; !mrb_nil_p(states) && i < RARRAY_LEN(states); i++) {
-    aot_state *S = mrbaot_state_in(RARRAY_PTR(states)[i]);
+  struct RArray *states = loading_states(mrb);
+  for (int i = 0; i < count_of(states); i++) {
+    aot_state *S = state_at(states, i);
     if (!S || S->gem != gem) continue;
-    for (; i + 1 < RARRAY_LEN(states); i++) RARRAY_PTR(states)[i] = RARRAY_PTR(states)[i + 1];
-    mrb_ary_pop(mrb, states);
+    for (; i + 1 < count_of(states); i++) ARY_PTR(states)[i] = ARY_PTR(states)[i + 1];
+    mrb_ary_pop(mrb, mrb_obj_value(states));
     return S;
   }
   return NULL;
@@ -138,8 +150,8 @@ begin(mrb_state *mrb, void *data)
 
   aot_state *S = mrbaot_new_state(mrb, b->gem);
   if (!S) return mrb_nil_value();
-  if (mrb_nil_p(loading_states(mrb))) mrbaot_keep_as(mrb, MRBAOT_KEY_LOADING, mrbaot_hidden(mrb_ary_new(mrb)));
-  mrb_ary_push(mrb, loading_states(mrb), S->roots);
+  if (!loading_states(mrb)) mrbaot_keep_as(mrb, MRBAOT_KEY_LOADING, mrbaot_hidden(mrb_ary_new(mrb)));
+  mrb_ary_push(mrb, mrb_obj_value(loading_states(mrb)), S->roots);
   listen_for_definitions();
   b->S = S;
   return mrb_nil_value();
@@ -156,10 +168,10 @@ mrbaot_begin_loading(mrb_state *mrb, const aot_gem *gem)
 static mrb_value
 swap_the_rest(mrb_state *mrb, void *data)
 {
-  mrb_value states = loading_states(mrb);
+  struct RArray *states = loading_states(mrb);
   (void)data;
-  for (mrb_int i = 0; !mrb_nil_p(states) && i < RARRAY_LEN(states); i++) {
-    aot_state *S = mrbaot_state_in(RARRAY_PTR(states)[i]);
+  for (int i = 0; i < count_of(states); i++) {
+    aot_state *S = state_at(states, i);
     if (S) mrbaot_swap_all(S);
   }
   return mrb_nil_value();

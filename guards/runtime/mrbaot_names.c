@@ -76,7 +76,7 @@ mrbaot_find_class(aot_state *S, int index)
     AOT_WITNESS(S, mrbaot_witness_variable(S, outer, name, 0));
     return NULL;
   }
-  mrbaot_keep_class(S, index, found);
+  mrbaot_keep_class(S, index, &found);
   *slot = mrb_class_ptr(found);
   return *slot;
 }

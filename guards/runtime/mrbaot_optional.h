@@ -8,6 +8,8 @@
 MRB_BEGIN_DECL
 
 typedef struct aot_dep aot_dep;
+typedef struct aot_ending aot_ending;
+struct aot_builder;
 
 /* These complete a target, and give the needs that it meets. */
 typedef uint32_t aot_aim(aot_state *S, aot_target *target);
@@ -37,9 +39,20 @@ enum { AOT_MAKERS = 9 };
 mrb_protect_error_func mrbaot_make_string, mrbaot_make_array, mrbaot_make_hash, mrbaot_make_range, mrbaot_make_object;
 mrb_protect_error_func mrbaot_make_closure, mrbaot_make_symbol_proc, mrbaot_make_char, mrbaot_make_slice;
 
-/* Ends each Array.new that an exit has left unfinished above frame `root`. It takes what is to be thrown in the top
-   frame, or undef. It gives the same for the frames that it leaves, of which the top one is then a C function's. */
-mrb_value mrbaot_finish_fillings(mrb_state *mrb, ptrdiff_t root, mrb_value thrown);
+/* Ends each Array.new that an exit has left unfinished above frame `root`. The ending says what is to be thrown in the top
+   frame, before and afterwards. If anything still is, that frame is a C function's. */
+void mrbaot_finish_fillings(mrb_state *mrb, ptrdiff_t root, aot_ending *ending);
+
+/* What an exit needs if it passes a call through a target. */
+typedef struct {
+  void (*open)(struct aot_builder *b, mrb_value *record, ptrdiff_t offset);
+  void (*move)(mrb_state *mrb, ptrdiff_t first, ptrdiff_t offset);
+  void (*insert)(struct mrb_context *c, ptrdiff_t root, int count, ptrdiff_t top);
+  void (*end)(struct aot_builder *b, ptrdiff_t record, ptrdiff_t result, aot_ending *ending);
+} aot_call_exits;
+extern const aot_call_exits mrbaot_call_exits[1];
+/* Gives a rebuilt frame what was saved in the record of its filled call. */
+void mrbaot_refill(mrb_state *mrb, aot_refill refill, mrb_callinfo *ci, const mrb_value *saved);
 
 /* aotgen/emit/optional.go lists them in this order. */
 typedef struct {
@@ -54,6 +67,8 @@ typedef struct {
   __typeof__(mrbaot_struct_holds) *struct_holds;
   __typeof__(mrbaot_class_variable_holds) *class_variable_holds;
   __typeof__(mrbaot_finish_fillings) *finish_fillings;
+  __typeof__(mrbaot_refill) *refill;
+  const aot_call_exits *call_exits;
   mrb_protect_error_func *makers[AOT_MAKERS];
 } aot_optional;
 

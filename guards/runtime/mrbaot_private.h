@@ -49,10 +49,10 @@ enum {
 enum { AOT_IS_FILLING = 0x7f };
 
 /* What is left to do when an exit has rebuilt the frames: the flags of the call that caused it, and its second word. */
-typedef struct {
+struct aot_ending {
   int flags;
   mrb_value value;
-} aot_ending;
+};
 
 AOT_INLINE mrb_value *
 aot_call_registers(mrb_value *record)
@@ -267,8 +267,6 @@ mrb_value mrbaot_call_with_frame(aot_state *S, mrb_value *record, const aot_targ
 
 /* mrbaot_filled.c */
 aot_invoke mrbaot_invoke_filled;
-/* Gives a rebuilt frame what was saved in its call's record. */
-void mrbaot_refill(mrb_state *mrb, aot_refill refill, mrb_callinfo *ci, const mrb_value *saved);
 
 /* mrbaot_exit.c */
 /* The head of a recipe. */
@@ -298,7 +296,7 @@ typedef struct {
 /* Boxes the words of a log. Nothing may allocate before that. */
 void mrbaot_take_log(aot_state *S, mrb_value *log, aot_survey *survey);
 /* Turns the log into the frames from index `root` up. */
-aot_ending mrbaot_rebuild(aot_state *S, ptrdiff_t root, const aot_survey *survey);
+void mrbaot_rebuild(aot_state *S, ptrdiff_t root, const aot_survey *survey, aot_ending *ending);
 
 /* mrbaot_frames.c */
 void mrbaot_reserve_frames(mrb_state *mrb, ptrdiff_t count);
@@ -316,7 +314,7 @@ mrb_value mrbaot_hand_over(mrb_state *mrb, ptrdiff_t root);
    throwing, unless `thrown` is undef. */
 mrb_value mrbaot_run_loop(mrb_state *mrb, ptrdiff_t first, mrb_value thrown);
 /* Does what mrbaot_hand_over does after an exit, or whatever else the call that caused the exit has left to do. */
-mrb_value mrbaot_end_run(aot_state *S, ptrdiff_t root, aot_ending ending);
+mrb_value mrbaot_end_run(aot_state *S, ptrdiff_t root, const aot_ending *ending);
 
 /* mrbaot_invoke.c */
 aot_invoke mrbaot_invoke_reader, mrbaot_invoke_method, mrbaot_invoke_missing;

@@ -130,7 +130,7 @@ take_over(aot_state *S, const aot_resume *resume, const aot_hook *hook, aot_endi
   aot_survey survey;
   mrbaot_take_log(S, log, &survey);
   S->has_no_way_back = 0;
-  *ending = mrbaot_rebuild(S, index, &survey);
+  mrbaot_rebuild(S, index, &survey, ending);
   /* A planned exit is paid for by what follows its way back. */
   int cost = survey.cost || !S->has_no_way_back ? survey.cost : AOT_DEBT_EXIT;
   charge(S, hook, cost ? cost + AOT_DEBT_RESUME : -AOT_CREDIT_RUN);
@@ -155,7 +155,7 @@ mrbaot_resume(mrb_state *mrb, mrb_value self)
   /* The table is sorted by hook, and then by depth from the deepest. */
   aot_ending ending = {0, mrb_nil_value()};
   for (int i = hook->resume; i < gem->n_resumes && gem->resumes[i].hook == number; i++) {
-    if (take_over(S, &gem->resumes[i], hook, &ending)) return mrbaot_end_run(S, -1, ending);
+    if (take_over(S, &gem->resumes[i], hook, &ending)) return mrbaot_end_run(S, -1, &ending);
   }
   S->laps = 0;
   charge(S, hook, AOT_DEBT_RESUME);

@@ -37,7 +37,7 @@ scratch_module(mrb_state *mrb)
 }
 
 /* Turns a class into a hidden, plain object. To collect a class would empty the VM's method cache under the program. */
-static void
+static __attribute__((noinline)) void
 discard(mrb_state *mrb, struct RClass *c)
 {
   mrb_mc_clear_by_class(mrb, c);
@@ -48,7 +48,7 @@ discard(mrb_state *mrb, struct RClass *c)
 }
 
 /* True if the epoch has moved since the last call. */
-static int
+static __attribute__((noinline)) int
 has_moved(uint32_t *epoch)
 {
   uint32_t before = *epoch;
@@ -95,6 +95,12 @@ counter_works(mrb_state *mrb)
 }
 
 static int
+is_small(const mrb_value *v, int n)
+{
+  return mrb_fixnum_p(*v) && mrb_fixnum(*v) == n;
+}
+
+static int
 variables_hold(mrb_state *mrb, mrb_value holder)
 {
   enum { COUNT = 6 };
@@ -102,7 +108,7 @@ variables_hold(mrb_state *mrb, mrb_value holder)
   for (int i = 1; i <= COUNT + 1; i++) {
     aot_place place = AOT_EMPTY;
     const mrb_value *found = mrbaot_find_ivar(holder, (mrb_sym)i, &place);
-    if (i > COUNT ? found != &mrbaot_unset : !mrb_fixnum_p(*found) || mrb_fixnum(*found) != i) return 0;
+    if (i > COUNT ? found != &mrbaot_unset : !is_small(found, i)) return 0;
   }
   return 1;
 }
@@ -115,13 +121,12 @@ hashes_hold(mrb_state *mrb)
   mrb_value hash = mrb_hash_new(mrb);
   const struct RHash *h = mrb_hash_ptr(hash);
   for (int i = 0; i < 26; i++) {
-    mrb_value key = mrb_fixnum_value(FIRST_KEY + i);
     int expected = aot_hash_may_rehash(h);
     uint32_t before = h->flags & MRB_HASH_HT ? h->flags : 0;
-    mrb_hash_set(mrb, hash, key, hash);
+    mrb_hash_set(mrb, hash, mrb_fixnum_value(FIRST_KEY + i), mrb_fixnum_value(-i));
     if (!expected && before != (uint32_t)(h->flags & MRB_HASH_HT ? h->flags : 0)) return 0;
-    if (!mrb_obj_eq(mrb, aot_hash_entries(h)[i].key, key) || !mrb_obj_eq(mrb, aot_hash_entries(h)[i].value, hash))
-      return 0;
+    const aot_entry *entry = aot_hash_entries(h) + i;
+    if (!is_small(&entry->key, FIRST_KEY + i) || !is_small(&entry->value, -i)) return 0;
   }
   mrbaot_hash_mix = (h->flags & MRB_HASH_HT) && aot_bucket(h, aot_mix(FIRST_KEY, 0)) != 0;
   return 1;
@@ -146,9 +151,8 @@ headers_hold(mrb_state *mrb)
 
 /* The core has attributes of its own. To define another would intern its names. */
 static mrb_func_t
-attr_function(mrb_state *mrb, const char *class_name, const char *method, const char *ivar)
+attr_function(mrb_state *mrb, struct RClass *c, const char *method, const char *ivar)
 {
-  struct RClass *c = mrbaot_named(mrb, class_name);
   mrb_sym name = mrb_intern_check_cstr(mrb, method);
   if (!c || !name) return NULL;
   mrb_method_t m = mrb_method_search_vm(mrb, &c, name);
@@ -160,11 +164,16 @@ attr_function(mrb_state *mrb, const char *class_name, const char *method, const 
 static void
 find_attr_functions(mrb_state *mrb)
 {
+  static const struct attribute {
+    const char *class_name, *ivar, *writer;
+  } attributes[] = {{"StopIteration", "@result", "result="}, {"NameError", "@name", "name="}};
   aot_findings *found = &mrbaot_findings;
-  found->reader = attr_function(mrb, "StopIteration", "result", "@result");
-  found->writer = attr_function(mrb, "StopIteration", "result=", "@result");
-  if (!found->reader) found->reader = attr_function(mrb, "NameError", "name", "@name");
-  if (!found->writer) found->writer = attr_function(mrb, "NameError", "name=", "@name");
+  for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++) {
+    const struct attribute *a = attributes + i;
+    struct RClass *c = mrbaot_named(mrb, a->class_name);
+    if (!found->reader) found->reader = attr_function(mrb, c, a->ivar + 1, a->ivar);
+    if (!found->writer) found->writer = attr_function(mrb, c, a->writer, a->ivar);
+  }
 }
 
 void

@@ -83,7 +83,7 @@ fold_bytes(char *bytes, size_t count, int fold)
 {
   const uintptr_t ones = UINTPTR_MAX / 0xff, high_bits = ones * 0x80;
   const unsigned first = fold == AOT_DOWNCASE ? 'A' : 'a';
-  for (uintptr_t word; count >= sizeof word; count -= sizeof word, bytes += sizeof word) {
+  for (uintptr_t word; !AOT_SAVES_FLASH && count >= sizeof word; count -= sizeof word, bytes += sizeof word) {
     __builtin_memcpy(&word, bytes, sizeof word);
     /* Each sum carries into a byte's high bit if the byte has reached a bound. */
     uintptr_t low = word & ~high_bits, from_first = low + ones * (0x80 - first),
