@@ -58,6 +58,9 @@ func (n *nesting) step(m *program.Method, body *rite.Irep, index, loops int) {
 		n.visit(m, body.Child(in), loops)
 		return
 	}
+	if body.Insns[index].Op == rite.LoadSym {
+		return // far more often a key than a call
+	}
 	for _, callee := range n.calleesOf(m, body, index) {
 		if callee.Kind == program.Bytecode && n.isOwn(callee) {
 			n.visit(callee, callee.Body, loops)

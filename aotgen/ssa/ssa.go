@@ -204,7 +204,7 @@ func (f *Func) NewBlock() *Block {
 
 // Reset empties the function, for building it again.
 func (f *Func) Reset() {
-	*f = Func{Name: f.Name, Method: f.Method, Body: f.Body, IsStart: f.IsStart, Results: f.Results}
+	*f = Func{Name: f.Name, Method: f.Method, Body: f.Body, IsStart: f.IsStart, IsFor32Bits: f.IsFor32Bits, Results: f.Results}
 }
 
 // ValueLimit is above every value's ID.
