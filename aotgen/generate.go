@@ -63,7 +63,7 @@ func Generate(o Options) (*Output, error) {
 	gem := emit.Gem{
 		Program: o.Program, Name: o.Library.Name, VM: o.VM, Entry: o.Entry, Loader: o.Loader, IsScript: o.Library.IsScript, Early: calledByLoading(o),
 		Compact: o.isCompact(), Adopts: len(o.Adopted) > 0, Starts: lifted.Starts, Lights: lifted.Lights, DefinesMethods: lifted.DefinesMethods,
-		Demotes: o.Variant != Widened, Declared: map[*program.Method][]oracle.DeclaredParam{},
+		IsLean: o.isLean(), Demotes: o.Variant != Widened, Declared: map[*program.Method][]oracle.DeclaredParam{},
 	}
 	for _, m := range lifted.Methods {
 		if o.Strict && !m.IsScope() {

@@ -80,6 +80,11 @@ func (o Options) skipped() []string {
 	return slices.Concat(o.SkipPasses, slices.DeleteFunc(slices.Clone(o.OverBudget), isMethod))
 }
 
+// isLean reports whether compact code goes without calls out, as under a tight budget.
+func (o Options) isLean() bool {
+	return o.isCompact() && policy.Skipped(o.skipped()).Has(policy.CallsOut)
+}
+
 func (o Options) isCompact() bool {
 	if o.Compact == nil {
 		return o.VM.Bits32

@@ -51,6 +51,9 @@ func (out *file) descriptor() (string, error) {
 	classes := out.classRows()
 	const hookLimit = 1 << 15 // a shadow loads a hook's number as a signed operand
 	most := max(len(out.symbols.items), len(deps), len(bodies), len(groups), len(resumes), len(out.standIns.items), len(out.callSites.items))
+	if out.VM.Bits32 {
+		most = max(most, len(strings.Join(out.symbols.items, "")))
+	}
 	if most >= none || len(hooks) >= hookLimit {
 		return "", &diag.Error{ID: "gem_too_large", Cause: fmt.Sprintf("the gem %s needs a table of %d rows, past the limit of 65,534", out.Name, most), Fix: "split the gem"}
 	}
@@ -67,8 +70,12 @@ func (out *file) descriptor() (string, error) {
 		nameStarts = append(nameStarts, nameStarts[i]+len(name))
 	}
 	text.WriteString(";\n\n")
-	array(&text, "uint32_t name_starts", numbers(nameStarts))
-	array(&text, "uint16_t name_slots", numbers(guards.NameSlots(out.symbols.items)))
+	array(&text, "aot_name_start name_starts", numbers(nameStarts))
+	nameSlots := "NULL" // they only make the first check of a fact quicker
+	if !out.IsLean {
+		nameSlots = "name_slots"
+		array(&text, "uint16_t name_slots", numbers(guards.NameSlots(out.symbols.items)))
+	}
 	array(&text, "aot_class classes", classes)
 	array(&text, "aot_body bodies", bodies)
 	array(&text, "aot_hook hooks", hooks)
@@ -95,14 +102,14 @@ func (out *file) descriptor() (string, error) {
 	}
 	fmt.Fprintf(&text, `
 static const aot_gem gem = {
-  names, name_starts, name_slots, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes,
+  names, name_starts, %s, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes,
   sites, stand_ins, lights, %s, AOT_POLL, AOT_UNMET,
   %d, %d, %d, %d, %d, %d, %d, %d, %d,
   AOT_STATE_LAYOUT(gem_state), %s, %s,
   %s,
 };
 
-`, out.settler(), len(out.symbols.items), kindCount+len(classes), len(bodies), len(groups), len(deps), len(methods), len(resumes), len(declared), len(lights), block, out.gemFlags(), out.optionalParts())
+`, nameSlots, out.settler(), len(out.symbols.items), kindCount+len(classes), len(bodies), len(groups), len(deps), len(methods), len(resumes), len(declared), len(lights), block, out.gemFlags(), out.optionalParts())
 	return text.String(), nil
 }
 

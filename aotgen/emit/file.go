@@ -22,6 +22,7 @@ type Gem struct {
 	IsScript      bool
 	Adopts        bool // the script has native code for gems that have loaded
 	Compact       bool
+	IsLean        bool // it makes no calls out, and does without what else serves only unusual calls or the start
 	VM            guards.VM
 	Entry, Loader string
 	Starts        []*ssa.Func // those that replace their methods come first

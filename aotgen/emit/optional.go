@@ -24,6 +24,7 @@ func (out *file) optionalParts() string {
 		{"aim_at_bound", callsHeld},
 		{"find_held", callsHeld},
 		{"provide_shadow", len(out.shadows) > 0},
+		{"bind_any", !out.IsLean || out.hasStart(expectsUnusualCalls)},
 		{"enforce_signature", out.hasStart(func(f *ssa.Func) bool { return out.methodFlags(f)&methodIsStrict != 0 })},
 		{"calls_worth", out.countsElements},
 		{"struct_holds", out.reliesOn(ssa.FindsMember, ssa.FindsStructNew)},
@@ -60,6 +61,13 @@ func (out *file) hasStart(matches func(*ssa.Func) bool) bool {
 }
 
 func isBlock(f *ssa.Func) bool { return f.Body != f.Method.Body }
+
+// expectsUnusualCalls reports whether a start's arguments often need more than to be copied. `new` may pass them as an Array.
+func expectsUnusualCalls(f *ssa.Func) bool {
+	params := f.Body.Params()
+	isSimple := params.Positional() == params.Required+params.Optional && !params.TakesKeywords() && !params.NoBlock
+	return !isSimple || isBlock(f) || f.Method.Name == "initialize"
+}
 
 // mayBeFoundByName reports whether the lookup of a method may give the start as its target.
 func (out *file) mayBeFoundByName(f *ssa.Func) bool {

@@ -86,8 +86,8 @@ typedef struct {
    offers. */
 typedef struct {
   uint32_t fingerprint; /* of a block, only its length */
-  uint16_t parent, child, first_hook, hooks;
-  uint8_t flags;
+  uint16_t parent, child, first_hook;
+  uint16_t hooks : 12, flags : 4; /* jumps can reach fewer than 2,048 hooks */
 } aot_body;
 enum {
   AOT_HAS_SHADOW = 1,
@@ -225,10 +225,16 @@ typedef struct {
   const char *message;
 } aot_declared;
 
+#ifdef MRB_32BIT
+typedef uint16_t aot_name_start;
+#else
+typedef uint32_t aot_name_start;
+#endif
+
 typedef struct {
   const char *names;           /* of the symbols, one after the other */
-  const uint32_t *name_starts; /* and the end of the last */
-  const uint16_t *name_slots;  /* a hash table of 2 * n_symbols + 1 slots: each a symbol plus one, or 0 */
+  const aot_name_start *name_starts; /* and the end of the last */
+  const uint16_t *name_slots;  /* NULL, or a hash table of 2 * n_symbols + 1 slots: each a symbol plus one, or 0 */
   const aot_class *classes;
   const aot_body *bodies;
   const aot_hook *hooks;

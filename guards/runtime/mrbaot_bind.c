@@ -47,8 +47,8 @@ keyword_hash(const aot_state *S, uint32_t params, const mrb_value *given)
   return MRB_ASPEC_KEY(params) && (S->gem->flags & AOT_COPIES_KEYWORDS) ? mrb_hash_dup(S->mrb, *given) : *given;
 }
 
-static __attribute__((noinline)) int
-bind_any(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_value *from, mrb_value *to)
+int
+mrbaot_bind_any(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_value *from, mrb_value *to)
 {
   int is_packed = (shape & AOT_SHAPE_COUNT) == AOT_PACKED, block = aot_block_of_shape(shape);
   if (is_packed && !mrb_array_p(from[1])) return -1;
@@ -88,7 +88,7 @@ mrbaot_bind(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_v
   int required = (int)MRB_ASPEC_REQ(params), named = required + (int)MRB_ASPEC_OPT(params);
   int may_be_taken_apart = !is_strict && shape == 1 && named > 1;
   if ((params & ~simple_params) || shape < required || shape > named || may_be_taken_apart)
-    return bind_any(S, params, is_strict, shape, from, to);
+    return S->gem->optional.bind_any ? S->gem->optional.bind_any(S, params, is_strict, shape, from, to) : -1;
 
   S->given = (uint8_t)(shape - required);
   for (int i = 0; i <= shape; i++) *to++ = *from++;

@@ -36,8 +36,7 @@ learn_symbol(const aot_state *S, mrb_sym symbol, const char *name, size_t length
   for (; gem->name_slots[slot]; slot = slot + 1 == slots ? 0 : slot + 1) {
     int index = gem->name_slots[slot] - 1;
     if (symbols[index] == symbol) return;
-    const uint32_t *start = gem->name_starts + index;
-    if (start[1] - start[0] == length && memcmp(gem->names + start[0], name, length) == 0) {
+    if (aot_has_name(gem, index, name, length)) {
       symbols[index] = symbol;
       return;
     }
@@ -50,7 +49,7 @@ add_symbol(const aot_state *S, uint32_t hash, mrb_sym symbol)
   mrb_int length = 0;
   const char *name = symbol ? mrb_sym_name_len(S->mrb, symbol, &length) : NULL;
   uint32_t name_hash = add_bytes(0, name, (size_t)length);
-  if (name) learn_symbol(S, symbol, name, (size_t)length, name_hash);
+  if (name && S->gem->name_slots) learn_symbol(S, symbol, name, (size_t)length, name_hash);
   return add_word(hash, name_hash);
 }
 

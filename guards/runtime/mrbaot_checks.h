@@ -71,6 +71,14 @@ struct RClass *mrbaot_find_class(aot_state *S, int index);
 mrb_value mrbaot_own_variable(const struct RClass *c, mrb_sym name);
 int mrbaot_inherits(const struct RClass *c, const struct RClass *ancestor);
 
+/* True if a symbol of the gem's table is spelled so. */
+AOT_SHARED int
+aot_has_name(const aot_gem *gem, int index, const char *text, size_t length)
+{
+  const aot_name_start *start = gem->name_starts + index;
+  return (size_t)(start[1] - start[0]) == length && memcmp(gem->names + start[0], text, length) == 0;
+}
+
 /* NULL if the class is not defined yet. */
 MRBAOT_SHARED struct RClass *
 mrbaot_class(aot_state *S, int index)

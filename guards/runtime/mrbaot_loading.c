@@ -53,9 +53,7 @@ static const aot_method *
 next_named(const aot_gem *gem, const aot_method *method, const char *name, size_t length)
 {
   for (; method < gem->methods + gem->n_methods; method++) {
-    if (!(method->flags & AOT_IS_EARLY)) continue;
-    const uint32_t *start = gem->name_starts + method->name;
-    if (start[1] - start[0] == length && memcmp(gem->names + start[0], name, length) == 0) return method;
+    if ((method->flags & AOT_IS_EARLY) && aot_has_name(gem, method->name, name, length)) return method;
   }
   return NULL;
 }

@@ -6,7 +6,7 @@ mrb_sym
 mrbaot_find_symbol(const aot_state *S, int index)
 {
   AOT_ASSERT(index < S->gem->n_symbols);
-  const uint32_t *start = S->gem->name_starts + index;
+  const aot_name_start *start = S->gem->name_starts + index;
   mrb_sym symbol = mrb_intern_check(S->mrb, S->gem->names + start[0], start[1] - start[0]);
   if (symbol)
     AOT_PART(S, mrb_sym, symbols)[index] = symbol;

@@ -25,6 +25,9 @@ const aot_target *mrbaot_find_held(aot_state *S, const mrb_value *method, uint32
 /* The shadow of a body that has hooks, which is made on the first call. NULL if it cannot be. */
 const struct RProc *mrbaot_provide_shadow(aot_state *S, int body);
 
+/* As mrbaot_bind, for any parameters and arguments. Without it, a call that needs more than nils filled in is the VM's. */
+int mrbaot_bind_any(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_value *from, mrb_value *to);
+
 /* Raises TypeError for an argument that contradicts the method's signature. */
 void mrbaot_enforce_signature(aot_state *S, const aot_method *method, const mrb_value *arguments);
 /* How many calls the one on top counts for, by the elements that it has at hand. */
@@ -62,6 +65,7 @@ typedef struct {
   __typeof__(mrbaot_aim_at_bound) *aim_at_bound;
   __typeof__(mrbaot_find_held) *find_held;
   __typeof__(mrbaot_provide_shadow) *provide_shadow;
+  __typeof__(mrbaot_bind_any) *bind_any;
   __typeof__(mrbaot_enforce_signature) *enforce_signature;
   __typeof__(mrbaot_calls_worth) *calls_worth;
   __typeof__(mrbaot_struct_holds) *struct_holds;

@@ -43,7 +43,7 @@ copy_functions(aot_state *S, mrb_state *scratch)
   for (int i = 0; i < S->gem->n_deps; i++) {
     const aot_dep *dep = &S->gem->deps[i];
     if (dep->kind != AOT_DEP_BUILTIN || S->facts.originals[i]) continue;
-    const uint32_t *start = S->gem->name_starts + dep->name;
+    const aot_name_start *start = S->gem->name_starts + dep->name;
     mrb_sym name = mrb_intern(scratch, S->gem->names + start[0], start[1] - start[0]);
     struct RClass *owner = counterpart(S, scratch, dep->a);
     S->facts.originals[i] = owner ? mrbaot_own_function(scratch, owner, name) : NULL;

@@ -145,13 +145,6 @@ aim_at_function(aot_state *S, aot_target *target, mrb_method_t m)
 
 /* ---- native bodies ---- */
 
-static int
-has_name(const aot_state *S, int index, const char *text, mrb_int length)
-{
-  const uint32_t *start = S->gem->name_starts + index;
-  return (mrb_int)(start[1] - start[0]) == length && memcmp(S->gem->names + start[0], text, (size_t)length) == 0;
-}
-
 /* The gem's row for a method that is bytecode, or NULL. */
 static const aot_method *
 method_of(aot_state *S, const aot_target *target, mrb_sym name)
@@ -162,7 +155,7 @@ method_of(aot_state *S, const aot_target *target, mrb_sym name)
     if (method->name == AOT_NONE || !(method->flags & AOT_IS_TARGET)) continue;
     /* A short name is unpacked into a buffer that the next lookup reuses. */
     const char *text = mrb_sym_name_len(S->mrb, name, &length);
-    if (!text || !has_name(S, method->name, text, length)) continue;
+    if (!text || !aot_has_name(gem, method->name, text, (size_t)length)) continue;
     if (!mrbaot_stands_for(target->found_in, mrbaot_class(S, method->owner))) continue;
     if (mrbaot_check_method(S, method, target->proc)) return method;
   }
