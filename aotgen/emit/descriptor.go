@@ -102,14 +102,17 @@ func (out *file) descriptor() (string, error) {
 	}
 	fmt.Fprintf(&text, `
 static const aot_gem gem = {
+  %s, %s,
+  %d, %d, %d, %d, %d, %d, %d, %d, %d,
+  AOT_STATE_LAYOUT(gem_state),
   names, name_starts, %s, classes, bodies, hooks, deps, integers, groups, links, methods, resumes, declared, recipes,
   sites, stand_ins, lights, %s, AOT_POLL, AOT_UNMET,
-  %d, %d, %d, %d, %d, %d, %d, %d, %d,
-  AOT_STATE_LAYOUT(gem_state), %s, %s,
   %s,
 };
 
-`, nameSlots, out.settler(), len(out.symbols.items), kindCount+len(classes), len(bodies), len(groups), len(deps), len(methods), len(resumes), len(declared), len(lights), block, out.gemFlags(), out.optionalParts())
+`, block, out.gemFlags(),
+		len(out.symbols.items), kindCount+len(classes), len(bodies), len(groups), len(deps), len(methods), len(resumes), len(declared), len(lights),
+		nameSlots, out.settler(), out.optionalParts())
 	return text.String(), nil
 }
 

@@ -33,7 +33,11 @@ func (out *file) scriptSteps() string {
 	if len(out.Starts) == 0 {
 		return "  (void)mrb;\n"
 	}
-	steps := "  aot_start_stats(mrb);\n" + out.ifUsable("top = mrbaot_prepare_script(mrb, &gem, top);")
+	prepare := "top = mrbaot_prepare_script(mrb, &gem, top);"
+	if len(out.shadows) == 0 {
+		prepare = "mrbaot_begin_loading(mrb, &gem);"
+	}
+	steps := "  aot_start_stats(mrb);\n" + out.ifUsable(prepare)
 	if out.Adopts {
 		steps += "  mrbaot_catch_up(mrb);\n"
 	}

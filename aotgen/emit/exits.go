@@ -93,10 +93,16 @@ func (w *function) writeExits() {
 		isTarget[to] = true
 		w.printf("goto log_%d;", to)
 	}
+	// A small number loads in a shorter instruction, and the recipes that a function adds lie together.
+	const leastStubs = 5 // to pay for the addition
+	base := 0
+	if w.isCompact() && len(x.stubs.items) >= leastStubs {
+		base = w.firstRecipe
+	}
 	var afterMoves table[logLabel]
 	for i, stub := range x.stubs.items {
 		fmt.Fprintf(&w.body, "exit_%d: AOT_COLD_LABEL;\n", i)
-		w.printf("recipe = %d;", stub.recipe)
+		w.printf("recipe = %d;", stub.recipe-base)
 		if stub.frames > 0 {
 			w.printf("AOT_COUNT_SAVED(%d, -%.0f);", w.counters.add(w.f.Method), policy.ExitCost(stub.frames))
 		}
@@ -130,7 +136,7 @@ func (w *function) writeExits() {
 	hasRecord := len(x.stubs.items) > 0
 	if hasRecord {
 		w.declared = append(w.declared, "int32_t recipe")
-		w.printf("AOT_LOG(0).small = recipe;\n  S->exiting = 1;")
+		w.printf("AOT_LOG(0).small = recipe%s;\n  S->exiting = 1;", plus(base))
 	}
 	if x.unwinds {
 		w.body.WriteString("unwind:\n")
@@ -138,6 +144,13 @@ func (w *function) writeExits() {
 	if hasRecord || x.unwinds {
 		w.returnAnything()
 	}
+}
+
+func plus(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprint(" + ", n)
 }
 
 // followStack mends the pointers into the VM's stack.

@@ -18,6 +18,7 @@ type function struct {
 	uses            map[*ssa.Value]int
 	labelled        map[*ssa.Block]bool // something jumps to it
 	exits           exits
+	firstRecipe     int // the offset of the first that it adds
 	isRootedByJumps map[*ssa.Value]bool // a block's parameter that the block itself need not store
 	line            ssa.Site            // of the last comment that named one
 }
@@ -28,6 +29,7 @@ func (w *function) printf(format string, args ...any) {
 
 func (out *file) function(f *ssa.Func) (prototype, definition string) {
 	w := &function{file: out, f: f, uses: map[*ssa.Value]int{}, labelled: map[*ssa.Block]bool{}}
+	w.firstRecipe = len(out.recipes.bytes)
 	w.exits.labels = map[*ssa.Exit]string{}
 	w.isRootedByJumps = w.findRootedByJumps()
 	f.Operands(func(v **ssa.Value) { w.uses[*v]++ })

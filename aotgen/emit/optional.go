@@ -14,6 +14,7 @@ import (
 // optionalParts gives the initializer of an aot_optional. It comes after the functions and the tables have been written.
 func (out *file) optionalParts() string {
 	callsHeld := slices.ContainsFunc(out.Lights, func(m *program.Method) bool { return m.Owner.Name == "Method" })
+	sharesFrames := out.hasStart(func(f *ssa.Func) bool { return f.SharesFrame })
 	parts := []struct {
 		name     string
 		isNeeded bool
@@ -25,6 +26,8 @@ func (out *file) optionalParts() string {
 		{"find_held", callsHeld},
 		{"provide_shadow", len(out.shadows) > 0},
 		{"bind_any", !out.IsLean || out.hasStart(expectsUnusualCalls)},
+		{"share_frame", sharesFrames},
+		{"unshare_frame", sharesFrames},
 		{"enforce_signature", out.hasStart(func(f *ssa.Func) bool { return out.methodFlags(f)&methodIsStrict != 0 })},
 		{"calls_worth", out.countsElements},
 		{"struct_holds", out.reliesOn(ssa.FindsMember, ssa.FindsStructNew)},

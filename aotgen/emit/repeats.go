@@ -1,7 +1,7 @@
 package emit
 
 // The exits of a function mostly rebuild the same frames with the same registers. So in compact code a run of commands
-// that an earlier recipe has spelled out is replaced by doAgain, with the distance back to that run and its length, as in LZ77.
+// that an earlier recipe has spelled out is replaced by doAgain, with that run's length and the distance back to it, as in LZ77.
 
 import "slices"
 
@@ -21,6 +21,9 @@ func (r repeats) longest(commands []string) (offset, count, length int) {
 	for _, place := range places[max(len(places)-mostTried, 0):] {
 		matched, size := 0, 0
 		for matched < min(len(place.commands), len(commands)) && place.commands[matched] == commands[matched] {
+			if doAgain+size+len(commands[matched]) >= doSet {
+				break // the length is a part of the command's code
+			}
 			size += len(commands[matched])
 			matched++
 		}
@@ -38,7 +41,7 @@ func (r repeats) appendTo(bytes []byte, commands []string) []byte {
 	end := len(bytes) // with the run
 	for len(commands) > 0 {
 		offset, count, length := r.longest(commands)
-		again := leb128(doAgain, end+len(leb128(doAgain))-offset, length)
+		again := leb128(doAgain+length, end+len(leb128(doAgain+length))-offset)
 		if length-len(again) < leastSaved {
 			end += len(commands[0])
 			run, commands = append(run, commands[0]), commands[1:]

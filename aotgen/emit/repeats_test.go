@@ -14,7 +14,7 @@ func TestALongRunOfCommandsIsWrittenOnce(t *testing.T) {
 		t.Errorf("the first recipe is %q, want %q", first, want)
 	}
 	const distance = len("aabbccx") + len("other") + 1 // from the byte after doAgain
-	want := slices.Concat([]byte("other"), leb128(doAgain, distance, len("aabbcc")), []byte("yx"))
+	want := slices.Concat([]byte("other"), leb128(doAgain+len("aabbcc"), distance), []byte("yx"))
 	if got := second[len(first):]; !slices.Equal(got, want) {
 		t.Errorf("the second recipe is %q, want %q", got, want)
 	}

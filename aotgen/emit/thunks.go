@@ -92,7 +92,7 @@ func (w *function) isOutlined(in *ssa.Instr, b *ssa.Block) bool {
 	guardSetsBoxedResult := op.Code == "" && op.Result == guards.Boxed
 	// A text may point into a local buffer, and a reused String is read from the result's own place.
 	needsOwnVariables := op.Result == guards.Text || op == guards.ReuseString
-	isCheapAndHot := b.IsHot && op.Cost <= costliestHot
+	isCheapAndHot := b.IsHot && op.Cost <= costliestHot && !w.IsLean
 	switch {
 	case !w.isCompact():
 		return false
@@ -151,7 +151,11 @@ func (w *function) outlined(in *ssa.Instr) {
 		needs.declarations = slices.Insert(needs.declarations, 0, "aot_state *S")
 		needs.values = slices.Insert(needs.values, 0, "S")
 	}
-	name := w.thunk(in.Op.Name, fmt.Sprintf("AOT_THUNK %s\n@(%s)\n{\n  %s\n}\n\n", returnType, strings.Join(needs.declarations, ", "), body))
+	linkage := "AOT_THUNK"
+	if in.Op == guards.NilSlotIfUnset { // the C compiler takes an address to be shorter than it is
+		linkage = "AOT_KEPT_THUNK"
+	}
+	name := w.thunk(in.Op.Name, fmt.Sprintf("%s %s\n@(%s)\n{\n  %s\n}\n\n", linkage, returnType, strings.Join(needs.declarations, ", "), body))
 
 	call := name + "(" + strings.Join(needs.values, ", ") + ")"
 	if isReturned {

@@ -231,7 +231,14 @@ typedef uint16_t aot_name_start;
 typedef uint32_t aot_name_start;
 #endif
 
+/* The narrow fields come first, where the shortest instructions reach them. */
 typedef struct {
+  uint8_t at_block; /* of mrb_callinfo.blk, or 0 */
+  uint8_t flags;
+  uint16_t n_symbols, n_classes, n_bodies, n_groups, n_deps, n_methods, n_resumes, n_declared, n_lights;
+  /* Where the arrays of the gem's own state are. */
+  uint32_t size, at_symbols, at_classes, at_alike, at_bodies, at_shadows, at_constants, at_functions, at_checked,
+      at_debts, at_held, at_stand_ins;
   const char *names;           /* of the symbols, one after the other */
   const aot_name_start *name_starts; /* and the end of the last */
   const uint16_t *name_slots;  /* NULL, or a hash table of 2 * n_symbols + 1 slots: each a symbol plus one, or 0 */
@@ -252,12 +259,6 @@ typedef struct {
   void (*settle)(aot_state *S);  /* weighs what a C method has left in the arena, and drops it; NULL without sites */
   const volatile mrb_bool *poll; /* a stand-in for the scheduler's flag, or NULL */
   uint8_t *unmet;                /* for statistics, a mark for each dep that has failed; or NULL */
-  uint16_t n_symbols, n_classes, n_bodies, n_groups, n_deps, n_methods, n_resumes, n_declared, n_lights;
-  /* Where the arrays of the gem's own state are. */
-  uint32_t size, at_symbols, at_classes, at_alike, at_bodies, at_shadows, at_constants, at_functions, at_checked,
-      at_debts, at_held, at_stand_ins;
-  uint8_t at_block; /* of mrb_callinfo.blk, or 0 */
-  uint8_t flags;
   aot_optional optional;
 } aot_gem;
 enum {
@@ -300,8 +301,8 @@ enum {
   AOT_DO_CHAR,
   AOT_DO_SLICE,
   AOT_DO_ALIAS,
-  AOT_DO_AGAIN, /* the commands that start so far before its fields, for so many bytes */
-  AOT_DO_SET    /* plus the register */
+  AOT_DO_AGAIN, /* plus a number of bytes: those of the commands that start so far before its field */
+  AOT_DO_SET = 64 /* plus the register */
 };
 /* A recipe starts with these and its number of words. */
 enum {

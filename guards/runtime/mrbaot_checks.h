@@ -68,7 +68,7 @@ mrb_sym mrbaot_find_symbol(const aot_state *S, int index);
 void mrbaot_use_symbol(aot_state *S, int index);
 struct RClass *mrbaot_find_class(aot_state *S, int index);
 /* A class's own variable or constant; undef if it has none. */
-mrb_value mrbaot_own_variable(const struct RClass *c, mrb_sym name);
+const mrb_value *mrbaot_own_variable(const struct RClass *c, mrb_sym name);
 int mrbaot_inherits(const struct RClass *c, const struct RClass *ancestor);
 
 /* True if a symbol of the gem's table is spelled so. */

@@ -5,7 +5,7 @@
 static int
 has_own(const struct RClass *c, mrb_sym name)
 {
-  return !mrb_undef_p(mrbaot_own_variable(c, name));
+  return !mrb_undef_p(*mrbaot_own_variable(c, name));
 }
 
 /* Searches the ancestors of a class from `first` up to `end`. */
@@ -28,7 +28,7 @@ mrbaot_attached_class(aot_state *S, const struct RClass *c)
 {
   while (c && c->tt == MRB_TT_SCLASS) {
     if (!S->facts.attached) S->facts.attached = mrb_intern_check_cstr(S->mrb, "__attached__");
-    mrb_value attached = mrbaot_own_variable(c, S->facts.attached);
+    mrb_value attached = *mrbaot_own_variable(c, S->facts.attached);
     int is_namespace = mrb_class_p(attached) || mrb_module_p(attached) || mrb_sclass_p(attached);
     c = is_namespace ? mrb_class_ptr(attached) : NULL;
   }
@@ -88,7 +88,7 @@ receiver_agrees(mrb_state *mrb, const struct RClass *receiver, mrb_sym name, mrb
 {
   mrbaot_watch(receiver, name);
   for (const struct RClass *c = receiver; c; c = c->super) {
-    mrb_value other = mrbaot_own_variable(c, name);
+    mrb_value other = *mrbaot_own_variable(c, name);
     if (!mrb_undef_p(other) && !mrb_obj_eq(mrb, other, value)) return 0;
   }
   return 1;

@@ -127,24 +127,24 @@ leave(aot_state *S, entry e, mrb_value *log)
 }
 
 /* Makes the frame real, and puts another above the window in its place. Native code stores its locals when it must. */
-static void
-share_frame(aot_state *S, entry e, const struct RProc *bytecode)
+void
+mrbaot_share_frame(aot_state *S, const aot_method *method, const struct RProc *bytecode, int bound_shape)
 {
   struct mrb_context *c = S->mrb->c;
   mrb_callinfo *ci = c->ci;
-  aot_release_slots(S->run.frame + aot_block_of_shape(e.shape) + 1, S->run.window);
+  if (MRB_PROC_CFUNC_P(ci->proc)) aot_take_original_name(S, ci, method->name);
+  aot_release_slots(S->run.frame + aot_block_register(ci) + 1, S->run.window);
   aot_push_blank(c, ci->stack)->u.target_class = S->mrb->object_class;
   S->run.top++;
   ci->stack = S->run.frame;
   ci->proc = bytecode;
   ci->pc = bytecode->body.irep->iseq; /* where no handler covers it */
-  aot_set_shape(ci, e.bound_shape);
-  if (MRB_PROC_CFUNC_P(e.called)) aot_take_original_name(S, ci, e.method->name);
+  aot_set_shape(ci, bound_shape);
 }
 
 /* Gives the frame back as a C function's. The VM would store the result over self before it closed the env. */
-static mrb_callinfo *
-unshare_frame(mrb_state *mrb, const struct RProc *called, mrb_value result)
+mrb_callinfo *
+mrbaot_unshare_frame(mrb_state *mrb, const struct RProc *called, mrb_value result)
 {
   mrb_callinfo *ci = --mrb->c->ci;
   mrb_gc_protect(mrb, result);
@@ -186,7 +186,7 @@ mrbaot_run_frame(aot_state *S, const aot_method *method)
     if (is_block) arguments[count] = mrb_obj_value((void *)e.called);
     if (method->flags & AOT_STRICT) S->gem->optional.enforce_signature(S, method, arguments);
     S->passed = (uint8_t)(shared ? 0 : passed);
-    if (shared) share_frame(S, e, shared);
+    if (shared) S->gem->optional.share_frame(S, method, shared, e.bound_shape);
   }
   aot_clear_window(S, method, mrb->c->ci, sp);
 
@@ -194,7 +194,7 @@ mrbaot_run_frame(aot_state *S, const aot_method *method)
       method->start(S, sp, arguments, MRB_PROC_CFUNC_P(e.called) ? AOT_CALLED_BY_VM : AOT_CALLED_NATIVELY);
   if (AOT_RARE(S->exiting)) return leave(S, e, sp);
   if (AOT_RARE(shared)) {
-    ci = unshare_frame(mrb, e.called, result);
+    ci = S->gem->optional.unshare_frame(mrb, e.called, result);
   }
   else {
     ci = mrb->c->ci;

@@ -404,11 +404,11 @@ try_to_make(builder *b, int command)
 static int follow(builder *b, cursor end);
 
 static int
-follow_again(builder *b)
+follow_again(builder *b, int length)
 {
   cursor fields = b->at;
   cursor first = fields - next(&b->at);
-  cursor end = first + next(&b->at), onward = b->at;
+  cursor end = first + length, onward = b->at;
   b->at = first;
   int is_whole = follow(b, end);
   b->at = onward;
@@ -434,9 +434,6 @@ follow(builder *b, cursor end)
     case AOT_DO_BLOCK:
       if (!open_block(b)) return 0;
       break;
-    case AOT_DO_AGAIN:
-      if (!follow_again(b)) return 0;
-      break;
     case AOT_DO_BODY:
     case AOT_DO_HOOKED_BODY:
     case AOT_DO_SHARED_BODY: take_body(b, command); break;
@@ -444,7 +441,13 @@ follow(builder *b, cursor end)
     case AOT_DO_HOOK: go_to_hook(b); break;
     case AOT_DO_ALIAS: aot_take_original_name(b->S, current_frame(b), next(&b->at)); break;
     case AOT_DO_GIVE_BLOCK: aot_give_block(b->S, current_frame(b), operand(b)); break;
-    default: made = try_to_make(b, command); STACK(b)[b->next_made++] = made;
+    default:
+      if (command >= AOT_DO_AGAIN) {
+        if (!follow_again(b, command - AOT_DO_AGAIN)) return 0;
+        break;
+      }
+      made = try_to_make(b, command);
+      STACK(b)[b->next_made++] = made;
     }
     mrb_gc_arena_restore(mrb, arena);
   }

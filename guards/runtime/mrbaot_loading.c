@@ -32,7 +32,7 @@ static int
 is_nameless(mrb_state *mrb, const struct RClass *c)
 {
   mrb_sym class_name = mrb_intern_check_cstr(mrb, "__classname__");
-  return c->tt != MRB_TT_SCLASS && mrb_undef_p(mrbaot_own_variable(c, class_name));
+  return c->tt != MRB_TT_SCLASS && mrb_undef_p(*mrbaot_own_variable(c, class_name));
 }
 
 /* The body is recognised at once, so that another definition of the name cannot pass for one that was admitted. */

@@ -93,7 +93,7 @@ static mrb_value
 watched_variable(const struct RClass *c, mrb_sym name)
 {
   mrbaot_watch(c, name);
-  return mrbaot_own_variable(c, name);
+  return *mrbaot_own_variable(c, name);
 }
 
 /* The names of a Struct's members, or NULL if the class is none. */

@@ -28,12 +28,12 @@ mrbaot_miss_symbol(aot_state *S)
   return 0;
 }
 
-mrb_value
+const mrb_value *
 mrbaot_own_variable(const struct RClass *c, mrb_sym name)
 {
   aot_place place = AOT_EMPTY;
-  if (!name) return mrb_undef_value();
-  return *mrbaot_find_in_table((const aot_table *)mrbaot_link_owner(c)->iv, name, &place);
+  if (!name) return &mrbaot_unset;
+  return mrbaot_find_in_table((const aot_table *)mrbaot_link_owner(c)->iv, name, &place);
 }
 
 int
@@ -44,15 +44,15 @@ mrbaot_inherits(const struct RClass *c, const struct RClass *ancestor)
 }
 
 /* Some VMs keep the name BasicObject in that class alone, so the top level includes Object's ancestors. */
-static mrb_value
+static const mrb_value *
 inner_constant(mrb_state *mrb, const struct RClass *outer, mrb_sym name)
 {
   int is_top_level = outer == mrb->object_class;
   for (; outer; outer = is_top_level ? outer->super : NULL) {
-    mrb_value found = mrbaot_own_variable(outer, name);
-    if (!mrb_undef_p(found)) return found;
+    const mrb_value *found = mrbaot_own_variable(outer, name);
+    if (!mrb_undef_p(*found)) return found;
   }
-  return mrb_undef_value();
+  return &mrbaot_unset;
 }
 
 /* A class keeps the identity it first had. */
@@ -70,7 +70,7 @@ mrbaot_find_class(aot_state *S, int index)
   }
 
   mrb_sym name = aot_symbol(S, path->name);
-  mrb_value found = inner_constant(S->mrb, outer, name);
+  mrb_value found = *inner_constant(S->mrb, outer, name);
   if (!mrb_class_p(found) && !mrb_module_p(found)) {
     mrbaot_watch(outer, name); /* a gem that loads later may define it */
     AOT_WITNESS(S, mrbaot_witness_variable(S, outer, name, 0));

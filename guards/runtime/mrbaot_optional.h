@@ -28,6 +28,10 @@ const struct RProc *mrbaot_provide_shadow(aot_state *S, int body);
 /* As mrbaot_bind, for any parameters and arguments. Without it, a call that needs more than nils filled in is the VM's. */
 int mrbaot_bind_any(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_value *from, mrb_value *to);
 
+/* These come before and after the run of a body whose locals live in a real frame. */
+void mrbaot_share_frame(aot_state *S, const aot_method *method, const struct RProc *bytecode, int bound_shape);
+mrb_callinfo *mrbaot_unshare_frame(mrb_state *mrb, const struct RProc *called, mrb_value result);
+
 /* Raises TypeError for an argument that contradicts the method's signature. */
 void mrbaot_enforce_signature(aot_state *S, const aot_method *method, const mrb_value *arguments);
 /* How many calls the one on top counts for, by the elements that it has at hand. */
@@ -66,6 +70,8 @@ typedef struct {
   __typeof__(mrbaot_find_held) *find_held;
   __typeof__(mrbaot_provide_shadow) *provide_shadow;
   __typeof__(mrbaot_bind_any) *bind_any;
+  __typeof__(mrbaot_share_frame) *share_frame;
+  __typeof__(mrbaot_unshare_frame) *unshare_frame;
   __typeof__(mrbaot_enforce_signature) *enforce_signature;
   __typeof__(mrbaot_calls_worth) *calls_worth;
   __typeof__(mrbaot_struct_holds) *struct_holds;

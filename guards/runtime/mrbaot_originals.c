@@ -25,7 +25,7 @@ counterpart(aot_state *S, mrb_state *scratch, int index)
     return attached ? mrb_class_ptr(mrb_singleton_class(scratch, mrb_obj_value(attached))) : NULL;
   }
   const struct RClass *c = mrbaot_class(S, index);
-  mrb_value name = c ? mrbaot_own_variable(c, mrb_intern_check_cstr(S->mrb, "__classname__")) : mrb_nil_value();
+  mrb_value name = c ? *mrbaot_own_variable(c, mrb_intern_check_cstr(S->mrb, "__classname__")) : mrb_nil_value();
   if (!mrb_symbol_p(name)) return NULL;
 
   mrb_int length = 0;

@@ -47,6 +47,12 @@
 #define AOT_CALLED static __attribute__((unused))
 #define AOT_THUNK AOT_CALLED
 #endif
+/* For a thunk that such a machine should never inline. */
+#if AOT_SAVES_FLASH
+#define AOT_KEPT_THUNK __attribute__((noinline)) AOT_THUNK
+#else
+#define AOT_KEPT_THUNK AOT_THUNK
+#endif
 /* Before its helpers, generated C makes this AOT_HELPER. */
 #define AOT_INLINE AOT_FOLDED
 #define AOT_COLD __attribute__((cold, noinline))
