@@ -153,7 +153,7 @@ func (w *function) outlined(in *ssa.Instr) {
 	}
 	linkage := "AOT_THUNK"
 	if in.Op == guards.NilSlotIfUnset { // the C compiler takes an address to be shorter than it is
-		linkage = "AOT_KEPT_THUNK"
+		linkage = "AOT_LONG AOT_THUNK"
 	}
 	name := w.thunk(in.Op.Name, fmt.Sprintf("%s %s\n@(%s)\n{\n  %s\n}\n\n", linkage, returnType, strings.Join(needs.declarations, ", "), body))
 

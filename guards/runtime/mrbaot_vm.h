@@ -47,11 +47,11 @@
 #define AOT_CALLED static __attribute__((unused))
 #define AOT_THUNK AOT_CALLED
 #endif
-/* For a thunk that such a machine should never inline. */
+/* For a helper or a thunk whose code is far longer than the C compiler reckons. */
 #if AOT_SAVES_FLASH
-#define AOT_KEPT_THUNK __attribute__((noinline)) AOT_THUNK
+#define AOT_LONG __attribute__((noinline))
 #else
-#define AOT_KEPT_THUNK AOT_THUNK
+#define AOT_LONG
 #endif
 /* Before its helpers, generated C makes this AOT_HELPER. */
 #define AOT_INLINE AOT_FOLDED
