@@ -72,7 +72,7 @@ func candidatesOf(manifest report.Manifest) (all []*candidate) {
 		gain := min(max(m.Gain, 1), mostGuessedGain)
 		byName[m.Name] = &candidate{
 			gem: manifest.Gem, home: cmp.Or(m.Gem, manifest.Gem), name: m.Name, native: mayStart(m), size: m.Size,
-			gain: gain, worth: gain, entered: gain * guessedEntries, weight: math.Pow(weightOfLoop, float64(m.Loops)),
+			gain: gain, entered: gain * guessedEntries, weight: math.Pow(weightOfLoop, float64(m.Loops)),
 		}
 		all = append(all, byName[m.Name])
 	}
@@ -86,12 +86,24 @@ func candidatesOf(manifest report.Manifest) (all []*candidate) {
 	isPart := parts(manifest)
 	for _, c := range all {
 		c.reaches = reachedFrom(c)
+		c.worth = c.ownGain()
 		// A constructor only prepares for the job that its object does.
 		if isPart[c.name] || strings.HasSuffix(c.name, "#initialize") {
 			c.weight *= shareOfPart
 		}
 	}
 	return all
+}
+
+// ownGain takes out of an estimate the largest callee's that is plainly a part of it, which would otherwise count twice.
+func (c *candidate) ownGain() float64 {
+	own := c.gain
+	for _, callee := range c.callees {
+		if callee.gain < c.gain && c.gain < mostGuessedGain {
+			own = min(own, c.gain-callee.gain)
+		}
+	}
+	return own
 }
 
 func reachedFrom(first *candidate) []*candidate {
@@ -132,7 +144,7 @@ func usedBy(m report.Method) []string {
 	return names
 }
 
-// leanCandidates values the methods of a lean build. The counts are of usual code, so each is cut as its estimate has been.
+// leanCandidates values the methods of a lean build. Each loses weight as it has lost gain, and one that has none cannot be entered.
 func leanCandidates(manifests []report.Manifest, usual []*candidate, counts *pipeline.Stats) []*candidate {
 	all := candidates(manifests, counts)
 	for _, c := range all {
@@ -140,9 +152,10 @@ func leanCandidates(manifests []report.Manifest, usual []*candidate, counts *pip
 		if i < 0 {
 			continue
 		}
-		c.weight = usual[i].weight // a part stays one, even if its callers have no lean code
-		if counts != nil {
-			c.worth *= min(c.gain/usual[i].gain, 1)
+		// A part stays one, even if its callers have no lean code.
+		c.weight = usual[i].weight * min(c.gain/usual[i].gain, 1)
+		if c.gain <= 1 {
+			c.weight = 0
 		}
 	}
 	return all
