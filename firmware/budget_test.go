@@ -78,6 +78,12 @@ func TestFitDoesNotLetASmallMethodKeepOutABetterOne(t *testing.T) {
 	checkFit(t, build, 26000, nil, "small")
 }
 
+func TestFitGoesByTheScriptsLoops(t *testing.T) {
+	inLoop := method("in_loop", 2000, 500)
+	inLoop.Loops = 2
+	checkFit(t, mockBuild(method("once", 3000, 500), inLoop), 11000, nil, "once")
+}
+
 func TestFitMakesLeanCodeOnlyIfThatBuysMuchMore(t *testing.T) {
 	build := mockBuild(method("first", 9000, 300), method("second", 8000, 300), method("slight", 100, 300))
 	checkFit(t, build, 9000, nil, "slight", "calls-out", "ways-back")

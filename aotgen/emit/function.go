@@ -18,7 +18,7 @@ type function struct {
 	uses            map[*ssa.Value]int
 	labelled        map[*ssa.Block]bool // something jumps to it
 	exits           exits
-	firstRecipe     int // the offset of the first that it adds
+	firstRecipe     int                 // the offset of the first that it adds
 	isRootedByJumps map[*ssa.Value]bool // a block's parameter that the block itself need not store
 	line            ssa.Site            // of the last comment that named one
 }

@@ -239,9 +239,9 @@ typedef struct {
   /* Where the arrays of the gem's own state are. */
   uint32_t size, at_symbols, at_classes, at_alike, at_bodies, at_shadows, at_constants, at_functions, at_checked,
       at_debts, at_held, at_stand_ins;
-  const char *names;           /* of the symbols, one after the other */
+  const char *names;                 /* of the symbols, one after the other */
   const aot_name_start *name_starts; /* and the end of the last */
-  const uint16_t *name_slots;  /* NULL, or a hash table of 2 * n_symbols + 1 slots: each a symbol plus one, or 0 */
+  const uint16_t *name_slots; /* NULL, or a hash table of 2 * n_symbols + 1 slots: each a symbol plus one, or 0 */
   const aot_class *classes;
   const aot_body *bodies;
   const aot_hook *hooks;
@@ -301,7 +301,7 @@ enum {
   AOT_DO_CHAR,
   AOT_DO_SLICE,
   AOT_DO_ALIAS,
-  AOT_DO_AGAIN, /* plus a number of bytes: those of the commands that start so far before its field */
+  AOT_DO_AGAIN,   /* plus a number of bytes: those of the commands that start so far before its field */
   AOT_DO_SET = 64 /* plus the register */
 };
 /* A recipe starts with these and its number of words. */

@@ -75,8 +75,7 @@ mrbaot_bind_any(aot_state *S, uint32_t params, int is_strict, int shape, const m
   S->given = (uint8_t)(leading > required ? leading - required : 0);
   mrb_gc_arena_restore(S->mrb, S->arena);
 
-  int flags_keywords =
-      given.keywords || (aot_takes_keywords(params) && (S->gem->flags & AOT_FLAGS_KEYWORDS));
+  int flags_keywords = given.keywords || (aot_takes_keywords(params) && (S->gem->flags & AOT_FLAGS_KEYWORDS));
   return aot_positional_count(params) | (flags_keywords ? AOT_SHAPE_KEYWORDS : 0);
 }
 

@@ -25,7 +25,8 @@ const aot_target *mrbaot_find_held(aot_state *S, const mrb_value *method, uint32
 /* The shadow of a body that has hooks, which is made on the first call. NULL if it cannot be. */
 const struct RProc *mrbaot_provide_shadow(aot_state *S, int body);
 
-/* As mrbaot_bind, for any parameters and arguments. Without it, a call that needs more than nils filled in is the VM's. */
+/* As mrbaot_bind, for any parameters and arguments. Without it, a call that needs more than nils filled in is the VM's.
+ */
 int mrbaot_bind_any(aot_state *S, uint32_t params, int is_strict, int shape, const mrb_value *from, mrb_value *to);
 
 /* These come before and after the run of a body whose locals live in a real frame. */
@@ -46,8 +47,8 @@ enum { AOT_MAKERS = 9 };
 mrb_protect_error_func mrbaot_make_string, mrbaot_make_array, mrbaot_make_hash, mrbaot_make_range, mrbaot_make_object;
 mrb_protect_error_func mrbaot_make_closure, mrbaot_make_symbol_proc, mrbaot_make_char, mrbaot_make_slice;
 
-/* Ends each Array.new that an exit has left unfinished above frame `root`. The ending says what is to be thrown in the top
-   frame, before and afterwards. If anything still is, that frame is a C function's. */
+/* Ends each Array.new that an exit has left unfinished above frame `root`. The ending says what is to be thrown in the
+   top frame, before and afterwards. If anything still is, that frame is a C function's. */
 void mrbaot_finish_fillings(mrb_state *mrb, ptrdiff_t root, aot_ending *ending);
 
 /* What an exit needs if it passes a call through a target. */
