@@ -70,7 +70,7 @@ func Generate(o Options) (*Output, error) {
 			gem.Declared[m.Method] = o.Types.Declared(m.Method)
 		}
 	}
-	if gem.Funcs, err = passes.Run(gem.Starts, o.SkipPasses, o.isCompact()); err != nil {
+	if gem.Funcs, err = passes.Run(gem.Starts, o.skipped(), o.isCompact()); err != nil {
 		return nil, err
 	}
 	out := &Output{Manifest: report.Manifest{Gem: o.Library.Name, Variant: string(o.Variant), Methods: []report.Method{}}}

@@ -76,7 +76,8 @@ func (o Options) adoptedMethods() (methods []*program.Method) {
 
 // skipped names what the user has turned off, and the optimisations that a budget has no room for.
 func (o Options) skipped() []string {
-	isMethod := func(name string) bool { return !slices.Contains(policy.Optimisations, policy.Optimisation(name)) }
+	skippable := Skippable()
+	isMethod := func(name string) bool { return !slices.Contains(skippable, name) }
 	return slices.Concat(o.SkipPasses, slices.DeleteFunc(slices.Clone(o.OverBudget), isMethod))
 }
 

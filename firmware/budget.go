@@ -20,8 +20,8 @@ type outcome struct {
 // trial builds with some things left out.
 type trial func(Omissions) (outcome, error)
 
-// costlyOptimisations each bring several KB of the runtime with them. Lean code does without them.
-var costlyOptimisations = []string{string(policy.CallsOut), string(policy.WaysBack)}
+// costlyOptimisations are what lean code does without. The first two each bring several KB of the runtime with them.
+var costlyOptimisations = []string{string(policy.CallsOut), string(policy.WaysBack), "hoist"}
 
 // fit chooses what to leave out of the whole build. Whatever it returns was measured, unless it leaves out every method.
 func fit(budget Size, whole outcome, counts *pipeline.Stats, try trial) (Omissions, error) {

@@ -86,6 +86,6 @@ func TestFitGoesByTheScriptsLoops(t *testing.T) {
 
 func TestFitMakesLeanCodeOnlyIfThatBuysMuchMore(t *testing.T) {
 	build := mockBuild(method("first", 9000, 300), method("second", 8000, 300), method("slight", 100, 300))
-	checkFit(t, build, 9000, nil, "slight", "calls-out", "ways-back")
+	checkFit(t, build, 9000, nil, "slight", "calls-out", "ways-back", "hoist")
 	checkFit(t, build, 12000, nil, "slight")
 }

@@ -104,7 +104,7 @@ func (w *function) operand(v *ssa.Value, forward forwarder) string {
 	case v.IsObject:
 		return "mrb_obj_value(" + forward(guards.Object.CType(), w.variable(v)) + ")"
 	case v.IsShort:
-		return widened(forward(shortType, w.variable(v)))
+		return "aot_widen(" + forward(shortType, w.variable(v)) + ")"
 	}
 	return forward(v.Rep.CType(), w.variable(v))
 }

@@ -321,6 +321,13 @@ enum { AOT_DECLINE = 0 };
 #define AOT_NO_INTEGER INT64_MIN
 enum { AOT_NO_CHAR = -1 };
 
+/* For an Integer that is kept in 32 bits. Past a cast, C compilers would warn of comparisons that they can decide. */
+AOT_INLINE int64_t
+aot_widen(int32_t n)
+{
+  return n;
+}
+
 /* ---- what a gem keeps for one mrb_state ---- */
 
 /* Where a variable was last found. */

@@ -130,6 +130,7 @@ mrbaot_new_state(mrb_state *mrb, const aot_gem *gem)
 {
   mrbaot_self_test(mrb);
   if (!mrbaot_findings.layouts_hold) return NULL;
+  if (gem->optional.find_attr_functions) gem->optional.find_attr_functions(mrb);
 
   aot_state asleep;
   asleep.gem = gem;

@@ -33,6 +33,9 @@ int mrbaot_bind_any(aot_state *S, uint32_t params, int is_strict, int shape, con
 void mrbaot_share_frame(aot_state *S, const aot_method *method, const struct RProc *bytecode, int bound_shape);
 mrb_callinfo *mrbaot_unshare_frame(mrb_state *mrb, const struct RProc *called, mrb_value result);
 
+/* Finds the C functions of attr_reader and attr_writer, by which facts and targets know such methods. */
+void mrbaot_find_attr_functions(mrb_state *mrb);
+
 /* Raises TypeError for an argument that contradicts the method's signature. */
 void mrbaot_enforce_signature(aot_state *S, const aot_method *method, const mrb_value *arguments);
 /* How many calls the one on top counts for, by the elements that it has at hand. */
@@ -73,6 +76,7 @@ typedef struct {
   __typeof__(mrbaot_bind_any) *bind_any;
   __typeof__(mrbaot_share_frame) *share_frame;
   __typeof__(mrbaot_unshare_frame) *unshare_frame;
+  __typeof__(mrbaot_find_attr_functions) *find_attr_functions;
   __typeof__(mrbaot_enforce_signature) *enforce_signature;
   __typeof__(mrbaot_calls_worth) *calls_worth;
   __typeof__(mrbaot_struct_holds) *struct_holds;

@@ -161,14 +161,14 @@ attr_function(mrb_state *mrb, struct RClass *c, const char *method, const char *
   return mrbaot_is_attr_of(p, mrb_intern_check_cstr(mrb, ivar)) ? p->body.func : NULL;
 }
 
-static void
-find_attr_functions(mrb_state *mrb)
+void
+mrbaot_find_attr_functions(mrb_state *mrb)
 {
   static const struct attribute {
     const char *class_name, *ivar, *writer;
   } attributes[] = {{"StopIteration", "@result", "result="}, {"NameError", "@name", "name="}};
   aot_findings *found = &mrbaot_findings;
-  for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++) {
+  for (size_t i = 0; i < sizeof attributes / sizeof *attributes && !(found->reader && found->writer); i++) {
     const struct attribute *a = attributes + i;
     struct RClass *c = mrbaot_named(mrb, a->class_name);
     if (!found->reader) found->reader = attr_function(mrb, c, a->ivar + 1, a->ivar);
@@ -182,7 +182,6 @@ mrbaot_self_test(mrb_state *mrb)
   if (mrbaot_findings.tested) return;
   mrbaot_unset = mrb_undef_value();
   mrbaot_nil = mrb_nil_value();
-  find_attr_functions(mrb);
   mrbaot_findings.counter_works = (uint8_t)counter_works(mrb);
 #ifdef MRBAOT_HAS_WITNESSES
   if (!mrbaot_findings.counter_works) {
