@@ -136,7 +136,7 @@ aot_sub(int64_t a, int64_t b, int64_t *r)
 
 // helper: aot_long_mul
 #if UINTPTR_MAX == UINT32_MAX
-AOT_LONG AOT_CALLED int
+AOT_CALLED int
 aot_long_mul(int64_t a, int64_t b, int64_t *r)
 {
   return __builtin_mul_overflow(a, b, r);

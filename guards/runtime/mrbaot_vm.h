@@ -47,7 +47,7 @@
 #define AOT_CALLED static __attribute__((unused))
 #define AOT_THUNK AOT_CALLED
 #endif
-/* For a helper or a thunk whose code is far longer than the C compiler reckons. */
+/* For a thunk whose code is far longer than the C compiler reckons. */
 #if AOT_SAVES_FLASH
 #define AOT_LONG __attribute__((noinline))
 #else
