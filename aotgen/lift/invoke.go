@@ -313,7 +313,7 @@ func (l *lifter) mayBeFound(c *call) []*program.Method {
 	case receiver.IsResolvable():
 		return l.mayBeFoundIn(receiver, c)
 	}
-	definers := l.Program.Definers(c.name)
+	definers := keep(l.Program.Definers(c.name), c.fits)
 	claimed, _ := l.ExpectedProofs(l.Current(c.receiver))
 	mayCatchCall := func(m *program.Method) bool {
 		isClaimed := slices.ContainsFunc(claimed, func(p proof) bool { return slices.Contains(l.mayBeFoundIn(p, c), m) })

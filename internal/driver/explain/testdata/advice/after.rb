@@ -4,6 +4,8 @@ module Advice
   EMPTY = "empty"
 
   class Meter
+    include Comparable
+    def <=>(other) 0 end
     def to_s() "meter" end
   end
 
@@ -70,7 +72,7 @@ module Advice
   #: (Array[Meter]) -> Integer
   def self.unknown_receiver(things)
     sum = 0
-    things.each { |thing| thing.tap { sum += 1 } }
+    things.each { |thing| sum += 1 if thing.between?(thing, thing) }
     sum
   end
 

@@ -3,6 +3,8 @@ module Advice
   SCALE = 3
 
   class Meter
+    include Comparable
+    def <=>(other) 0 end
     def to_s() "meter" end
   end
 
@@ -64,7 +66,7 @@ module Advice
 
   def self.unknown_receiver(things)
     sum = 0
-    things.each { |thing| thing.tap { sum += 1 } }
+    things.each { |thing| sum += 1 if thing.between?(thing, thing) }
     sum
   end
 
