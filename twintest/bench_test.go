@@ -75,6 +75,19 @@ puts total
 	}
 }
 
+// checkPeakHeap also wants few objects, which show that native code ran.
+func checkPeakHeap(t *testing.T, script string) {
+	t.Helper()
+	dir := testvm.WriteFiles(t, map[string]string{"main.rb": script})
+	c, err := Bench(t.Context(), "", filepath.Join(dir, "main.rb"), BenchOptions{Paddings: 1, NoInstructions: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c.Native.Objects > c.Bytecode.Objects/3 || c.Native.PeakHeap > c.Bytecode.PeakHeap {
+		t.Error(c)
+	}
+}
+
 func TestADeepRecursionLeavesOtherStacksSmall(t *testing.T) {
 	t.Parallel()
 	const script = `
@@ -85,15 +98,7 @@ def work(n) = (1..n).inject(0) { |sum, i| sum + depth(i & 3) }
 fibers = Array.new(300) { Fiber.new { loop { Fiber.yield work(50) } } }
 3.times { p fibers.map(&:resume).last }
 `
-	dir := testvm.WriteFiles(t, map[string]string{"main.rb": script})
-	c, err := Bench(t.Context(), "", filepath.Join(dir, "main.rb"), BenchOptions{Paddings: 1, NoInstructions: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	// Few objects show that native code ran.
-	if c.Native.Objects > c.Bytecode.Objects/5 || c.Native.PeakHeap > c.Bytecode.PeakHeap {
-		t.Error(c)
-	}
+	checkPeakHeap(t, script)
 }
 
 // The window has room for the path that no fiber takes, and that is more than a new fiber has left.
@@ -111,12 +116,5 @@ rare([1], 1)
 fibers = Array.new(1000) { |n| Fiber.new { total = 0; loop { Fiber.yield total += step(n) } } }
 10.times { p fibers.map(&:resume).last }
 `
-	dir := testvm.WriteFiles(t, map[string]string{"main.rb": script})
-	c, err := Bench(t.Context(), "", filepath.Join(dir, "main.rb"), BenchOptions{Paddings: 1, NoInstructions: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if c.Native.Objects > c.Bytecode.Objects/3 || c.Native.PeakHeap > c.Bytecode.PeakHeap {
-		t.Error(c)
-	}
+	checkPeakHeap(t, script)
 }

@@ -89,11 +89,7 @@ func (l *lifter) likelyNamed(methods []*program.Method) []*program.Method {
 	}
 	isSpelledOut := map[string]bool{}
 	for _, m := range l.compiled {
-		m.Body.Walk(func(body *rite.Irep) {
-			for _, in := range body.Insns {
-				isSpelledOut[in.Sym] = isSpelledOut[in.Sym] || in.Op == rite.LoadSym
-			}
-		})
+		addSpelled(isSpelledOut, m.Body, rite.LoadSym)
 	}
 	return slices.DeleteFunc(methods, func(m *program.Method) bool { return m.Kind == program.Bytecode && !isSpelledOut[m.Name] })
 }

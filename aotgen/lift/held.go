@@ -37,32 +37,6 @@ func (s *session) heldNames() []string {
 	return names
 }
 
-// spelledNames holds the Symbols and Strings of the compiled Ruby that are some method's name.
-func (s *session) spelledNames() map[string]bool {
-	if s.spelled != nil {
-		return s.spelled
-	}
-	s.spelled = map[string]bool{}
-	note := func(body *rite.Irep) {
-		for _, in := range body.Insns {
-			name := in.Sym
-			if in.Op == rite.String {
-				name = body.Pool[in.B].Text
-			}
-			isValue := in.Op == rite.LoadSym || in.Op == rite.Symbol || in.Op == rite.String
-			if isValue && len(s.Program.Definers(name)) > 0 {
-				s.spelled[name] = true
-			}
-		}
-	}
-	for _, library := range append(slices.Clip(s.adopted), s.library) {
-		if library.Code != nil && !library.Bundled {
-			library.Code.Walk(note)
-		}
-	}
-	return s.spelled
-}
-
 func (l *lifter) wantHeldMethods() {
 	for _, name := range l.heldNames() {
 		for _, m := range l.Program.Definers(name) {

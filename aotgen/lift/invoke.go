@@ -360,14 +360,6 @@ func (l *lifter) namedByVariable(receiver proof) (methods []*program.Method) {
 	return methods
 }
 
-// spelledFunctions lists the C methods whose names the compiled Ruby has as a Symbol or a String, as a table of operators does.
-func (l *lifter) spelledFunctions() (methods []*program.Method) {
-	for _, name := range sortedKeys(l.spelledNames()) {
-		methods = append(methods, keep(l.Program.Definers(name), func(m *program.Method) bool { return m.Kind == program.CFunction })...)
-	}
-	return methods
-}
-
 func isBundled(m *program.Method) bool { return m.Library.Bundled }
 
 // canBeTarget reports whether native code could call m if a lookup found it.
