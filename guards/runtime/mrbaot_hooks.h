@@ -146,26 +146,10 @@ mrb_alias_method(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_sym old_nam
   mrbaot_vm_alias(mrb, c, name, old_name);
 }
 
-static void
-mrbaot_note_removal(mrb_state *mrb, struct RClass *c, mrb_sym name)
-{
-#if !defined(MRB_NO_METHOD_CACHE) && !defined(MRB_PROC_ALIAS)
-  /* One VM goes on calling a removed method while it is cached, so the note must not be what caches it. */
-  int was_cached = 0;
-  for (int i = 0; i < MRB_METHOD_CACHE_SIZE; i++) was_cached |= mrb->cache[i].c == c && mrb->cache[i].mid == name;
-  mrbaot_note_replacement(mrb, c, name, NULL);
-  for (int i = 0; !was_cached && i < MRB_METHOD_CACHE_SIZE; i++) {
-    if (mrb->cache[i].c == c && mrb->cache[i].mid == name) mrb->cache[i].c = NULL;
-  }
-#else
-  mrbaot_note_replacement(mrb, c, name, NULL);
-#endif
-}
-
 MRB_API void
 mrb_remove_method(mrb_state *mrb, struct RClass *c, mrb_sym name)
 {
-  if (mrbaot_may_replace_c_method(mrb, c, name)) mrbaot_note_removal(mrb, c, name);
+  if (mrbaot_may_replace_c_method(mrb, c, name)) mrbaot_note_replacement(mrb, c, name, NULL);
   mrbaot_vm_remove(mrb, c, name);
 }
 

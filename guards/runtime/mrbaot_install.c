@@ -170,7 +170,7 @@ entry_of(aot_state *S, const aot_method *method)
   if (mrb_frozen_p(e.owner) || mrb_frozen_p(origin)) return e;
 
   struct RClass *found_in = origin;
-  e.method = mrb_method_search_vm(S->mrb, &found_in, e.name);
+  e.method = mrbaot_peek_method(S->mrb, &found_in, e.name);
   if (MRB_METHOD_UNDEF_P(e.method) || !MRB_METHOD_PROC_P(e.method) || found_in != origin) return e;
 #ifdef MRB_METHOD_VISIBILITY
   /* Defining one of these makes it private, which would undo a `public`. */

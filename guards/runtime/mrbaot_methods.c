@@ -23,11 +23,11 @@ mrbaot_lookup(aot_state *S, const aot_dep *dep, struct RClass **c)
   const struct RClass *receiver = *c;
   mrbaot_watch(receiver, name);
   if (dep->flags & AOT_DEP_SUPER) *c = class_after(*c, mrbaot_class(S, dep->b));
-  if (*c) m = mrb_method_search_vm(S->mrb, c, name);
+  if (*c) m = mrbaot_peek_method(S->mrb, c, name);
   if (MRB_METHOD_UNDEF_P(m) && is_module) {
     *c = S->mrb->object_class;
     mrbaot_watch(*c, name);
-    m = mrb_method_search_vm(S->mrb, c, name);
+    m = mrbaot_peek_method(S->mrb, c, name);
   }
   AOT_WITNESS(S, mrbaot_witness_method(S, receiver, *c, name));
   return m;
@@ -118,7 +118,7 @@ is_member(const aot_state *S, const aot_dep *dep, struct RClass *found_in, const
   mrb_sym other = aot_symbol(S, dep->a);
   if (!other) return 0;
   mrbaot_watch(found_in, other);
-  return mrbaot_function_of(mrb_method_search_vm(S->mrb, &found_in, other)) != p->body.func;
+  return mrbaot_function_of(mrbaot_peek_method(S->mrb, &found_in, other)) != p->body.func;
 }
 
 static int

@@ -10,6 +10,7 @@
 #include <mruby.h>
 #include <mruby/array.h>
 #include <mruby/class.h>
+#include <mruby/khash.h>
 #include <mruby/proc.h>
 #include <mruby/string.h>
 #include <mruby/variable.h>
@@ -218,6 +219,27 @@ mrbaot_function_of(mrb_method_t m)
   return MRB_PROC_CFUNC_P(p) ? p->body.func : NULL;
 }
 
+/* A search that no call of the program's stands behind. One VM goes on calling a removed method while it is cached, so
+   there the search leaves the cache as it was. */
+#if !defined(MRB_NO_METHOD_CACHE) && !defined(MRB_PROC_ALIAS)
+MRBAOT_SHARED mrb_method_t
+mrbaot_peek_method(mrb_state *mrb, struct RClass **c, mrb_sym name)
+{
+  khint_t hash = kh_int_hash_func(mrb, (intptr_t)*c ^ name);
+  struct mrb_cache_entry *entry = &mrb->cache[hash & (MRB_METHOD_CACHE_SIZE - 1)];
+  struct mrb_cache_entry before = *entry;
+  mrb_method_t m = mrb_method_search_vm(mrb, c, name);
+  *entry = before;
+  return m;
+}
+#else
+static inline mrb_method_t
+mrbaot_peek_method(mrb_state *mrb, struct RClass **c, mrb_sym name)
+{
+  return mrb_method_search_vm(mrb, c, name);
+}
+#endif
+
 /* The function of a C method in the class's own table, or NULL. */
 MRBAOT_SHARED mrb_func_t
 mrbaot_own_function(mrb_state *mrb, struct RClass *c, mrb_sym name)
@@ -226,7 +248,7 @@ mrbaot_own_function(mrb_state *mrb, struct RClass *c, mrb_sym name)
   struct RClass *owner = c;
   struct RClass *super = c->super;
   c->super = NULL; /* to stop the search here */
-  mrb_method_t m = mrb_method_search_vm(mrb, &owner, name);
+  mrb_method_t m = mrbaot_peek_method(mrb, &owner, name);
   c->super = super;
   return owner == c && !MRB_METHOD_UNDEF_P(m) && MRB_METHOD_FUNC_P(m) ? MRB_METHOD_FUNC(m) : NULL;
 }
