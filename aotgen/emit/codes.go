@@ -71,6 +71,7 @@ var (
 	methodRunsShadow  = guards.Enum("AOT_RUNS_SHADOW")
 	methodIsEarly     = guards.Enum("AOT_IS_EARLY")
 	methodInClassBody = guards.Enum("AOT_IN_CLASS_BODY")
+	methodCatchesOnce = guards.Enum("AOT_CATCHES_ONCE")
 	methodIsTarget    = guards.Enum("AOT_IS_TARGET")
 )
 

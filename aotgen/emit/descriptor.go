@@ -199,7 +199,15 @@ func (out *file) methodFlags(f *ssa.Func) int {
 		flagIf(isBlock(f), methodIsBlock) |
 		flagIf(f.Ways.Replaces && out.isEarly(f.Method), methodIsEarly) |
 		flagIf(f.Method.Role == program.ClassBody, methodInClassBody) |
+		flagIf(out.catchesOnce(f), methodCatchesOnce) |
 		flagIf(f.Ways.IsTarget, methodIsTarget)
+}
+
+// catchesOnce reports whether a run of the start sets up one catch for all its calls to C. A break or a return from a real
+// block could end in a shared frame at any call.
+func (out *file) catchesOnce(f *ssa.Func) bool {
+	mayLandInFrame := f.SharesFrame && (f.Body.HasBlockThatJumps() || f.Ways.Replaces || f.Ways.IsTarget)
+	return f.CallsOutOften && len(out.Lights) > 0 && !mayLandInFrame
 }
 
 // shadowedMethods lists the methods that stay bytecode, and whose place a shadow takes.

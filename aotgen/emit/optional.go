@@ -28,6 +28,7 @@ func (out *file) optionalParts() string {
 		{"bind_any", !out.IsLean || out.hasStart(expectsUnusualCalls)},
 		{"share_frame", sharesFrames},
 		{"unshare_frame", sharesFrames},
+		{"start_catching", out.hasStart(out.catchesOnce)},
 		{"find_attr_functions", !out.IsLean || out.reliesOn(ssa.FindsReader, ssa.FindsWriter)},
 		{"enforce_signature", out.hasStart(func(f *ssa.Func) bool { return out.methodFlags(f)&methodIsStrict != 0 })},
 		{"calls_worth", out.countsElements},

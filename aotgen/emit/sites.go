@@ -5,8 +5,10 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
@@ -33,8 +35,22 @@ func (w *function) callSite(call *ssa.Instr, rest invocation) int {
 	if !call.Unwind.Callee.IsInvoked {
 		callee = w.frameName(call.Unwind.Callee)
 	}
-	return w.callSites.add(fmt.Sprintf("{%d, %d, %d, %s, %d, %d, %d, %d},",
-		w.lastStandIn(frames), frames[len(frames)-1].PC, w.f.Advance, callee, len(frames), rest.nilRegister, rest.shape, rest.result))
+	return w.callSites.add(fmt.Sprintf("{%d, %d, %d, %s, %d, %d, %d, %d, %d},", w.lastStandIn(frames), frames[len(frames)-1].PC,
+		w.f.Advance, callee, len(frames), flagIf(mustCatch(call), 1), rest.nilRegister, rest.shape, rest.result))
+}
+
+// mustCatch reports whether a throw from the call could need the caller's frames, which only an exit can rebuild.
+// So that the runtime tests one flag, it also holds for a call with a block, keywords or packed arguments.
+func mustCatch(call *ssa.Instr) bool {
+	if slices.ContainsFunc(call.Unwind.Frames, func(f ssa.Frame) bool { return len(f.Body.Handlers) > 0 }) {
+		return true
+	}
+	if call.Op != guards.Invoke {
+		return false
+	}
+	registers := call.CallRegisters()
+	shape, block := call.Args[1].Const.Int, registers[len(registers)-1]
+	return shape >= rite.Packed || !block.Is(ssa.Nothing)
 }
 
 // lastStandIn gives the row of the innermost frame. It has no pc, so that sites which differ only in that share it.

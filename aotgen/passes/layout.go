@@ -14,6 +14,8 @@ package passes
 // few calls of a long chain.
 
 import (
+	"slices"
+
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 )
@@ -48,6 +50,7 @@ func layOut(group []*ssa.Func, number int, compact bool, liveRoots map[*ssa.Func
 		f.Window = windowOf(f)
 		f.Marked = markedOf(f)
 		f.Height = heightOf(f)
+		f.CallsOutOften = callsOutOften(f)
 		all.Frames = max(all.Frames, framesOf(f))
 	}
 	for _, f := range group {
@@ -70,6 +73,19 @@ func nests(in *ssa.Instr) bool {
 		return in.Callee.Nests
 	}
 	return in.Callee != nil || in.Has(guards.CallsOut)
+}
+
+func callsOutOften(f *ssa.Func) bool {
+	calls := 0
+	for in := range f.Instrs() {
+		if in.Callee != nil && in.Callee.CallsOutOften {
+			return true
+		}
+		if in.CallsOut() {
+			calls++
+		}
+	}
+	return calls > 1 || (calls == 1 && slices.ContainsFunc(f.Blocks, (*ssa.Block).IsLoopHeader))
 }
 
 // dropDepthChecks leaves the checks of recursion, and of callees that would take much C stack without one.

@@ -67,8 +67,10 @@ type Layout struct {
 	Frames      int  // the VM frames that it and its callees stand for, short of checked calls
 	Height      int  // the C functions that it and its callees nest, short of checked calls
 	CallsOut    bool // it or a callee invokes a callee that is found at run time
-	Nests       bool // it or a callee does that, or makes a checked call
-	Group       int  // functions that call each other share one
+	// CallsOutOften says that a call of it is likely to do so more than once.
+	CallsOutOften bool
+	Nests         bool // it or a callee does that, or makes a checked call
+	Group         int  // functions that call each other share one
 }
 
 // Value is a constant, a parameter or the result of an instruction.

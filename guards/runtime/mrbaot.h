@@ -175,7 +175,8 @@ enum {
   AOT_RUNS_SHADOW = 32, /* the method stays bytecode, with hooks */
   AOT_IS_TARGET = 64,   /* native code may call it through a target */
   AOT_IS_EARLY = 128,   /* it is swapped in when it is defined */
-  AOT_IN_CLASS_BODY = 256
+  AOT_IN_CLASS_BODY = 256,
+  AOT_CATCHES_ONCE = 512 /* it calls C often enough for one setjmp to pay, in place of one for each call */
 };
 
 /* A call that may lead to C. The frames that the caller stands for are row `last` of `stand_ins` and its callers. */
@@ -183,6 +184,7 @@ typedef struct {
   uint16_t last, pc, advance;
   uint16_t callee; /* the name of a function's frame, or AOT_NONE if a call's record comes next */
   uint8_t frames;
+  uint8_t must_catch; /* a throw could end in those frames, or the callee's frame needs more than its arguments */
   /* For mrbaot_invoke_at: a register that it sets to nil, or 0; the call's shape; and the word for its result. */
   uint8_t nil_register;
   uint16_t shape, result;
@@ -351,6 +353,8 @@ typedef struct {
 } aot_shadow;
 
 enum { AOT_REMEMBERED_SITES = 6 };
+/* In place of a level: each call must catch, since the run's start does not; or no caller's site must. */
+enum { AOT_EACH_CATCHES = -1, AOT_NONE_CATCHES = INT_MAX };
 
 /* One stay in native code, from the VM's call or hook to a return or an exit. */
 typedef struct {
@@ -367,18 +371,21 @@ typedef struct {
   uint32_t changes;                 /* mrbaot_changes when it began */
   uint32_t needs;                   /* what each of its calls needs, beyond its own */
   int outermost, top;               /* indexes of frames. The top one lies above the window */
+  struct mrb_context *context;      /* that has them */
+  const struct RProc *top_proc;
   const struct RProc *covered_proc; /* of the stand-in whose place the top frame has between calls */
   mrb_value *covered_stack;         /* and its registers */
   const mrb_value *next_stack;      /* those of the stand-in after it, which any new frame would overwrite */
   /* The sites whose stand-ins are still there, outermost first. The last slot takes what is written for deeper ones. */
   uint16_t sites[AOT_REMEMBERED_SITES + 1], levels, last_slot;
   uint8_t has_called;
+  int catching_level; /* the lowest function whose site must catch, short of the last */
 
   /* Of the last call to C, unless a function has been called since: its record, its caller's, that caller's level and
-     last stand-in, what its pc counts from, and how many bytes its callee's frame lies above the top one. */
+     site, what its pc counts from, and how many bytes its callee's frame lies above the top one. */
   const mrb_value *last_call, *last_caller;
   int last_level;
-  int last_row;
+  const aot_site *last_site;
   const mrb_code *last_code;
   int callee_offset;
   const mrb_value *returned_to; /* the lowest record whose function has run since that call, if AOT_NESTS_DEEPLY */

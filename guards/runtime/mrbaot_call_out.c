@@ -1,25 +1,12 @@
 /* Calls out of native code. The callee gets the frame that OP_SEND would push, over stand-ins for the callers, and may
    do whatever it likes. What it did is tested afterwards: if it raised, moved the stack, redefined something, left
-   frames behind or switched, the run exits and its record says what is left for the VM. */
+   frames behind or switched, the run exits and its record says what is left for the VM. A throw that no handler of the
+   run's could see needs no exit, so a run that makes many calls catches those once, at its start. */
 #include "mrbaot_stand_ins.h"
 #include "mrbaot_window.h"
 #ifndef MRB_USE_CXX_EXCEPTION
 #include <mruby/throw.h>
 #endif
-
-/* A call that is under way. All that is needed after it lies here, in memory, where a throw leaves it intact. */
-typedef struct {
-  aot_state *S;
-  struct mrb_context *c;
-  mrb_value *record;
-  const aot_target *target; /* its row may be reused once the callee runs */
-  aot_frame_runner *run;
-  const struct RProc *top_proc;
-  mrb_callinfo *frame; /* the callee's, or NULL if it has a block to see to */
-  mrb_value block;     /* only set in that case */
-  struct mrb_jmpbuf *outer_jump;
-  aot_suspension *outer, own;
-} call_out;
 
 AOT_INLINE int
 must_give_way(aot_state *S)
@@ -108,66 +95,68 @@ grow_frames(aot_state *S, mrb_value *record, int shape)
 
 /* Puts the top frame back above the window. */
 AOT_INLINE void
-restore_top(const call_out *call, mrb_callinfo *top, mrb_value *limit)
+restore_top(const aot_run *run, mrb_callinfo *top, mrb_value *limit)
 {
-  call->c->ci = top;
-  top->proc = call->top_proc;
+  run->context->ci = top;
+  top->proc = run->top_proc;
   top->stack = limit;
 }
 
 static AOT_COLD mrb_value
-exit_after_call(const call_out *call, int state, mrb_value result)
+exit_after_call(aot_state *S, mrb_value *record, int state, mrb_value result)
 {
-  aot_state *S = call->S;
-  if (!(state & AOT_KEEPS_FRAMES)) restore_top(call, call->c->cibase + S->run.top, mrbaot_moved(S, S->run.limit));
+  const aot_run *run = &S->run;
+  if (!(state & AOT_KEEPS_FRAMES)) restore_top(run, run->context->cibase + run->top, mrbaot_moved(S, run->limit));
   mrb_gc_arena_restore(S->mrb, S->arena);
-  aot_set_record(mrbaot_moved(S, call->record), state, result);
+  aot_set_record(mrbaot_moved(S, record), state, result);
   S->exiting = 1;
   return result;
 }
 
 /* Writes the stand-ins where the VM has had to allocate frames first. If it could not, this exits, and gives NULL. */
 static AOT_COLD mrb_callinfo *
-stand_in_after_growing(const call_out *call, int shape)
+stand_in_after_growing(aot_state *S, mrb_value *record, int shape)
 {
-  aot_state *S = call->S;
   for (;;) {
-    mrb_value error = grow_frames(S, mrbaot_moved(S, call->record), shape);
-    if (!mrb_nil_p(error)) return exit_after_call(call, AOT_THROWS, error), (mrb_callinfo *)NULL;
-    mrb_callinfo *ci = mrbaot_stand_in(S, mrbaot_moved(S, call->record));
+    mrb_value error = grow_frames(S, mrbaot_moved(S, record), shape);
+    if (!mrb_nil_p(error)) return exit_after_call(S, record, AOT_THROWS, error), (mrb_callinfo *)NULL;
+    mrb_callinfo *ci = mrbaot_stand_in(S, mrbaot_moved(S, record));
     if (ci) return ci;
   }
 }
 
-/* Ends a call that did more than return, or that has an env, a block or a nested run to see to. */
-static __attribute__((noinline)) mrb_value
-end_with_care(const call_out *call, mrb_value result)
+/* Takes the run's state back from the runs that a callee has started. */
+static __attribute__((noinline)) void
+resume_run(aot_state *S)
 {
-  aot_state *S = call->S;
-  if (call->own.is_used) {
-    S->run = call->own.run;
-    S->arena = call->own.arena;
-    S->laps += call->own.laps;
-  }
-  ptrdiff_t callee = S->run.top + S->run.callee_offset / (int)sizeof(mrb_callinfo);
-  int state = sort_out(S, call->c, callee, &result);
-  if (!state && !pop_callee(S->mrb, call->frame ? mrb_nil_value() : call->block, result)) {
+  aot_suspension *suspension = S->suspension;
+  suspension->is_used = 0;
+  S->run = suspension->run;
+  S->arena = suspension->arena;
+  S->laps += suspension->laps;
+}
+
+/* Ends a call that did more than return, or that has an env or a block to see to. */
+static __attribute__((noinline)) mrb_value
+end_with_care(aot_state *S, mrb_value *record, const mrb_value *block, mrb_value result)
+{
+  const aot_run *run = &S->run;
+  ptrdiff_t callee = run->top + run->callee_offset / (int)sizeof(mrb_callinfo);
+  int state = sort_out(S, run->context, callee, &result);
+  if (!state && !pop_callee(S->mrb, *block, result)) {
     state = AOT_THROWS;
     result = mrb_obj_value(S->mrb->nomem_err);
   }
-  if (state || !is_undisturbed(S, call->c)) return exit_after_call(call, state, result);
-  restore_top(call, call->c->cibase + S->run.top, S->run.limit);
+  if (state || !is_undisturbed(S, run->context)) return exit_after_call(S, record, state, result);
+  restore_top(run, run->context->cibase + run->top, run->limit);
   S->gem->settle(S);
   return result;
 }
 
-/* Takes back what was set up for the callee. */
 AOT_INLINE void
-leave_callee(const call_out *call)
+leave_callee(aot_state *S)
 {
-  aot_state *S = call->S;
-  S->mrb->jmp = call->outer_jump;
-  S->suspension = call->outer;
+  if (AOT_RARE(S->suspension->is_used)) resume_run(S);
 #ifdef MRB_UTF8_STRING
   S->cursor.string = NULL;
 #endif
@@ -175,52 +164,61 @@ leave_callee(const call_out *call)
   aot_look_for_changes(S);
 }
 
-AOT_INLINE mrb_value
-end_call(const call_out *call, mrb_value result)
+/* Pops the frame of a callee that has no block. Gives 0, with nothing changed, unless it has only returned. */
+AOT_SHARED int
+aot_end_quickly(aot_state *S, mrb_callinfo *frame)
 {
-  aot_state *S = call->S;
-  mrb_state *mrb = S->mrb;
-  struct mrb_context *c = call->c;
-  leave_callee(call);
-  mrb_callinfo *ci = c->ci;
-  int has_only_returned = ci == call->frame && mrb->c == c && !mrb->exc && !call->own.is_used && !ci->cci &&
-                          ci->u.target_class && ci->u.target_class->tt != MRB_TT_ENV;
-  if (AOT_RARE(!has_only_returned || !is_undisturbed(S, c))) return end_with_care(call, result);
-  restore_top(call, aot_frame_at(ci, -S->run.callee_offset), S->run.limit);
-  if (mrb_gc_arena_save(mrb) != S->arena) S->gem->settle(S);
-  return result;
+  const mrb_state *mrb = S->mrb;
+  const struct mrb_context *c = mrb->c;
+  int has_only_returned =
+      c->ci == frame && !mrb->exc && !frame->cci && frame->u.target_class && frame->u.target_class->tt != MRB_TT_ENV;
+  if (AOT_RARE(!has_only_returned || !is_undisturbed(S, c))) return 0;
+  restore_top(&S->run, aot_frame_at(frame, -S->run.callee_offset), S->run.limit);
+  if (AOT_RARE(mrb_gc_arena_save(S->mrb) != S->arena)) S->gem->settle(S);
+  return 1;
 }
 
-/* For a frame with a block, keywords or packed arguments. */
-static __attribute__((noinline)) void
-complete_frame(call_out *call, mrb_callinfo *ci, int shape)
+AOT_SHARED void
+aot_push_callee(mrb_callinfo *ci, const aot_target *target, mrb_value *registers, int shape)
 {
-  aot_set_shape(ci, shape);
-  call->block = ci->stack[aot_block_of_shape(shape)];
-  aot_give_block(call->S, ci, call->block);
-  if (!mrb_nil_p(call->block)) call->frame = NULL;
-}
-
-AOT_INLINE void
-push_callee(call_out *call, mrb_callinfo *ci, mrb_value *registers, int shape)
-{
-  const aot_target *target = call->target;
   aot_clear_frame(ci);
   ci->n = (uint8_t)shape & AOT_SHAPE_COUNT;
   ci->mid = target->name;
   ci->proc = target->proc;
   ci->stack = registers;
   ci->u.target_class = target->found_in;
-  call->frame = call->c->ci = ci;
-  shape &= ~AOT_SHAPE_PROTECTED;
-  if (AOT_RARE(shape >= AOT_PACKED || !mrb_nil_p(registers[shape + 1]))) complete_frame(call, ci, shape);
 }
+
+/* ---- a call with a catch of its own ---- */
+
+/* All that is needed after the call lies here, in memory, where a throw leaves it intact. */
+typedef struct {
+  aot_state *S;
+  mrb_value *record;
+  const aot_target *target; /* its row may be reused once the callee runs */
+  aot_frame_runner *run;
+  mrb_callinfo *frame; /* the callee's */
+  mrb_value block;
+  struct mrb_jmpbuf *outer_jump;
+  aot_suspension *outer, own;
+} call_out;
 
 AOT_INLINE mrb_value
 run_callee(mrb_state *mrb, const call_out *call)
 {
-  if (AOT_RARE(call->run)) return call->run(call->S, call->target);
-  return call->target->to.function(mrb, *call->c->ci->stack);
+  if (call->run) return call->run(call->S, call->target);
+  return call->target->to.function(mrb, *call->frame->stack);
+}
+
+AOT_INLINE mrb_value
+end_call(const call_out *call, mrb_value result)
+{
+  aot_state *S = call->S;
+  S->mrb->jmp = call->outer_jump;
+  leave_callee(S);
+  S->suspension = call->outer;
+  if (AOT_LIKELY(mrb_nil_p(call->block) && aot_end_quickly(S, call->frame))) return result;
+  return end_with_care(S, call->record, &call->block, result);
 }
 
 #ifdef MRB_USE_CXX_EXCEPTION
@@ -228,7 +226,7 @@ static mrb_value
 run_protected(mrb_state *mrb, void *data)
 {
   const call_out *call = (const call_out *)data;
-  mrb->c = call->c;
+  mrb->c = call->S->run.context;
   return run_callee(mrb, call);
 }
 
@@ -247,24 +245,27 @@ protect_callee(mrb_state *mrb, call_out *call)
 }
 #endif
 
-mrb_value
-mrbaot_call_with_frame(aot_state *S, mrb_value *record, const aot_target *target, int shape, aot_frame_runner *run)
+/* `ci` is the frame that follows the stand-ins, or NULL if the VM must allocate frames first. */
+static mrb_value
+call_and_catch(aot_state *S, mrb_value *record, const aot_target *target, int shape, aot_frame_runner *run,
+               mrb_callinfo *ci)
 {
   call_out call;
   call.S = S;
-  call.c = S->mrb->c;
   call.record = record;
   call.target = target;
   call.run = run;
-  call.top_proc = call.c->ci->proc;
-
-  mrb_callinfo *ci = aot_write_stand_ins(S, call.c, record);
+  mrb_value *registers = aot_call_registers(record);
   if (AOT_RARE(!ci)) {
-    ci = stand_in_after_growing(&call, shape);
+    ci = stand_in_after_growing(S, record, shape);
     if (!ci) return mrb_nil_value();
-    record = mrbaot_moved(S, record);
+    registers = mrbaot_moved(S, registers);
   }
-  push_callee(&call, ci, aot_call_registers(record), shape);
+  call.frame = S->run.context->ci = ci;
+  call.block = registers[aot_block_of_shape(shape)];
+  aot_push_callee(ci, target, registers, shape);
+  aot_set_keywords(ci, shape & AOT_SHAPE_KEYWORDS);
+  aot_give_block(S, ci, call.block);
 
   call.outer_jump = S->mrb->jmp;
   call.outer = S->suspension;
@@ -277,18 +278,85 @@ mrbaot_call_with_frame(aot_state *S, mrb_value *record, const aot_target *target
 #else
   struct mrb_jmpbuf jump;
   S->mrb->jmp = &jump;
-  if (AOT_RARE(MRB_SETJMP(jump.impl) != 0)) {
-    leave_callee(&call);
-    return end_with_care(&call, mrb_nil_value());
-  }
+  if (AOT_RARE(MRB_SETJMP(jump.impl) != 0)) return end_call(&call, mrb_nil_value());
   return end_call(&call, run_callee(call.S->mrb, &call));
 #endif
 }
 
+AOT_SHARED mrb_callinfo *
+aot_write_stand_ins(aot_state *S, const mrb_value *record)
+{
+  mrb_callinfo *ci = aot_reuse_stand_ins(S, record);
+  return AOT_LIKELY(ci) ? ci : mrbaot_stand_in(S, record);
+}
+
+mrb_value
+mrbaot_call_with_frame(aot_state *S, mrb_value *record, const aot_target *target, int shape, aot_frame_runner *run)
+{
+  return call_and_catch(S, record, target, shape, run, aot_write_stand_ins(S, record));
+}
+
+/* ---- one catch for a whole run ---- */
+
+#ifndef MRB_USE_CXX_EXCEPTION
+/* No handler covers the frames that the run stands for, so nothing will read their registers. It ends as a C function
+   that has thrown. */
+static AOT_COLD void
+abandon_run(aot_state *S)
+{
+  const aot_run *run = &S->run;
+  leave_callee(S);
+  if (!run->has_called) return;
+  struct mrb_context *current = S->mrb->c;
+  S->mrb->c = run->context;
+  mrbaot_drop_frames_above(S->mrb, run->top);
+  /* A break gives its value to the outermost frame's first register. */
+  restore_top(run, run->context->ci, mrbaot_moved(S, run->top == run->outermost ? run->frame : run->limit));
+  S->mrb->c = current;
+}
+#endif
+
+mrb_value
+mrbaot_start_catching(aot_state *S, mrb_value *sp, mrb_value *arguments, int point, const aot_method *method)
+{
+#ifndef MRB_USE_CXX_EXCEPTION
+  struct mrb_jmpbuf jump, *const outer_jump = S->mrb->jmp;
+  aot_suspension own, *const outer = S->suspension;
+  if (AOT_LIKELY(outer_jump)) {
+    if (AOT_RARE(MRB_SETJMP(jump.impl) != 0)) {
+      abandon_run(S);
+      S->suspension = outer;
+      S->mrb->jmp = outer_jump;
+      MRB_THROW(outer_jump);
+    }
+    own.is_used = 0;
+    S->suspension = &own;
+    S->mrb->jmp = &jump;
+    S->run.catching_level = AOT_NONE_CATCHES;
+    mrb_value result = method->start(S, sp, arguments, point);
+    S->mrb->jmp = outer_jump;
+    S->suspension = outer;
+    return result;
+  }
+#endif
+  return method->start(S, sp, arguments, point);
+}
+
+/* ---- C functions ---- */
+
 mrb_value
 mrbaot_invoke_function(aot_state *S, mrb_value *record, const aot_target *target, int shape)
 {
-  return mrbaot_call_with_frame(S, record, target, shape, NULL);
+  mrb_callinfo *ci = aot_write_stand_ins(S, record);
+  if (AOT_RARE(!ci || S->run.catching_level != AOT_NONE_CATCHES || S->run.last_site->must_catch))
+    return call_and_catch(S, record, target, shape, NULL, ci);
+
+  mrb_value *registers = aot_call_registers(record);
+  aot_push_callee(ci, target, registers, shape);
+  S->run.context->ci = ci;
+  mrb_value result = target->to.function(S->mrb, *registers);
+  leave_callee(S);
+  return AOT_LIKELY(aot_end_quickly(S, ci)) ? result : end_with_care(S, record, &mrbaot_nil, result);
 }
 
 mrb_value
@@ -296,7 +364,7 @@ mrbaot_invoke_unnamed(aot_state *S, mrb_value *record, const aot_target *target,
 {
   aot_target in_object = *target;
   in_object.found_in = S->mrb->object_class;
-  return mrbaot_call_with_frame(S, record, &in_object, shape, NULL);
+  return mrbaot_invoke_function(S, record, &in_object, shape);
 }
 
 int

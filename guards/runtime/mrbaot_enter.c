@@ -191,7 +191,7 @@ mrbaot_run_frame(aot_state *S, const aot_method *method)
   aot_clear_window(S, method, mrb->c->ci, sp);
 
   mrb_value result =
-      method->start(S, sp, arguments, MRB_PROC_CFUNC_P(e.called) ? AOT_CALLED_BY_VM : AOT_CALLED_NATIVELY);
+      aot_start_run(S, method, sp, arguments, MRB_PROC_CFUNC_P(e.called) ? AOT_CALLED_BY_VM : AOT_CALLED_NATIVELY);
   if (AOT_RARE(S->exiting)) return leave(S, e, sp);
   if (AOT_RARE(shared)) {
     ci = S->gem->optional.unshare_frame(mrb, e.called, result);

@@ -33,6 +33,9 @@ int mrbaot_bind_any(aot_state *S, uint32_t params, int is_strict, int shape, con
 void mrbaot_share_frame(aot_state *S, const aot_method *method, const struct RProc *bytecode, int bound_shape);
 mrb_callinfo *mrbaot_unshare_frame(mrb_state *mrb, const struct RProc *called, mrb_value result);
 
+/* Calls a start function, and catches what its calls to C let through. */
+mrb_value mrbaot_start_catching(aot_state *S, mrb_value *sp, mrb_value *arguments, int point, const aot_method *method);
+
 /* Finds the C functions of attr_reader and attr_writer, by which facts and targets know such methods. */
 void mrbaot_find_attr_functions(mrb_state *mrb);
 
@@ -76,6 +79,7 @@ typedef struct {
   __typeof__(mrbaot_bind_any) *bind_any;
   __typeof__(mrbaot_share_frame) *share_frame;
   __typeof__(mrbaot_unshare_frame) *unshare_frame;
+  __typeof__(mrbaot_start_catching) *start_catching;
   __typeof__(mrbaot_find_attr_functions) *find_attr_functions;
   __typeof__(mrbaot_enforce_signature) *enforce_signature;
   __typeof__(mrbaot_calls_worth) *calls_worth;

@@ -110,7 +110,7 @@ take_over(aot_state *S, const aot_resume *resume, const aot_hook *hook, aot_endi
   }
   aot_clear_window(S, method, c->ci, log);
 
-  mrb_value result = method->start(S, log, arguments, resume->point);
+  mrb_value result = aot_start_run(S, method, log, arguments, resume->point);
   if (!S->exiting) {
     charge(S, hook, -AOT_CREDIT_RUN);
     return_through_shadow(S, method->body, index, result);

@@ -105,8 +105,12 @@ uncover_stand_ins(aot_state *S, struct mrb_context *c)
     aot_uncover_stand_in(run, c->ci);
     return run->levels;
   }
+  if (!run->has_called) {
+    run->context = c;
+    run->top_proc = c->ci->proc;
+    run->has_called = 1;
+  }
   if (AOT_RARE(run->top > run->outermost + 1)) drop_taken_frames(S);
-  run->has_called = 1;
   return 0;
 }
 
@@ -124,7 +128,7 @@ remember(aot_run *run, struct mrb_context *c, const mrb_value *call, const aot_s
   run->last_caller = run->returned_to = call - AOT_SLOTS(site->advance);
   run->last_level = level;
   run->last_slot = (uint16_t)(is_remembered ? level : AOT_REMEMBERED_SITES);
-  run->last_row = site->last;
+  run->last_site = site;
   run->last_code = callee[-1].pc - site->pc;
   run->callee_offset = (int)((const char *)callee - (const char *)c->ci);
 }
@@ -164,6 +168,8 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
   position start = {0, run->first_record, c->cibase + run->outermost};
   int is_unchanged = AOT_NESTS_DEEPLY && intact && find_unchanged_caller(run, c, &start);
 
+  if (run->catching_level >= start.level) run->catching_level = AOT_NONE_CATCHES;
+
   mrb_callinfo *ci = start.ci;
   const mrb_value *record = start.record;
   mrb_sym name = ci->mid;
@@ -191,6 +197,7 @@ mrbaot_stand_in(aot_state *S, const mrb_value *call)
       remember(run, c, call, site, level, ci);
       return ci;
     }
+    if (site->must_catch && level < run->catching_level) run->catching_level = level;
     closure = NULL;
     if (site->callee != AOT_NONE) {
       name = aot_symbol(S, site->callee);

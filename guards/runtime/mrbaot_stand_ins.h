@@ -38,20 +38,23 @@ aot_are_stand_ins_intact(const aot_run *run, const mrb_callinfo *top)
   return run->callee_offset <= (int)sizeof *top || top[1].stack == run->next_stack;
 }
 
-/* As mrbaot_stand_in. Most calls come from the same frames as the last, and only the pc differs. */
+/* As mrbaot_stand_in, for a call from the same frames as the last, where only the pc differs. Most are. For any other
+   it gives NULL. */
 AOT_INLINE mrb_callinfo *
-aot_write_stand_ins(aot_state *S, struct mrb_context *c, const mrb_value *call)
+aot_reuse_stand_ins(aot_state *S, const mrb_value *call)
 {
   aot_run *run = &S->run;
-  if (AOT_RARE(call != run->last_call)) return mrbaot_stand_in(S, call);
-  int number = (int)mrb_fixnum(*run->last_caller);
+  if (AOT_RARE(call != run->last_call)) return NULL;
+  unsigned number = (unsigned)mrb_fixnum(*run->last_caller);
   const aot_site *site = S->gem->sites + number;
-  if (AOT_RARE(site->last != run->last_row || !aot_are_stand_ins_intact(run, c->ci))) return mrbaot_stand_in(S, call);
+  mrb_callinfo *top = run->context->ci;
+  if (AOT_RARE(site->last != run->last_site->last || !aot_are_stand_ins_intact(run, top))) return NULL;
 
-  mrb_callinfo *callee = aot_frame_at(c->ci, run->callee_offset);
-  aot_uncover_stand_in(run, c->ci);
+  mrb_callinfo *callee = aot_frame_at(top, run->callee_offset);
+  aot_uncover_stand_in(run, top);
   callee[-1].pc = run->last_code + site->pc;
   run->sites[run->last_slot] = (uint16_t)number;
+  run->last_site = site;
   return callee;
 }
 

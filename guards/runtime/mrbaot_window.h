@@ -49,6 +49,7 @@ aot_prepare_nesting(aot_state *S, const struct mrb_context *c)
   run->needs = 0;
   run->outermost = run->top = (int)(c->ci - c->cibase);
   run->levels = run->has_called = 0;
+  run->catching_level = AOT_EACH_CATCHES;
   run->last_call = NULL;
   return 1;
 }
@@ -118,6 +119,15 @@ aot_clear_window(aot_state *S, const aot_method *method, mrb_callinfo *top, mrb_
   top->stack = S->run.limit = sp + AOT_SLOTS(method->marked);
   aot_set_shape(top, 0);
   aot_release_window(sp, top->stack + AOT_TOP_FRAME_SLOTS);
+}
+
+/* Calls the start function. */
+AOT_INLINE mrb_value
+aot_start_run(aot_state *S, const aot_method *method, mrb_value *sp, mrb_value *arguments, int point)
+{
+  if (AOT_RARE(method->flags & AOT_CATCHES_ONCE))
+    return S->gem->optional.start_catching(S, sp, arguments, point, method);
+  return method->start(S, sp, arguments, point);
 }
 
 /* Where something that lay in the VM's stack when the run began is at its end. */

@@ -65,6 +65,9 @@ class Calls
     sum
   end
 
+  # The handler is in a function that lies far below the call, and is gone for the next one.
+  def rescuing_below(device) = [guarded(device, 9), down(device, 2), guarded(device, 1)]
+
   def ensuring(device)
     i = 0
     i += 1 + device.act(i) while i < 2
@@ -205,6 +208,15 @@ class Calls
   def down(device, n) = n == 0 ? 0 : device.act(n) + down(device, n - 1) + across(device, n)
 
   def across(device, n) = n < 4 ? n : down(device, n - 2)
+
+  def guarded(device, n)
+    half = n / 2.0
+    n > 1 ? guarded(device, n - 1) : far(device, 9)
+  rescue ArgumentError
+    half
+  end
+
+  def far(device, n) = n == 0 ? down(device, 5) : far(device, n - 1) + 1
 
   def call_kept = (0..5).map { |i| @act.call(i) }
 end

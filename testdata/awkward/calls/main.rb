@@ -1,6 +1,6 @@
 PLACES = %i[
-  in_loop inlined in_blocks deep through_classes in_initialize rescuing ensuring retrying under_loop holding between_builtins
-  sharing in_closure under_c breaking returning catching after_hook interpolating
+  in_loop inlined in_blocks deep through_classes in_initialize rescuing rescuing_below ensuring retrying under_loop holding
+  between_builtins sharing in_closure under_c breaking returning catching after_hook interpolating
 ]
 PLACES.delete(:catching) unless Kernel.respond_to?(:catch) || respond_to?(:catch, true)
 
