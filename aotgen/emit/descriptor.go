@@ -192,7 +192,7 @@ func (out *file) placeOf(f *ssa.Func) (owner, name int) {
 
 func (out *file) methodFlags(f *ssa.Func) int {
 	isMethod := !isBlock(f) && !f.Method.IsScope()
-	return flagIf(isMethod && callsSuper(f.Body), methodCallsSuper) |
+	return flagIf(isMethod && f.Body.CallsSuper(), methodCallsSuper) |
 		flagIf(isMethod && len(out.Declared[f.Method]) > 0, methodIsStrict) |
 		flagIf(f.Nests || f.SharesFrame, methodNests) |
 		flagIf(f.SharesFrame, methodSharesFrame) |
@@ -223,13 +223,6 @@ func (out *file) shadowedMethods() []*program.Method {
 		}
 	}
 	return shadowed.items
-}
-
-func callsSuper(body *rite.Irep) (calls bool) {
-	body.Walk(func(r *rite.Irep) {
-		calls = calls || slices.ContainsFunc(r.Insns, func(in rite.Insn) bool { return in.Op == rite.Super })
-	})
-	return calls
 }
 
 // declaredRows leaves out a parameter that may be of a class which the build does not define.

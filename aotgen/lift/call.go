@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"slices"
+
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/report"
@@ -86,11 +88,26 @@ func (l *lifter) symbolProc(v *value) *value {
 		return nil
 	}
 	m := l.Find(v.Proof, "to_proc")
-	if !build.IsCoreRuby(m) || len(m.Body.Children) != 1 || m.Body.NLocals > 3 {
+	isCores := build.IsCoreRuby(m) && len(m.Body.Children) == 1 && m.Body.NLocals <= 3
+	if !isCores && !onlyMakesLambda(m) {
 		return nil
 	}
 	l.Rely(ssa.Dep{Kind: ssa.FindsBytecode, Receiver: l.ClassOf(v.Proof), Name: "to_proc", Body: m.Body})
 	return abstract.NewSymbolProc(name, m.Body.Children[0])
+}
+
+// onlyMakesLambda reports whether a method does nothing but return a lambda that needs only self, as a gem's own Symbol#to_proc does.
+func onlyMakesLambda(m *program.Method) bool {
+	if m == nil || m.Kind != program.Bytecode || m.Name != m.Original || m.Body.Params() != (rite.Params{}) {
+		return false
+	}
+	isOp := func(in rite.Insn, op rite.Op) bool { return in.Op == op }
+	if !slices.EqualFunc(m.Body.Insns, []rite.Op{rite.Enter, rite.Lambda, rite.Return}, isOp) {
+		return false
+	}
+	lambda := m.Body.Children[0]
+	usesMaker := lambda.Has(rite.GetUpvar, rite.SetUpvar, rite.BlkPush, rite.ArgAry, rite.Super) || lambda.Mentions("block_given?")
+	return !usesMaker && len(lambda.Children) == 0
 }
 
 func (l *lifter) hasKeywords(c *call) bool {

@@ -34,7 +34,7 @@ func (s *session) receiversOf(key rootKey) []proof {
 	var receivers []proof
 	for _, class := range s.Program.Descendants(m.Owner) {
 		self := instancesOf(class)
-		if class.Lookup(m.Name) != nil && (self.Class == nil || s.differsFrom(class, m.Owner)) {
+		if mayRun(class, m) && (self.Class == nil || s.differsFrom(class, m.Owner)) {
 			receivers = append(receivers, self)
 		}
 	}
@@ -42,6 +42,15 @@ func (s *session) receiversOf(key rootKey) []proof {
 		return []proof{abstract.Anything}
 	}
 	return append(receivers, instancesOf(m.Owner))
+}
+
+// mayRun reports whether a call of m's name on an instance of the class is expected to reach m, at once or by super.
+func mayRun(class *program.Class, m *program.Method) bool {
+	found := class.Lookup(m.Name)
+	if found == nil || found.Body == nil || found.Body == m.Body || found.Owner == m.Owner {
+		return found != nil
+	}
+	return found.Body.CallsSuper()
 }
 
 // rebindingNames are those of the core's methods that run a block with another self.

@@ -126,8 +126,7 @@ func (s *session) reflectsOn(body *rite.Irep) bool {
 	if !isKnown {
 		m := s.Program.MethodOf(body)
 		isProgram := m != nil && !m.Library.Bundled
-		callsSuper := body.Anywhere(func(r *rite.Irep) bool { return r.Has(rite.Super) })
-		overridesReader := isProgram && callsSuper && slices.Contains(slices.Concat(reflectiveNames, sendingNames), m.Name)
+		overridesReader := isProgram && body.CallsSuper() && slices.Contains(slices.Concat(reflectiveNames, sendingNames), m.Name)
 		reflects = overridesReader || (isProgram && mentionsAny(body, sendingNames)) || mentionsAny(body, reflectiveNames)
 		s.reflects[body] = reflects
 	}

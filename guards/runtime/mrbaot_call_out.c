@@ -262,9 +262,15 @@ call_and_catch(aot_state *S, mrb_value *record, const aot_target *target, int sh
     registers = mrbaot_moved(S, registers);
   }
   call.frame = S->run.context->ci = ci;
-  call.block = registers[aot_block_of_shape(shape)];
   aot_push_callee(ci, target, registers, shape);
-  aot_set_keywords(ci, shape & AOT_SHAPE_KEYWORDS);
+  shape &= ~AOT_SHAPE_PROTECTED;
+  if (AOT_LIKELY(!AOT_SAVES_FLASH && shape < AOT_PACKED)) {
+    call.block = registers[shape + 1];
+  }
+  else {
+    call.block = registers[aot_block_of_shape(shape)];
+    aot_set_keywords(ci, shape & AOT_SHAPE_KEYWORDS);
+  }
   aot_give_block(S, ci, call.block);
 
   call.outer_jump = S->mrb->jmp;

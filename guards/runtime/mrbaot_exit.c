@@ -190,9 +190,9 @@ class_at(const builder *b, uint32_t index)
 }
 
 static mrb_value
-operand(builder *b)
+decode_operand(const builder *b, uint32_t code)
 {
-  uint32_t code = aot_next_number(&b->at), n = code / AOT_OPERAND_KINDS;
+  uint32_t n = code / AOT_OPERAND_KINDS;
   switch (code % AOT_OPERAND_KINDS) {
   case AOT_IS_WORD: return STACK(b)[b->record + AOT_SLOTS(n)];
   case AOT_IS_MADE: return STACK(b)[b->made + n];
@@ -201,6 +201,16 @@ operand(builder *b)
   case AOT_IS_SYMBOL: return mrb_symbol_value(aot_symbol(b->S, (int)n));
   default: return mrb_obj_value(class_at(b, n));
   }
+}
+
+/* Most operands are words of the log. */
+AOT_HELPER mrb_value
+operand(builder *b)
+{
+  uint32_t code = aot_next_number(&b->at);
+  if (!AOT_SAVES_FLASH && code % AOT_OPERAND_KINDS == AOT_IS_WORD)
+    return STACK(b)[b->record + AOT_SLOTS(code / AOT_OPERAND_KINDS)];
+  return decode_operand(b, code);
 }
 
 static mrb_callinfo *
@@ -224,9 +234,13 @@ open_method(builder *b)
   if (b->error && mrb_nil_p(receiver)) return b->current--, 0;
   struct RClass *c = aot_class_of(b->S->mrb, &receiver);
   b->receivers_class = c;
-  mrbaot_lookup(b->S, dep, &c);
-  ci->u.target_class = c;
   ci->mid = aot_symbol(b->S, dep->name);
+  /* While nothing has changed, this is the search that the send would have made, and it may use the VM's cache. */
+  if (AOT_SAVES_FLASH || b->follows_change || (dep->flags & AOT_DEP_SUPER))
+    mrbaot_lookup(b->S, dep, &c);
+  else
+    mrb_method_search_vm(b->S->mrb, &c, ci->mid);
+  ci->u.target_class = c;
   return 1;
 }
 

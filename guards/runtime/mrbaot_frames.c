@@ -55,9 +55,13 @@ mrbaot_pop_frame(mrb_state *mrb)
 void
 mrbaot_drop_frames_above(mrb_state *mrb, ptrdiff_t index)
 {
+  struct mrb_context *c = mrb->c;
+  const mrb_callinfo *last = c->cibase + index;
+  while (!AOT_SAVES_FLASH && c->ci > last && !mrb_vm_ci_env(c->ci)) c->ci--;
+  if (c->ci <= last) return;
   mrb_bool was_disabled = mrb->gc.disabled;
   mrb->gc.disabled = TRUE;
-  while (mrb->c->ci > mrb->c->cibase + index) mrbaot_pop_frame(mrb);
+  while (c->ci > last) mrbaot_pop_frame(mrb);
   mrb->gc.disabled = was_disabled;
 }
 

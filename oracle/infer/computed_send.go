@@ -5,6 +5,9 @@ package infer
 // the arguments of each computed send that fits them. In a gem they are more likely its interface, and are left alone.
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/oracle/sigs"
 )
@@ -26,9 +29,26 @@ func (a *analysis) passToHandlers(c *call, class *sigs.Class, self value) {
 	}
 	inner := *c
 	inner.arguments = c.arguments[1:]
+	if len(inner.arguments) == 1 && c.caller.irep.HasAsValue("=") {
+		a.passToWriters(&inner, class, self)
+	}
 	for _, m := range a.handlers {
 		if class.IsA(a.env.Of(m.Owner)) {
 			a.pass(&inner, a.calleeOf(&inner, self, m))
+		}
+	}
+}
+
+// passToWriters serves send("#{name}=", value), by which options become attributes. Any of the writers may get the value.
+func (a *analysis) passToWriters(c *call, class *sigs.Class, self value) {
+	if class.Model == nil || class.Singleton {
+		return
+	}
+	for _, owner := range class.Model.Ancestors() {
+		for _, name := range slices.Sorted(maps.Keys(owner.Methods)) {
+			if m := owner.Methods[name]; m.Kind == program.AttrWriter {
+				a.write(a.variableOf(class, self, m.Ivar), c.arguments[0])
+			}
 		}
 	}
 }

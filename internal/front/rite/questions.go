@@ -17,6 +17,11 @@ func (r *Irep) InNested(matches func(*Irep) bool) bool {
 	return slices.ContainsFunc(r.Children, func(child *Irep) bool { return child.Anywhere(matches) })
 }
 
+// CallsSuper reports whether the body, or a block in it, has `super`.
+func (r *Irep) CallsSuper() bool {
+	return r.Anywhere(func(body *Irep) bool { return body.Has(Super) })
+}
+
 // Mentions reports whether the body, or one that is nested in it, names one of the symbols.
 func (r *Irep) Mentions(names ...string) bool {
 	return r.Anywhere(func(body *Irep) bool {
