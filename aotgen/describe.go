@@ -109,7 +109,7 @@ func notes(f *ssa.Func) (all []report.Note) {
 			note(site, report.Guarded, site.Reason, site.Detail)
 		default:
 			note(site, report.Exits, site.Reason, cmp.Or(site.Detail, meaning(site.Reason)))
-			all[len(all)-1].IsFinal = b.End.IsFinal
+			all[len(all)-1].IsFinal, all[len(all)-1].IsFallback = b.End.IsFinal, b.End.IsFallback
 		}
 	}
 	return all

@@ -101,11 +101,11 @@ func (s *session) textLoadedBy(m *program.Method, body *rite.Irep, in rite.Insn)
 
 func (c caller) Decline() {
 	if c.callsOutWhenDeclined() {
-		c.sendAtRunTime(c.call, ", for some values")
+		c.sendAtRunTime(c.call.asFallback(), ", for some values")
 		endPath()
 	}
 	c.vmCalls-- // it is too rare to count against the method
-	c.endPathAtCall(c.call, ", for some values")
+	c.endPathAtCall(c.call.asFallback(), ", for some values")
 }
 
 func (c caller) SendByName(name string, args []*value) {

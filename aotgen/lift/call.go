@@ -27,6 +27,7 @@ type call struct {
 	isSentFromC   bool // its opcode does not push the callee's frame as a send would
 	isByName      bool // __send__ makes it
 	missesAreCold bool // without a target it fails a guard
+	isFallback    bool // other paths make it for the classes or values that they serve
 	isBlockCall   bool
 	proc          *value         // that a block's call has inlined
 	variableName  *value         // for __send__, in place of the name
@@ -168,5 +169,12 @@ func (l *lifter) describe(c *call) string {
 
 // endPathAtCall has the VM make the call. The remark follows the callee's name in reports.
 func (l *lifter) endPathAtCall(c *call, remark string) {
-	l.EndPathInVM(report.CallsVM, l.describe(c)+remark)
+	l.endPathInVM(ssa.End{Site: l.Site(report.CallsVM, l.describe(c)+remark), IsFallback: c.isFallback})
+}
+
+// asFallback gives the call as it is made on a path for the classes or values that other paths do not serve.
+func (c *call) asFallback() *call {
+	fallback := *c
+	fallback.isFallback = true
+	return &fallback
 }

@@ -50,14 +50,16 @@ func (l *lifter) dispatch(c *call, follow func()) {
 
 	var rest func()
 	switch {
-	case len(served) == 0 || expectsOthers:
+	case len(served) == 0:
 		rest = func() { l.sendAtRunTime(c, "") }
+	case expectsOthers:
+		rest = func() { l.sendAtRunTime(c.asFallback(), "") }
 	case isWhole || (isGuess && c.isArithmetic):
 		// Nothing else is expected, so anything else fails a guard.
 	case l.callsOutAnyway() && c.block == nil:
-		rest = func() { l.sendAtRunTime(c, "") }
+		rest = func() { l.sendAtRunTime(c.asFallback(), "") }
 	default:
-		rest = func() { l.endPathAtCall(c, "") }
+		rest = func() { l.endPathAtCall(c.asFallback(), "") }
 	}
 	l.Split(receiver, served, func(*value) { follow() }, rest)
 }

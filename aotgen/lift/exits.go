@@ -45,14 +45,18 @@ func (l *lifter) openDeadEnd(act *activation) {
 
 // EndPathInVM lets the VM run the current instruction. Native code goes on after the one that its own frame is at, if it can.
 func (l *lifter) EndPathInVM(reason report.Reason, detail string) {
-	l.endPathInVM(reason, detail, true)
+	l.endPathInVM(ssa.End{Site: l.Site(reason, detail)})
 }
 
 // endPathAtMiss has the VM make a call for which there was no target. The cost model has not paid for that, so a method
 // that keeps missing goes back to bytecode.
-func (l *lifter) endPathAtMiss(callee string) { l.endPathInVM(report.CallsVM, callee, false) }
+func (l *lifter) endPathAtMiss(callee string) {
+	l.endPathInVM(ssa.End{Site: l.Site(report.CallsVM, callee), IsUnexpected: true})
+}
 
-func (l *lifter) endPathInVM(reason report.Reason, detail string, isPlanned bool) {
+// endPathInVM takes the Leave's site, and what is known of how often it is taken.
+func (l *lifter) endPathInVM(how ssa.End) {
+	reason, detail, isPlanned := how.Site.Reason, how.Site.Detail, !how.IsUnexpected
 	l.endPathIfFillingCalls()
 	if !l.isMerging && isPlanned {
 		l.vmCalls++
@@ -82,7 +86,7 @@ func (l *lifter) endPathInVM(reason report.Reason, detail string, isPlanned bool
 	}
 
 	end := &l.st.Block.End
-	end.IsUnexpected = !isPlanned
+	end.IsUnexpected, end.IsFallback = how.IsUnexpected, how.IsFallback
 	if comesBack {
 		end.Then = l.resumeAfter()
 	} else if !l.comesBackOrEnds() {

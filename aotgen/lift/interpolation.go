@@ -6,6 +6,7 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/intrinsics"
 	"github.com/mrbaot/mrbaot/aotgen/report"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
@@ -29,7 +30,7 @@ func (l *lifter) interpolate(register int) {
 	var rest func()
 	if unserved != 0 {
 		isExpected := from.Expected().Known() || len(alternatives) == 0
-		rest = func() { l.interpolateAny(register, isExpected) }
+		rest = func() { l.interpolateAny(register, isExpected, len(alternatives) > 0) }
 	}
 	l.Split(from, alternatives, func(from *value) {
 		l.appendConverted(to, from)
@@ -38,11 +39,11 @@ func (l *lifter) interpolate(register int) {
 }
 
 // interpolateAny has C ask a value for its to_s, as STRCAT does.
-func (l *lifter) interpolateAny(register int, isExpected bool) {
+func (l *lifter) interpolateAny(register int, isExpected, isFallback bool) {
 	const callee = "to_s, for interpolation"
 	c := &call{receiver: l.get(register), args: l.getAll(register+1, 1), dest: register, isExplicit: true}
 	if !l.mayInvoke(c) || !(isExpected || l.callsOutAnyway()) {
-		l.EndPathInVM(report.CallsVM, callee)
+		l.endPathInVM(ssa.End{Site: l.Site(report.CallsVM, callee), IsFallback: isFallback})
 	}
 	l.invokeOpcode(c, guards.FindInterpolation, callee)
 	l.next()

@@ -95,7 +95,7 @@ func (l *lifter) unlessOpcodeServes(c *call, follow func()) {
 		follow()
 	case !receiver.IsResolvable() || receiver.Kinds == types.Object:
 		isSent := l.Emit(guards.IsSentOperators, l.Box(receiver))
-		l.Fork(isSent, chanceOfTarget, follow, func() { l.endPathAtCall(c, "") })
+		l.Fork(isSent, chanceOfTarget, follow, func() { l.endPathAtCall(c.asFallback(), "") })
 	case c.name != "[]" && c.name != "[]=":
 		follow()
 	case l.fastKeys(c) == types.Any:

@@ -56,7 +56,7 @@ const (
 	Inlined   NoteKind = "inlined"
 	Allocates NoteKind = "allocates"
 	Guarded   NoteKind = "guard" // an exit that is taken only when a check fails
-	Exits     NoteKind = "exit"  // an exit that is taken whenever the line is reached
+	Exits     NoteKind = "exit"  // an exit that is taken whenever its path is
 )
 
 // Note is one fact about one line of a method.
@@ -68,6 +68,8 @@ type Note struct {
 	Detail string   `json:"detail"`
 	// IsFinal marks an exit after which the rest of the method runs as bytecode.
 	IsFinal bool `json:"final,omitempty"`
+	// IsFallback marks an exit that is only for the classes or values that native code does not serve on that line.
+	IsFallback bool `json:"fallback,omitempty"`
 }
 
 // ByGem gives the manifests of a program with each method in that of its own gem, whichever C file has its code.

@@ -168,6 +168,8 @@ type End struct {
 	IsFinal bool
 	// IsUnexpected marks a Leave that is only taken if a lookup at run time fails.
 	IsUnexpected bool
+	// IsFallback marks a Leave for a call that native code makes itself for other classes or values.
+	IsFallback bool
 	// Releases come before a Jump's arguments are passed, and after a Return's have been read.
 	Releases []Release
 }

@@ -136,13 +136,6 @@ func (remark remark) needsAction() bool {
 	return !isHarmless(remark.Reason) && !slices.Contains([]string{waitsAreTheVMs, followsAnother, followsCaller}, remark.Help)
 }
 
-// isCertain reports whether an exit is taken whenever its line is reached. Native code tries some calls itself first.
-func (remark remark) isCertain() bool {
-	subject, circumstance, _ := strings.Cut(remark.Detail, ", ")
-	isTriedFirst := subject == callersBlock || slices.Contains([]string{unknownReceiver, forInterpolation, forSomeValues}, circumstance)
-	return remark.Kind == report.Exits && !isTriedFirst
-}
-
 // advice is all that there is to say about a remark, which may be nothing.
 func (remark remark) advice() string {
 	isOnlyForErrors := remark.Reason == report.Raises && remark.Taken == 0

@@ -169,7 +169,7 @@ func (r *Report) findingsByGuess() map[finding]float64 {
 	for _, m := range r.methods {
 		depths := m.loopDepths()
 		for _, remark := range m.remarks {
-			if !m.isWhollyBytecode() && remark.isSlow() && remark.isCertain() {
+			if !m.isWhollyBytecode() && remark.isSlow() && remark.isCertain {
 				weigh(exitFinding(m, remark), depths[r.callSites(m, remark.at)[0].line])
 			}
 		}

@@ -19,6 +19,8 @@ type remark struct {
 	Taken  uint64
 	// Untaken is set for an exit that the counted run never reached.
 	Untaken bool
+	// isCertain is set for an exit that is taken whenever its line is reached.
+	isCertain bool
 }
 
 // The costliest come first.
@@ -30,9 +32,11 @@ func (r *Report) remarksOn(m *method) (remarks []remark) {
 		// The notes describe C that was dropped. Only the exits say why.
 		notes = slices.DeleteFunc(notes, func(n report.Note) bool { return n.Kind != report.Exits || n.Reason == report.Raises })
 	}
-	for i := range notes {
-		notes[i].IsFinal = false // counts do not have it
+	isCertain := map[report.Note]bool{}
+	for i, note := range notes {
+		notes[i].IsFinal, notes[i].IsFallback = false, false // counts do not have them
 		notes[i].Detail = r.ownDetail(notes[i])
+		isCertain[notes[i]] = isCertain[notes[i]] || (note.Kind == report.Exits && !note.IsFallback)
 	}
 	taken := map[report.Note]uint64{}
 	for _, exit := range m.exits {
@@ -52,7 +56,7 @@ func (r *Report) remarksOn(m *method) (remarks []remark) {
 	for _, note := range notes {
 		key := remark{at: position{note.File, note.Line}, Kind: note.Kind, Reason: note.Reason, Taken: taken[note]}
 		if key.Kind == report.Exits || key.Taken > 0 {
-			key.Detail, key.Help = plain(note), r.help(note)
+			key.Detail, key.Help, key.isCertain = plain(note), r.help(note), isCertain[note]
 		}
 		if details[key] == nil {
 			remarks = append(remarks, key)
