@@ -89,8 +89,8 @@ var (
 		Code: "(mrb_nil_p($0) ? aot_new_detached(S, $1, 0, $2, $3) : $0)",
 	})
 	ClosedEnv = define(Op{
-		Name: "closed_env", Args: reps{Boxed, Boxed, Token, Token}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation,
-		Code: "(mrb_nil_p($0) ? aot_new_closed_env(S, $1, $2, $3) : $0)",
+		Name: "closed_env", Args: reps{Boxed, Boxed, Token, Token, Token}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation,
+		Code: "(mrb_nil_p($0) ? aot_new_closed_env(S, $1, $2, $3, $4) : $0)",
 	})
 
 	FillEnv = define(Op{

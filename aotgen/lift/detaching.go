@@ -23,6 +23,9 @@ import (
 //
 // The VM finds a variable that is further out through the closure's `upper`: a Proc over the next frame, here called
 // a link. Links that no variable needs are left out.
+//
+// Proc#binding reaches every local of the makers. Where the program may call that, a closure is only detached *whole*:
+// its env has all the locals of its one maker, which has no more use for them.
 
 // frameOps are the opcodes by which a block works on the frames or the scope of its makers.
 var frameOps = []rite.Op{
@@ -37,7 +40,7 @@ var scopeNames = []string{
 
 // standsAlone reports whether a closure needs nothing of its makers but their variables.
 func (l *lifter) standsAlone(v *value) bool {
-	if l.Skipped.Has(policy.Detaching) || l.mayInspectClosures || v.Body.HasBlockThatJumps() {
+	if l.Skipped.Has(policy.Detaching) || l.mayReachMakers || v.Body.HasBlockThatJumps() {
 		return false
 	}
 	if !v.IsLambda && v.Body.Has(rite.Break, rite.ReturnBlk) {
@@ -68,7 +71,11 @@ func (l *lifter) canDetach(v *value, ending int) bool {
 	if l.isReal(makers[0]) || !l.standsAlone(v) || !l.knowsClassAndName(makers[len(makers)-1], v.Body) {
 		return false
 	}
-	if makers[0].irep.MayMakeTwice(v.Body) || slices.ContainsFunc(makers, func(f *frame) bool { return l.keepsLocals(f.irep) }) {
+	keepsLocals := slices.ContainsFunc(makers, func(f *frame) bool { return l.keepsLocals(f.irep) })
+	switch {
+	case l.mayReadBindings && !l.canDetachWhole(v, ending):
+		return false
+	case !l.mayReadBindings && (keepsLocals || makers[0].irep.MayMakeTwice(v.Body)):
 		return false
 	}
 	return !slices.ContainsFunc(l.copiedVariables(v), func(copied rite.Upvar) bool {
@@ -80,10 +87,36 @@ func (l *lifter) canDetach(v *value, ending int) bool {
 	})
 }
 
-// copiedVariables lists the variables that a closure would have copies of, with its self as register 0.
-func (l *lifter) copiedVariables(v *value) []rite.Upvar {
+// canDetachWhole reports whether nothing but the closure will be left to use its maker's locals.
+func (l *lifter) canDetachWhole(v *value, ending int) bool {
 	makers := l.makersOf(v)
-	copied := slices.DeleteFunc(v.Body.FreeVariables(), func(free rite.Upvar) bool {
+	maker := makers[0]
+	hasOtherFrame := len(makers) > 1 && !l.isReal(makers[1])
+	keepsAll := l.keepsLocals(maker.irep) && !l.reflectsOn(maker.irep) && !l.mayRenameReaders
+	if hasOtherFrame || !keepsAll || maker.irep.Parent == nil || (maker.method.IsScope() && !maker.isBlock) {
+		return false
+	}
+	return maker.irep.MakesOnly(v.Body) && (maker.depth >= ending || maker.irep.IsDoneWithLocals(maker.index))
+}
+
+// envLength gives how many of a maker's registers its closed env has.
+func (l *lifter) envLength(maker *frame) int {
+	if l.mayReadBindings {
+		return maker.irep.NLocals
+	}
+	return maker.irep.CapturedLength()
+}
+
+// copiedVariables lists the variables that a closure would have copies of, with its self as register 0.
+func (l *lifter) copiedVariables(v *value) (copied []rite.Upvar) {
+	makers := l.makersOf(v)
+	if l.mayReadBindings {
+		for register := range l.envLength(makers[0]) {
+			copied = append(copied, rite.Upvar{Register: register})
+		}
+		return copied
+	}
+	copied = slices.DeleteFunc(v.Body.FreeVariables(), func(free rite.Upvar) bool {
 		return free.Level >= len(makers) || l.isReal(makers[free.Level])
 	})
 	if makers[0].irep.CapturedLength() > 0 {
@@ -132,7 +165,7 @@ func (l *lifter) detach(v *value) *value {
 	l.Checkpoint() // no exit may see it half filled
 	l.letBlockEscape(v.Body)
 	makers := l.makersOf(v)
-	upper := l.upperFor(makers, reachesPastMaker(v.Body))
+	upper := l.upperFor(makers, l.mayReadBindings || reachesPastMaker(v.Body))
 	made := abstract.Known(l.Emit(guards.NewDetached, bodyToken(v.Body), build.FlagToken(v.IsLambda), l.envOf(makers), upper), types.Proc)
 	made.SSA.IsObject = true
 	l.st.Become(v, made) // before the variables, since one may hold the closure itself
@@ -181,15 +214,21 @@ func (l *lifter) linkOver(makers []*frame, block *rite.Irep) *ssa.Value {
 	})
 }
 
+// noBlockIndex lies past the end of any env.
+const noBlockIndex = 0xff
+
 // envOf gives the env of the first of the makers. A new one is all nil.
 func (l *lifter) envOf(makers []*frame) *ssa.Value {
 	f, outermost := makers[0], makers[len(makers)-1]
 	return l.makeOnce(f, f.envSlot(), guards.ClosedEnv, func() []*ssa.Value {
-		name := ssa.Token(0)
+		name, block := ssa.Token(0), ssa.Token(noBlockIndex)
+		if l.mayReadBindings && !f.isBlock {
+			block = ssa.Token(f.irep.Params().BlockRegister())
+		}
 		if !outermost.isBlock && !outermost.method.IsScope() {
 			name = build.SymbolToken(outermost.method.Name)
 		}
-		return []*ssa.Value{l.outermostProc(makers), name, ssa.Token(f.irep.CapturedLength())}
+		return []*ssa.Value{l.outermostProc(makers), name, ssa.Token(l.envLength(f)), block}
 	})
 }
 

@@ -23,6 +23,8 @@ type wayBack struct {
 	isLoop bool
 	// isSpare says that only a failed guard leaves its loop, and that a loop around that takes over again soon enough.
 	isSpare bool
+	// needsSharing says that it may find a closure over the frame, with more to do than to finish the last expression.
+	needsSharing bool
 }
 
 // canShadow reports whether a copy of the body has room for hooks, whose registers take a byte and whose jumps take two.
@@ -91,7 +93,10 @@ func (l *lifter) addWayBack(key place, hooks []ssa.Hook) *ssa.Block {
 	}
 	l.Func.Resumes = append(l.Func.Resumes, resume)
 	isLoop := hooks[0].Insn.Op.Jumps()
-	l.waysBack = append(l.waysBack, wayBack{key, block, isLoop, isLoop && l.outerHookSuffices(key)})
+	l.waysBack = append(l.waysBack, wayBack{
+		key: key, block: block, isLoop: isLoop, isSpare: isLoop && l.outerHookSuffices(key),
+		needsSharing: resume.MayShare && (isLoop || !l.root().irep.IsDoneWithLocals(l.root().index)),
+	})
 	return block
 }
 

@@ -63,8 +63,8 @@ type session struct {
 	hasUnknownNames bool // the program may have methods that the model lacks
 	extendsObjects  bool // it calls extend
 	mayReadBindings bool // some code may ask a Proc for its binding
-	// mayInspectClosures says that some code may look at more of a Proc than the variables that it uses.
-	mayInspectClosures bool
+	// mayReachMakers says that code in a closure may use the frame that made it, by a name that does not show that.
+	mayReachMakers bool
 	// mayRenameReaders says that some code may give `eval` or its kin another name, even while a caller is running.
 	mayRenameReaders bool
 
@@ -198,7 +198,7 @@ func newSession(config Config, methods []*program.Method) *session {
 	s.mayReadBindings = s.findsBindingReader()
 	s.mayRenameReaders = s.Program.MayRename(slices.Concat(reflectiveNames, sendingNames)...)
 	script := s.Program.Script()
-	s.mayInspectClosures = s.mayReadBindings || s.Program.MayRename(scopeNames...) || (script != nil && script.HasHost)
+	s.mayReachMakers = s.Program.MayRename(scopeNames...) || (script != nil && script.HasHost)
 	return s
 }
 

@@ -217,7 +217,7 @@ func (l *lifter) rootMayBeShared() bool {
 
 // isSettled reports whether a closure over the frame could do no more than read variables that no longer change.
 func (l *lifter) isSettled(f *frame) bool {
-	if l.mayInspectClosures || l.keepsLocals(f.irep) || f.irep.HasBlockThatJumps() {
+	if l.mayReadBindings || l.mayReachMakers || l.keepsLocals(f.irep) || f.irep.HasBlockThatJumps() {
 		return false
 	}
 	for r := 1; r < f.irep.NLocals; r++ {
@@ -229,9 +229,9 @@ func (l *lifter) isSettled(f *frame) bool {
 }
 
 // shareForWaysBack ends a walk. Where a way back may find a closure over the frame, native code could call nothing
-// that might use it. So a function that calls out shares its frame instead.
+// that might use it. So a function that calls out shares its frame instead, unless little is left to do there.
 func (l *lifter) shareForWaysBack() {
-	mayBeBarred := slices.ContainsFunc(l.Func.Resumes, func(r ssa.Resume) bool { return r.MayShare })
+	mayBeBarred := slices.ContainsFunc(l.waysBack, func(way wayBack) bool { return way.needsSharing })
 	if mayBeBarred && l.unit.stores.All && !l.mustRestart {
 		l.unit.sharesFrame, l.unit.hasGrown, l.mustRestart = true, true, true
 	}

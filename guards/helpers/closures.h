@@ -5,15 +5,15 @@
    Proc's too. One of length 0 is for closures that use neither variables nor self, and needs no buffer: it passes for
    an env on the stack, which the GC does not free. */
 AOT_CALLED mrb_value
-aot_new_closed_env(aot_state *S, mrb_value outer, mrb_sym name, int length)
+aot_new_closed_env(aot_state *S, mrb_value outer, mrb_sym name, int length, int block_index)
 {
-  enum { NO_BLOCK = 0xff << 8 }; /* an index past its end */
   const struct RProc *p = mrb_proc_ptr(outer);
   struct REnv *env = (struct REnv *)aot_allocate(S->mrb, sizeof *env, MRB_TT_ENV, NULL);
   env->c = MRB_PROC_TARGET_CLASS(p);
   env->mid = name ? name : p->e.env->mid;
   env->cxt = S->mrb->root_c;
-  env->flags = NO_BLOCK;
+  env->flags = 0;
+  MRB_ENV_SET_BIDX(env, block_index);
   if (length == 0) {
     env->stack = &mrbaot_nil;
     MRB_ENV_SET_LEN(env, 1);

@@ -28,7 +28,41 @@ row_for(const aot_targets *targets, const void *holder, mrb_sym name)
   }
 }
 
-/* Keeps most rows empty. The cache starts afresh when it grows, and when it may not. */
+/* The bytes of a String, so that mrb_close frees them. */
+static void
+resize_table(aot_state *S, uint32_t rows)
+{
+  aot_targets *targets = &S->targets;
+  if (!targets->memory) {
+    mrb_value memory = mrbaot_hidden(mrb_str_new(S->mrb, NULL, 0));
+    mrbaot_keep(S, mrb_ptr(memory));
+    mrb_str_resize(S->mrb, memory, rows * sizeof(aot_target));
+    targets->memory = mrb_str_ptr(memory);
+  }
+  mrb_value memory = mrb_str_resize(S->mrb, mrb_obj_value(targets->memory), (mrb_int)(rows * sizeof(aot_target)));
+  targets->rows = (aot_target *)(void *)RSTRING_PTR(memory);
+  targets->mask = rows - 1;
+}
+
+/* Doubles the table. The rows that are in use wait past its new end, and go back one by one. */
+static void
+grow_keeping_rows(aot_state *S)
+{
+  aot_targets *targets = &S->targets;
+  uint32_t before = targets->mask + 1, rows = before * 2, used = targets->used;
+  mrb_value memory = mrb_obj_value(targets->memory);
+  targets->rows = (aot_target *)(void *)RSTRING_PTR(mrb_str_resize(S->mrb, memory, (rows + used) * sizeof(aot_target)));
+  aot_target *waiting = targets->rows + rows, *end = waiting;
+  for (const aot_target *row = targets->rows; row < targets->rows + before; row++) {
+    if (row->holder) *end++ = *row;
+  }
+  targets->mask = rows - 1;
+  memset(targets->rows, 0, rows * sizeof(aot_target));
+  for (; waiting < end; waiting++) *row_for(targets, waiting->holder, waiting->name) = *waiting;
+  resize_table(S, rows);
+}
+
+/* Keeps most rows empty. The cache starts afresh when it may not grow, and where memory is scarce, also when it does. */
 static void
 make_room(aot_state *S)
 {
@@ -36,19 +70,11 @@ make_room(aot_state *S)
   uint32_t rows = targets->mask + 1;
   uint32_t rows_for_each = !IS_SCARCE && targets->detours == MANY_DETOURS ? 4 : 2;
   if (targets->used < (rows + 1) / rows_for_each && targets->memory) return;
-  if (rows < MOST_ROWS) {
-    rows = targets->memory ? rows * 2 : (uint32_t)FIRST_ROWS;
-    if (!targets->memory) {
-      /* The bytes of a String, so that mrb_close frees them. */
-      mrb_value memory = mrbaot_hidden(mrb_str_new(S->mrb, NULL, 0));
-      mrbaot_keep(S, mrb_ptr(memory));
-      mrb_str_resize(S->mrb, memory, rows * sizeof(aot_target));
-      targets->memory = mrb_str_ptr(memory);
-    }
-    mrb_value memory = mrb_str_resize(S->mrb, mrb_obj_value(targets->memory), (mrb_int)(rows * sizeof(aot_target)));
-    targets->rows = (aot_target *)(void *)RSTRING_PTR(memory);
-    targets->mask = rows - 1;
+  if (!IS_SCARCE && targets->memory && rows < MOST_ROWS) {
+    grow_keeping_rows(S);
+    return;
   }
+  if (rows < MOST_ROWS) resize_table(S, targets->memory ? rows * 2 : (uint32_t)FIRST_ROWS);
   targets->used = 1;
   mrbaot_forget_targets(S);
 }
@@ -153,6 +179,8 @@ method_of(aot_state *S, const aot_target *target, mrb_sym name)
   const aot_gem *gem = S->gem;
   for (const aot_method *method = gem->methods; method < gem->methods + gem->n_methods; method++) {
     if (method->name == AOT_NONE || !(method->flags & AOT_IS_TARGET)) continue;
+    mrb_sym known = AOT_PART(S, mrb_sym, symbols)[method->name];
+    if (!AOT_SAVES_FLASH && known && known != name) continue;
     /* A short name is unpacked into a buffer that the next lookup reuses. */
     const char *text = mrb_sym_name_len(S->mrb, name, &length);
     if (!text || !aot_has_name(gem, method->name, text, (size_t)length)) continue;

@@ -55,6 +55,25 @@ func (r *Irep) flowGraph() []edges {
 	return graph
 }
 
+// mayRunAfter reports whether an instruction that matches could run after one of those at the indexes.
+func (r *Irep) mayRunAfter(indexes []int, matches func(*Insn) bool) bool {
+	graph := r.flowGraph()
+	isSeen := make([]bool, len(r.Insns))
+	for work := slices.Clone(indexes); len(work) > 0; work = work[1:] {
+		for _, next := range slices.Concat(graph[work[0]].after, graph[work[0]].raised) {
+			if isSeen[next] {
+				continue
+			}
+			if matches(&r.Insns[next]) {
+				return true
+			}
+			isSeen[next] = true
+			work = append(work, next)
+		}
+	}
+	return false
+}
+
 // EnsureEnd finds the RaiseIf that passes on what the Except at start caught, or returns -1.
 // The clause keeps that register to itself, so clauses nested in it use others.
 func (r *Irep) EnsureEnd(start int) int {

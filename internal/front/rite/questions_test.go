@@ -22,6 +22,15 @@ var questions = []struct {
 	{"HasEnsure", (*rite.Irep).HasEnsure, []string{"begin; g; ensure; h; end"}, []string{"begin; g; rescue; h; end"}},
 	{"HasLoop", (*rite.Irep).HasLoop, []string{"g while a", "begin; g; rescue; retry; end"}, []string{"g if a", "a.each { g while b }"}},
 	{
+		"MakesOnly, of the first block", func(r *rite.Irep) bool { return r.MakesOnly(r.Children[0]) },
+		[]string{"-> { }", "a ? -> { } : b.each { }"},
+		[]string{"[-> { }, -> { }]", "g(-> { }) while a", "begin; g { }; rescue; h { }; end", "begin; g { }; rescue; retry; end"},
+	},
+	{
+		"IsDoneWithLocals, at the call of g", func(r *rite.Irep) bool { return r.IsDoneWithLocals(callOfG(r)) },
+		[]string{"g(a); h", "a ? g(b) : b"}, []string{"g; h(a)", "b = g", "g while a", "begin; g; ensure; h(a); end"},
+	},
+	{
 		"HasAsValue eval", func(r *rite.Irep) bool { return r.HasAsValue("eval") },
 		[]string{"g :eval", "a.each { g 'eval' }"}, []string{"eval a", "g :evals"},
 	},

@@ -64,6 +64,30 @@ func (r *Irep) MayMakeTwice(block *Irep) bool {
 	return false
 }
 
+// MakesOnly reports whether a run of the body that makes a closure of the block makes no other closure.
+func (r *Irep) MakesOnly(block *Irep) bool {
+	makesBlock := func(in *Insn) bool { return in.makesClosure() && r.Child(in) == block }
+	var own, others []int
+	for i := range r.Insns {
+		if in := &r.Insns[i]; makesBlock(in) {
+			own = append(own, i)
+		} else if in.makesClosure() {
+			others = append(others, i)
+		}
+	}
+	return !r.mayRunAfter(own, (*Insn).makesClosure) && !r.mayRunAfter(others, makesBlock)
+}
+
+// IsDoneWithLocals reports whether the instruction at index assigns no local, and none after it uses one.
+func (r *Irep) IsDoneWithLocals(index int) bool {
+	hasLocal := func(s Span) bool { return max(s.First, 1) < min(s.End(), r.NLocals) }
+	usesLocal := func(in *Insn) bool {
+		access := r.Access(in)
+		return hasLocal(access.Writes) || hasLocal(access.Reads[0]) || hasLocal(access.Reads[1])
+	}
+	return !hasLocal(r.Access(&r.Insns[index]).Writes) && !r.mayRunAfter([]int{index}, usesLocal)
+}
+
 // CapturedLength gives how many registers the body's blocks need, from the first. That one is self.
 func (r *Irep) CapturedLength() int {
 	for register := r.NLocals - 1; register > 0; register-- {
