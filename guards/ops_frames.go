@@ -15,5 +15,6 @@ var takesLittle = []*Op{BoxInt, BoxOptInt, BoxFloat, StoreOrAdd, StoreGlobal}
 // TakesMemory reports whether the operation may allocate more than a few words, so that no dead object should be kept.
 func (op *Op) TakesMemory() bool { return op.Has(Allocates) && !slices.Contains(takesLittle, op) }
 
-// MakesAnySize reports whether the size of the objects that the operation makes depends on those that it reads.
-func (op *Op) MakesAnySize() bool { return op.Has(Makes) && op.Has(Reads) }
+// MakesAnySize reports whether the size of the objects that the operation makes depends on those that it reads,
+// and it leaves them to be weighed afterwards.
+func (op *Op) MakesAnySize() bool { return op.Has(Makes) && op.Has(Reads) && op != NewSlice }

@@ -173,7 +173,7 @@ var (
 
 	NewPlain = define(Op{
 		Name: "new_plain_object", Args: reps{Token}, Result: Boxed, Effects: Allocates | Makes, Cost: allocation + 2,
-		Code: "mrb_obj_value(mrb_obj_alloc(S->mrb, MRB_TT_OBJECT, G->classes[$0]))",
+		Code: "mrb_obj_value(aot_allocate(S->mrb, sizeof(struct RObject), MRB_TT_OBJECT, G->classes[$0]))",
 	})
 
 	FillArray = define(Op{

@@ -132,7 +132,7 @@ var (
 	NewSlice = define(Op{
 		Name: "new_slice", Args: reps{Boxed, Int, Int, Token}, Result: Boxed,
 		Effects: Reads | Allocates | Makes, Cost: allocation + 2,
-		Code: "mrbaot_slice(S->mrb, $0, $1, $2, $3)",
+		Code: "aot_new_slice(S, $0, $1, $2, $3)",
 	})
 
 	FoldedEq = define(Op{

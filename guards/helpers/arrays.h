@@ -19,7 +19,7 @@
 // helper: aot_is_in_buffer aot_is_in_own_buffer aot_is_in_buffer_without
 /* The usual case of an access, in two tests: the Array has a buffer, and the index lies in it. For a store, the Array
    must not be frozen, nor share the buffer. Either may be false though all that holds. */
-#ifdef AOT_READS_HEADERS
+#if defined(AOT_READS_HEADERS) && !AOT_SAVES_FLASH
 #ifdef MRB_ARY_EMBED_MASK
 #define AOT_EMBEDDED_BITS AOT_FLAG_BITS(MRB_ARY_EMBED_MASK)
 #else
@@ -103,7 +103,7 @@ aot_new_array_from(aot_state *S, mrb_int count, const mrb_value *elements)
 AOT_INLINE mrb_value
 aot_new_array(aot_state *S, int count, const mrb_value *elements)
 {
-#if !defined(MRB_ARY_NO_EMBED) && !defined(__OPTIMIZE_SIZE__)
+#if !defined(MRB_ARY_NO_EMBED) && !AOT_SAVES_FLASH
   if (count <= MRB_ARY_EMBED_LEN_MAX) {
     struct RArray *a = aot_new_empty(S);
     ARY_SET_EMBED_LEN(a, count);

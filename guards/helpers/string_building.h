@@ -5,7 +5,7 @@
 AOT_INLINE mrb_value
 aot_new_string(aot_state *S, const char *bytes, mrb_int length)
 {
-#ifndef __OPTIMIZE_SIZE__
+#if !AOT_SAVES_FLASH
   if (RSTR_EMBEDDABLE_P(length))
     return aot_embed(aot_allocate(S->mrb, sizeof(struct RString), MRB_TT_STRING, S->mrb->string_class), bytes, length);
 #endif
@@ -16,7 +16,7 @@ aot_new_string(aot_state *S, const char *bytes, mrb_int length)
 AOT_CALLED mrb_value
 aot_new_char(aot_state *S, int32_t c)
 {
-#ifndef __OPTIMIZE_SIZE__
+#if !AOT_SAVES_FLASH
   if ((uint32_t)c < 0x80) {
     char byte = (char)c;
     mrb_value string = aot_new_string(S, &byte, 1);

@@ -108,7 +108,7 @@ aot_split_into_bytes(aot_state *S, mrb_value string)
   mrb_value pieces = mrb_ary_new_capa(S->mrb, size);
   int arena = mrb_gc_arena_save(S->mrb);
   for (mrb_int i = 0; i < size; i++) {
-    mrb_value piece = mrbaot_new_string(S->mrb, RSTRING_PTR(string) + i, 1);
+    mrb_value piece = aot_new_string(S, RSTRING_PTR(string) + i, 1);
     aot_str_set_narrow(mrb_str_ptr(piece));
     aot_array_push(S, pieces, piece);
     mrb_gc_arena_restore(S->mrb, arena);
@@ -125,7 +125,8 @@ aot_split(aot_state *S, mrb_value string, aot_text separator, int64_t limit)
   if (separator.len == 0 && limit == 0 && aot_str_is_ascii(mrb_str_ptr(string))) return aot_split_into_bytes(S, string);
   char kept[64];
   separator.ptr = (const char *)memcpy(kept, separator.ptr, (size_t)separator.len);
-  mrb_value pieces = mrb_ary_new(S->mrb);
+  enum { FIRST_ROOM = 4 }; /* that the VM gives an Array which has outgrown its object */
+  mrb_value pieces = mrb_obj_value(aot_new_with_room(S, limit > 0 && limit <= FIRST_ROOM ? (mrb_int)limit : 0));
   int arena = mrb_gc_arena_save(S->mrb), by_spaces = separator.len == 1 && separator.ptr[0] == ' ';
   mrb_int size = RSTRING_LEN(string), from = 0, next = 0;
   for (int64_t count = 1;; count++, from = next) {
@@ -136,7 +137,7 @@ aot_split(aot_state *S, mrb_value string, aot_text separator, int64_t limit)
       if (aot_is_too_long(count)) return mrb_undef_value();
       /* An empty last piece does not take on the String's encoding. */
       mrb_value piece = from == size ? mrbaot_new_string(S->mrb, NULL, 0)
-                                     : mrbaot_slice(S->mrb, string, from, (end < 0 ? size : end) - from, AOT_AS_IS);
+                                     : aot_slice(S, string, from, (end < 0 ? size : end) - from, AOT_AS_IS);
       aot_array_push(S, pieces, piece);
     }
     mrb_gc_arena_restore(S->mrb, arena);

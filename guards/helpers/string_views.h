@@ -104,6 +104,31 @@ aot_span_of_range(aot_state *S, mrb_value string, aot_text text, int64_t first, 
   return *span = aot_cut(S, string, text, size, first, last > first ? last - first : 0), 1;
 }
 
+// helper: aot_slice
+/* As mrbaot_slice. */
+AOT_INLINE mrb_value
+aot_slice(aot_state *S, mrb_value string, int64_t first, int64_t count, int fold)
+{
+#if !AOT_SAVES_FLASH
+  const struct RString *s = mrb_str_ptr(string);
+  if (count != AOT_NO_INTEGER && RSTR_EMBEDDABLE_P(count) && aot_str_is_plain(s) && (!fold || fold == AOT_COPY)) {
+    mrb_value slice = aot_new_string(S, RSTR_PTR(s) + first, (mrb_int)count);
+    if (aot_str_is_ascii(s)) aot_str_set_narrow(mrb_str_ptr(slice));
+    return slice;
+  }
+#endif
+  return mrbaot_slice(S->mrb, string, first, count, fold);
+}
+
+// helper: aot_new_slice
+AOT_CALLED mrb_value
+aot_new_slice(aot_state *S, mrb_value string, int64_t first, int64_t count, int fold)
+{
+  mrb_value slice = aot_slice(S, string, first, count, fold);
+  if (count != AOT_NO_INTEGER) aot_weigh_growth(S, 0, aot_string_buffer(mrb_str_ptr(slice)));
+  return slice;
+}
+
 // helper: aot_string_of_view
 AOT_INLINE mrb_value
 aot_string_of_view(aot_state *S, mrb_value string, aot_text text)

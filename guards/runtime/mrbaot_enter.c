@@ -156,6 +156,17 @@ mrbaot_unshare_frame(mrb_state *mrb, const struct RProc *called, mrb_value resul
   return ci;
 }
 
+/* Where frames hold no block, RETURN does this, and not every way of calling a C function does. */
+static void
+orphan_block(const aot_method *method, mrb_callinfo *ci, const mrb_value *arguments)
+{
+  int block_register = aot_bound_count(method->params) - 1;
+  mrb_value block = arguments[block_register];
+  mrbaot_orphan_from(ci - 1, block);
+  /* The frame of `initialize` overlaps that of `new`, whose RETURN may find its block where ENTER has left it. */
+  ci->stack[block_register] = block;
+}
+
 mrb_value
 mrbaot_run_frame(aot_state *S, const aot_method *method)
 {
@@ -201,9 +212,7 @@ mrbaot_run_frame(aot_state *S, const aot_method *method)
     ci->stack = frame;
   }
   ci->n = 0;
-  /* Where frames hold no block, RETURN does this, and not every way of calling a C function does. */
-  if (AOT_RARE(MRB_ASPEC_BLOCK(method->params)) && !S->gem->at_block)
-    mrbaot_orphan_from(ci - 1, arguments[aot_bound_count(method->params) - 1]);
+  if (AOT_RARE(MRB_ASPEC_BLOCK(method->params)) && !S->gem->at_block) orphan_block(method, ci, arguments);
   if (AOT_RARE(AOT_PART(S, int32_t, debts)[method - S->gem->methods] | S->owed))
     charge(S, method, e.called, -AOT_CREDIT_RUN);
   return result;
