@@ -53,6 +53,8 @@ var (
 	})
 
 	CharEq  = define(Op{Name: "char_eq", Args: reps{Char, Char}, Result: Bool, Cost: 2, Code: "$0 == $1"})
+	CharLt  = define(Op{Name: "char_lt", Args: reps{Char, Char}, Result: Bool, Cost: 2, Code: "(uint32_t)$0 < (uint32_t)$1"})
+	CharLe  = define(Op{Name: "char_le", Args: reps{Char, Char}, Result: Bool, Cost: 2, Code: "(uint32_t)$0 <= (uint32_t)$1"})
 	CharCmp = define(Op{
 		Name: "char_cmp", Args: reps{Char, Char}, Result: Int, Cost: 2,
 		Code: "((uint32_t)$0 > (uint32_t)$1) - ((uint32_t)$0 < (uint32_t)$1)",

@@ -107,6 +107,7 @@ func (b *Builder) EmitFor(reason report.Reason, detail string, op *guards.Op, ar
 	if folded := ssa.Fold(op, args); folded != nil {
 		return folded
 	}
+	op, args = ssa.Simplify(op, args)
 	if op.TakesMemory() {
 		b.walker.BeforeTakingMemory()
 	}

@@ -50,6 +50,23 @@ func Fold(op *guards.Op, args []*Value) *Value {
 	return nil
 }
 
+var orderingsOfChars = map[*guards.Op]*guards.Op{guards.IntLt: guards.CharLt, guards.IntLe: guards.CharLe}
+
+// Simplify gives a cheaper operation with the same result, or else the one that it was given.
+// Comparable orders two characters by the sign of their <=>, which C compilers do not see through.
+func Simplify(op *guards.Op, args []*Value) (*guards.Op, []*Value) {
+	ofChars := orderingsOfChars[op]
+	isZero := func(v *Value) bool { return v.Is(Integer) && v.Const.Int == 0 }
+	switch {
+	case ofChars == nil:
+	case args[0].IsResultOf(guards.CharCmp) && isZero(args[1]):
+		return ofChars, []*Value{args[0].Def.Args[0], args[0].Def.Args[1]}
+	case args[1].IsResultOf(guards.CharCmp) && isZero(args[0]):
+		return ofChars, []*Value{args[1].Def.Args[1], args[1].Def.Args[0]}
+	}
+	return op, args
+}
+
 func foldUnary(op *guards.Op, a *Value) *Value {
 	if op == guards.Not && a.IsResultOf(guards.Not) {
 		return a.Def.Args[0]

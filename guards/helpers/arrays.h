@@ -19,7 +19,7 @@
 // helper: aot_is_in_buffer aot_is_in_own_buffer aot_is_in_buffer_without
 /* The usual case of an access, in two tests: the Array has a buffer, and the index lies in it. For a store, the Array
    must not be frozen, nor share the buffer. Either may be false though all that holds. */
-#if defined(AOT_READS_HEADERS) && !AOT_SAVES_FLASH
+#ifdef AOT_READS_HEADERS
 #ifdef MRB_ARY_EMBED_MASK
 #define AOT_EMBEDDED_BITS AOT_FLAG_BITS(MRB_ARY_EMBED_MASK)
 #else

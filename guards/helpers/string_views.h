@@ -125,7 +125,7 @@ AOT_CALLED mrb_value
 aot_new_slice(aot_state *S, mrb_value string, int64_t first, int64_t count, int fold)
 {
   mrb_value slice = aot_slice(S, string, first, count, fold);
-  if (count != AOT_NO_INTEGER) aot_weigh_growth(S, 0, aot_string_buffer(mrb_str_ptr(slice)));
+  if (AOT_SAVES_FLASH || !RSTR_EMBEDDABLE_P(count)) aot_weigh_and_settle(S);
   return slice;
 }
 

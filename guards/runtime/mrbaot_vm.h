@@ -136,8 +136,8 @@ aot_is_heap(mrb_value v)
 /* ---- the heap ---- */
 
 /* An object's header ends in a word of bit fields: its type, the GC's colour, and its flags. Their names differ between
-   VMs, and C compilers test them one by one, so fast code reads the word. */
-#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+   VMs, and C compilers test them one by one, so fast code reads the word. Where flash is scarce, the VM's macros do. */
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && !AOT_SAVES_FLASH
 #define AOT_READS_HEADERS
 typedef uint32_t __attribute__((may_alias)) aot_header_word;
 #define aot_header(o) (*(const aot_header_word *)(const void *)((const char *)(o) + AOT_HEADER_AT))
