@@ -21,7 +21,7 @@ var ops = []*guards.Op{
 	guards.Require, guards.Not, guards.Lap, guards.BoxInt, guards.UnboxInt,
 	guards.IntAdd, guards.IntSub, guards.IntMul, guards.IntDiv, guards.IntAnd, guards.IntEq, guards.IntLt,
 	guards.NewEmpty, guards.ArraySize, guards.ArrayAt, guards.ArrayPush,
-	guards.NewString, guards.AppendInt, guards.TextOfString, guards.TextEq,
+	guards.NewString, guards.AppendInt, guards.TextOfString, guards.TextEq, guards.CharCmp,
 	guards.FindIvar, guards.Load, guards.Store, guards.StoreOrAdd, guards.RequireUnfrozen, guards.Freeze,
 }
 
