@@ -65,6 +65,30 @@ func TestClassBodiesRunNatively(t *testing.T) {
 	})
 }
 
+// The gem puts a shadow in the place of a method that waits, and the script's facts must know that for the method.
+func TestAScriptCallsAGemsMethodThatWaits(t *testing.T) {
+	dir := testvm.WriteFiles(t, map[string]string{
+		"poller.rb": `
+class Poller
+  def poll(rounds)
+    sum = 0
+    rounds.times { |i| sum += i * i }
+    sleep_ms 1 if sum < 0
+    sum
+  end
+end`,
+		"app.rb": "def sleep_ms(_) = nil\npoller = Poller.new\ntotal = 0\n300.times { |i| total += poller.poll(i) }\np total",
+	})
+	script := filepath.Join(dir, "app.rb")
+	session, err := pipeline.OpenProgram(t.Context(), pipeline.SourcesOf(filepath.Join(dir, "poller.rb"), script), testvm.Default.Options(), false)
+	check(t, err)
+	output, stats := run(t, session, variant(aotgen.AOT), script)
+	if output != "666037450\n" {
+		t.Errorf("got %q", output)
+	}
+	wantNative(t, stats, "<main>")
+}
+
 // The tasks spin for so many ticks, whatever their speed.
 const spinning = `
 def spin(ticks)

@@ -101,12 +101,25 @@ has_code(const aot_state *S, const struct RProc *p, int body)
   return p->body.irep == mrbaot_irep(S, body) || aot_is_shadow(S, body, p->body.irep);
 }
 
+/* The proc that any gem's shadow of a method stands for. Any other stands for itself. */
+static const struct RProc *
+past_shadow(const struct RProc *p)
+{
+  enum { MOST_GEMS = 0x800 };
+  const mrb_irep *irep = mrbaot_is_plain_method(p) ? p->body.irep : NULL;
+  if (!irep || !irep->slen || !irep->syms) return p;
+  const aot_shadow_mark *mark = (const aot_shadow_mark *)(const void *)(irep->syms + irep->slen - 1);
+  const struct RProc *original = mark->key - MRBAOT_KEY_FIRST_GEM < MOST_GEMS ? mark->original : NULL;
+  return original && original->e.env == p->e.env && original->upper == p->upper ? original : p;
+}
+
 int
 mrbaot_is_body(aot_state *S, const struct RProc *p, int body)
 {
   const aot_body *b = &S->gem->bodies[body];
   AOT_ASSERT(!aot_is_block(b));
   const struct RProc *known = aot_body_proc(S, body);
+  p = past_shadow(p);
   /* A demoted method is a copy of its bytecode's proc, and so is a shadow. */
   if (known) return has_code(S, p, body) && p->e.env == known->e.env && p->upper == known->upper;
   int is_scope = b->flags & AOT_IS_SCOPE;

@@ -27,6 +27,12 @@ enum { AOT_HOOK_SIZE = 16, AOT_WIDE_HOOK_SIZE = 18, AOT_HOOK_REGISTERS = 3 };
 enum { AOT_RETURN_SIZE = 2, AOT_JUMP_SIZE = 3, AOT_MARK_SIZE = 1 };
 #define aot_is_resting(code, hook) ((code)[(hook)->stub - AOT_MARK_SIZE] != 0)
 
+/* What follows the body's own symbols in a shadow. Only the key counts as one. */
+typedef struct __attribute__((packed, may_alias)) {
+  mrb_sym key;
+  const struct RProc *original; /* NULL for a block */
+} aot_shadow_mark;
+
 /* The first word of a call's record is a small Integer that says how far the call has come. */
 enum {
   /* A native callee is running, or has exited. The second word is its frame's name, and its own record follows the

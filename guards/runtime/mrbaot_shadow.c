@@ -319,8 +319,9 @@ make_shadow(aot_state *S, int body)
   copy->nregs = (uint16_t)(original->nregs + AOT_HOOK_REGISTERS);
   write_code(S, body, original, copy);
 
-  mrb_sym *syms = (mrb_sym *)duplicate(mrb, original->syms, original->slen * sizeof *syms, sizeof *syms);
-  syms[original->slen] = key;
+  aot_shadow_mark mark = {key, S->gem->bodies[body].parent == AOT_NONE ? aot_body_proc(S, body) : NULL};
+  mrb_sym *syms = (mrb_sym *)duplicate(mrb, original->syms, original->slen * sizeof *syms, sizeof mark);
+  memcpy(syms + original->slen, &mark, sizeof mark);
   copy->syms = syms;
   copy->slen = (uint16_t)(original->slen + 1);
   if (original->lv) copy->lv = (mrb_sym *)duplicate(mrb, original->lv, (original->nlocals - 1u) * sizeof *syms, 0);
