@@ -20,6 +20,12 @@ var (
 		Code: "aot_find_super(S, G->classes[$0], mrb_symbol($1), aot_needs(S, $2, $3))",
 	})
 
+	// FindPastModule is that for a module, and takes the receiver first.
+	FindPastModule = define(Op{
+		Name: "find_past_module", Args: reps{Boxed, Token, Boxed, Int, Token}, Result: Callee, Effects: Reads | Builds, Cost: 100,
+		Code: "mrbaot_find_past_module(S, aot_class_to_search(S, $0), G->classes[$1], mrb_symbol($2), aot_needs(S, $3, $4))",
+	})
+
 	FindBlock = define(Op{
 		Name: "find_block", Args: reps{Boxed, Int, Token}, Result: Callee, Effects: Reads | Builds, Cost: 20,
 		Code: "aot_find_block(S, mrb_proc_ptr($0), aot_needs(S, $1, $2))",
@@ -149,6 +155,7 @@ var (
 	NeedsDefined   = Enum("AOT_NEEDS_DEFINED")
 	ShapeKeywords  = Enum("AOT_SHAPE_KEYWORDS")
 	ShapeProtected = Enum("AOT_SHAPE_PROTECTED")
+	ShapeSuper     = Enum("AOT_SHAPE_SUPER")
 	ShapeLocal     = Enum("AOT_SHAPE_LOCAL")
 )
 

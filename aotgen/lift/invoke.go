@@ -47,10 +47,13 @@ func (l *lifter) sendAtRunTime(c *call, remark string) {
 		}
 		count, needs := l.needsOf(c)
 		var target *ssa.Value
-		if c.after != nil {
-			target = l.Emit(guards.FindSuper, l.ClassToken(c.after), name, count, needs)
-		} else {
+		switch {
+		case c.after == nil:
 			target = l.Emit(guards.FindMethod, l.Box(c.receiver), name, count, needs)
+		case c.after.IsModule:
+			target = l.Emit(guards.FindPastModule, l.Box(c.receiver), l.ClassToken(c.after), name, count, needs)
+		default:
+			target = l.Emit(guards.FindSuper, l.ClassToken(c.after), name, count, needs)
 		}
 		if mayBeHosts {
 			l.invokeOrCallHost(c, target)
@@ -79,12 +82,12 @@ var cycleCheckers = []string{"inspect", "to_s", "==", "eql?", "hash", "<=>"}
 func (l *lifter) mayInvoke(c *call) bool {
 	top := l.frame()
 	mayCheckForCycle := top.method.Library.Bundled && !c.isExplicit && slices.Contains(cycleCheckers, top.method.Name)
-	isSuperOfModule := c.after != nil && (c.after.IsModule || c.after.Name == "")
+	isSuperOfNameless := c.after != nil && c.after.Name == ""
 	hasSymbolProc := slices.ContainsFunc(c.operands(), func(v *value) bool {
 		return l.st.Holds(v, func(part *value) bool { return part.Shape == abstract.SymbolProc })
 	})
 	hasTooMany := c.packed == nil && len(c.args) >= rite.Packed-1
-	return !mayCheckForCycle && !isSuperOfModule && !hasSymbolProc && !hasTooMany && !c.isSentFromC && !l.Skipped.Has(policy.CallsOut)
+	return !mayCheckForCycle && !isSuperOfNameless && !hasSymbolProc && !hasTooMany && !c.isSentFromC && !l.Skipped.Has(policy.CallsOut)
 }
 
 // unlessOpcodeServes follows the send of an operator, where its opcode would make one.
@@ -162,6 +165,9 @@ func (l *lifter) invokeTarget(c *call, target *ssa.Value, callee string) *value 
 	if l.passesKeywords(c) {
 		shape |= guards.ShapeKeywords
 		operands = append(operands, l.ProveKind(c.keywords, types.Hash))
+	}
+	if c.after != nil {
+		shape |= guards.ShapeSuper
 	}
 	if l.MustCatchNoMemory() {
 		shape |= guards.ShapeProtected
@@ -310,6 +316,8 @@ func (l *lifter) mayBeFound(c *call) []*program.Method {
 	switch {
 	case c.variableName != nil:
 		return l.likelyNamed(l.namedByVariable(receiver))
+	case c.after != nil && c.after.IsModule && l.lookup(receiver, c) == nil:
+		return keep(l.Program.Definers(c.name), func(m *program.Method) bool { return !m.Owner.IsModule && c.fits(m) })
 	case receiver.IsResolvable():
 		return l.mayBeFoundIn(receiver, c)
 	}
@@ -369,7 +377,7 @@ func (l *lifter) canBeTarget(m *program.Method, c *call) bool {
 		return false
 	case m.Kind == program.CFunction:
 		return l.isLight(m) || (callsHeldMethod(m) && len(l.heldNames()) > 0)
-	case c.after != nil:
+	case c.after != nil && m.Kind != program.Bytecode:
 		return false
 	case m.Kind == program.Bytecode:
 		receiver := l.searchedProof(c)

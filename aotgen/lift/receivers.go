@@ -41,7 +41,19 @@ func (s *session) receiversOf(key rootKey) []proof {
 	if len(receivers) > policy.MostReceivers || (key.isBlock() && len(receivers) > 1) {
 		return []proof{abstract.Anything}
 	}
-	return append(receivers, instancesOf(m.Owner))
+	receivers = append(receivers, instancesOf(m.Owner))
+	if !key.isBlock() && s.mayBeWrapped(m) {
+		receivers = append(receivers, abstract.Anything)
+	}
+	return receivers
+}
+
+// mayBeWrapped reports whether an object may be extended with a module whose method goes on to m by super.
+func (s *session) mayBeWrapped(m *program.Method) bool {
+	wraps := func(other *program.Method) bool {
+		return other.Owner.IsModule && !isBundled(other) && other.Body != nil && other.Body.CallsSuper()
+	}
+	return s.extendsObjects && !m.Owner.IsModule && slices.ContainsFunc(s.Program.Definers(m.Name), wraps)
 }
 
 // mayRun reports whether a call of m's name on an instance of the class is expected to reach m, at once or by super.

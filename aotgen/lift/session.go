@@ -177,7 +177,7 @@ func newSession(config Config, methods []*program.Method) *session {
 		isCompiled:     map[*program.Method]bool{},
 		isOverBudget:   config.OverBudget,
 		definesMethods: config.mentions("define_method", "define_singleton_method"),
-		extendsObjects: config.mentions("extend"),
+		extendsObjects: config.Program.Mentions("extend"),
 
 		rootOf:        map[rootKey]*root{},
 		variants:      map[unitKey][]*unit{},

@@ -14,7 +14,7 @@ func (l *lifter) super(c *call) {
 	// Where the frame's class and name are not the definition's, the VMs go on from different places.
 	isPlainDefinition := m.Name == m.Original && len(m.Scope) > 0 && belongsTo(m, m.Scope[0])
 	isInOwnBlock := l.frame().isBlock && l.outermostHome().isBlock
-	if (!l.self().IsResolvable() && m.Owner.IsModule) || !isPlainDefinition || isInOwnBlock {
+	if !isPlainDefinition || isInOwnBlock {
 		l.EndPathInVM(report.CallsVM, "super")
 	}
 	c.name, c.after = m.Name, m.Owner

@@ -58,7 +58,7 @@ AOT_INLINE const aot_target *
 aot_find_super(aot_state *S, const struct RClass *owner, mrb_sym name, uint32_t needs)
 {
   if (AOT_RARE(owner->flags & MRB_FL_CLASS_IS_PREPENDED)) return NULL;
-  return mrbaot_find_method(S, owner->super, name, needs | AOT_NEEDS_FUNCTION);
+  return mrbaot_find_method(S, owner->super, name, needs | AOT_NEEDS_SUPER);
 }
 
 // helper: aot_find_block

@@ -23,7 +23,8 @@ enum {
   AOT_SHAPE_COUNT = 15,
   AOT_SHAPE_KEYWORDS = 16,
   AOT_SHAPE_PROTECTED = 32, /* a rescue or ensure of the caller's could see the callee run out of memory */
-  AOT_SHAPE_LOCAL = 64      /* for each register of the caller's that a filled call passes */
+  AOT_SHAPE_SUPER = 64,
+  AOT_SHAPE_LOCAL = 128 /* for each register of the caller's that a filled call passes */
 };
 
 /* A filled call is one to C of which nothing is known, and shows that its caller's self and locals. Its record has the
@@ -41,10 +42,10 @@ typedef struct {
 enum {
   AOT_NEEDS_KEYWORDS = 1 << 16,
   AOT_NEEDS_PUBLIC = 1 << 17,
-  AOT_NEEDS_FUNCTION = 1 << 18, /* for `super`: a C function, whose frame no exit has to look up again */
-  AOT_NEEDS_PACKED = 1 << 19,   /* its arguments are in one Array */
-  AOT_NEEDS_DEFINED = 1 << 20,  /* for `send`, which calls method_missing from C */
-  AOT_NEEDS_NATIVE = 1 << 21    /* a method that runs neither C nor a Proc before native code can refuse again */
+  AOT_NEEDS_SUPER = 1 << 18,   /* a callee whose frame an exit can open without a lookup by its name */
+  AOT_NEEDS_PACKED = 1 << 19,  /* its arguments are in one Array */
+  AOT_NEEDS_DEFINED = 1 << 20, /* for `send`, which calls method_missing from C */
+  AOT_NEEDS_NATIVE = 1 << 21   /* a method that runs neither C nor a Proc before native code can refuse again */
 };
 
 /* Makes the call. It sets S->exiting unless native code can go on with the result. */
@@ -87,6 +88,9 @@ aot_target_hash(const void *holder, mrb_sym name)
 const aot_target *mrbaot_find_method(aot_state *S, struct RClass *c, mrb_sym name, uint32_t needs);
 /* As mrbaot_find_method, and for a Method object it finds the method that the object holds. */
 const aot_target *mrbaot_find_for(aot_state *S, mrb_value receiver, mrb_sym name, uint32_t needs);
+/* For `super` in a module's method, whose receiver has class c. */
+const aot_target *mrbaot_find_past_module(aot_state *S, struct RClass *c, const struct RClass *module, mrb_sym name,
+                                          uint32_t needs);
 const aot_target *mrbaot_find_block(aot_state *S, const struct RProc *block, uint32_t needs);
 
 /* For what an opcode does in C that may run Ruby. The function's frame has no name, so no backtrace shows it. */

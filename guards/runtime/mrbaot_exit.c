@@ -169,7 +169,7 @@ typedef struct aot_builder {
   ptrdiff_t record, made, next_made; /* in the stack */
   ptrdiff_t first, current;          /* frames: of this record, and the one being filled */
   struct RClass *receivers_class;    /* of the method's frame that has just been opened */
-  int follows_change;                /* a call has changed what lookups find */
+  int follows_change;                /* a call has changed what lookups find, or they would find an override */
   int has_fillings;
   struct RObject *error; /* from making an object; after it none is made, and nil stands in */
 } builder;
@@ -485,6 +485,7 @@ open_callee(builder *b, mrb_value *record, ptrdiff_t offset)
 
   struct RClass *c = aot_class_of(mrb, aot_call_registers(record));
   if (!ci->proc) b->receivers_class = c;
+  b->follows_change |= state & AOT_BY_SUPER;
   ci->mid = mrb_symbol(record[AOT_SLOTS(1)]);
   mrb_method_search_vm(mrb, &c, ci->mid);
   ci->u.target_class = c;

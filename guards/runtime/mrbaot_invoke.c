@@ -29,7 +29,7 @@ typedef struct {
   const struct RProc *proc; /* the method's, or the closure */
   struct RClass *owner;
   mrb_sym name;
-  int kind; /* AOT_IN_METHOD, AOT_IN_BLOCK, or both */
+  int kind; /* AOT_IN_METHOD, AOT_IN_BLOCK or both, and perhaps AOT_BY_SUPER */
 } callee;
 
 static __attribute__((noinline)) mrb_value
@@ -136,13 +136,6 @@ call_body(aot_state *S, mrb_value *record, const callee *to, int shape)
 }
 
 static callee
-method_callee(const aot_target *target)
-{
-  callee to = {target->to.method, target->proc, target->found_in, target->name, AOT_IN_METHOD};
-  return to;
-}
-
-static callee
 block_callee(const aot_method *method, const struct RProc *closure)
 {
   callee to = {method, closure, closure->e.env->c, closure->e.env->mid, AOT_IN_BLOCK};
@@ -152,8 +145,9 @@ block_callee(const aot_method *method, const struct RProc *closure)
 mrb_value
 mrbaot_invoke_method(aot_state *S, mrb_value *record, const aot_target *target, int shape)
 {
-  callee to = method_callee(target);
-  return call_body(S, record, &to, shape);
+  int kind = AOT_IN_METHOD | (shape & AOT_SHAPE_SUPER ? AOT_BY_SUPER : 0);
+  callee to = {target->to.method, target->proc, target->found_in, target->name, kind};
+  return call_body(S, record, &to, shape & ~AOT_SHAPE_SUPER);
 }
 
 /* ---- the usual call: the callee takes just the arguments that it is given, and needs no frame ---- */

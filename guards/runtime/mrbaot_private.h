@@ -41,6 +41,7 @@ enum {
   AOT_IN_BLOCK = 1 << 1,
   AOT_IN_METHOD = 1 << 2, /* with AOT_IN_BLOCK, the block is a method's body */
   AOT_WITH_KEYWORDS = 1 << 3,
+  AOT_BY_SUPER = 1 << 4,
   /* Otherwise the call is over, and the second word is its result unless these say more. */
   AOT_KEEPS_FRAMES = 1 << 4, /* the callee's frame, and any above it, are still there */
   AOT_THROWS = 1 << 5,       /* the word is an exception, or a break on its way */

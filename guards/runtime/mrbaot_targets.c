@@ -62,7 +62,8 @@ grow_keeping_rows(aot_state *S)
   resize_table(S, rows);
 }
 
-/* Keeps most rows empty. The cache starts afresh when it may not grow, and where memory is scarce, also when it does. */
+/* Keeps most rows empty. The cache starts afresh when it may not grow, and where memory is scarce, also when it does.
+ */
 static void
 make_room(aot_state *S)
 {
@@ -149,8 +150,7 @@ needs_met_by_function(mrb_method_t m)
   uint32_t params = checked_params(m);
   /* Keywords that it does not take may count as one more argument. */
   int has_room_for_keywords = aot_takes_keywords(params) || MRB_ASPEC_REST(params);
-  return counts_taken(params) | AOT_NEEDS_FUNCTION | AOT_NEEDS_PACKED |
-         (has_room_for_keywords ? AOT_NEEDS_KEYWORDS : 0);
+  return counts_taken(params) | AOT_NEEDS_SUPER | AOT_NEEDS_PACKED | (has_room_for_keywords ? AOT_NEEDS_KEYWORDS : 0);
 }
 
 /* Gives the needs that the target meets. */
@@ -262,7 +262,10 @@ mrbaot_aim_at_body(aot_state *S, aot_target *target, mrb_sym name)
     target->invoke = is_plain(target->to.method) ? mrbaot_invoke_plain_method : mrbaot_invoke_method;
     if (name != target->name) target->invoke = mrbaot_invoke_missing;
   }
-  return target->to.method ? needs_met_by(target->to.method) : 0;
+  if (!target->to.method) return 0;
+  int is_definition = name == target->name && !aot_is_closure_proc(target->proc);
+  uint32_t met = needs_met_by(target->to.method);
+  return met && is_definition ? met | AOT_NEEDS_SUPER : met;
 }
 
 static uint32_t
@@ -428,6 +431,22 @@ mrbaot_find_method(aot_state *S, struct RClass *c, mrb_sym name, uint32_t needs)
   const aot_target *target = row_for(&S->targets, c, name);
   if (!target->holder) target = resolve(S, c, name, NULL, aim_at_name);
   return target && !(target->refuses & needs) ? target : NULL;
+}
+
+const aot_target *
+mrbaot_find_past_module(aot_state *S, struct RClass *c, const struct RClass *module, mrb_sym name, uint32_t needs)
+{
+  struct RClass *found_in = NULL;
+  for (; c; c = c->super) {
+    if (c->tt != MRB_TT_ICLASS || c->c != module) continue;
+    if (found_in) return NULL; /* only the frame could tell which of two is running */
+    found_in = c->super;
+  }
+  if (!found_in || (module->flags & MRB_FL_CLASS_IS_PREPENDED)) return NULL;
+  mrb_method_t m = mrb_method_search_vm(S->mrb, &found_in, name);
+  /* The table would not notice when an include class is freed. */
+  if (MRB_METHOD_UNDEF_P(m) || found_in->tt == MRB_TT_ICLASS) return NULL;
+  return mrbaot_find_method(S, found_in, name, needs | AOT_NEEDS_SUPER);
 }
 
 const aot_target *
