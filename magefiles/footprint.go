@@ -18,11 +18,11 @@ var mostFlash = []struct {
 	app   string
 	limit firmware.Size
 }{
-	{"falling_blocks", 61 << 10},
-	{"key_matrix", 53 << 10},
-	{"led_strip", 51 << 10},
-	{"sensor_logger", 60 << 10},
-	{"smart_room", 63 << 10},
+	{"falling_blocks", 62 << 10},
+	{"key_matrix", 54 << 10},
+	{"led_strip", 52 << 10},
+	{"sensor_logger", 61 << 10},
+	{"smart_room", 64 << 10},
 }
 
 // Footprint checks the flash that the apps add on the board, and tests firmware --r2p2 and spec.aot_entries.

@@ -91,6 +91,7 @@ func (d describer) describeFrame(f *frame, pc, limit int) ssa.Frame {
 	}
 	if f.depth > 0 {
 		out.Opening = new(f.opening)
+		d.endPathIfClosureIsEarly(f.regs[f.receiverSlot()], f.depth-1)
 		out.Opening.Receiver = d.operand(f.regs[f.receiverSlot()])
 	}
 	if pc != f.insn().PC && d.mayComeBackTo(f.method) {
@@ -108,10 +109,25 @@ func (d describer) describeFrame(f *frame, pc, limit int) ssa.Frame {
 			isThere = slot == 0 || (d.isShared(0, slot) && !d.st.isDirty[slot])
 		}
 		if !isThere {
+			d.endPathIfClosureIsEarly(f.regs[slot], f.depth)
 			out.Registers = append(out.Registers, ssa.Register{Index: slot, Operand: d.operand(f.regs[slot])})
 		}
 	}
 	return out
+}
+
+// endPathIfClosureIsEarly comes before a value that an exit makes when it has rebuilt the frames up to a depth.
+// A closure over a deeper one could not be made yet, so the next walk makes it where it is written.
+func (d describer) endPathIfClosureIsEarly(v *value, depth int) {
+	var early *value
+	isEarly := func(part *value) bool {
+		early = part
+		return part.Shape == abstract.Closure && part.Home > depth
+	}
+	if v != nil && d.st.Holds(v, isEarly) {
+		d.decide(makeBlockAtOnce.of(early.Body), "an outer frame holds a closure over an inner one")
+		endPath()
+	}
 }
 
 var objectKinds = map[abstract.Shape]ssa.ObjectKind{

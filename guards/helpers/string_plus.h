@@ -56,6 +56,14 @@ aot_fit_buffer(aot_state *S, struct RString *s, mrb_int length)
   s->as.heap.aux.capa = (mrb_ssize)(size - 1);
 }
 
+// helper: aot_plus_in_vm
+/* It takes pointers, since an mrb_value may take much code to pass. */
+__attribute__((noinline)) AOT_CALLED void *
+aot_plus_in_vm(aot_state *S, void *string, void *other)
+{
+  return aot_pointer(aot_settled(S, mrb_str_plus(S->mrb, mrb_obj_value(string), mrb_obj_value(other))));
+}
+
 // helper: aot_join
 /* A new string with room for both texts. */
 AOT_CALLED mrb_value
@@ -63,7 +71,7 @@ aot_join(aot_state *S, mrb_value string, aot_text text, int ascii)
 {
   struct RString *s = mrb_str_ptr(string);
   if (AOT_RARE(aot_str_is_binary(s)))
-    return aot_settled(S, mrb_str_plus(S->mrb, string, mrb_str_new(S->mrb, text.ptr, text.len)));
+    return mrb_obj_value(aot_plus_in_vm(S, s, aot_pointer(mrb_str_new(S->mrb, text.ptr, text.len))));
   mrb_int length = RSTR_LEN(s);
   mrb_value joined = aot_new_string(S, NULL, length + text.len);
   char *bytes = RSTRING_PTR(joined);
@@ -93,7 +101,7 @@ AOT_CALLED mrb_value
 aot_plus_string(aot_state *S, mrb_value string, int reusable, mrb_value other)
 {
   const struct RString *s = mrb_str_ptr(other);
-  if (AOT_RARE(aot_str_is_binary(s))) return aot_settled(S, mrb_str_plus(S->mrb, string, other));
+  if (AOT_RARE(aot_str_is_binary(s))) return mrb_obj_value(aot_plus_in_vm(S, aot_pointer(string), aot_pointer(other)));
   return aot_plus_text(S, string, reusable, aot_text_of(other), aot_str_is_ascii(s));
 }
 
@@ -121,6 +129,6 @@ AOT_CALLED mrb_value
 aot_plus_view(aot_state *S, mrb_value string, int reusable, mrb_value other, aot_text text)
 {
   if (aot_needs_string(string, other))
-    return aot_settled(S, mrb_str_plus(S->mrb, string, aot_string_of_view(S, other, text)));
+    return mrb_obj_value(aot_plus_in_vm(S, aot_pointer(string), aot_pointer(aot_string_of_view(S, other, text))));
   return aot_plus_text(S, string, reusable, text, aot_str_is_ascii(mrb_str_ptr(other)));
 }

@@ -382,7 +382,21 @@ mrbaot_make_closure(mrb_state *mrb, void *data)
 mrb_value
 mrbaot_make_symbol_proc(mrb_state *mrb, void *data)
 {
-  return mrb_funcall_argv(mrb, operand((builder *)data), mrb_intern_cstr(mrb, "to_proc"), 0, NULL);
+  mrb_value symbol = operand((builder *)data);
+  mrb_sym name = mrb_intern_cstr(mrb, "to_proc");
+#ifndef MRB_PROC_ALIAS
+  /* Such a VM refuses a call from C at a depth where it still allows a yield, whose frame takes its caller's name. */
+  struct RClass *owner = mrb->symbol_class;
+  mrb_method_t m = mrb_method_search_vm(mrb, &owner, name);
+  if (mrb->c->ci - mrb->c->cibase > AOT_CERTAIN_FRAMES && !MRB_METHOD_UNDEF_P(m) && MRB_METHOD_PROC_P(m)) {
+    mrb_sym own_name = mrb->c->ci->mid;
+    mrb->c->ci->mid = name;
+    mrb_value made = mrb_yield_with_class(mrb, mrb_obj_value(MRB_METHOD_PROC(m)), 0, NULL, symbol, owner);
+    mrb->c->ci->mid = own_name;
+    return made;
+  }
+#endif
+  return mrb_funcall_argv(mrb, symbol, name, 0, NULL);
 }
 
 mrb_value
