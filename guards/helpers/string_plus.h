@@ -58,7 +58,7 @@ aot_fit_buffer(aot_state *S, struct RString *s, mrb_int length)
 
 // helper: aot_plus_in_vm
 /* It takes pointers, since an mrb_value may take much code to pass. */
-__attribute__((noinline)) AOT_CALLED void *
+AOT_CALLED __attribute__((noinline)) void *
 aot_plus_in_vm(aot_state *S, void *string, void *other)
 {
   return aot_pointer(aot_settled(S, mrb_str_plus(S->mrb, mrb_obj_value(string), mrb_obj_value(other))));
