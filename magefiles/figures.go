@@ -92,7 +92,8 @@ func allMeasurements(ctx context.Context) ([]measurement, error) {
 		if err != nil {
 			return nil, err
 		}
-		trees, all = append(trees, tree), slices.Concat(all, measureApps(tree, name), measureCalls(tree, name), measureConstructs(tree, name))
+		trees = append(trees, tree)
+		all = slices.Concat(all, measureApps(tree, name), measureCalls(tree, name), measureOwnPrograms(tree, name), measureConstructs(tree, name))
 	}
 	programs, err := measurePrograms(trees[len(trees)-1], filepath.SplitList(os.Getenv("PROGRAMS")), os.Getenv("YJIT"))
 	all = slices.Concat(all, programs, measureBenchmarks(trees[0]), measureOnBoard(trees[0]))

@@ -106,6 +106,13 @@ func measureCalls(tree twintest.Build, column string) (all []measurement) {
 	return all
 }
 
+func measureOwnPrograms(tree twintest.Build, column string) (all []measurement) {
+	for _, dir := range paths(filepath.Join(programs, "*")) {
+		all = append(all, programWorkload(nameOf(dir), tree).measure(inPerformance("Programs in many styles"), nameOf(dir), gain(column)))
+	}
+	return all
+}
+
 var wordList = regexp.MustCompile(`%w\[([^\]]*)\]`)
 
 func measureConstructs(tree twintest.Build, column string) []measurement {

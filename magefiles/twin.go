@@ -97,6 +97,7 @@ func matrix() []row {
 		{"cases with their scripts compiled, under GC stress", cases, compiled(scripts(twintest.Build{GCStress: true})), full},
 		{"cases with their scripts compiled, and exits forced", cases, compiled(forced(64)), full},
 		{"benchmarks", []string{benchmarks}, compiled(scripts(twintest.Build{})), full},
+		{"larger programs with some exits forced", []string{programs + "/*/gem.rb"}, compiled(forced(16)), full},
 		appRow("apps with some exits forced", twintest.Options{ForceExits: 16}, quick),
 		appRow("apps with every exit forced", twintest.Options{ForceExits: twintest.EveryGuard}, full),
 		appRow("apps with sanitizers", twintest.Options{Build: twintest.Build{Sanitize: true}}, full),

@@ -20,17 +20,33 @@ func (l *lifter) lexicalConstant(name string) *value {
 	// A block's lookup starts from the class where its method was found, which for a module is the includer's side.
 	isFoundInScope := !m.Owner.IsModule && len(m.Scope) > 0 && belongsTo(m, m.Scope[0])
 	isFoundInScope = isFoundInScope || m.IsScope() || (len(m.Scope) == 0 && m.Owner == l.Program.Class("Object"))
-	if f.isBlock && !isFoundInScope {
-		self := l.self()
-		if !self.IsResolvable() {
-			l.EndPathInVM(report.Instruction, "a constant in a block of an object whose class is unknown")
-		}
+	if !f.isBlock || isFoundInScope {
+		return l.constant(fact, known)
+	}
+	self := l.self()
+	fact.Receiver = l.ClassOf(l.AnyObject())
+	if self.IsResolvable() {
 		fact.Receiver = l.ClassOf(self.Proof)
-		if other := fact.Receiver.Constant(name); other != nil && other != known {
-			l.EndPathInVM(report.Instruction, "a constant that the receiver's class has too")
-		}
+	}
+	if other := fact.Receiver.Constant(name); other != nil && other != known {
+		l.EndPathInVM(report.Instruction, "a constant that the receiver's class has too")
+	}
+	if !self.IsResolvable() {
+		l.RequireFinds(self, 0, l.Rely(l.withKnownValue(fact, known)))
 	}
 	return l.constant(fact, known)
+}
+
+// withKnownValue has the fact say which class or small Integer the constant is, if the model knows.
+func (l *lifter) withKnownValue(fact ssa.Dep, known *program.Constant) ssa.Dep {
+	switch {
+	case known == nil:
+	case known.Kind == program.ClassValue && known.Class.Name != "":
+		fact.IsClass = known.Class
+	case known.Kind == program.IntValue && l.isInlineInteger(known.Int):
+		fact.IsInteger, fact.Int = true, known.Int
+	}
+	return fact
 }
 
 // scopedConstant lifts GETMCNST, for the class in the register or for each that is expected there.
@@ -80,16 +96,13 @@ var constantKinds = map[program.ConstantKind]types.Kind{
 
 // constant folds a class or a small Integer. Any other value is read from where the last check put it.
 func (l *lifter) constant(fact ssa.Dep, known *program.Constant) *value {
-	switch {
-	case known == nil:
-	case known.Kind == program.ClassValue && known.Class.Name != "":
-		fact.IsClass = known.Class
+	switch fact = l.withKnownValue(fact, known); {
+	case fact.IsClass != nil:
 		l.Rely(fact)
-		return l.ClassValue(known.Class)
-	case known.Kind == program.IntValue && l.isInlineInteger(known.Int):
-		fact.IsInteger, fact.Int = true, known.Int
+		return l.ClassValue(fact.IsClass)
+	case fact.IsInteger:
 		l.Rely(fact)
-		return l.IntLiteral(known.Int)
+		return l.IntLiteral(fact.Int)
 	}
 
 	claim := l.resultClaim()

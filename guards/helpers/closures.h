@@ -20,6 +20,7 @@ aot_new_closed_env(aot_state *S, mrb_value outer, mrb_sym name, int length, int 
     return mrb_obj_value(env);
   }
   MRB_ENV_CLOSE(env);
+  aot_weigh(S, 2 * sizeof(struct RString));
 
   mrb_value *stack = (mrb_value *)mrb_malloc(S->mrb, (size_t)length * sizeof *stack);
   for (int i = 0; i < length; i++) stack[i] = mrb_nil_value();
