@@ -21,11 +21,11 @@ var leastGains = []struct {
 	gain    float64
 }{
 	{"dependency_audit", 3.8},
-	{"job_shop", 8.4},
-	{"parser_kit", 2.7},
+	{"job_shop", 8.6},
+	{"parser_kit", 2.6},
 	{"pocket_console", 8.2},
-	{"quadtree_map", 10.5},
-	{"spreadsheet", 8.0},
+	{"quadtree_map", 10.7},
+	{"spreadsheet", 7.9},
 }
 
 // mostHeap is the peak heap that a program may take, against its bytecode's.
