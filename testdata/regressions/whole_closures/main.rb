@@ -1,5 +1,8 @@
+# mruby 3.4's is private, but its respond_to? does not say so.
+def has_binding?(closure) = Proc.instance_methods(false).include?(:binding)
+
 def show(closure)
-  return p(closure.class) unless closure.respond_to?(:binding)
+  return p(closure.class) unless has_binding?(closure)
   scope = closure.binding
   names = scope.local_variables.sort
   p names.map { |name| value = scope.local_variable_get(name); [name, Proc === value ? :proc : value] }
@@ -7,7 +10,7 @@ def show(closure)
 end
 
 def assign(closure, name, value)
-  closure.binding.local_variable_set(name, value) if closure.respond_to?(:binding)
+  closure.binding.local_variable_set(name, value) if has_binding?(closure)
 end
 
 maker = WholeClosures.new
