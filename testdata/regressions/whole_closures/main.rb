@@ -1,16 +1,14 @@
-# mruby 3.4's is private, but its respond_to? does not say so.
-def has_binding?(closure) = Proc.instance_methods(false).include?(:binding)
-
+# Proc#binding is private on some VMs.
 def show(closure)
-  return p(closure.class) unless has_binding?(closure)
-  scope = closure.binding
+  return p(closure.class) unless closure.respond_to?(:binding)
+  scope = closure.__send__(:binding)
   names = scope.local_variables.sort
   p names.map { |name| value = scope.local_variable_get(name); [name, Proc === value ? :proc : value] }
   p scope.receiver.class, scope.eval("[__method__, block_given?]")
 end
 
 def assign(closure, name, value)
-  closure.binding.local_variable_set(name, value) if has_binding?(closure)
+  closure.__send__(:binding).local_variable_set(name, value) if closure.respond_to?(:binding)
 end
 
 maker = WholeClosures.new
