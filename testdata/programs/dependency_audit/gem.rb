@@ -1,5 +1,5 @@
 # Resolves a project's packages and audits them for cycles, flaws and licences.
-# Leans on many small objects, Arrays and Hashes, on recursion about a hundred
+# Leans on many small objects, Arrays and Hashes, on recursion dozens of
 # calls deep, and on `return` from inside blocks.
 module DependencyAudit
   class Version

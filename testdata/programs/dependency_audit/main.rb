@@ -1,10 +1,10 @@
-rounds = (ARGV[0] || 5).to_i
+rounds = (ARGV[0] || 7).to_i
 counts = Hash.new(0)
 checksum = 0
 longest = 0
 
 rounds.times do |round|
-  registry = DependencyAudit::RegistryBuilder.new(round + 3, 110).build
+  registry = DependencyAudit::RegistryBuilder.new(round + 3, 80).build
   audit = DependencyAudit::Audit.new(registry, "pkg0")
   audit.counts.each { |kind, count| counts[kind] += count }
   chain = audit.slowest_chain
