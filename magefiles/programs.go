@@ -20,7 +20,7 @@ var leastGains = []struct {
 	program string
 	gain    float64
 }{
-	{"dependency_audit", 3.8},
+	{"dependency_audit", 4.2},
 	{"job_shop", 8.6},
 	{"parser_kit", 2.6},
 	{"pocket_console", 8.2},
