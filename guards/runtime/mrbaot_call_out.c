@@ -365,6 +365,13 @@ mrbaot_invoke_function(aot_state *S, mrb_value *record, const aot_target *target
   return AOT_LIKELY(aot_end_quickly(S, ci)) ? result : end_with_care(S, record, &mrbaot_nil, result);
 }
 
+/* A native method's entry may rebuild frames of its own and throw in those, so its caller must outlive the throw. */
+mrb_value
+mrbaot_invoke_entry(aot_state *S, mrb_value *record, const aot_target *target, int shape)
+{
+  return mrbaot_call_with_frame(S, record, target, shape, NULL);
+}
+
 mrb_value
 mrbaot_invoke_unnamed(aot_state *S, mrb_value *record, const aot_target *target, int shape)
 {

@@ -61,7 +61,7 @@ mrbaot_invoke_filled(aot_state *S, mrb_value *record, const aot_target *target, 
 {
   int locals = shape / AOT_SHAPE_LOCAL;
   shape %= AOT_SHAPE_LOCAL;
-  if (locals == 0) return mrbaot_invoke_function(S, record, target, shape); /* the caller's frame is real */
+  if (locals == 0) return mrbaot_invoke_entry(S, record, target, shape); /* the caller's frame is real */
 
   struct mrb_context *c = S->mrb->c;
   ptrdiff_t record_offset = record - c->stbase;

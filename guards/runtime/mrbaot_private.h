@@ -267,6 +267,7 @@ int mrbaot_is_own_frame(aot_state *S, const aot_method *method, const mrb_callin
 
 /* mrbaot_call_out.c */
 aot_invoke mrbaot_invoke_function;
+aot_invoke mrbaot_invoke_entry;
 /* What runs in the callee's frame in place of the target's own function. */
 typedef mrb_value aot_frame_runner(aot_state *S, const aot_target *target);
 mrb_value mrbaot_call_with_frame(aot_state *S, mrb_value *record, const aot_target *target, int shape,

@@ -128,6 +128,12 @@ is_listed_as_light(aot_state *S, const struct RClass *found_in, mrb_sym name)
   return 0;
 }
 
+static int
+is_entry(const struct RProc *p)
+{
+  return p && mrbaot_bytecode_of(p) != p;
+}
+
 /* True if the function can do without its callers' registers. */
 static int
 is_light(aot_state *S, const aot_target *target)
@@ -135,10 +141,9 @@ is_light(aot_state *S, const aot_target *target)
   if (!aot_sees_changes(S)) return 0;
   const struct RProc *p = target->proc;
   if (p) {
-    int is_native = mrbaot_bytecode_of(p) != p;
     int is_accessor = p->body.func == mrbaot_findings.reader || p->body.func == mrbaot_findings.writer;
     int is_member = MRB_PROC_ENV_P(p) && MRB_INSTANCE_TT(mrbaot_link_owner(target->found_in)) == MRB_TT_STRUCT;
-    if (is_native || is_accessor || is_member) return 1;
+    if (is_entry(p) || is_accessor || is_member) return 1;
   }
   return is_listed_as_light(S, target->found_in, target->name) &&
          !mrbaot_reads_caller(S->mrb, target->name, target->to.function);
@@ -165,7 +170,7 @@ aim_at_function(aot_state *S, aot_target *target, mrb_method_t m)
   int may_be_bound = S->gem->optional.aim_at_bound && is_listed_as_light(S, target->found_in, target->name);
   if (may_be_bound && S->gem->optional.aim_at_bound(S, target)) return 0;
   if (!is_light(S, target)) return 0;
-  target->invoke = mrbaot_invoke_function;
+  target->invoke = is_entry(target->proc) ? mrbaot_invoke_entry : mrbaot_invoke_function;
   return needs_met_by_function(m);
 }
 
@@ -275,7 +280,7 @@ aim_at_method(aot_state *S, aot_target *target, mrb_method_t m, mrb_sym name)
 #ifdef MRB_PROC_ALIAS
   if (target->proc && MRB_PROC_ALIAS_P(target->proc)) return 0;
 #endif
-  int is_native = target->proc && mrbaot_bytecode_of(target->proc) != target->proc;
+  int is_native = is_entry(target->proc);
   const struct RProc *native = target->proc;
   if (is_native)
     target->proc = mrbaot_bytecode_of(native);
