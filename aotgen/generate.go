@@ -63,7 +63,7 @@ func Generate(o Options) (*Output, error) {
 	gem := emit.Gem{
 		Program: o.Program, Name: o.Library.Name, VM: o.VM, Entry: o.Entry, Loader: o.Loader, IsScript: o.Library.IsScript, Early: calledByLoading(o),
 		Compact: o.isCompact(), Adopts: len(o.Adopted) > 0, Starts: lifted.Starts, Lights: lifted.Lights, DefinesMethods: lifted.DefinesMethods,
-		IsLean: o.isLean(), Demotes: o.Variant != Widened, Declared: map[*program.Method][]oracle.DeclaredParam{},
+		Parts: o.parts, IsLean: o.isLean(), Demotes: o.Variant != Widened, Declared: map[*program.Method][]oracle.DeclaredParam{},
 	}
 	for _, m := range lifted.Methods {
 		if o.Strict && !m.IsScope() {
@@ -73,10 +73,13 @@ func Generate(o Options) (*Output, error) {
 	if gem.Funcs, err = passes.Run(gem.Starts, o.skipped(), o.isCompact()); err != nil {
 		return nil, err
 	}
-	out := &Output{Manifest: report.Manifest{Gem: o.Library.Name, Variant: string(o.Variant), Methods: []report.Method{}}}
-	out.Manifest.LacksEntries = o.lacksEntries()
-	if out.C, out.Manifest.Guards, err = emit.File(gem); err != nil {
+	c, err := emit.File(gem)
+	if err != nil {
 		return nil, err
+	}
+	out := &Output{C: c.Whole, Parts: c.Parts}
+	out.Manifest = report.Manifest{
+		Gem: o.Library.Name, Variant: string(o.Variant), Methods: []report.Method{}, Guards: c.Sites, LacksEntries: o.lacksEntries(),
 	}
 
 	if o.KeepSSA {

@@ -78,7 +78,9 @@ func CheckSkipped(names []string) error {
 
 // Output is a compiled gem.
 type Output struct {
-	C        []byte
+	C []byte
+	// Parts holds the same code as several C files, if it is divided. Either form makes the library.
+	Parts    [][]byte
 	Manifest report.Manifest
 	// KeepSSA asks for these: the optimised SSA, and the bytecode that its exits name.
 	SSA, Bytecode string

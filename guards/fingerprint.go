@@ -45,6 +45,9 @@ func firstSlot(name string, slots int) int { return int(uint64(nameHash(name)) *
 func NameSlots(names []string) []int {
 	slots := make([]int, 2*len(names)+1)
 	for i, name := range names {
+		if name == "" { // a table may have many gaps
+			continue
+		}
 		slot := firstSlot(name, len(slots))
 		for slots[slot] != 0 {
 			slot = (slot + 1) % len(slots)

@@ -78,6 +78,8 @@ func matrix() []row {
 		build.Core = true
 		return twintest.Options{Build: build}
 	}
+	inParts := forced(4)
+	inParts.Parts = 4
 	unboxed := twintest.Build{Defines: []string{"MRB_UTF8_STRING", "MRB_NO_BOXING"}}
 	return append([]row{
 		{"the example's tests", []string{example}, twintest.Options{}, both},
@@ -96,6 +98,7 @@ func matrix() []row {
 		{"cases with their scripts compiled, with sanitizers", cases, compiled(scripts(twintest.Build{Sanitize: true})), full},
 		{"cases with their scripts compiled, under GC stress", cases, compiled(scripts(twintest.Build{GCStress: true})), full},
 		{"cases with their scripts compiled, and exits forced", cases, compiled(forced(64)), full},
+		{"cases in parts, with some exits forced", cases, inParts, full},
 		{"benchmarks", []string{benchmarks}, compiled(scripts(twintest.Build{})), full},
 		{"larger programs with some exits forced", []string{programs + "/*/gem.rb"}, compiled(forced(16)), full},
 		appRow("apps with some exits forced", twintest.Options{ForceExits: 16}, quick),

@@ -46,6 +46,7 @@ type Build struct {
 	NotStrict  bool     // no gem is strict, even if it asks for that
 	SkipPasses []string // optimisation passes to leave out, for bisecting a miscompile
 	Compact    *bool    // small code rather than the fastest; nil for that on a 32-bit target only
+	Parts      int      // the files that a library's C is divided into; 0 goes by its size
 	Core       bool     `json:"-"` // also compile mruby's own Ruby library
 	CFlags     []string `json:"-"` // for generated C only
 	Avoid      []string // methods of other libraries that stay bytecode, and so are not inlined either

@@ -35,7 +35,7 @@ func observeScript(t *testing.T, tree testvm.Tree, ruby, signatures, script stri
 	table := subject{model.Program, model.Libraries[vm.Gem.Name], Inputs{Signatures: []File{{Name: "test.rbs", Text: []byte(signatures)}}}}.infer(t)
 
 	observer := table.Observer()
-	object, err := vm.CompileNative(ctx, vm.Gem, observer.Source(target.Entry(vm.Gem), target.Loader(vm.Gem)), guards.Runtime(), nil)
+	object, err := vm.CompileNative(ctx, vm.Gem, [][]byte{observer.Source(target.Entry(vm.Gem), target.Loader(vm.Gem))}, guards.Runtime(), nil)
 	check(t, err)
 	compiled, err := vm.Script(ctx, script)
 	check(t, err)

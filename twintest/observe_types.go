@@ -81,7 +81,7 @@ func (o ObserveOptions) record(ctx context.Context, session *pipeline.Session, o
 	if g.IsMain {
 		loader = ""
 	}
-	object, err := session.CompileNative(ctx, g, observer.Source(target.Entry(g), loader), guards.Runtime(), nil)
+	object, err := session.CompileNative(ctx, g, [][]byte{observer.Source(target.Entry(g), loader)}, guards.Runtime(), nil)
 	if err != nil {
 		return nil, err
 	}

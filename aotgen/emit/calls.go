@@ -28,7 +28,11 @@ func (w *function) signature() string {
 	if f.Point != nil {
 		params = append(params, "int point")
 	}
-	return fmt.Sprintf("AOT_FUNCTION %s\n%s(%s)", w.returned(f).CType(), f.Name, strings.Join(params, ", "))
+	linkage := "static"
+	if w.isInParts {
+		linkage = "extern"
+	}
+	return fmt.Sprintf("%s %s\n%s(%s)", linkage, w.returned(f).CType(), f.Name, strings.Join(params, ", "))
 }
 
 func (out *file) goesByAddress(rep guards.Rep) bool { return out.isCompact() && rep == guards.Boxed }
@@ -64,7 +68,7 @@ func (w *function) call(in *ssa.Instr) {
 	}
 	if w.f.IsStart {
 		entryCost, wayBackCost := policy.StartCosts()
-		w.printf("AOT_COUNT_START(point, %d, %d, %d);", w.counters.add(w.f.Method), entryCost, wayBackCost)
+		w.printf("AOT_COUNT_START(point, %s, %d, %d);", w.counter, entryCost, wayBackCost)
 	} else if callee.CallsOut {
 		w.noteSite(in)
 		w.printf("S->run.last_call = NULL;")
@@ -185,7 +189,7 @@ func (w *function) callArguments(in *ssa.Instr, handed map[int]string) (args []s
 func (w *function) returns(end *ssa.End) {
 	values := end.Args
 	if w.f.IsStart {
-		w.printf("AOT_COUNT_END(point, %d);", w.counters.add(w.f.Method))
+		w.printf("AOT_COUNT_END(point, %s);", w.counter)
 	}
 	rep := w.returned(w.f)
 	var toCells []move

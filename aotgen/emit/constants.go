@@ -45,13 +45,13 @@ func (t *tables) constant(v *ssa.Value, forward forwarder) string {
 		}
 		return forward("mrb_func_t", element("functions", t.functions.add(c.Dep), c.Dep.Name))
 	case ssa.DepIndex:
-		return forward("int", index(t.deps.add(c.Dep), c.Dep.Name))
+		return forward("int", t.number(t.deps.add(c.Dep))+" "+comment(c.Dep.Name))
 	case ssa.BodyIndex:
-		return forward("int", strconv.Itoa(t.bodies.add(c.Body)))
+		return forward("int", t.number(t.bodies.add(c.Body)))
 	case ssa.Place:
-		return forward("aot_place *", fmt.Sprintf("&G->places[%d]", t.firstPlace(c)))
+		return forward("aot_place *", fmt.Sprintf("&G->places[%s]", t.firstPlace(c)))
 	case ssa.Counter:
-		return strconv.Itoa(t.counters.add(c.Method))
+		return t.number(t.counters.add(c.Method))
 	}
 	return integerConstant(v, forward)
 }

@@ -102,9 +102,12 @@ func (w *function) writeExits() {
 	var afterMoves table[logLabel]
 	for i, stub := range x.stubs.items {
 		fmt.Fprintf(&w.body, "exit_%d: AOT_COLD_LABEL;\n", i)
+		if w.isStable {
+			stub.recipe = w.addNumber(stub.recipe)
+		}
 		w.printf("recipe = %d;", stub.recipe-base)
 		if stub.frames > 0 {
-			w.printf("AOT_COUNT_SAVED(%d, -%.0f);", w.counters.add(w.f.Method), policy.ExitCost(stub.frames))
+			w.printf("AOT_COUNT_SAVED(%s, -%.0f);", w.counter, policy.ExitCost(stub.frames))
 		}
 		if stub.mayMove {
 			w.printf("goto moved_%d;", afterMoves.add(stub.first))
@@ -136,7 +139,11 @@ func (w *function) writeExits() {
 	hasRecord := len(x.stubs.items) > 0
 	if hasRecord {
 		w.declared = append(w.declared, "int32_t recipe")
-		w.printf("AOT_LOG(0).small = recipe%s;\n  S->exiting = 1;", plus(base))
+		offset := "recipe" + plus(base)
+		if w.isStable {
+			offset = "aot_numbers[recipe]"
+		}
+		w.printf("AOT_LOG(0).small = %s;\n  S->exiting = 1;", offset)
 	}
 	if x.unwinds {
 		w.body.WriteString("unwind:\n")

@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,6 +36,17 @@ type Gem struct {
 	Early map[*program.Method]bool
 	// Declared holds what aot_strict enforces.
 	Declared map[*program.Method][]oracle.DeclaredParam
+	// Parts says into how many files so many bytes of C are divided.
+	Parts func(size int) int
+}
+
+// Output is the C of a Gem.
+type Output struct {
+	Whole []byte
+	// Parts hold the same code in several files, or there are none.
+	Parts [][]byte
+	// Sites counts the places where the code can exit.
+	Sites int
 }
 
 // file is a Gem that is being written.
@@ -44,10 +54,11 @@ type file struct {
 	Gem
 	tables
 	recipes     recipes
-	thunks      table[string] // their definitions
-	sites       []ssa.Site    // where the code can exit
+	sites       []ssa.Site // where the code can exit
 	resultCells int
 	groups      int
+	isInParts   bool
+	namedByCode tableSizes // before the descriptor adds to them
 	// countsElements says that some method's wait goes by the sizes of what it is given.
 	countsElements bool
 }
@@ -55,22 +66,8 @@ type file struct {
 // isCompact reports whether the code is for a target that is short of flash and C stack.
 func (out *file) isCompact() bool { return out.Compact }
 
-// site numbers a place where the code can exit, for statistics and for tests that force exits.
-func (out *file) site(site ssa.Site) int {
-	out.sites = append(out.sites, site)
-	return len(out.sites) - 1
-}
-
-// File gives the C, and the number of places where it can exit.
-func File(gem Gem) (c []byte, sites int, err error) {
+func newFile(gem Gem) *file {
 	out := &file{Gem: gem, tables: tables{program: gem.Program}}
-	var text bytes.Buffer
-	text.WriteString(out.opening())
-	if len(gem.Starts) == 0 {
-		fmt.Fprintf(&text, "#if MRBAOT_PART == 0\n%s#endif\n", out.entry())
-		return text.Bytes(), 0, nil
-	}
-
 	if gem.Compact {
 		out.recipes.repeats = repeats{}
 	}
@@ -78,17 +75,36 @@ func File(gem Gem) (c []byte, sites int, err error) {
 	for _, f := range gem.Starts {
 		out.counters.add(f.Method)
 	}
-	code := out.functionsText()
+	return out
+}
+
+// File gives the C.
+func File(gem Gem) (output Output, err error) {
+	out := newFile(gem)
+	if len(gem.Starts) == 0 {
+		return out.withoutCode(), nil
+	}
+	all := &part{funcs: gem.Funcs}
+	out.write(all)
+	out.namedByCode = out.sizes()
 	data, err := out.descriptor()
 	if err != nil {
-		return nil, 0, err
+		return Output{}, err
 	}
-	text.WriteString(gem.VM.Preamble())
-	entry := out.entry()
-	helpers := guards.Helpers(append(slices.Clip(code), entry, out.settler())...)
-	fmt.Fprintf(&text, "#define AOT_GLOBAL(name) %s_##name\n", gem.Loader)
-	pieces := slices.Concat([]string{text.String(), out.probes(), out.state(), helpers}, code, []string{"#if MRBAOT_PART == 0\n", data, entry, "#endif\n"})
-	return []byte(strings.Join(pieces, "")), len(out.sites), nil
+	output = Output{Whole: out.text(all, "", data), Sites: len(out.sites)}
+	if count := gem.Parts(len(output.Whole)); count > 1 {
+		output.Parts, err = out.partsText(count)
+	}
+	return output, err
+}
+
+// withoutCode gives files that only load the bytecode.
+func (out *file) withoutCode() Output {
+	output := Output{Whole: []byte(out.opening() + out.entry())}
+	if count := out.Parts(0); count > 1 {
+		output.Parts = append(slices.Repeat([][]byte{[]byte(out.opening())}, count-1), output.Whole)
+	}
+	return output
 }
 
 // has reports whether any operation in the file has the effect.
@@ -107,32 +123,17 @@ func (out *file) hasInstr(matches func(*ssa.Instr) bool) bool {
 	return false
 }
 
-// functionsText gives each function its position in the whole, by which a file that is compiled in parts shares them out.
-func (out *file) functionsText() []string {
-	const whole = 1000 // AOT_IS_IN_PART takes thousandths
-	var names, prototypes strings.Builder
-	var definitions []string
-	total, before := 0, 0
-	for _, f := range out.Funcs {
-		total += f.Size()
-	}
-	for _, f := range out.Funcs {
-		prototype, definition := out.function(f)
-		fmt.Fprintf(&names, "#define %s AOT_GLOBAL(%s)\n", f.Name, f.Name)
-		prototypes.WriteString(prototype)
-		definitions = append(definitions, fmt.Sprintf("#if AOT_IS_IN_PART(%d)\n", before*whole/total), definition, "#endif\n\n")
-		before += f.Size()
-	}
-	return slices.Concat(out.thunks.items, []string{"#if MRBAOT_PARTS > 1\n", names.String(), "#endif\n", prototypes.String(), "\n"}, definitions)
-}
-
 func jsonText(text string) string {
 	encoded, _ := json.Marshal(text) // a string always encodes
 	return string(encoded)
 }
 
-// probes names the methods, sites and facts that a build with statistics counts.
-func (out *file) probes() string {
+// probes names the methods, sites and facts that a build with statistics counts. Only the file with the tables needs that.
+func (out *file) probes(hasData bool) string {
+	const include = "#include \"mrbaot_probes.h\"\n\n"
+	if !hasData {
+		return include
+	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "#ifdef MRBAOT_STATS\n#define AOT_GEM_NAME %s\n#define AOT_METHOD_NAMES", ctext.Quote(jsonText(out.Name)))
 	for _, m := range out.counters.items {
@@ -147,31 +148,45 @@ func (out *file) probes() string {
 	for _, dep := range out.deps.items {
 		fmt.Fprintf(&text, " \\\n  %s,", ctext.Quote(jsonText(dep.String())))
 	}
-	return text.String() + "\n#endif\n#include \"mrbaot_probes.h\"\n\n"
+	return text.String() + "\n#endif\n" + include
 }
 
-// state declares what the gem keeps for each mrb_state.
-func (out *file) state() string {
-	var text strings.Builder
-	text.WriteString("typedef struct {\n  aot_state base;\n")
-	for _, array := range []struct {
-		declaration string
-		size        int
-	}{
-		{"struct RClass *classes", kindCount + len(out.classes.items)},
-		{"struct RClass *alike", kindCount + len(out.classes.items)},
+// stateArray is a member of a gem's state.
+type stateArray struct {
+	declaration string
+	size        int
+}
+
+// state declares what the gem keeps for each mrb_state. A part without the tables sees only what code may name.
+func (out *file) state(hasData bool) string {
+	classes := kindCount + len(out.classes.items)
+	arrays := []stateArray{
+		{"struct RClass *classes", classes},
+		{"struct RClass *alike", classes},
 		{"aot_place places", len(out.places.items)},
 		{"aot_result results", out.resultCells},
 		{"mrb_value constants", len(out.constants.items)},
 		{"mrb_func_t functions", len(out.functions.items)},
-		{"aot_known_body bodies", len(out.bodies.items)},
-		{"aot_shadow shadows", len(out.shadows)},
-		{"struct RProc stand_ins", len(out.standInProcs.items)},
 		{"mrb_sym symbols", len(out.symbols.items)},
-		{"uint32_t checked", 2*(len(out.Starts)+len(out.shadowedMethods())) + out.groups},
-		{"int32_t debts", len(out.Starts)},
-		{"uint8_t held", len(out.deps.items)/8 + 1},
-	} {
+		{"aot_known_body bodies", len(out.bodies.items)},
+	}
+	if out.isStable {
+		for i := range arrays {
+			arrays[i].size = RoundedUp(arrays[i].size)
+		}
+	}
+	if hasData {
+		arrays = append(arrays, []stateArray{
+			{"aot_shadow shadows", len(out.shadows)},
+			{"struct RProc stand_ins", len(out.standInProcs.items)},
+			{"uint32_t checked", 2*(len(out.Starts)+len(out.shadowedMethods())) + out.groups},
+			{"int32_t debts", len(out.Starts)},
+			{"uint8_t held", len(out.deps.items)/8 + 1},
+		}...)
+	}
+	var text strings.Builder
+	text.WriteString("typedef struct {\n  aot_state base;\n")
+	for _, array := range arrays {
 		fmt.Fprintf(&text, "  %s[%d];\n", array.declaration, max(array.size, 1))
 	}
 	return text.String() + "} gem_state;\n#define G ((gem_state *)S)\n\n"

@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
@@ -19,6 +20,9 @@ type function struct {
 	labelled        map[*ssa.Block]bool // something jumps to it
 	exits           exits
 	firstRecipe     int                 // the offset of the first that it adds
+	firstSite       int                 // likewise
+	firstSiteNumber string              // its C
+	counter         string              // the C for the row of its method's statistics
 	isRootedByJumps map[*ssa.Value]bool // a block's parameter that the block itself need not store
 	line            ssa.Site            // of the last comment that named one
 }
@@ -27,9 +31,11 @@ func (w *function) printf(format string, args ...any) {
 	fmt.Fprintf(&w.body, "  "+format+"\n", args...)
 }
 
-func (out *file) function(f *ssa.Func) (prototype, definition string) {
+func (out *file) function(f *ssa.Func) string {
 	w := &function{file: out, f: f, uses: map[*ssa.Value]int{}, labelled: map[*ssa.Block]bool{}}
 	w.firstRecipe = len(out.recipes.bytes)
+	w.firstSite, w.firstSiteNumber = len(out.sites), out.number(len(out.sites))
+	w.counter = out.number(out.counters.add(f.Method))
 	w.exits.labels = map[*ssa.Exit]string{}
 	w.isRootedByJumps = w.findRootedByJumps()
 	f.Operands(func(v **ssa.Value) { w.uses[*v]++ })
@@ -58,8 +64,17 @@ func (out *file) function(f *ssa.Func) (prototype, definition string) {
 		}
 		text.WriteString(blocks[i])
 	}
-	prototype = strings.ReplaceAll(w.signature(), "\n", " ") + ";\n"
-	return prototype, text.String() + w.body.String() + "}\n"
+	return text.String() + w.body.String() + "}\n\n"
+}
+
+// site numbers a place where the code can exit, for statistics and for tests that force exits, and gives the C for that.
+func (w *function) site(site ssa.Site) string {
+	n := len(w.sites)
+	w.sites = append(w.sites, site)
+	if !w.isStable {
+		return strconv.Itoa(n)
+	}
+	return w.firstSiteNumber + plus(n-w.firstSite)
 }
 
 // mentionParameters keeps the C compiler from warning about those that may be unused.
@@ -82,7 +97,7 @@ func (w *function) block(b, following *ssa.Block) {
 		w.defined(p, "")
 	}
 	if b.Saved >= leastCounted {
-		w.printf("AOT_COUNT_SAVED(%d, %.0f);", w.counters.add(w.f.Method), b.Saved)
+		w.printf("AOT_COUNT_SAVED(%s, %.0f);", w.counter, b.Saved)
 	}
 	for _, in := range b.Instrs {
 		if in.Op != guards.Mark {
@@ -168,8 +183,9 @@ func (w *function) end(end *ssa.End, following *ssa.Block) {
 	case ssa.Leave:
 		why := strings.TrimSuffix(string(end.Site.Reason)+": "+end.Site.Detail, ": ")
 		w.noteLine(end.Site)
-		w.printf("AOT_COUNT_EXIT(%d);", w.site(end.Site))
-		w.printf("goto %s; %s", w.exitLabel(end.Exit), comment(why))
+		w.printf("AOT_COUNT_EXIT(%s);", w.site(end.Site))
+		w.printf("%s", comment("exit ("+why+")"))
+		w.printf("goto %s;", w.exitLabel(end.Exit))
 	default:
 		w.printf("__builtin_unreachable();")
 	}

@@ -67,7 +67,7 @@ func (w *function) statement(in *ssa.Instr, args []string, place string) string 
 
 // guard takes the exit if the condition is true.
 func (w *function) guard(condition string, exit *ssa.Exit, site ssa.Site) {
-	w.printf("if (AOT_FAILS(%d, %s)) goto %s;", w.site(site), condition, w.exitLabel(exit))
+	w.printf("if (AOT_FAILS(%s, %s)) goto %s;", w.site(site), condition, w.exitLabel(exit))
 }
 
 // expand fills in the placeholders of a piece of an operation's C. guards.Op describes them.

@@ -20,7 +20,7 @@ type siteTable struct {
 
 // noteSite leaves the number of a call's site where the runtime looks for it.
 func (w *function) noteSite(call *ssa.Instr) {
-	w.printf("AOT_ROOT(0) = mrb_fixnum_value(%d);", w.callSite(call, invocation{}))
+	w.printf("AOT_ROOT(0) = mrb_fixnum_value(%s);", w.number(w.callSite(call, invocation{})))
 }
 
 // invocation is the part of a call that compact code leaves to the runtime.

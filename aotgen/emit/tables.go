@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"strconv"
+
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/internal/front/program"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
@@ -32,6 +34,15 @@ type variablePlace struct {
 	nth, last int64
 }
 
+func (p variablePlace) isInRun() bool { return p.last > 0 }
+
+func (p variablePlace) key() string {
+	if p.class == nil {
+		return p.name
+	}
+	return p.class.String() + p.name
+}
+
 // tables is everything that the C refers to by number.
 type tables struct {
 	program   *program.Program
@@ -48,6 +59,9 @@ type tables struct {
 	siteTable
 	links []int
 
+	part     *part // that is being written
+	isStable bool  // stable.go says what that means
+
 	hasFillings bool // some exit rebuilds the frame of Array#initialize in C
 }
 
@@ -63,15 +77,18 @@ func (t *tables) class(c *program.Class) int {
 	return kindCount + t.classes.add(c)
 }
 
-// firstPlace numbers the run of places that a constant names.
-func (t *tables) firstPlace(c *ssa.Const) int {
+// firstPlace gives the C for the index of the place, or of the run of places, that a constant names.
+func (t *tables) firstPlace(c *ssa.Const) string {
 	place := variablePlace{class: c.Class, name: c.Text, last: c.Int}
 	first := t.places.add(place)
+	if !place.isInRun() {
+		return strconv.Itoa(first)
+	}
 	for place.nth < place.last {
 		place.nth++
 		t.places.add(place)
 	}
-	return first
+	return t.number(first)
 }
 
 // link appends to the links, and gives the index of the first of these.

@@ -38,7 +38,7 @@ func (in *inputs) forward(cType, code string) string {
 func (out *file) thunk(purpose, text string) string {
 	digest := sha256.Sum256([]byte(text))
 	name := fmt.Sprintf("aot_%s_%x", strings.Trim(ssa.Identifier(purpose), "_"), digest[:6])
-	out.thunks.add(strings.ReplaceAll(text, "@", name))
+	out.part.thunks.add(strings.ReplaceAll(text, "@", name))
 	return name
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/target"
@@ -57,6 +58,12 @@ func compileForPlugin(ctx context.Context, description, name string, options pip
 	}
 	output, err := compiler.GenerateForRake(ctx, g, options)
 	if err != nil {
+		return err
+	}
+	for i, part := range output.Parts {
+		output.Parts[i] = aotgen.WithoutLineComments(part)
+	}
+	if err := pipeline.WriteParts(dir, g, output.Parts); err != nil {
 		return err
 	}
 	return pipeline.WriteOutput(dir, g, output)

@@ -51,6 +51,8 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 	flags.BoolVar(&s.build.Sanitize, "sanitize", false, "build everything with ASan and UBSan")
 	flags.StringArrayVar(&s.build.Exclude, "exclude", nil, "keep a `METHOD` (A#b, A.b) as bytecode")
 	flags.StringSliceVar(&s.build.SkipPasses, "skip-pass", nil, "leave out an optimisation `PASS`: "+strings.Join(aotgen.Skippable(), ", "))
+	flags.IntVar(&s.build.Parts, "parts", 0, "divide each library's C into so many files, as the plugin asks")
+	_ = flags.MarkHidden("parts")
 	flags.StringArrayVar(&s.build.CFlags, "cflag", nil, "compile the generated C with a `FLAG`")
 	flags.BoolVar(&s.build.Pedantic, "werror", false, "treat warnings in the generated C and the runtime as errors")
 	_ = root.RegisterFlagCompletionFunc("skip-pass", cobra.FixedCompletions(aotgen.Skippable(), cobra.ShellCompDirectiveNoFileComp))

@@ -440,19 +440,6 @@ struct aot_state {
 
 /* ---- for generated code ---- */
 
-/* A large file may be compiled several times, for each MRBAOT_PART from 0 up to MRBAOT_PARTS. */
-#ifndef MRBAOT_PARTS
-#define MRBAOT_PARTS 1
-#define MRBAOT_PART 0
-#endif
-#define AOT_IS_IN_PART(thousandths) ((thousandths)*MRBAOT_PARTS / 1000 == MRBAOT_PART)
-#if MRBAOT_PARTS > 1
-#define AOT_FUNCTION
-#pragma GCC diagnostic ignored "-Wunused-function"
-#else
-#define AOT_FUNCTION static
-#endif
-
 #ifdef MRB_NO_BOXING
 /* GCC may propagate the 1 in `true` and `false` without the tag beside it, and then takes it for an object's address.
  */

@@ -1,5 +1,6 @@
 /* What a generated file gains when it is compiled with MRBAOT_STATS or MRBAOT_FORCE_EXITS.
-   It defines AOT_GEM_NAME, AOT_METHOD_NAMES, AOT_SITE_NAMES and AOT_DEP_NAMES first: JSON, without the counts. */
+   The one with the tables defines AOT_GEM_NAME, AOT_METHOD_NAMES, AOT_SITE_NAMES and AOT_DEP_NAMES first:
+   JSON, without the counts. */
 #ifndef MRBAOT_PROBES_H
 #define MRBAOT_PROBES_H
 
@@ -9,12 +10,7 @@
 #endif
 
 #ifdef MRBAOT_STATS
-static const char *const aot_method_names[] = {AOT_METHOD_NAMES NULL}, *const aot_site_names[] = {AOT_SITE_NAMES NULL};
-static const char *const aot_dep_names[] = {AOT_DEP_NAMES NULL};
-static uint8_t aot_unmet[sizeof aot_dep_names / sizeof(char *)];
-static unsigned long aot_declined[sizeof aot_method_names / sizeof(char *)];
-
-/* The parts of a file share these. */
+/* The parts of a library share these. */
 #define aot_counts AOT_GLOBAL(counts)
 #define aot_exits AOT_GLOBAL(exits)
 typedef struct {
@@ -23,10 +19,14 @@ typedef struct {
 } aot_count;
 extern aot_count aot_counts[];
 extern unsigned long aot_exits[];
-#if MRBAOT_PART == 0
+
+#ifdef AOT_GEM_NAME
+static const char *const aot_method_names[] = {AOT_METHOD_NAMES NULL}, *const aot_site_names[] = {AOT_SITE_NAMES NULL};
+static const char *const aot_dep_names[] = {AOT_DEP_NAMES NULL};
+static uint8_t aot_unmet[sizeof aot_dep_names / sizeof(char *)];
+static unsigned long aot_declined[sizeof aot_method_names / sizeof(char *)];
 aot_count aot_counts[sizeof aot_method_names / sizeof(char *)];
 unsigned long aot_exits[sizeof aot_site_names / sizeof(char *)];
-#endif
 
 /* Where counts go: to a file or, without one, to the end of a String. */
 typedef struct {
@@ -146,6 +146,7 @@ aot_start_stats(mrb_state *mrb)
   (void)mrb, (void)aot_stats_text;
 #endif
 }
+#endif
 
 #define AOT_UNMET aot_unmet
 #define AOT_EAGER_IF_COUNTED AOT_IS_EAGER

@@ -50,5 +50,8 @@ func (c *Compiler) GenerateForRake(ctx context.Context, g *gem.Gem, options Opti
 	}
 	loader, err := fillLoader("app.c.tmpl", fields)
 	output.C = append(output.C, loader...)
+	if last := len(output.Parts) - 1; last >= 0 {
+		output.Parts[last] = append(output.Parts[last], loader...)
+	}
 	return output, err
 }

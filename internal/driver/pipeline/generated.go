@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -35,12 +36,17 @@ func (s *Session) Generate(ctx context.Context, g *gem.Gem, options Options) (*a
 		if err != nil {
 			return err
 		}
-		return writeGenerated(dir, g, output)
+		return errors.Join(WriteParts(dir, g, output.Parts), writeGenerated(dir, g, output))
 	})
 	if err != nil {
 		return nil, err
 	}
-	return ReadGenerated(dir, g)
+	output, err := ReadGenerated(dir, g)
+	if err != nil {
+		return nil, err
+	}
+	output.Parts, err = readParts(dir, g)
+	return output, err
 }
 
 func (s *Session) generatedKey(g *gem.Gem, options Options) (cache.Key, error) {

@@ -41,7 +41,7 @@ func (c *Compiler) Objects(ctx context.Context, names []string, overBudget map[s
 			if err != nil {
 				return err
 			}
-			output, err := c.Generate(ctx, g, Options{OverBudget: overBudget[name]})
+			output, err := c.Generate(ctx, g, Options{OverBudget: overBudget[name], Parts: 1})
 			if err != nil {
 				return err
 			}

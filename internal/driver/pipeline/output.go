@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,6 +22,11 @@ const manifestName = "manifest.json"
 
 // GeneratedName names the file of a library's generated C.
 func GeneratedName(g *gem.Gem) string { return g.Identifier() + ".aot.c" }
+
+// partName names the file of a part, as the plugin does. They count from 0.
+func partName(g *gem.Gem, part, count int) string {
+	return fmt.Sprintf("%s.%dof%d.aot.c", g.Identifier(), part+1, count)
+}
 
 // JSON is how mrbaot writes a document: indented, and with < and & as they are.
 func JSON[T any](document T) ([]byte, error) {
@@ -75,6 +81,34 @@ func WriteOutput(dir string, g *gem.Gem, output *aotgen.Output) error {
 		}
 	}
 	return writeGenerated(dir, g, output)
+}
+
+// WriteParts puts the parts of a library's C into dir. One that has not changed keeps its time.
+func WriteParts(dir string, g *gem.Gem, parts [][]byte) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return Unwritable(dir, err)
+	}
+	for i, part := range parts {
+		if err := Write(filepath.Join(dir, partName(g, i, len(parts))), part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readParts reads them from a directory that holds nothing older.
+func readParts(dir string, g *gem.Gem) ([][]byte, error) {
+	names, err := fs.Glob(os.DirFS(dir), g.Identifier()+".*of*.aot.c")
+	if len(names) == 0 {
+		return nil, err
+	}
+	parts := make([][]byte, len(names))
+	for i := range parts {
+		if parts[i], err = os.ReadFile(filepath.Join(dir, partName(g, i, len(parts)))); err != nil {
+			return nil, err
+		}
+	}
+	return parts, nil
 }
 
 // writeGenerated writes the C last, since that is the file by which rake judges the rest.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -77,6 +78,10 @@ func (s *Session) OptionsFor(ctx context.Context, g *gem.Gem, all BuildOptions) 
 	if g != s.Gem {
 		options = options.ForOtherGems()
 		options.Strict = all.Strict && slices.Contains(s.Named, g)
+	}
+	// Flash is measured by whole objects. Without the optimiser, reading the headers again costs more than it saves.
+	if s.Tree.Target.Board != nil || slices.Contains(options.CFlags, "-O0") {
+		options.Parts = cmp.Or(options.Parts, 1)
 	}
 	excluded, err := s.shareOfExcluded(ctx, g, all.Options)
 	options.Exclude = slices.Concat(excluded, all.ExcludeIn[g.Name])

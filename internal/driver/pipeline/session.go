@@ -148,6 +148,23 @@ type BuildOptions struct {
 	Rewrite func(c []byte) []byte
 }
 
+// filesOf gives the C files to compile. Debugging information leads to Ruby by the comments, so it keeps those.
+func (o BuildOptions) filesOf(output *aotgen.Output) [][]byte {
+	files := [][]byte{output.C}
+	if output.Parts != nil {
+		files = slices.Clone(output.Parts)
+	}
+	for i := range files {
+		if output.Parts != nil && !slices.Contains(o.CFlags, "-g") {
+			files[i] = aotgen.WithoutLineComments(files[i])
+		}
+		if o.Rewrite != nil {
+			files[i] = o.Rewrite(files[i])
+		}
+	}
+	return files
+}
+
 // The environment variables that generated C reads.
 const (
 	StatsVariable      = "MRBAOT_STATS_FILE"
@@ -200,11 +217,8 @@ func (s *Session) Make(ctx context.Context, options BuildOptions) (*Built, error
 			if err != nil {
 				return err
 			}
-			if options.Rewrite != nil {
-				output.C = options.Rewrite(output.C)
-			}
 			built.Manifests[i] = output.Manifest
-			objects[i], err = s.CompileNative(ctx, g, output.C, guards.Runtime(), flags)
+			objects[i], err = s.CompileNative(ctx, g, options.filesOf(output), guards.Runtime(), flags)
 			return err
 		})
 	}

@@ -91,7 +91,7 @@ func TestOnTheHost(t *testing.T) {
 
 func TestAScriptThatIsCompiledInParts(t *testing.T) {
 	large := compiled
-	large.Rewrite = func(c []byte) []byte { return append(c, strings.Repeat("\n", 150_000)...) }
+	large.Parts = 5
 	checkPlanted(t, profilePlanted(t, testvm.Default.Options(), large, "3000 15000 1500"), Native)
 }
 

@@ -1,7 +1,6 @@
 package target
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -81,13 +80,9 @@ func (vm *VM) ownCC() []string {
 	return append(command, "-Wall", "-Wextra", "-Werror")
 }
 
-// CompileNative compiles the generated C of a library, for Program.Native.
-func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, c []byte, runtime fs.FS, flags []string) ([]string, error) {
+// CompileNative compiles the generated C files of a library, for Program.Native. Each object is cached by its file's text.
+func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, files [][]byte, runtime fs.FS, flags []string) ([]string, error) {
 	include, err := vm.Tree.store.Extract(ctx, kindSource, runtime)
-	if err != nil {
-		return nil, err
-	}
-	source, err := vm.Scratch.File(ctx, kindSource, g.Identifier()+".aot.c", c)
 	if err != nil {
 		return nil, err
 	}
@@ -95,33 +90,19 @@ func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, c []byte, runtime f
 	if g.Name != gem.CoreName && !g.IsMain {
 		flags = append(flags, "-D"+Entry(g)+"="+nativeEntry(g)) // libmruby may have the original under that name
 	}
-	objects := make([]string, vm.parts(g, c, flags))
+	objects := make([]string, len(files))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(goruntime.NumCPU())
-	for i := range objects {
-		part := []string{fmt.Sprint("-DMRBAOT_PARTS=", len(objects)), fmt.Sprint("-DMRBAOT_PART=", i)}
-		group.Go(func() (err error) {
-			objects[i], err = vm.compile(ctx, vm.Scratch, WithOwnFlags(slices.Concat(vm.ownCC(), flags, part)), source)
+	for i, c := range files {
+		group.Go(func() error {
+			source, err := vm.Scratch.File(ctx, kindSource, g.Identifier()+".aot.c", c)
+			if err == nil {
+				objects[i], err = vm.compile(ctx, vm.Scratch, WithOwnFlags(slices.Concat(vm.ownCC(), flags)), source)
+			}
 			return err
 		})
 	}
 	return objects, group.Wait()
-}
-
-// parts does not go by processors, so that every machine makes the same program. Flash is measured by whole
-// objects, and without the optimiser, reading the file again costs more than it saves.
-func (vm *VM) parts(g *gem.Gem, c []byte, flags []string) int {
-	const gemPart, scriptPart, most = 400 << 10, 200 << 10, 16
-	isDivisible := bytes.Contains(c, []byte("MRBAOT_PART"))
-	if !isDivisible || vm.Tree.Target.Board != nil || slices.Contains(flags, "-O0") {
-		return 1
-	}
-	// A script is compiled again after each edit, while somebody waits. Pairs keep two processors busy to the end.
-	if g.IsMain && len(c) > scriptPart/2 {
-		pairs := 1 + len(c)/(2*scriptPart)
-		return min(2*pairs, most)
-	}
-	return min(1+len(c)/gemPart, most)
 }
 
 var partPrefix = regexp.MustCompile(`^mrbaot_\w+?_load_(rb_)`)

@@ -21,8 +21,9 @@ module Mrbaot
     # A library to compile: the C function that loads it, and the object that defines that function.
     Unit = Struct.new(:name, :identifier, :entry, :loader_object, :ruby_files)
 
-    RUBY_BYTES_IN_A_PART = 24_000
-    MOST_PARTS = 16
+    RUBY_BYTES_IN_A_PART = 6_000
+    # Each part has copies of some helpers, which take flash.
+    RUBY_BYTES_IN_A_CROSS_PART = 24_000
 
     # Go's target.WithOwnFlags reads the same file.
     OWN_FLAGS = JSON.parse(File.read("#{__dir__}/own_flags.json")).freeze
@@ -96,9 +97,9 @@ module Mrbaot
 
     # A file task that goes by its own prerequisites only. Rake would look at theirs too,
     # and PicoRuby links a new mrbc, the same as the last, on every run.
-    def product(rule, &action)
+    def product(rule, by_products = [], &action)
       file(rule, &action).define_singleton_method(:needed?) do
-        !File.exist?(name) || prerequisite_tasks.any? { |input| input.timestamp > timestamp }
+        ![name, *by_products].all? { |path| File.exist?(path) } || prerequisite_tasks.any? { |input| input.timestamp > timestamp }
       end
     end
 
@@ -117,7 +118,7 @@ module Mrbaot
 
     def define_runtime
       runtime_files.each { |path| Mrbaot.update_file(path, File.binread("#{Mrbaot.runtime_dir}/#{File.basename(path)}")) }
-      @summary.runtime = @runtime_objects = runtime_files.grep(/\.c\z/).map { |source| define_object(source, source.ext) }
+      @summary.runtime = @runtime_objects = runtime_files.grep(/\.c\z/).map { |source| define_object(source) }
       return if @build.toolchains.include?("visualcpp")
 
       header = "#{@dir}/runtime/mrbaot_hooks.h"
@@ -158,16 +159,17 @@ module Mrbaot
     def define_unit(unit)
       dir = "#{@dir}/gems/#{unit.name}"
       source = "#{dir}/#{unit.identifier}.aot.c"
-      product source => [description_path, *sources, *signatures, *(budget_path if budget)] do
+      count = parts(unit)
+      files = count == 1 ? [source] : (1..count).map { |part| "#{dir}/#{unit.identifier}.#{part}of#{count}.aot.c" }
+      product({ source => [description_path, *sources, *signatures, *(budget_path if budget)] }, files) do
         _pp "AOT", unit.name, source.relative_path
-        system(Mrbaot.executable, "compile", unit.name, *over_budget(unit), "--build", description_path, "-o", dir) or
+        system(Mrbaot.executable, "compile", unit.name, *over_budget(unit), "--parts=#{count}", "--build", description_path, "-o", dir) or
           abort "mrbaot could not compile #{unit.name}"
         FileUtils.touch(source)
       end
-      count = parts(unit)
-      objects = Array.new(count) do |part|
-        define_object(source, "#{dir}/#{unit.identifier}.#{part + 1}of#{count}", ["MRBAOT_PARTS=#{count}", "MRBAOT_PART=#{part}"])
-      end
+      # A part that is written again as it was keeps its time, and so its object.
+      (files - [source]).each { |path| file path => source }
+      objects = files.map { |path| define_object(path) }
       @alterations.rename(unit.loader_object, unit.entry, "mrbaot_#{unit.identifier}_load", objects + @runtime_objects)
       @summary.add(unit.name, "#{dir}/manifest.json", objects, is_optional: for_app?(unit))
     end
@@ -176,20 +178,21 @@ module Mrbaot
       @selection.gems_for_app.any? { |spec| spec.name == unit.name }
     end
 
-    # One large C file would hold up a parallel build, so it is compiled in parts. A budget is measured on the whole.
+    # One large C file would hold up a parallel build, and be compiled whole after each edit. A budget is measured on the whole.
     def parts(unit)
       return 1 if budget || for_app?(unit)
 
-      (unit.ruby_files.sum { |path| File.size?(path) || 0 } / RUBY_BYTES_IN_A_PART + 1).clamp(1, MOST_PARTS)
+      size = unit.ruby_files.sum { |path| File.size?(path) || 0 }
+      size / (@build.is_a?(MRuby::CrossBuild) ? RUBY_BYTES_IN_A_CROSS_PART : RUBY_BYTES_IN_A_PART) + 1
     end
 
     # mruby scans an object's source for presyms if the two are named alike. These use none,
     # and a scan would let an edit rebuild the whole VM, so the object gets a name of its own.
     # It is not in spec.objs, where it would make mruby call a C initialiser that the gem may lack.
-    def define_object(source, stem, defines = [])
-      object = @build.objfile("#{stem}.mrbaot")
+    def define_object(source)
+      object = @build.objfile("#{source.ext}.mrbaot")
       product object => [source, description_path, *runtime_files, *headers_of(object)] do
-        @build.cc.run(object, source, defines, [], own_flags)
+        @build.cc.run(object, source, [], [], own_flags)
       end
       @build.libmruby_objs << object
       object
