@@ -32,6 +32,25 @@ func TestEachKindOfCallBecomesItsOperations(t *testing.T) {
 			ruby:    `def f(n); add = ->(x) { x + n }; add.call(1); end`,
 			hasNone: []string{"new_closure", "invoke"},
 		},
+		"a Symbol's block that is kept": {
+			ruby:    `def f(n) = keep(&:abs); def keep(&block) = @block = block; def run = @block.call(1)`,
+			has:     []string{"new_detached", "is_lambda_of", "find_method"},
+			hasNone: []string{"exit closure"},
+		},
+		"a Method as a block": {
+			ruby:    `def f(n) = [n, 1].map(&method(:twice)); def twice(n) = n * 2`,
+			has:     []string{"new_detached", "is_lambda_of"},
+			hasNone: []string{"exit closure"},
+		},
+		"a callee that allocates often, under an ensure": {
+			ruby: `def f(n); rows(n); ensure; @done = true; end
+				def rows(n) = n.times { |i| i.times { |j| @row = [i.to_s, j.to_s, [i, j, n, n]] } }`,
+			has: []string{"find_method", "invoke"},
+		},
+		"a callee that allocates once, under an ensure": {
+			ruby:    `def f(n); row(n); ensure; @done = true; end; def row(n); n.times { @count = 1 }; @row = [n, n]; end`,
+			hasNone: []string{"invoke"},
+		},
 		"send with a splat": {
 			ruby:    `def f(table, n) = send(*table[n])`,
 			has:     []string{"find_method"},

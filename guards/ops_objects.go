@@ -98,6 +98,12 @@ var (
 		Code: "mrbaot_is_closure(S, $0, $1, $2)",
 	})
 
+	// IsLambdaOf takes a Proc and a body.
+	IsLambdaOf = define(Op{
+		Name: "is_lambda_of", Args: reps{Boxed, Token}, Result: Bool, Effects: Reads, Cost: 20,
+		Code: "aot_is_lambda_of(S, mrb_proc_ptr($0), $1)",
+	})
+
 	// IsSymbolProc takes the body of the lambda in Symbol#to_proc, and the symbol.
 	IsSymbolProc = define(Op{
 		Name: "is_symbol_proc", Args: reps{Boxed, Token, Boxed}, Result: Bool, Effects: Reads, Cost: 20,

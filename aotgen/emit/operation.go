@@ -72,6 +72,12 @@ func (w *function) guard(condition string, exit *ssa.Exit, site ssa.Site) {
 
 // expand fills in the placeholders of a piece of an operation's C. guards.Op describes them.
 func (w *function) expand(in *ssa.Instr, code string, args []string, result string) string {
+	for i, arg := range args {
+		// To box an object's pointer and take it out again costs the C compiler time.
+		if pointer, isObject := strings.CutPrefix(arg, "mrb_obj_value("); isObject && in.Args[i].IsObject {
+			code = strings.ReplaceAll(code, fmt.Sprintf("aot_pointer($%d)", i), strings.TrimSuffix(pointer, ")"))
+		}
+	}
 	pieces := strings.Split(code, "$")
 	var text strings.Builder
 	text.WriteString(pieces[0])

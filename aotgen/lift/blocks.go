@@ -32,7 +32,7 @@ func (l *lifter) MakeProc(v *value) *value {
 	const why = "a block escapes"
 	switch {
 	case v.Shape == abstract.SymbolProc:
-		l.EndPathInVM(report.Closure, "the block escapes")
+		return l.makeForwarder(v.Body, abstract.Symbol(v.Text))
 	case l.canDetach(v, len(l.st.frames)):
 		return l.detach(v)
 	case v.Home > 0:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
+	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/intrinsics"
 	"github.com/mrbaot/mrbaot/aotgen/policy"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
@@ -20,7 +21,7 @@ var forwardingNames = []string{"__send__", "send", "public_send", "lambda"}
 // Without a fact, an opcode makes the call without looking the method up.
 func (l *lifter) builtin(c *call, fact *ssa.Dep) bool {
 	if l.hasRealKeywords(c) {
-		return false
+		return l.sendIfNoKeywords(c, fact)
 	}
 	if c.packed != nil && slices.Contains(sendingNames, c.name) && fact != nil && isEveryObjects(fact.Owner) {
 		l.Rely(*fact)
@@ -45,6 +46,22 @@ func (l *lifter) builtin(c *call, fact *ssa.Dep) bool {
 		Name: c.name, Receiver: c.receiver, Args: c.args, Block: c.block,
 		HasOthers: c.keywords != nil || c.packed != nil, IsExplicit: c.isExplicit, Fact: fact,
 	})
+}
+
+// sendIfNoKeywords lifts send(name, *list, **keywords), with which a method passes any call on. Most have no keywords.
+func (l *lifter) sendIfNoKeywords(c *call, fact *ssa.Dep) bool {
+	if !c.wasPacked || !slices.Contains(sendingNames, c.name) {
+		return false
+	}
+	size := l.Emit(guards.HashSize, l.Box(l.ProveKind(c.keywords, types.Hash)))
+	without := *c
+	without.keywords = abstract.NewHash(nil, nil)
+	l.Fork(l.Emit(guards.IntEq, size, build.Integer(0)), chanceOfTarget, func() {
+		if !l.builtin(&without, fact) {
+			l.endPathAtCall(c, "")
+		}
+	}, func() { l.endPathAtCall(c.asFallback(), ", with keywords in a Hash") })
+	return true
 }
 
 // replaceCoreRuby lifts a call of a method that the core writes in Ruby by its row, and says whether it has one.

@@ -1,10 +1,7 @@
 package lift
 
 import (
-	"slices"
-
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
-	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/internal/front/program"
@@ -72,6 +69,9 @@ func (l *lifter) blockArgument(v *value, c *call) *value {
 	if proc := l.symbolProc(v); proc != nil {
 		return proc
 	}
+	if proc := l.madeForwarder(v); proc != nil {
+		return proc
+	}
 	if v.Kinds&(types.Proc|types.Nil) == 0 {
 		l.endPathAtCall(c, ", with a block that needs to_proc")
 	}
@@ -80,35 +80,6 @@ func (l *lifter) blockArgument(v *value, c *call) *value {
 		return nil
 	}
 	return v
-}
-
-// symbolProc gives the Proc of a constant Symbol, if Symbol#to_proc only makes a lambda. Otherwise it gives nil.
-func (l *lifter) symbolProc(v *value) *value {
-	name, isSymbol := v.ConstantSymbol()
-	if !isSymbol {
-		return nil
-	}
-	m := l.Find(v.Proof, "to_proc")
-	isCores := build.IsCoreRuby(m) && len(m.Body.Children) == 1 && m.Body.NLocals <= 3
-	if !isCores && !onlyMakesLambda(m) {
-		return nil
-	}
-	l.Rely(ssa.Dep{Kind: ssa.FindsBytecode, Receiver: l.ClassOf(v.Proof), Name: "to_proc", Body: m.Body})
-	return abstract.NewSymbolProc(name, m.Body.Children[0])
-}
-
-// onlyMakesLambda reports whether a method does nothing but return a lambda that needs only self, as a gem's own Symbol#to_proc does.
-func onlyMakesLambda(m *program.Method) bool {
-	if m == nil || m.Kind != program.Bytecode || m.Name != m.Original || m.Body.Params() != (rite.Params{}) {
-		return false
-	}
-	isOp := func(in rite.Insn, op rite.Op) bool { return in.Op == op }
-	if !slices.EqualFunc(m.Body.Insns, []rite.Op{rite.Enter, rite.Lambda, rite.Return}, isOp) {
-		return false
-	}
-	lambda := m.Body.Children[0]
-	usesMaker := lambda.Has(rite.GetUpvar, rite.SetUpvar, rite.BlkPush, rite.ArgAry, rite.Super) || lambda.Mentions("block_given?")
-	return !usesMaker && len(lambda.Children) == 0
 }
 
 func (l *lifter) hasKeywords(c *call) bool {

@@ -52,6 +52,10 @@ func (l *lifter) callUnit(c *call, m *program.Method, fact *ssa.Dep, b binding) 
 		l.sendAtRunTime(c, ", which makes a closure")
 		return
 	}
+	if u.isCaughtOnce && l.mayInvoke(c) && l.candidatesFor(c).areAll {
+		l.sendAtRunTime(c, "")
+		return
+	}
 	if u.stores.ChangesText {
 		l.MakeViews(nil)
 	}

@@ -17,6 +17,11 @@ func (s *session) dropLosses() (changed bool) {
 			u.dirtyUsers()
 			changed = changed || len(u.users) > 0
 		}
+		if u.isProtected && !u.isCaughtOnce && s.policy.PaysForOneCatch(u.catching, len(s.lights) > 0) {
+			u.isCaughtOnce = true
+			u.dirtyUsers()
+			changed = changed || len(u.users) > 0
+		}
 		u.loopPaysForShadow, u.gainOfWaysBack = false, 0
 		for _, way := range u.waysBack {
 			if u.isGivenUp {
@@ -72,17 +77,17 @@ func (s *session) estimate() map[*unit][]policy.Outlook {
 	ofCallee := func(fn *ssa.Func) policy.Outlook {
 		u := s.unitOf[fn]
 		onlyRaises := u.returns == nil && u.vmCalls == 0
-		return policy.Outlook{Saved: u.gain, IsCold: onlyRaises}
+		return policy.Outlook{Saved: u.gain, Catching: u.catching, IsCold: onlyRaises}
 	}
 	for _, u := range s.units {
-		u.gain = 0
+		u.gain, u.catching = 0, 0
 	}
 	outlooks := map[*unit][]policy.Outlook{}
 	for round := range rounds {
 		for _, u := range slices.Backward(s.units) {
 			if !u.isGivenUp && (round == 0 || u.callsUnits) {
 				outlooks[u] = policy.Estimate(u.fn, ofCallee)
-				u.gain = outlooks[u][0].Saved
+				u.gain, u.catching = outlooks[u][0].Saved, outlooks[u][0].Catching
 			}
 		}
 	}

@@ -76,6 +76,10 @@ func (l *lifter) kindsByLikelihood(c *call) []types.Kind {
 	if (c.name == "+" || c.name == "*") && isInCoreString && !slices.Contains(kinds, types.String) {
 		kinds = append(kinds, types.String)
 	}
+	// Where nothing is known of either operand, + may as well join.
+	if c.name == "+" && c.isArithmetic && !l.Current(c.args[0]).Expected().Known() && l.policy.GuessesJoins() {
+		kinds = []types.Kind{types.Integer, types.Float, types.String, types.Array}
+	}
 	return kinds
 }
 

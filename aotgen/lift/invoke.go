@@ -67,12 +67,19 @@ func (l *lifter) sendAtRunTime(c *call, remark string) {
 func (l *lifter) callRealProc(c *call) {
 	const callee = "a block that the caller gave"
 	l.callsProcs = true
-	if !l.mayInvoke(c) || !l.hasBlockTargets(l.unit) {
+	var forwarders []*forwarder
+	if l.mayInlineForwarder(c) {
+		forwarders = l.realForwarders()
+	}
+	if !l.mayInvoke(c) || (!l.hasBlockTargets(l.unit) && len(forwarders) == 0) {
 		l.EndPathInVM(report.CallsVM, callee)
 	}
 	proc := l.Box(l.ProveKind(c.receiver, types.Proc))
 	count, needs := l.needsOf(c)
-	l.invokeIfFound(c, l.Emit(guards.FindBlock, proc, count, needs), false, callee)
+	target := l.Emit(guards.FindBlock, proc, count, needs)
+	l.Fork(l.Emit(guards.IsFound, target), chanceOfTarget,
+		func() { l.finishClaimed(c.dest, l.invokeTarget(c, target, callee)) },
+		func() { l.callIfForwarder(c, forwarders, func() { l.endPathAtMiss(callee) }) })
 }
 
 // cycleCheckers are the methods in which the core looks for their receiver in the frames below, where stand-ins have none.
@@ -83,11 +90,8 @@ func (l *lifter) mayInvoke(c *call) bool {
 	top := l.frame()
 	mayCheckForCycle := top.method.Library.Bundled && !c.isExplicit && slices.Contains(cycleCheckers, top.method.Name)
 	isSuperOfNameless := c.after != nil && c.after.Name == ""
-	hasSymbolProc := slices.ContainsFunc(c.operands(), func(v *value) bool {
-		return l.st.Holds(v, func(part *value) bool { return part.Shape == abstract.SymbolProc })
-	})
 	hasTooMany := c.packed == nil && len(c.args) >= rite.Packed-1
-	return !mayCheckForCycle && !isSuperOfNameless && !hasSymbolProc && !hasTooMany && !c.isSentFromC && !l.Skipped.Has(policy.CallsOut)
+	return !mayCheckForCycle && !isSuperOfNameless && !hasTooMany && !c.isSentFromC && !l.Skipped.Has(policy.CallsOut)
 }
 
 // unlessOpcodeServes follows the send of an operator, where its opcode would make one.
@@ -314,6 +318,8 @@ func (l *lifter) candidatesFor(c *call) candidates {
 func (l *lifter) mayBeFound(c *call) []*program.Method {
 	receiver := l.searchedProof(c)
 	switch {
+	case c.variableName != nil && l.frame().forwarder != nil:
+		return l.namedByGifts()
 	case c.variableName != nil:
 		return l.likelyNamed(l.namedByVariable(receiver))
 	case c.after != nil && c.after.IsModule && l.lookup(receiver, c) == nil:
@@ -383,6 +389,7 @@ func (l *lifter) canBeTarget(m *program.Method, c *call) bool {
 		receiver := l.searchedProof(c)
 		isOneOfMany := receiver.Class != nil && receiver.Class.IsModule // any class may include it
 		isExpected := receiver.IsResolvable() && (!isOneOfMany || l.policy.CompilesOthersTargets())
+		isExpected = isExpected || l.frame().forwarder != nil
 		isWorthCompiling := (l.isOwn(m) && !l.isUnused(m)) || isExpected || (!isBundled(m) && l.policy.CompilesOthersTargets())
 		return isWorthCompiling && m.Name == m.Original && !l.avoids(m) && !isTooLarge(m.Body)
 	case m.Kind == program.Opaque:

@@ -97,6 +97,10 @@ func (l *lifter) sendToAny(c *call) bool {
 	if m == nil || l.avoids(m) || !(isUniversal || isFunction) || mayBeClass {
 		return false
 	}
+	claimed, _ := l.ExpectedProofs(receiver)
+	if !isUniversal && slices.ContainsFunc(claimed, func(p proof) bool { return p.Class != nil && l.lookup(p, c) != m }) {
+		return false
+	}
 	fact := l.factOf(l.AnyObject(), m, c)
 	if fact == nil || (m.Kind == program.CFunction && !m.Library.Bundled) {
 		return false
@@ -113,7 +117,7 @@ func (l *lifter) sendToAny(c *call) bool {
 	case receiver.Kinds.Within(checked):
 	case receiver.Rep() != guards.Boxed:
 		return false
-	case receiver.Expected().Kinds.Within(checked):
+	case receiver.Expected().Kinds.Within(checked) && !slices.Contains(sendingNames, c.name):
 		l.ProveKind(receiver, checked)
 	default:
 		l.RequireFinds(receiver, checked, fact)

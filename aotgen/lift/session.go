@@ -72,6 +72,7 @@ type session struct {
 	rootOf  map[rootKey]*root
 	lights  []*program.Method
 	held    *[]string       // once heldNames has been asked
+	gifts   *blockGifts     // once givenAsBlocks has been
 	spelled map[string]bool // once spelledNames has been
 
 	hasBlocks     bool // some block is a root

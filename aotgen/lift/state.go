@@ -10,7 +10,7 @@ import (
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 )
 
-// noHome is the home of a method, and of a Symbol's block.
+// noHome is the home of a method, and of a forwarder.
 const noHome = -1
 
 // activation is one run of a method or block that the lifter follows: the function's own, or an inlined one.
@@ -22,8 +22,9 @@ type activation struct {
 	opening ssa.Opening
 
 	isBlock, isLambda bool
-	home              int    // the depth of the frame that made a block
-	symbol            string // of a Symbol's block
+	home              int        // the depth of the frame that made a block
+	symbol            string     // of a Symbol's block
+	forwarder         *forwarder // if its Proc is a real one of those
 	isUnrolled        bool
 
 	pending map[int][]*state // the paths that wait at each instruction

@@ -29,12 +29,14 @@ type unit struct {
 	isGivenUp     bool // it is past the limits
 	isUnsettled   bool // the limit is that of its walks
 	isShunned     bool // calling it would lose, so the VM makes the call
+	isCaughtOnce  bool // it is protected, and its callers do better to go through a target
 	callsUnits    bool
 	vmCalls       int // the places where the VM does a part of its work
 	inlinedBlocks map[*rite.Irep]bool
 	wanted        []*root // the targets that it may call, and the blocks that it lets escape
 	waysBack      []wayBack
 	gain          float64
+	catching      float64 // see policy.Outlook
 	// loopPaysForShadow says that a way back to one of its loops is worth more than a copy of its bytecode.
 	loopPaysForShadow bool
 	gainOfWaysBack    float64 // of the best

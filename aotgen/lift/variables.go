@@ -95,6 +95,9 @@ func (l *lifter) upvar(levels, register int) *value {
 	if symbol := l.frame().symbol; symbol != "" && levels == 1 {
 		return abstract.Symbol(symbol) // the only local of Symbol#to_proc
 	}
+	if f := l.frame(); f.forwarder != nil && levels == 1 {
+		return l.variableOfForwarder(f.regs[f.receiverSlot()], f.forwarder, register)
+	}
 	depth, beyond := l.enclosing(levels)
 	if beyond > 0 {
 		return l.Read(nil, build.UpvarName(beyond-1, register), l.resultClaim())

@@ -14,6 +14,8 @@ const (
 	// exitCost is that of rebuilding a function's own frame, and frameCost that of each that it has inlined.
 	exitCost, frameCost = 1000, 500
 	wayBackCost         = 900
+	// Under a rescue or ensure, triedCost is what an allocation adds, and caughtCallCost a call through a target.
+	triedCost, caughtCallCost = 80, 600
 	// lookupCost is what a send adds on a VM without a method cache.
 	lookupCost = 600
 
@@ -73,6 +75,12 @@ func (p Policy) PaysForHook(saved float64) bool { return p.Widened || saved >= h
 
 // PaysForShadow reports whether a method is worth running with hooks for a loop that saves so much.
 func (p Policy) PaysForShadow(saved float64) bool { return p.Widened || saved >= 3*wayBackCost }
+
+// PaysForOneCatch reports whether a call under a rescue or ensure is better made through a target, which catches once,
+// than directly, if its callees would spend so much on catching. Calls out take flash, unless other code makes some.
+func (p Policy) PaysForOneCatch(catching float64, othersCallOut bool) bool {
+	return catching >= 3*caughtCallCost && (othersCallOut || !p.Compact)
+}
 
 // PaysForWayBack reports whether coming back from the VM is worth it, for what native code would then save.
 func (p Policy) PaysForWayBack(saved float64) bool { return p.Widened || saved >= wayBackCost }

@@ -5,12 +5,15 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
+	"github.com/mrbaot/mrbaot/guards"
 )
 
 // Outlook is what running on from some point is expected to bring.
 type Outlook struct {
 	Saved  float64 // machine instructions, against bytecode
 	IsCold bool    // it is an error's path
+	// Catching is the machine instructions that go into catching what a rescue or ensure could see.
+	Catching float64
 }
 
 // Estimate gives the outlook from the start of each block of a function, by ID.
@@ -29,6 +32,7 @@ func Estimate(fn *ssa.Func, ofCallee func(*ssa.Func) Outlook) []Outlook {
 		for _, b := range order {
 			outlook := Outlook{Saved: b.Saved, IsCold: outlooks[b.ID].IsCold}
 			for _, in := range b.Instrs {
+				outlook.Catching += costOfCatching(in)
 				if in.Callee != nil {
 					outlook.add(ofCallee(in.Callee))
 				}
@@ -45,8 +49,19 @@ func Estimate(fn *ssa.Func, ofCallee func(*ssa.Func) Outlook) []Outlook {
 	return outlooks
 }
 
+func costOfCatching(in *ssa.Instr) float64 {
+	switch {
+	case in.Protected && in.Op.Spare == "":
+		return triedCost
+	case in.Op == guards.Invoke && in.Args[1].Const.Int&int64(guards.ShapeProtected) != 0:
+		return caughtCallCost / 2 // a C method is caught for less
+	}
+	return 0
+}
+
 func (o *Outlook) add(next Outlook) {
 	o.Saved += next.Saved
+	o.Catching += next.Catching
 	o.IsCold = o.IsCold || next.IsCold
 }
 
@@ -78,7 +93,11 @@ func onward(end *ssa.End, outlooks []Outlook) Outlook {
 	case ssa.Branch:
 		yes, no := outlooks[end.Edges[0].ID], outlooks[end.Edges[1].ID]
 		chance := chanceOfBranch(end, outlooks)
-		return Outlook{Saved: chance*yes.Saved + (1-chance)*no.Saved, IsCold: yes.IsCold && no.IsCold}
+		return Outlook{
+			Saved:    chance*yes.Saved + (1-chance)*no.Saved,
+			Catching: chance*yes.Catching + (1-chance)*no.Catching,
+			IsCold:   yes.IsCold && no.IsCold,
+		}
 	case ssa.Leave:
 		outlook := Outlook{Saved: -ExitCost(len(end.Exit.Frames)), IsCold: slices.Contains(coldReasons, end.Site.Reason)}
 		if end.Then != nil {

@@ -54,6 +54,9 @@ func (p Policy) GuessesRubyOutsideLoops() bool { return !p.Compact }
 // GuessesRareConversions reports whether interpolating a value of unknown class tests for Floats, nil, true and false.
 func (p Policy) GuessesRareConversions() bool { return !p.Compact }
 
+// GuessesJoins reports whether + on operands of unknown classes tests for Strings and Arrays too.
+func (p Policy) GuessesJoins() bool { return !p.Compact }
+
 // MostCoreGuesses limits the core classes that a site guesses, beside so many of the library's own.
 func (p Policy) MostCoreGuesses(own int) int {
 	if p.Compact {

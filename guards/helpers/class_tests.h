@@ -75,14 +75,36 @@ aot_is_among(aot_state *S, mrb_value v, unsigned kinds)
   return aot_is_one_of(S, v, kinds);
 }
 
-// helper: aot_is
+// helper: aot_has_kind
 /* `kinds` is a constant, so this folds to the few tests that it needs. AOT_OBJECT is whatever the others are not. */
 AOT_FOLDED int
-aot_is(aot_state *S, mrb_value v, unsigned kinds)
+aot_has_kind(aot_state *S, mrb_value v, unsigned kinds)
 {
   unsigned negated = kinds >> AOT_OBJECT & 1, tested = (negated ? ~kinds : kinds) & ((1u << AOT_OBJECT) - 1);
   return (int)negated != (__builtin_popcount(tested) > 4 ? aot_is_among(S, v, tested) : aot_is_one_of(S, v, tested));
 }
+
+// helper: aot_is_falsy
+AOT_FOLDED int
+aot_is_falsy(mrb_value v)
+{
+  return !mrb_test(v);
+}
+
+// helper: aot_is_array
+AOT_FOLDED int
+aot_is_array(aot_state *S, mrb_value v)
+{
+  return aot_is_core(S, v, MRB_TT_ARRAY, AOT_ARRAY);
+}
+
+// helper: aot_is
+/* The C compiler would inline all of aot_has_kind before it folded that, so the usual kinds are told apart as it parses. */
+#define aot_is(S, v, kinds) \
+  ((kinds) == 1 << AOT_INTEGER                  ? aot_is_integer(S, v) \
+   : (kinds) == (1 << AOT_NIL | 1 << AOT_FALSE) ? aot_is_falsy(v) \
+   : (kinds) == 1 << AOT_ARRAY                  ? aot_is_array(S, v) \
+                                                : aot_has_kind(S, v, kinds))
 
 // helper: aot_is_like
 AOT_INLINE int

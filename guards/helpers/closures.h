@@ -43,3 +43,10 @@ aot_new_detached(aot_state *S, int body, int is_lambda, mrb_value env, mrb_value
   p->body.irep = irep;
   return mrb_obj_value(p);
 }
+
+// helper: aot_is_lambda_of
+AOT_CALLED int
+aot_is_lambda_of(const aot_state *S, const struct RProc *p, int body)
+{
+  return !MRB_PROC_CFUNC_P(p) && MRB_PROC_STRICT_P(p) && p->body.irep == mrbaot_irep(S, body);
+}

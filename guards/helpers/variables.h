@@ -68,7 +68,7 @@ aot_find_among(void *object, int layouts, mrb_sym name, aot_place *place, aot_va
   size_t i = place->index;
   if (AOT_MAY_BE_IN_TABLE(layouts) && AOT_LIKELY(i < (size_t)variables.extent && variables.keys[i] == name))
     return variables.values + i;
-  return mrbaot_find_ivar(mrb_obj_value(object), name, place);
+  return mrbaot_find_ivar((struct RObject *)object, name, place);
 }
 
 // helper: aot_find_ivar

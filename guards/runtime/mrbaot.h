@@ -419,9 +419,9 @@ struct aot_state {
   const aot_hook *losing_hook; /* that is to rest when a hook is next reached, or NULL */
   aot_run run;
   aot_suspension *suspension; /* of the innermost call out that is under way, or NULL */
-  /* The fiber or task whose stack a run has found too short, or NULL; and the slots that its next run adds. */
+  /* The fiber or task whose stack a run has found too short, or NULL; and the slots that it should have. */
   const struct mrb_context *cramped;
-  int wanted_room;
+  int wanted_size;
   uintptr_t stack_floor;
   struct mrb_context *switched_to; /* by the call that is ending the run, or NULL */
   aot_refill refill;
@@ -499,6 +499,8 @@ aot_state *mrbaot_begin_loading(mrb_state *mrb, const aot_gem *gem);
 void mrbaot_install(mrb_state *mrb, const aot_gem *gem);
 mrb_value mrbaot_enter(mrb_state *mrb, const aot_method *method);
 
+/* The bytecode of a body, or NULL while its method has not been recognised. */
+const mrb_irep *mrbaot_irep(const aot_state *S, int body);
 /* True for a closure of the body that frame S->run.root[frame] made. */
 int mrbaot_is_closure(const aot_state *S, mrb_value v, int body, int frame);
 /* True for what Symbol#to_proc, whose lambda is the body, made of the symbol. */
@@ -511,7 +513,7 @@ int mrbaot_widen_window(aot_state *S, const mrb_value *end);
 
 /* These give &mrbaot_unset for a variable that is not set. */
 mrb_value *mrbaot_find_in_table(const aot_table *table, mrb_sym name, aot_place *place);
-mrb_value *mrbaot_find_ivar(mrb_value object, mrb_sym name, aot_place *place);
+mrb_value *mrbaot_find_ivar(struct RObject *o, mrb_sym name, aot_place *place);
 
 /* For an index that is not one of an Array's from the start. Gives &mrbaot_nil if it is none from the end either. */
 mrb_value *mrbaot_slot_from_end(struct RArray *a, int64_t i);

@@ -105,7 +105,6 @@ int mrbaot_is_body(aot_state *S, const struct RProc *p, int body);
 const struct RProc *mrbaot_home_of(aot_state *S, const struct RProc *p, int body);
 /* True if there is one. It raises nothing. */
 int mrbaot_is_at_home(aot_state *S, const struct RProc *p, int body);
-const mrb_irep *mrbaot_irep(const aot_state *S, int body);
 
 /* ---- mrbaot_methods.c ---- */
 

@@ -107,7 +107,7 @@ variables_hold(mrb_state *mrb, mrb_value holder)
   for (int i = 1; i <= COUNT; i++) mrb_iv_set(mrb, holder, (mrb_sym)i, mrb_fixnum_value(i));
   for (int i = 1; i <= COUNT + 1; i++) {
     aot_place place = AOT_EMPTY;
-    const mrb_value *found = mrbaot_find_ivar(holder, (mrb_sym)i, &place);
+    const mrb_value *found = mrbaot_find_ivar(mrb_obj_ptr(holder), (mrb_sym)i, &place);
     if (i > COUNT ? found != &mrbaot_unset : !is_small(found, i)) return 0;
   }
   return 1;

@@ -20,9 +20,9 @@ mrbaot_find_in_table(const aot_table *table, mrb_sym name, aot_place *place)
 }
 
 mrb_value *
-mrbaot_find_ivar(mrb_value object, mrb_sym name, aot_place *place)
+mrbaot_find_ivar(struct RObject *o, mrb_sym name, aot_place *place)
 {
-  switch (mrb_type(object)) {
+  switch (o->tt) {
   case MRB_TT_OBJECT:
   case MRB_TT_CLASS:
   case MRB_TT_MODULE:
@@ -32,7 +32,6 @@ mrbaot_find_ivar(mrb_value object, mrb_sym name, aot_place *place)
   case MRB_TT_EXCEPTION: break;
   default: return &mrbaot_unset;
   }
-  struct RObject *o = mrb_obj_ptr(object);
 #ifdef MRB_OBJ_SHAPED_P
   if (MRB_OBJ_SHAPED_P(o)) {
     aot_shaped *shaped = (aot_shaped *)o->iv;
@@ -60,7 +59,7 @@ mrb_value
 mrbaot_lay_out(mrb_state *mrb, struct RObject *o, int count, aot_place *layout, const mrb_value *ivars)
 {
   for (int i = 0; i < count; i++) mrb_obj_iv_set(mrb, o, mrb_symbol(ivars[2 * i]), ivars[2 * i + 1]);
-  for (int i = 0; i < count; i++) mrbaot_find_ivar(mrb_obj_value(o), mrb_symbol(ivars[2 * i]), layout + i);
+  for (int i = 0; i < count; i++) mrbaot_find_ivar(o, mrb_symbol(ivars[2 * i]), layout + i);
 #ifdef MRB_OBJ_SHAPED_P
   layout[count].index = layout->shape != NULL;
 #else

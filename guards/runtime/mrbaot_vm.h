@@ -319,6 +319,8 @@ aot_release(mrb_value *slot)
 {
 #ifdef MRB_NO_BOXING
   slot->tt = MRB_TT_FALSE; /* nil or false, in one store */
+#elif defined(MRB_WORD_BOXING)
+  slot->w = MRB_Qnil; /* as below, which takes the C compiler longer */
 #else
   *slot = mrb_nil_value();
 #endif

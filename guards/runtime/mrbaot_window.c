@@ -7,8 +7,9 @@ mrbaot_widen_window(aot_state *S, const mrb_value *end)
   enum { SPARE_SLOTS = 8 };
   aot_run *run = &S->run;
   if (end > run->last_limit) {
-    /* The stack cannot move under native code, so this run exits, and the next one starts with twice the room. */
-    S->wanted_room = (int)(end - run->window) * 2;
+    /* The stack cannot move under native code, so this run exits, and the next one starts with twice the room. That
+       run may start lower in the stack, where this one was nested in it. */
+    S->wanted_size = (int)((end - S->mrb->c->stbase) + (end - run->window));
     S->cramped = S->mrb->c;
     return 0;
   }

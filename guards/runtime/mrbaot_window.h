@@ -74,7 +74,8 @@ aot_open_window(aot_state *S, const aot_method *method, int first_free, int fram
   ptrdiff_t slots = AOT_SLOTS(method->window);
   ptrdiff_t wanted = first_free + slots + AOT_BUILTIN_SLOTS;
   if (AOT_RARE(S->cramped == c) && (method->flags & AOT_NESTS)) {
-    wanted += S->wanted_room;
+    ptrdiff_t more = S->wanted_size - (ci->stack - c->stbase);
+    if (more > 0) wanted += more;
     S->cramped = NULL;
   }
   if (AOT_RARE(ci->stack + wanted >= c->stend)) mrbaot_grow_stack(mrb, wanted);

@@ -305,6 +305,8 @@ func (a *analysis) callBuiltin(c *call, class *sigs.Class, self value, t target)
 		inner := *c
 		inner.receiver = self
 		a.invoke(&inner)
+	case class == a.kindClasses[types.Symbol] && c.name == "call": // what &:name has passed
+		a.write(c.site, unknown)
 	case c.name == "[]" && len(c.arguments) == 1 && class == a.kindClasses[types.Array] && c.literal.Op == rite.LoadInt:
 		a.fetch(c.site, a.elementOf(self.atoms[0].collection, int(max(-maxTuple-1, min(c.literal.Int, maxTuple)))).with(self.flags))
 	default:

@@ -1,0 +1,37 @@
+def outcome
+  yield
+rescue => e
+  [e.class, e.message, e.backtrace]
+end
+
+pipe = Pipe.of_symbols
+40.times { |i| p pipe.run(Meter.new(i * 7 - 100)) }
+40.times do |i|
+  next unless (made = [Pipe.of_symbols, Pipe.of_name(:doubled), Pipe.new.of_method][i % 3]) && i > 35
+
+  p made.steps.map { |step| [step.class, step.lambda?, step.arity] }
+end
+p pipe.steps[0] == pipe.steps[0], pipe.steps[0] == pipe.steps[1]
+
+%i[failing overflowing hiding].each do |name|
+  odd = Pipe.__send__(name)
+  p Array.new(30) { |i| outcome { odd.run(Meter.new(i)) } }.last(2)
+end
+p outcome { pipe.run(nil) }, outcome { Pipe.of_name(nil).run(1) }, outcome { Pipe.of_name("level") }.first
+p Array.new(30) { |i| Pipe.adding.run_with(Meter.new(i), 5) }.last, outcome { Pipe.of_symbols.run_with(Meter.new(1), 5) }
+
+held = Pipe.new.of_method
+30.times { |i| p [held.run(i), Pipe.new.squares([i, 1.5])] if i % 10 == 9 || held.run(i) < 0 }
+p outcome { held.run("text") }.first, outcome { held.run_with(1, 2) }.first
+
+proxy = Proxy.new(Behind.new)
+p Array.new(40) { |i| outcome { Behind.use(proxy, i) } }.last(2)
+
+class Meter
+  def doubled = Meter.new(0)
+end
+p pipe.run(Meter.new(500))
+class Symbol
+  def to_proc = ->(_) { :replaced }
+end
+p pipe.run(Meter.new(500)), Pipe.of_symbols.run(1)
