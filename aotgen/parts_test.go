@@ -63,8 +63,8 @@ func TestAnEditLeavesMostPartsAsTheyWere(t *testing.T) {
 	changed := slices.DeleteFunc(after, func(text []byte) bool {
 		return slices.ContainsFunc(before, func(old []byte) bool { return bytes.Equal(old, text) })
 	})
-	// The edited method's and the tables' must change. A name that another has moved from its slot may change one more.
-	if len(before) != parts || len(changed) < 2 || len(changed) > 4 {
+	// The edited method's and the tables' must change. A name that another has moved from its slot changes its users' too.
+	if len(before) != parts || len(changed) < 2 || len(changed) > parts/2 {
 		t.Errorf("%d of %d parts have changed", len(changed), len(before))
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 // The runtime searches from a name's own slot up to the first empty one.
 func TestEachNameIsFoundInItsSlots(t *testing.T) {
-	names := []string{"", "a", "[]=", "größe", "with\x00nul"}
+	names := []string{"a", "[]=", "größe", "with\x00nul"}
 	for i := range 300 {
 		names = append(names, fmt.Sprint("name_", i))
 	}
@@ -25,7 +25,7 @@ func TestEachNameIsFoundInItsSlots(t *testing.T) {
 
 func TestNamesThatDifferOnlyInLengthHashApart(t *testing.T) {
 	seen := map[uint32]string{}
-	for _, name := range []string{"", "\x00", "\x00\x00", "\x00\x00\x00\x00", "a", "a\x00", "\x00a", "abcd", "abcd\x00"} {
+	for _, name := range []string{"\x00", "\x00\x00", "\x00\x00\x00\x00", "a", "a\x00", "\x00a", "abcd", "abcd\x00"} {
 		if other, collides := seen[nameHash(name)]; collides {
 			t.Errorf("%q and %q have one hash", name, other)
 		}

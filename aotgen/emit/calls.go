@@ -29,7 +29,7 @@ func (w *function) signature() string {
 		params = append(params, "int point")
 	}
 	linkage := "static"
-	if w.isInParts {
+	if w.isExported[f] {
 		linkage = "extern"
 	}
 	return fmt.Sprintf("%s %s\n%s(%s)", linkage, w.returned(f).CType(), f.Name, strings.Join(params, ", "))

@@ -57,8 +57,8 @@ type file struct {
 	sites       []ssa.Site // where the code can exit
 	resultCells int
 	groups      int
-	isInParts   bool
-	namedByCode tableSizes // before the descriptor adds to them
+	isExported  map[*ssa.Func]bool // from its part
+	namedByCode tableSizes         // before the descriptor adds to them
 	// countsElements says that some method's wait goes by the sizes of what it is given.
 	countsElements bool
 }

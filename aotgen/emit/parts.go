@@ -28,7 +28,6 @@ type part struct {
 // partsText writes the library again, in so many files.
 func (whole *file) partsText(count int) ([][]byte, error) {
 	out := newFile(whole.Gem)
-	out.isInParts = true
 	runs := count
 	if count >= leastStableParts && !out.Compact {
 		out.stabilise(whole)
@@ -42,7 +41,10 @@ func (whole *file) partsText(count int) ([][]byte, error) {
 		if i < runs {
 			parts[i].funcs = divided[i]
 		}
-		out.write(parts[i])
+	}
+	out.isExported = usedAcross(parts)
+	for _, p := range parts {
+		out.write(p)
 	}
 	data, err := out.descriptor()
 	if err != nil {
@@ -55,6 +57,24 @@ func (whole *file) partsText(count int) ([][]byte, error) {
 	}
 	texts[count-1] = out.text(parts[count-1], "", numbersDefinitions(parts)+data)
 	return texts, nil
+}
+
+// usedAcross finds the functions that another part calls, or that the tables name.
+func usedAcross(parts []*part) map[*ssa.Func]bool {
+	partOf := map[*ssa.Func]*part{}
+	for _, p := range parts {
+		for _, f := range p.funcs {
+			partOf[f] = p
+		}
+	}
+	isUsed := map[*ssa.Func]bool{}
+	for f, own := range partOf {
+		isUsed[f] = isUsed[f] || f.IsStart
+		for _, callee := range f.Callees() {
+			isUsed[callee] = isUsed[callee] || partOf[callee] != own
+		}
+	}
+	return isUsed
 }
 
 // divide cuts the functions into so many runs, by halving the largest again and again.
@@ -138,11 +158,11 @@ func (out *file) text(p *part, declarations, data string) []byte {
 	return []byte(strings.Join(pieces, ""))
 }
 
-// prototypes declares the functions. Those of parts cannot be static, so their symbols get the library's prefix.
+// prototypes declares the functions. The symbols of those that are not static get the library's prefix.
 func (out *file) prototypes(funcs []*ssa.Func) string {
 	var text strings.Builder
 	for _, f := range funcs {
-		if out.isInParts {
+		if out.isExported[f] {
 			fmt.Fprintf(&text, "#define %s AOT_GLOBAL(%s)\n", f.Name, f.Name)
 		}
 		signature := (&function{file: out, f: f}).signature()

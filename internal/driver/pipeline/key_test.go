@@ -31,6 +31,8 @@ func TestEachOptionOfTheGeneratorChangesTheKey(t *testing.T) {
 		switch value := reflect.ValueOf(&changed).Elem().FieldByIndex(field.Index); value.Kind() {
 		case reflect.Bool:
 			value.SetBool(true)
+		case reflect.Int:
+			value.SetInt(2)
 		case reflect.String:
 			value.SetString(path)
 		case reflect.Slice:

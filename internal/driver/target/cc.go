@@ -107,8 +107,8 @@ func (vm *VM) CompileNative(ctx context.Context, g *gem.Gem, files [][]byte, run
 
 var partPrefix = regexp.MustCompile(`^mrbaot_\w+?_load_(rb_)`)
 
-// FunctionOfPart gives the name that a symbol has in generated C. In a library that is compiled in parts, functions
-// cannot be static, so their symbols begin with its Loader.
+// FunctionOfPart gives the name that a symbol has in generated C. In a library that is compiled in parts, the symbol
+// of a function that another part uses begins with its Loader.
 func FunctionOfPart(symbol string) (name string, isInPart bool) {
 	name = partPrefix.ReplaceAllString(symbol, "$1")
 	return name, name != symbol

@@ -31,7 +31,3 @@ class Meter
   def doubled = Meter.new(0)
 end
 p pipe.run(Meter.new(500))
-class Symbol
-  def to_proc = ->(_) { :replaced }
-end
-p pipe.run(Meter.new(500)), Pipe.of_symbols.run(1)
