@@ -134,6 +134,13 @@ var (
 		Code: "aot_new_char(S, $0)",
 	})
 
+	// RefillChar is NewChar for the store into a slot that follows at once. passes/refill.go explains both of these.
+	RefillChar = define(Op{
+		Name: "refill_char", Args: reps{Char, Slot}, Result: Boxed, Effects: Allocates | Makes, Cost: 8,
+		Code: "aot_refill_char(S, $0, $1)",
+	})
+	ForgetSole = define(Op{Name: "forget_sole", Effects: Builds, Cost: 1, Code: "S->sole = NULL"})
+
 	NewArray = define(Op{
 		Name: "new_array", Args: reps{Token}, Variadic: true, Result: Boxed,
 		Effects: Allocates | Makes, Cost: allocation + 2,

@@ -18,10 +18,12 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
 )
 
-// Pass is a rewriting of one function.
+// Pass is a rewriting of functions.
 type Pass struct {
 	Name string
 	Run  func(*ssa.Func)
+	// RunOnAll takes the place of Run for a pass that needs all the library's functions. Those come last.
+	RunOnAll func([]*ssa.Func)
 	// Required passes cannot be skipped: the C would not compile cleanly.
 	Required bool
 	// IsForSpeed passes make the code larger, where operations are calls.
@@ -43,6 +45,7 @@ var Table = []Pass{
 	{Name: "dead", Run: dropDead, Required: true},
 	{Name: "hoist", Run: hoistReads},     // after ranges, which finds boxing that allocates nothing
 	{Name: "scratch", Run: reuseScratch}, // after dead, which drops uses
+	{Name: "refill", RunOnAll: refillChars, IsForSpeed: true},
 }
 
 // VerifyEach checks a function after every pass, instead of only after those that drop dead code. Tests set it.
@@ -60,6 +63,11 @@ func Run(starts []*ssa.Func, skip []string, compact bool) ([]*ssa.Func, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, pass := range Table {
+		if pass.RunOnAll != nil && pass.isOn(skip, compact) {
+			pass.RunOnAll(slices.Concat(groups...))
+		}
+	}
 	liveRoots := map[*ssa.Func]*liveness{}
 	for number, group := range groups {
 		layOut(group, number, compact, liveRoots)
@@ -68,10 +76,14 @@ func Run(starts []*ssa.Func, skip []string, compact bool) ([]*ssa.Func, error) {
 	return slices.Concat(groups...), nil
 }
 
+func (p Pass) isOn(skip []string, compact bool) bool {
+	isSkipped := slices.Contains(skip, p.Name) && !p.Required
+	return !isSkipped && !(compact && p.IsForSpeed)
+}
+
 func optimise(f *ssa.Func, skip []string, compact bool) error {
 	for _, pass := range Table {
-		isSkipped := slices.Contains(skip, pass.Name) && !pass.Required
-		if isSkipped || (compact && pass.IsForSpeed) {
+		if pass.Run == nil || !pass.isOn(skip, compact) {
 			continue
 		}
 		pass.Run(f)

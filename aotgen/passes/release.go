@@ -31,7 +31,7 @@ func takesMemory(in *ssa.Instr) bool {
 
 func mayBeLarge(v *ssa.Value) bool {
 	isImmediate := v.Def != nil && v.Def.Has(guards.Immediate)
-	return !isImmediate && !v.IsResultOf(guards.NewChar, guards.BoxInt, guards.BoxOptInt, guards.BoxFloat)
+	return !isImmediate && !v.IsResultOf(guards.NewChar, guards.RefillChar, guards.BoxInt, guards.BoxOptInt, guards.BoxFloat)
 }
 
 // releaseRoots places the releases in functions that have their layout. The groups are listed callees first.

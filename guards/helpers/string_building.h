@@ -27,6 +27,24 @@ aot_new_char(aot_state *S, int32_t c)
   return mrbaot_box_char(S->mrb, c);
 }
 
+// helper: aot_new_sole_char
+AOT_CALLED mrb_value
+aot_new_sole_char(aot_state *S, int32_t c)
+{
+  mrb_value string = aot_new_char(S, c);
+  S->sole = (uint32_t)c < 0x80 ? mrb_str_ptr(string) : NULL;
+  return string;
+}
+
+// helper: aot_refill_char
+AOT_INLINE mrb_value
+aot_refill_char(aot_state *S, int32_t c, const mrb_value *slot)
+{
+  if (AOT_RARE((uint32_t)c >= 0x80 || !aot_is_heap(*slot) || mrb_str_ptr(*slot) != S->sole)) return aot_new_sole_char(S, c);
+  *RSTR_EMBED_PTR(S->sole) = (char)c;
+  return *slot;
+}
+
 // helper: aot_new_literal
 AOT_CALLED mrb_value
 aot_new_literal(aot_state *S, aot_text text, int ascii)

@@ -434,6 +434,7 @@ struct aot_state {
   } cursor;
 #endif
   aot_facts facts;
+  struct RString *sole; /* a character that only one variable refers to, or NULL; the GC does not see it */
 };
 
 #define AOT_PART(S, type, name) ((type *)(void *)((char *)(S) + (S)->gem->at_##name))

@@ -1,6 +1,6 @@
 // Package ssatest reads small SSA functions for tests, in the form that ssa.Func prints.
 //
-// Values are named v1, v2 and so on, and blocks b0, b1. A constant is an Integer, true, false, nil or a quoted word,
+// Values are named v1, v2 and so on, and blocks b0, b1. A constant is an Integer, true, false, nil, a Symbol or a quoted word,
 // and takes the representation that its place wants. An exit is `decline`, or one frame such as @0[R1=v1].
 package ssatest
 
@@ -21,7 +21,7 @@ var ops = []*guards.Op{
 	guards.Require, guards.Not, guards.Lap, guards.BoxInt, guards.UnboxInt,
 	guards.IntAdd, guards.IntSub, guards.IntMul, guards.IntDiv, guards.IntAnd, guards.IntEq, guards.IntLt,
 	guards.NewEmpty, guards.ArraySize, guards.ArrayAt, guards.ArrayPush,
-	guards.NewString, guards.AppendInt, guards.TextOfString, guards.TextEq, guards.CharCmp,
+	guards.NewString, guards.NewChar, guards.AppendInt, guards.TextOfString, guards.TextEq, guards.CharCmp,
 	guards.FindIvar, guards.Load, guards.Store, guards.StoreOrAdd, guards.RequireUnfrozen, guards.Freeze,
 }
 
@@ -132,6 +132,8 @@ func (p *parser) value(text string, rep guards.Rep) *ssa.Value {
 		return ssa.Bool(guards.Bool, text == "true")
 	case text[0] == '"':
 		return ssa.Constant(guards.Text, ssa.Const{Kind: ssa.Literal, Text: strings.Trim(text, `"`)})
+	case text[0] == ':':
+		return ssa.Constant(rep, ssa.Const{Kind: ssa.Symbol, Text: text[1:]})
 	case text[0] != 'v':
 		return ssa.Int(rep, int64(p.number(text)))
 	}
