@@ -22,7 +22,7 @@ var leastGains = []struct {
 }{
 	{"dependency_audit", 4.2},
 	{"job_shop", 8.6},
-	{"parser_kit", 2.6},
+	{"parser_kit", 3.7},
 	{"pocket_console", 8.2},
 	{"quadtree_map", 10.7},
 	{"spreadsheet", 7.9},

@@ -99,7 +99,8 @@ aot_is_array(aot_state *S, mrb_value v)
 }
 
 // helper: aot_is
-/* The C compiler would inline all of aot_has_kind before it folded that, so the usual kinds are told apart as it parses. */
+/* The C compiler would inline all of aot_has_kind before it folded that, so the usual kinds are told apart as it
+ * parses. */
 #define aot_is(S, v, kinds) \
   ((kinds) == 1 << AOT_INTEGER                  ? aot_is_integer(S, v) \
    : (kinds) == (1 << AOT_NIL | 1 << AOT_FALSE) ? aot_is_falsy(v) \

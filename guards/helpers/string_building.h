@@ -40,7 +40,8 @@ aot_new_sole_char(aot_state *S, int32_t c)
 AOT_INLINE mrb_value
 aot_refill_char(aot_state *S, int32_t c, const mrb_value *slot)
 {
-  if (AOT_RARE((uint32_t)c >= 0x80 || !aot_is_heap(*slot) || mrb_str_ptr(*slot) != S->sole)) return aot_new_sole_char(S, c);
+  if (AOT_RARE((uint32_t)c >= 0x80 || !aot_is_heap(*slot) || mrb_str_ptr(*slot) != S->sole))
+    return aot_new_sole_char(S, c);
   *RSTR_EMBED_PTR(S->sole) = (char)c;
   return *slot;
 }

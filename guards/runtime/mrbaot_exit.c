@@ -1,163 +1,8 @@
-/* The way out. Each native function on the C stack has left a record in its part of the window:
-   the offset of a recipe, its roots, then logged words. The recipes turn those into the frames that the VM would have
-   had. */
-#include "mrbaot_private.h"
+/* The second step of an exit: recipes turn the boxed records into the frames that the VM would have had. */
+#include "mrbaot_log.h"
 
 typedef const uint8_t *cursor;
 #define next(at) ((int)aot_next_number(at))
-
-typedef aot_recipe recipe;
-typedef aot_survey survey;
-
-static void
-read_recipe(const aot_gem *gem, int32_t offset, recipe *head)
-{
-  cursor at = gem->recipes + offset;
-  uint32_t flags = aot_next_number(&at);
-  recipe r;
-  r.cost = flags & AOT_UNPLANNED ? AOT_DEBT_EXIT : 0;
-  r.words = (int)(flags / AOT_WORDS_UNIT);
-  r.roots = next(&at);
-  r.extent = next(&at);
-  r.frames = (flags & AOT_HAS_FRAMES ? next(&at) : 0) + !!(flags & AOT_HAS_CALLEE);
-  r.has_call = flags & AOT_HAS_CALL;
-  r.advance = flags & (AOT_HAS_CALLEE | AOT_HAS_CALL) ? next(&at) : 0;
-  r.shift = r.advance ? next(&at) : 0;
-  r.made = flags & AOT_HAS_MADE ? next(&at) : 0;
-  r.kinds = at; /* two to a byte */
-  r.commands = at + (unsigned)(r.words + 1) / 2;
-  *head = r;
-}
-
-static unsigned
-state_of_call(const mrb_value *record)
-{
-  return (unsigned)mrb_fixnum(*record);
-}
-
-/* The slots from a function's record to the next function's, or 0 if it is the innermost. */
-static int
-slots_to_callee(const recipe *r, const mrb_value *record)
-{
-  if (!r->has_call) return AOT_SLOTS(r->advance);
-  unsigned state = state_of_call(record + AOT_SLOTS(r->advance));
-  return state & AOT_IN_CALLEE ? AOT_SLOTS(r->advance + (int)(state / AOT_ADVANCE_UNIT)) : 0;
-}
-
-/* ---- first the words become values, so that the GC may see them ---- */
-
-/* A character's bytes as a small Integer: its String is made by the recipe. Of four bytes, the first two bits are
- * known. */
-static mrb_value
-pack_char(int32_t c)
-{
-  return c == AOT_NO_CHAR ? mrb_nil_value() : mrb_fixnum_value(c & 0x3fffffff);
-}
-
-static int32_t
-unpack_char(mrb_value v)
-{
-  return mrb_nil_p(v) ? AOT_NO_CHAR : (int32_t)((uint32_t)mrb_fixnum(v) | (mrb_fixnum(v) > 0xffffff ? 0xc0000000u : 0));
-}
-
-typedef struct {
-  int kind;
-  aot_word word;
-} number;
-
-static mrb_value
-box_number(mrb_state *mrb, void *data)
-{
-  const number *n = (const number *)data;
-#ifndef MRB_NO_FLOAT
-  if (n->kind == AOT_WORD_FLOAT) return mrb_float_value(mrb, n->word.number);
-#endif
-  return mrbaot_box_integer(mrb, n->word.integer);
-}
-
-#if defined(MRB_NO_BOXING) && defined(MRB_INT64)
-enum { NUMBERS_ALLOCATE = 0 };
-#else
-enum { NUMBERS_ALLOCATE = 1 };
-#endif
-
-/* A few numbers need an object. No collection may start while raw words lie on the stack. */
-static mrb_value
-box_with_care(mrb_state *mrb, number n, mrb_value *log)
-{
-  if (!NUMBERS_ALLOCATE) return box_number(mrb, &n);
-  int arena = mrb_gc_arena_save(mrb);
-  mrb_bool was_disabled = mrb->gc.disabled, failed;
-  mrb->gc.disabled = TRUE;
-  mrb_value boxed = mrb_protect_error(mrb, box_number, &n, &failed);
-  mrb->gc.disabled = was_disabled;
-  if (failed) {
-    for (mrb_value *slot = log; slot < mrb->c->stend; slot++) *slot = mrb_nil_value();
-    mrb_exc_raise(mrb, boxed);
-  }
-  mrb_gc_arena_restore(mrb, arena);
-  return boxed;
-}
-
-static mrb_value
-box(mrb_state *mrb, int kind, aot_word word, mrb_value *log)
-{
-  switch (kind) {
-  case AOT_WORD_BOXED: return word.boxed;
-  case AOT_WORD_BOOL: return mrb_bool_value(word.small != 0);
-  case AOT_WORD_OBJECT: return mrb_obj_value(word.pointer);
-  case AOT_WORD_CHAR: return pack_char(word.small);
-  case AOT_WORD_FLOAT: break;
-  default:
-    if (kind == AOT_WORD_INTEGER_OR_NIL && word.integer == AOT_NO_INTEGER) return mrb_nil_value();
-    if (word.integer >= MRB_FIXNUM_MIN && word.integer <= MRB_FIXNUM_MAX)
-      return mrb_fixnum_value((mrb_int)word.integer);
-  }
-  number n = {kind, word};
-  return box_with_care(mrb, n, log);
-}
-
-static void
-store_word(mrb_value *at, mrb_value v)
-{
-  for (int i = 0; i < AOT_WORD_SLOTS; i++) at[i] = v;
-}
-
-void
-mrbaot_take_log(aot_state *S, mrb_value *log, survey *s)
-{
-  s->log = log;
-  s->frames = s->extent = s->made = s->has_calls = s->ending = 0;
-  s->refill = S->refill;
-  S->refill.locals = 0;
-  int base = 0;
-  recipe later, *r = &s->first;
-  for (mrb_value *record = log;; r = &later) {
-    int32_t offset = ((const aot_word *)record)->small;
-    read_recipe(S->gem, offset, r);
-    store_word(record, mrb_fixnum_value(offset));
-    mrb_value *word = record + AOT_SLOTS(1 + r->roots);
-    for (unsigned i = 0; i < (unsigned)r->words; i++, word += AOT_WORD_SLOTS)
-      store_word(word, box(S->mrb, r->kinds[i / 2] >> i % 2 * 4 & 15, *(const aot_word *)word, log));
-    if (base + r->extent > s->extent) s->extent = base + r->extent;
-    if (r->made > s->made) s->made = r->made;
-    s->frames += r->frames;
-    s->has_calls |= r->has_call;
-    int onward = slots_to_callee(r, record);
-    if (!onward) {
-      s->cost = r->cost;
-      s->end = word;
-      if (!r->has_call) return;
-      s->ending = (int)state_of_call(record + AOT_SLOTS(r->advance));
-      s->end = aot_call_registers(record + AOT_SLOTS(r->advance));
-      if (s->refill.locals) s->end += s->refill.locals + 1;
-      return;
-    }
-    s->frames += r->has_call != 0;
-    base += r->shift;
-    record += onward;
-  }
-}
 
 /* ---- frames ---- */
 
@@ -399,6 +244,13 @@ mrbaot_make_symbol_proc(mrb_state *mrb, void *data)
   return mrb_funcall_argv(mrb, symbol, name, 0, NULL);
 }
 
+/* Undoes pack_char of mrbaot_log.c. */
+static int32_t
+unpack_char(mrb_value v)
+{
+  return mrb_nil_p(v) ? AOT_NO_CHAR : (int32_t)((uint32_t)mrb_fixnum(v) | (mrb_fixnum(v) > 0xffffff ? 0xc0000000u : 0));
+}
+
 mrb_value
 mrbaot_make_char(mrb_state *mrb, void *data)
 {
@@ -489,7 +341,7 @@ static void
 open_callee(builder *b, mrb_value *record, ptrdiff_t offset)
 {
   mrb_state *mrb = b->S->mrb;
-  unsigned state = state_of_call(record);
+  unsigned state = aot_state_of_call(record);
   mrb_callinfo *ci = FRAME(b, ++b->current);
   ci->stack = STACK(b) + offset;
   int positional = (int)(state % AOT_ADVANCE_UNIT / AOT_PARAMS_UNIT);
@@ -520,7 +372,7 @@ static void
 end_call(builder *b, ptrdiff_t record, ptrdiff_t result, aot_ending *ending)
 {
   mrb_state *mrb = b->S->mrb;
-  ending->flags = (int)state_of_call(STACK(b) + record);
+  ending->flags = (int)aot_state_of_call(STACK(b) + record);
   ending->value = STACK(b)[record + AOT_SLOTS(1)];
   if (ending->flags & AOT_KEEPS_FRAMES) {
     /* The VM gives a callee's result to its first register. */
@@ -540,7 +392,7 @@ const aot_call_exits mrbaot_call_exits[1] = {{open_callee, mrbaot_move_frames, i
 /* Makes blank frames for the recipes to fill. Until they are whole, the top frame lies above the log, which moves clear
    of their registers. Gives the log's new offset. */
 static ptrdiff_t
-make_room(aot_state *S, ptrdiff_t root, const survey *s)
+make_room(aot_state *S, ptrdiff_t root, const aot_survey *s)
 {
   enum { SPARE = 8 };
   mrb_state *mrb = S->mrb;
@@ -570,24 +422,24 @@ make_room(aot_state *S, ptrdiff_t root, const survey *s)
 
 /* Follows the recipes of all the records. */
 static void
-build_frames(builder *b, ptrdiff_t root, const survey *s, aot_ending *ending)
+build_frames(builder *b, ptrdiff_t root, const aot_survey *s, aot_ending *ending)
 {
   aot_state *S = b->S;
   const aot_optional *optional = &S->gem->optional;
   struct mrb_context *c = b->c;
-  recipe later;
-  for (const recipe *r = &s->first;; r = &later) {
+  aot_recipe later;
+  for (const aot_recipe *r = &s->first;; r = &later) {
     b->at = r->commands;
     b->next_made = b->made;
     b->first = b->current;
     if (!follow(b, NULL)) break;
 
     ptrdiff_t call = b->record + AOT_SLOTS(r->advance), result = c->cibase[b->first].stack - c->stbase + r->shift;
-    int onward = slots_to_callee(r, c->stbase + b->record);
+    int onward = aot_slots_to_callee(r, c->stbase + b->record);
     if (onward) {
       if (r->has_call) optional->call_exits->open(b, c->stbase + call, result);
       b->record += onward;
-      read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b->record]), &later);
+      mrbaot_read_recipe(S->gem, (int32_t)mrb_fixnum(c->stbase[b->record]), &later);
       continue;
     }
     if (s->refill.locals) optional->refill(S->mrb, s->refill, current_frame(b), aot_call_registers(c->stbase + call));
@@ -607,7 +459,7 @@ build_frames(builder *b, ptrdiff_t root, const survey *s, aot_ending *ending)
 }
 
 void
-mrbaot_rebuild(aot_state *S, ptrdiff_t root, const survey *s, aot_ending *ending)
+mrbaot_rebuild(aot_state *S, ptrdiff_t root, const aot_survey *s, aot_ending *ending)
 {
   ptrdiff_t length = s->end - s->log, to = make_room(S, root, s);
   int follows_change = s->has_calls && mrbaot_changes != S->run.changes;

@@ -276,7 +276,7 @@ mrb_value mrbaot_call_with_frame(aot_state *S, mrb_value *record, const aot_targ
 /* mrbaot_filled.c */
 aot_invoke mrbaot_invoke_filled;
 
-/* mrbaot_exit.c */
+/* mrbaot_log.c and mrbaot_exit.c */
 /* The head of a recipe. */
 typedef struct {
   int advance; /* words to the callee's record; 0 in the innermost */
