@@ -54,9 +54,10 @@ func (c *Comparison) String() string {
 	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(table, "\tbytecode\t%s\tratio\t\n", c.Variant)
 	grouped := message.NewPrinter(language.English)
+	wasAlwaysBusy := c.Seconds > 0 && c.Bytecode.Waits == 0
 	row := func(name, format string, bytecode, native float64) {
 		gain := "-"
-		if r := ratio(bytecode, native); r != 0 {
+		if r := ratio(bytecode, native); r != 0 && !wasAlwaysBusy {
 			gain = fmt.Sprintf("%.2fx", r)
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t\n", name, grouped.Sprintf(format, bytecode), grouped.Sprintf(format, native), gain)
@@ -77,5 +78,8 @@ func (c *Comparison) String() string {
 	row("objects", "%.0f", c.Bytecode.Objects, c.Native.Objects)
 	row("peak heap (bytes)", "%.0f", c.Bytecode.PeakHeap, c.Native.PeakHeap)
 	_ = table.Flush() // a strings.Builder does not fail
+	if wasAlwaysBusy {
+		text.WriteString("The script never waited, so both did as much as fit in the time. To see the gain, give it a fixed amount of work.\n")
+	}
 	return text.String()
 }

@@ -96,6 +96,9 @@ func writeNames(text *strings.Builder, heading string, names []string) {
 
 func (p Problem) String() string {
 	text := p.heading() + "\n" + p.Detail
+	if p.Kind == Hang && p.Variant == "bytecode" {
+		text += "\nfix: give a main loop an end, or raise --timeout"
+	}
 	if p.Culprit != "" {
 		text += "\nculprit: " + p.Culprit
 	}

@@ -29,7 +29,8 @@ type part struct {
 func (whole *file) partsText(count int) ([][]byte, error) {
 	out := newFile(whole.Gem)
 	runs := count
-	if count >= leastStableParts && !out.Compact {
+	hasRoomForGaps := RoundedUp(len(whole.symbols.items))*3 < none
+	if count >= leastStableParts && !out.Compact && hasRoomForGaps {
 		out.stabilise(whole)
 		runs-- // every edit changes the tables, so they get a part to themselves
 	}

@@ -9,6 +9,9 @@ package passes
 //   - at a start, and after a call through a target, since other code has run;
 //   - where native code reads such a variable, unless it only looks at the String, and drops it before the next refill;
 //   - where native code stores anything else in such a variable.
+//
+// An operation that copies an object's variables without naming them would have to forget it too. Only Hash#dup does
+// that, and native code stores no variable in the plain Hashes that it serves.
 
 import (
 	"slices"

@@ -32,7 +32,7 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 	choose((*string)(&s.build.Variant), "variant", []string{string(aotgen.Bytecode), string(aotgen.AOT), string(aotgen.Widened)},
 		"how much to compile (default aot, or what the gem asks for)")
 	choose(&s.build.Target, "target", target.Names(), "the machine to build for (default host)")
-	flags.StringArrayVar(&s.build.Gems, "gem", nil, "add the gem in `DIR` to the build, and compile it")
+	flags.StringArrayVar(&s.build.Gems, "gem", nil, "add the gem in `DIR`, or the tree's own of that name, to the build, and compile it")
 	flags.BoolVar(&s.build.PlainScript, "plain-script", false, "keep the script as bytecode, to see the gain of the gems alone")
 	flags.StringVar(&s.build.Types, "types", "", "take per-node types from a JSON `FILE`")
 	flags.StringVar(&s.build.Spinel, "spinel", "", "ask the Spinel executable at `PATH` for types")

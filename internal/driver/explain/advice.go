@@ -51,7 +51,7 @@ func isHarmless(reason report.Reason) bool {
 
 // adviceFor is the advice that goes with a reason when nothing more is known.
 func adviceFor(reason report.Reason) string {
-	if isHarmless(reason) {
+	if isHarmless(reason) || reason == report.NoEntry {
 		return needsNothing
 	}
 	return cmp.Or(explanationOf(reason).Help, noFixIsKnown)

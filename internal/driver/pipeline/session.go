@@ -61,7 +61,11 @@ func OpenProgram(ctx context.Context, sources Sources, options target.Options, w
 
 // OpenAll is OpenProgram for a caller that keeps to the config's flash budget.
 func OpenAll(ctx context.Context, sources Sources, options target.Options, withTests bool) (*Session, error) {
-	gems, err := openGems(slices.Concat(options.Gems, sources.Gems))
+	more, err := target.FindGems(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	gems, err := openGems(slices.Concat(more, sources.Gems))
 	if err != nil {
 		return nil, err
 	}

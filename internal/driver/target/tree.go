@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/mrbaot/mrbaot/internal/base/cache"
@@ -141,4 +142,23 @@ func (t *Tree) Sayf(format string, arguments ...any) {
 	if t.options.Messages != nil {
 		fmt.Fprintf(t.options.Messages, "mrbaot: "+format+"\n", arguments...)
 	}
+}
+
+// FindGems gives the paths of the options' Gems. A bare name that is no file stands for the tree's own gem, if it has that.
+func FindGems(ctx context.Context, options Options) ([]string, error) {
+	paths := slices.Clone(options.Gems)
+	for i, path := range paths {
+		if _, err := os.Stat(path); err == nil || filepath.Base(path) != path {
+			continue
+		}
+		tree, err := Open(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		own := filepath.Join(tree.Root, "mrbgems", path)
+		if _, err := os.Stat(own); err == nil {
+			paths[i] = own
+		}
+	}
+	return paths, nil
 }

@@ -19,6 +19,9 @@ extern const uint32_t board_systicks_per_millisecond;
 void board_fall_asleep(void);
 void board_wake_up(int is_wait_over);
 
+/* One whole wait, by the clock. */
+void board_wait(uint64_t microseconds);
+
 /* Only the emulator defines these. Its clock counts instructions, and runs on while the program sleeps. */
 uint64_t board_instructions(void);
 uint64_t board_instructions_asleep(void);

@@ -70,6 +70,21 @@ _times(struct tms *used)
   return used->tms_utime;
 }
 
+/* For mruby-sleep. A gem's port may have its own. */
+__attribute__((weak)) int
+usleep(useconds_t microseconds)
+{
+  board_wait(microseconds);
+  return 0;
+}
+
+__attribute__((weak)) unsigned
+sleep(unsigned seconds)
+{
+  board_wait(seconds * 1000000ull);
+  return 0;
+}
+
 int
 _read(int fd, char *data, size_t size)
 {

@@ -93,17 +93,6 @@ mrb_hal_task_idle_cpu(mrb_state *mrb)
   board_wake_up(mrb->task.queues[MRB_TASK_QUEUE_READY] != NULL);
 }
 
-static void
-wait_for(uint64_t microseconds)
-{
-  uint64_t end = board_microseconds() + microseconds;
-
-  board_fall_asleep();
-  while (board_microseconds() < end) {
-  }
-  board_wake_up(1);
-}
-
 int
 mrb_hal_write(int fd, const void *data, int size)
 {
@@ -127,22 +116,22 @@ void
 mrb_hal_task_sleep_us(mrb_state *mrb, mrb_int microseconds)
 {
   (void)mrb;
-  wait_for((uint64_t)microseconds);
+  board_wait((uint64_t)microseconds);
 }
 void
 Machine_delay_ms(uint32_t milliseconds)
 {
-  wait_for(milliseconds * 1000ull);
+  board_wait(milliseconds * 1000ull);
 }
 void
 Machine_busy_wait_ms(uint32_t milliseconds)
 {
-  wait_for(milliseconds * 1000ull);
+  board_wait(milliseconds * 1000ull);
 }
 void
 Machine_busy_wait_us(uint32_t microseconds)
 {
-  wait_for(microseconds);
+  board_wait(microseconds);
 }
 uint64_t
 Machine_uptime_us(void)

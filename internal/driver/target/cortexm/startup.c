@@ -29,6 +29,17 @@ board_wake_up(int is_wait_over)
   (void)is_wait_over;
 }
 
+void
+board_wait(uint64_t microseconds)
+{
+  uint64_t end = board_microseconds() + microseconds;
+
+  board_fall_asleep();
+  while (board_microseconds() < end) {
+  }
+  board_wake_up(1);
+}
+
 /* The C library may be what failed, so a fault's report does without it. */
 static void
 write_text(int fd, const char *text)
