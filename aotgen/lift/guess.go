@@ -76,8 +76,9 @@ func (l *lifter) kindsByLikelihood(c *call) []types.Kind {
 	if (c.name == "+" || c.name == "*") && isInCoreString && !slices.Contains(kinds, types.String) {
 		kinds = append(kinds, types.String)
 	}
-	// Where nothing is known of either operand, + may as well join.
-	if c.name == "+" && c.isArithmetic && !l.Current(c.args[0]).Expected().Known() && l.policy.GuessesJoins() {
+	// Inference is blind in a block that other code calls, so + may as well join there.
+	isBlindSum := c.name == "+" && c.isArithmetic && l.root().isBlock && !l.Current(c.args[0]).Expected().Known()
+	if isBlindSum && l.policy.GuessesJoins() {
 		kinds = []types.Kind{types.Integer, types.Float, types.String, types.Array}
 	}
 	return kinds
