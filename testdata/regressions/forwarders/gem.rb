@@ -1,12 +1,12 @@
-class Meter
+class Dial
   attr_reader :level
 
   def initialize(level) = @level = level
-  def doubled = Meter.new(@level * 2)
-  def plus(other) = Meter.new(@level + other)
+  def doubled = Dial.new(@level * 2)
+  def plus(other) = Dial.new(@level + other)
   def broken = raise(ArgumentError, "level #{@level}")
   def huge = @level * 0x4000_0000_0000_0000
-  def inspect = "Meter(#{@level})"
+  def inspect = "Dial(#{@level})"
 
   private
 
@@ -38,7 +38,7 @@ class Pipe
   def squares(list) = list.map(&method(:square))
 end
 
-class Proxy
+class PassingOn
   def initialize(target) = @target = target
   def method_missing(name, *args, **keywords, &block) = @target.__send__(name, *args, **keywords, &block)
 end

@@ -5,7 +5,7 @@ rescue => e
 end
 
 pipe = Pipe.of_symbols
-40.times { |i| p pipe.run(Meter.new(i * 7 - 100)) }
+40.times { |i| p pipe.run(Dial.new(i * 7 - 100)) }
 40.times do |i|
   next unless (made = [Pipe.of_symbols, Pipe.of_name(:doubled), Pipe.new.of_method][i % 3]) && i > 35
 
@@ -15,19 +15,19 @@ p pipe.steps[0] == pipe.steps[0], pipe.steps[0] == pipe.steps[1]
 
 %i[failing overflowing hiding].each do |name|
   odd = Pipe.__send__(name)
-  p Array.new(30) { |i| outcome { odd.run(Meter.new(i)) } }.last(2)
+  p Array.new(30) { |i| outcome { odd.run(Dial.new(i)) } }.last(2)
 end
 p outcome { pipe.run(nil) }, outcome { Pipe.of_name(nil).run(1) }, outcome { Pipe.of_name("level") }.first
-p Array.new(30) { |i| Pipe.adding.run_with(Meter.new(i), 5) }.last, outcome { Pipe.of_symbols.run_with(Meter.new(1), 5) }
+p Array.new(30) { |i| Pipe.adding.run_with(Dial.new(i), 5) }.last, outcome { Pipe.of_symbols.run_with(Dial.new(1), 5) }
 
 held = Pipe.new.of_method
 30.times { |i| p [held.run(i), Pipe.new.squares([i, 1.5])] if i % 10 == 9 || held.run(i) < 0 }
 p outcome { held.run("text") }.first, outcome { held.run_with(1, 2) }.first
 
-proxy = Proxy.new(Behind.new)
+proxy = PassingOn.new(Behind.new)
 p Array.new(40) { |i| outcome { Behind.use(proxy, i) } }.last(2)
 
-class Meter
-  def doubled = Meter.new(0)
+class Dial
+  def doubled = Dial.new(0)
 end
-p pipe.run(Meter.new(500))
+p pipe.run(Dial.new(500))
