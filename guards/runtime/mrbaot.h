@@ -441,6 +441,9 @@ struct aot_state {
 
 /* ---- for generated code ---- */
 
+/* Two operands may turn out to be one value after the last pass that folds, as in `n.between?(0, n)`. */
+#pragma GCC diagnostic ignored "-Wtautological-compare"
+
 #ifdef MRB_NO_BOXING
 /* GCC may propagate the 1 in `true` and `false` without the tag beside it, and then takes it for an object's address.
  */
