@@ -13,7 +13,7 @@ class Dial
   def hidden = 1
 end
 
-class Pipe
+class Forwarders
   attr_reader :steps
 
   def initialize = @steps = []
@@ -34,7 +34,7 @@ class Pipe
   def self.adding = new.step(&:plus)
 
   def square(x) = x * x
-  def of_method = Pipe.new.step(&method(:square))
+  def of_method = Forwarders.new.step(&method(:square))
   def squares(list) = list.map(&method(:square))
 end
 

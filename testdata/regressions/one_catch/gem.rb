@@ -1,4 +1,4 @@
-class Batch
+class OneCatch
   attr_reader :closed
 
   def initialize(&check)

@@ -1,4 +1,4 @@
-batch = Batch.new do |n|
+batch = OneCatch.new do |n|
   raise ArgumentError, "bad #{n}" if n == 42
 
   n == 20 ? n * 0.5 : n

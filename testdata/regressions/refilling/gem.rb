@@ -1,5 +1,5 @@
 # Each method keeps the current character in a variable, and lets it be seen in another way.
-class CharScanner
+class Refilling
   attr_reader :char, :kept
 
   def initialize(text)
