@@ -49,6 +49,12 @@ const (
 // PlainKeys holds the kinds that a Hash hashes and compares without running Ruby.
 const PlainKeys = types.Symbol | types.Integer | types.String | types.Nil | types.Bool
 
+// ClassBlind names, for the kinds that programs make subclasses of, the methods that never ask for their receiver's class.
+var ClassBlind = map[types.Kind][]string{
+	types.Array: {"size", "length", "empty?", "first", "last", "[]", "at", "[]=", "<<", "push", "pop", "shift", "unshift", "clear"},
+	types.Hash:  {"size", "length", "empty?", "[]", "[]=", "store", "key?", "has_key?", "include?", "keys", "values", "__delete"},
+}
+
 // Plain holds the kinds that a row which Compares tells apart by itself.
 const Plain = types.Nil | types.Bool | types.Symbol | types.Integer | types.Float | types.String
 

@@ -18,6 +18,8 @@ const (
 	StructMembers Rule = "Struct members"
 	// ObjectKeys is how a Hash finds an Array, a Struct or a plain object among its keys.
 	ObjectKeys Rule = "objects as keys"
+	// Heirs is that the methods of ClassBlind treat an instance of a subclass as they treat any other.
+	Heirs Rule = "subclasses as receivers"
 )
 
 // MethodRule is the rule for a core method written in C, such as "String#strip".

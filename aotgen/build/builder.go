@@ -58,14 +58,15 @@ type Target struct {
 	Program *program.Program
 	VM      guards.VM
 	Numbers guards.HeapNumbers
+	Policy  policy.Policy
 	Skipped policy.Skipped
 	facts   map[ssa.Dep]*ssa.Dep
 }
 
 // NewTarget starts on a library.
-func NewTarget(p *program.Program, vm guards.VM, skipped policy.Skipped) *Target {
+func NewTarget(p *program.Program, vm guards.VM, judgement policy.Policy, skipped policy.Skipped) *Target {
 	numbers := vm.HeapNumbers(p.Mentions(identityQuestions...))
-	return &Target{Program: p, VM: vm, Numbers: numbers, Skipped: skipped, facts: map[ssa.Dep]*ssa.Dep{}}
+	return &Target{Program: p, VM: vm, Numbers: numbers, Policy: judgement, Skipped: skipped, facts: map[ssa.Dep]*ssa.Dep{}}
 }
 
 // Builder fills one function.

@@ -164,6 +164,8 @@ type Comparison struct {
 	// Follow goes on with the result. Send is followed instead if X has an == of its own.
 	Follow func(isEqual *ssa.Value)
 	Send   func()
+	// SendToAny is Send for an X of unknown class. If it is nil, such an X fails a guard unless its == is plain.
+	SendToAny func()
 
 	hasTriedItsClass bool
 }
@@ -180,7 +182,11 @@ func (b *Builder) Compare(c Comparison) {
 	hasFewClasses := len(alternatives) > 0 && len(alternatives) <= policy.MostAlternatives
 	switch {
 	case !x.IsResolvable() && hasFewClasses:
-		b.Split(x, alternatives, again, nil)
+		var rest func()
+		if x.Expected().Kinds == abstract.Numeric && b.Policy.DoubtsNumbers() {
+			rest = func() { b.comparePlainly(c) }
+		}
+		b.Split(x, alternatives, again, rest)
 	case x.IsResolvable() && b.relyOnEquality(x.Kinds) == 0:
 		b.compareObject(c)
 	case x.IsResolvable():
@@ -191,13 +197,56 @@ func (b *Builder) Compare(c Comparison) {
 		b.Split(x, []abstract.Proof{{Kinds: y.Kinds, Class: y.Class}}, again, func() { b.Compare(c) })
 	case y.Kinds.Single() && y.Kinds.Within(byContent):
 		b.compareWithAny(y, x, again, func(result *ssa.Value) {
-			b.requirePlainEquality(x)
-			c.Follow(result)
+			b.whereEqualityIsPlain(c, func() { c.Follow(result) })
 		})
 	default:
-		b.requirePlainEquality(x)
-		c.Follow(b.Emit(guards.PlainEqual, b.Peek(x), b.Peek(y)))
+		b.comparePlainly(c)
 	}
+}
+
+func (b *Builder) comparePlainly(c Comparison) {
+	b.whereEqualityIsPlain(c, func() { c.Follow(b.Emit(guards.PlainEqual, b.Peek(c.X), b.Peek(c.Y))) })
+}
+
+// whereEqualityIsPlain follows an X whose == is the builtin of an Integer or a String, or identity.
+func (b *Builder) whereEqualityIsPlain(c Comparison, follow func()) {
+	x := b.Current(c.X)
+	plain := b.relyOnEquality(x.Kinds &^ types.Float)
+	fact := b.IdentityFact(b.AnyObject())
+	switch {
+	case fact == nil:
+		b.ProveKind(x, plain)
+	case c.SendToAny == nil || x.Kinds.Within(plain):
+		b.RequireFinds(x, plain, fact)
+	default:
+		isPlain := b.Emit(guards.HoldsFor, b.Peek(x), ssa.Token(int(plain)), b.FactToken(fact))
+		b.walker.Fork(isPlain, 0.9, follow, func() { b.compareByOwnMethod(c) })
+		return
+	}
+	follow()
+}
+
+// compareByOwnMethod follows an X of unknown class whose == is not plain.
+func (b *Builder) compareByOwnMethod(c Comparison) {
+	kinds := b.Current(c.X).Kinds & (types.Float | types.Array | types.Hash)
+	if b.VM.NoFloat {
+		kinds &^= types.Float
+	}
+	var alternatives []abstract.Proof
+	for _, kind := range kinds.Each() {
+		alternatives = append(alternatives, abstract.OfKinds(kind))
+	}
+	b.Split(c.X, alternatives, func(*abstract.Value) { b.Compare(c) }, func() { b.sendUnlessIdentical(c, c.SendToAny) })
+}
+
+func (b *Builder) sendUnlessIdentical(c Comparison, send func()) {
+	if b.testsIdentityFirst(c.IsOpcode) {
+		b.walker.Fork(b.Identical(c.X, c.Y), 0.2, func() { c.Follow(Condition(true)) }, send)
+		return
+	}
+	// Whether such a VM asks depends on what has ever been redefined.
+	b.Require(b.Not(b.Identical(c.X, c.Y)), report.OutOfDomain, "an object compared with itself")
+	send()
 }
 
 func (b *Builder) compareObject(c Comparison) {
@@ -208,26 +257,11 @@ func (b *Builder) compareObject(c Comparison) {
 	}
 	m := b.Find(b.Current(c.X).Proof, "==")
 	isProgramsOwn := m != nil && m.Kind == program.Bytecode && !m.Library.Bundled
-	switch {
-	case b.testsIdentityFirst(c.IsOpcode):
-		b.walker.Fork(b.Identical(c.X, c.Y), 0.2, func() { c.Follow(Condition(true)) }, c.Send)
-	case b.VM.SendsEqualToItself && isProgramsOwn:
+	if b.VM.SendsEqualToItself && isProgramsOwn && !b.testsIdentityFirst(c.IsOpcode) {
 		c.Send()
-	default:
-		// Whether such a VM asks depends on what has ever been redefined.
-		b.Require(b.Not(b.Identical(c.X, c.Y)), report.OutOfDomain, "an object compared with itself")
-		c.Send()
-	}
-}
-
-// requirePlainEquality guards for a value whose == is the builtin of an Integer or a String, or identity.
-func (b *Builder) requirePlainEquality(v *abstract.Value) {
-	plain := b.relyOnEquality(b.Current(v).Kinds &^ types.Float)
-	if fact := b.IdentityFact(b.AnyObject()); fact != nil {
-		b.RequireFinds(v, plain, fact)
 		return
 	}
-	b.ProveKind(v, plain)
+	b.sendUnlessIdentical(c, c.Send)
 }
 
 // compareWithAny compares a String or a number with a value of any class.

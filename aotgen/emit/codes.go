@@ -63,16 +63,17 @@ var (
 
 // The flags of a method.
 var (
-	methodCallsSuper  = guards.Enum("AOT_CALLS_SUPER")
-	methodIsStrict    = guards.Enum("AOT_STRICT")
-	methodNests       = guards.Enum("AOT_NESTS")
-	methodSharesFrame = guards.Enum("AOT_SHARES_FRAME")
-	methodIsBlock     = guards.Enum("AOT_IS_BLOCK")
-	methodRunsShadow  = guards.Enum("AOT_RUNS_SHADOW")
-	methodIsEarly     = guards.Enum("AOT_IS_EARLY")
-	methodInClassBody = guards.Enum("AOT_IN_CLASS_BODY")
-	methodCatchesOnce = guards.Enum("AOT_CATCHES_ONCE")
-	methodIsTarget    = guards.Enum("AOT_IS_TARGET")
+	methodCallsSuper    = guards.Enum("AOT_CALLS_SUPER")
+	methodIsStrict      = guards.Enum("AOT_STRICT")
+	methodNests         = guards.Enum("AOT_NESTS")
+	methodSharesFrame   = guards.Enum("AOT_SHARES_FRAME")
+	methodIsBlock       = guards.Enum("AOT_IS_BLOCK")
+	methodRunsShadow    = guards.Enum("AOT_RUNS_SHADOW")
+	methodIsEarly       = guards.Enum("AOT_IS_EARLY")
+	methodInClassBody   = guards.Enum("AOT_IN_CLASS_BODY")
+	methodCatchesOnce   = guards.Enum("AOT_CATCHES_ONCE")
+	methodNeedsOwnClass = guards.Enum("AOT_NEEDS_OWN_CLASS")
+	methodIsTarget      = guards.Enum("AOT_IS_TARGET")
 )
 
 // The flags of a body.

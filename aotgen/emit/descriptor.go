@@ -200,6 +200,7 @@ func (out *file) methodFlags(f *ssa.Func) int {
 		flagIf(f.Ways.Replaces && out.isEarly(f.Method), methodIsEarly) |
 		flagIf(f.Method.Role == program.ClassBody, methodInClassBody) |
 		flagIf(out.catchesOnce(f), methodCatchesOnce) |
+		flagIf(f.Ways.NeedsOwnClass, methodNeedsOwnClass) |
 		flagIf(f.Ways.IsTarget, methodIsTarget)
 }
 
@@ -286,13 +287,16 @@ func (out *file) classRows() (rows []string) {
 		if outer == nil {
 			outer, name = out.outerOf(c)
 		}
-		rows = append(rows, fmt.Sprintf("{%d, %d}, %s", out.class(outer), name, comment(c.String())))
+		rows = append(rows, fmt.Sprintf("{%d, %d, %d}, %s", out.class(outer), name, flagIf(c.IsLone, 1), comment(c.String())))
 	}
 	return rows
 }
 
 func (out *file) outerOf(c *program.Class) (*program.Class, int) {
 	outer, name := "Object", c.Name
+	if name == program.MainName {
+		return out.Program.Class(outer), none
+	}
 	if i := strings.LastIndex(c.Name, "::"); i >= 0 {
 		outer, name = c.Name[:i], c.Name[i+2:]
 	}

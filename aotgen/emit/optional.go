@@ -22,6 +22,7 @@ func (out *file) optionalParts() string {
 		{"aim_at_body", out.hasStart(out.mayBeFoundByName)},
 		{"aim_at_block", out.hasStart(isBlock)},
 		{"aim_at_filled", out.uses(guards.FindFilled)},
+		{"aim_at_rebinding", slices.ContainsFunc(out.Lights, (*program.Method).EvaluatesBlocks)},
 		{"aim_at_bound", callsHeld},
 		{"find_held", callsHeld},
 		{"provide_shadow", len(out.shadows) > 0},

@@ -62,7 +62,7 @@ func isInstanceOf(c *Call) *abstract.Value {
 
 func classOf(c *Call) *abstract.Value {
 	proof := c.Receiver.Proof
-	namesNoClass := proof.Class != nil && (proof.Class.Attached != nil || proof.Class.IsModule)
+	namesNoClass := proof.Class != nil && (proof.Class.Attached != nil || proof.Class.IsModule || proof.Class.IsLone)
 	if !proof.IsResolvable() || namesNoClass {
 		return abstract.Unknown(c.Emit(guards.ClassOf, c.Peek(c.Receiver)), types.Claim{})
 	}
@@ -81,7 +81,7 @@ func classOf(c *Call) *abstract.Value {
 
 func subclassesOf(c *Call, class *program.Class) (refs []types.ClassRef) {
 	for _, descendant := range c.Program.Descendants(class) {
-		if descendant.Attached == nil {
+		if descendant.Attached == nil && !descendant.IsLone {
 			refs = append(refs, types.ClassRef{Name: descendant.Name, Singleton: true})
 		}
 	}

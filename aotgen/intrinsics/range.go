@@ -21,8 +21,11 @@ func endOfRange(c *Call, part int, op *guards.Op) *abstract.Value {
 		return c.Receiver.Parts[part]
 	}
 	end := abstract.Unknown(c.Emit(op, c.Receiver.SSA), types.Claim{Kinds: types.Integer})
-	if c.IsCoreIterator() {
+	switch {
+	case c.IsCoreIterator() && !c.HasRealBlock():
 		return c.ProveKind(end, types.Integer) // which spares a copy of the block for each other class
+	case c.IsCoreIterator():
+		end.Claim.Kinds |= types.Nil | types.Float // an Enumerator's Range is often endless
 	}
 	return end
 }

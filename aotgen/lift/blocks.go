@@ -140,6 +140,30 @@ func (l *lifter) OwnProc() *ssa.Value {
 	return l.Current(root.regs[root.receiverSlot()]).SSA
 }
 
+// isJumpingBlock reports whether v is a block whose break or return the VM will make, once it is real. It accepts nil.
+func (l *lifter) isJumpingBlock(v *value) bool {
+	v = l.Current(v)
+	if v == nil || v.Shape != abstract.Closure || v.IsLambda {
+		return false
+	}
+	return v.Body.Has(rite.Break) || v.Body.Anywhere(func(body *rite.Irep) bool { return body.Has(rite.ReturnBlk) })
+}
+
+// expectJump comes after a call that such a block is likely to end. The VM then finishes each inlined frame, so one of
+// the program's with more calls to make is not inlined by the next walk, and has a way back of its own.
+func (l *lifter) expectJump() {
+	if !l.unit.hasJumpingBlock {
+		l.unit.hasJumpingBlock, l.unit.hasGrown = true, true
+	}
+	for _, f := range slices.Backward(l.st.frames[1:]) {
+		hasMoreCalls := slices.ContainsFunc(f.irep.Insns[f.index+1:], func(in rite.Insn) bool { return in.Op.IsSend() })
+		if l.isOwn(f.method) && hasMoreCalls && l.Policy.UsesOthersWaysBack() {
+			l.decideOnce(doNotInline.atSite(f.site), "the VM would finish it after a jump")
+			return
+		}
+	}
+}
+
 // jumpOutOfOwnBlock lifts a `break` or `return` that leaves the function's own block. Only in a lambda does it stop there.
 func (l *lifter) jumpOutOfOwnBlock(v *value) {
 	l.endPathIfAmbiguous(0)

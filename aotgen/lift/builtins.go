@@ -67,7 +67,16 @@ func (l *lifter) sendIfNoKeywords(c *call, fact *ssa.Dep) bool {
 // replaceCoreRuby lifts a call of a method that the core writes in Ruby by its row, and says whether it has one.
 func (l *lifter) replaceCoreRuby(c *call, m *program.Method, fact *ssa.Dep) bool {
 	hasRow := slices.ContainsFunc(guards.Named(c.name), (*guards.Primitive).IsInRuby)
-	return hasRow && isBundled(m) && m.Name == m.Original && l.FollowsRuleOf(m) && l.builtin(c, fact)
+	if !hasRow || !isBundled(m) || m.Name != m.Original {
+		return false
+	}
+	if l.FollowsRuleOf(m) && l.builtin(c, fact) {
+		return true
+	}
+	if m.Body.Mentions("next") {
+		l.endPathAtCall(c, ", which runs a Fiber") // native code would leave for each element
+	}
+	return false
 }
 
 func isEveryObjects(class *program.Class) bool {
@@ -80,11 +89,16 @@ type caller struct {
 	call *call
 }
 
-func (c caller) Finish(result *value) { c.finishClaimed(c.call.dest, result) }
+func (c caller) Finish(result *value) {
+	if c.call.heir != nil && c.Current(result) == c.Current(c.call.receiver) {
+		result = c.call.heir
+	}
+	c.finishClaimed(c.call.dest, result)
+}
 
 // After an exit, all the rest of an inlined block would be the VM's.
 func (c caller) callsOutWhenDeclined() bool {
-	return c.policy.CallsOutWhenDeclined() && c.mayInvoke(c.call) && !c.call.isOperator
+	return c.Policy.CallsOutWhenDeclined() && c.mayInvoke(c.call) && !c.call.isOperator
 }
 
 // LikelyTexts gives the literals and constants that come before the call, the nearest first.
@@ -122,6 +136,7 @@ func (c caller) Decline() {
 		endPath()
 	}
 	c.vmCalls-- // it is too rare to count against the method
+	c.fallbacks--
 	c.endPathAtCall(c.call.asFallback(), ", for some values")
 }
 
@@ -156,6 +171,11 @@ func (c caller) MethodsBlock() *value {
 
 func (c caller) IsCoreIterator() bool {
 	return c.frame().method.Library.Bundled && c.frame().irep.NeedsBlock()
+}
+
+func (c caller) HasRealBlock() bool {
+	block := c.Current(c.MethodsBlock())
+	return c.Policy.CompilesOthersTargets() && block != nil && block.Kinds == types.Proc && block.Exists()
 }
 
 func (c caller) IsInCore() bool { return c.frame().method.Library.Bundled }

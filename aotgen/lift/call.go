@@ -25,8 +25,11 @@ type call struct {
 	isByName      bool // __send__ makes it
 	missesAreCold bool // without a target it fails a guard
 	isFallback    bool // other paths make it for the classes or values that they serve
+	mayLeave      bool // the VM may well finish the callee
+	mayJump       bool // that is for a break or a return out of a real block
 	isBlockCall   bool
 	proc          *value         // that a block's call has inlined
+	heir          *value         // the true receiver, where `receiver` stands for it
 	variableName  *value         // for __send__, in place of the name
 	isArithmetic  bool           // its opcode serves numbers itself
 	wasPacked     bool           // ENTER treats empty keywords differently then
@@ -148,4 +151,11 @@ func (c *call) asFallback() *call {
 	fallback := *c
 	fallback.isFallback = true
 	return &fallback
+}
+
+// asLeaving gives the call as it is made to a callee that the VM may well finish.
+func (c *call) asLeaving() *call {
+	leaving := *c
+	leaving.mayLeave = true
+	return &leaving
 }

@@ -49,6 +49,7 @@ func (l *lifter) callUnit(c *call, m *program.Method, fact *ssa.Dep, b binding) 
 		l.endPathAtCall(c, ", which is better as bytecode")
 	}
 	if u.sharesFrame {
+		c.mayLeave, c.mayJump = u.needsVM, u.hasJumpingBlock
 		l.sendAtRunTime(c, ", which makes a closure")
 		return
 	}
@@ -74,15 +75,20 @@ func (l *lifter) callUnit(c *call, m *program.Method, fact *ssa.Dep, b binding) 
 		l.afterCallingOut()
 	}
 	if u.needsVM {
-		l.noteNeedOfVM()
-		l.needLoopHooks()
-		if l.mayResumeAfter(true) {
-			l.resumeAfter()
-		}
+		l.expectExitInCallee()
 	}
 	if result := l.resultOfCall(in, u); result != nil {
 		l.orphan(c.block)
 		l.finishClaimed(c.dest, result)
+	}
+}
+
+// expectExitInCallee comes after a call that the VM may well finish, and gives it a way back.
+func (l *lifter) expectExitInCallee() {
+	l.noteNeedOfVM()
+	l.needLoopHooks()
+	if l.mayResumeAfter(true) {
+		l.resumeAfter()
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 // endPathIfMemoising ends a path that has found a class's own variable unset, and from index on works its value out.
 func (l *lifter) endPathIfMemoising(index int) {
-	if !l.policy.LeavesOutRarePaths() || l.Current(l.self()).Class == nil || l.Current(l.self()).Class.Attached == nil {
+	if !l.Policy.LeavesOutRarePaths() || l.Current(l.self()).Class == nil || l.Current(l.self()).Class.Attached == nil {
 		return
 	}
 	name := variableComputedFrom(l.frame().irep, index)
@@ -84,7 +84,7 @@ func (s *session) isUnusedClass(class *program.Class) (isUnused bool) {
 // likelyNamed narrows the methods that a send with a variable name may find. Where the core sends, as `inject` does,
 // the name is nearly always a Symbol that the program spells out.
 func (l *lifter) likelyNamed(methods []*program.Method) []*program.Method {
-	if !l.isWholeProgram || !l.policy.LeavesOutRarePaths() || !isBundled(l.frame().method) {
+	if !l.isWholeProgram || !l.Policy.LeavesOutRarePaths() || !isBundled(l.frame().method) {
 		return methods
 	}
 	isSpelledOut := map[string]bool{}
@@ -99,7 +99,7 @@ func (l *lifter) likelyNamed(methods []*program.Method) []*program.Method {
 func (l *lifter) endPathIfUndefined(c *call) {
 	isKnownWhole := l.isWholeProgram && !l.hasUnknownNames && c.variableName == nil
 	isUndefined := len(l.Program.Definers(c.name)) == 0 && !l.Current(c.receiver).IsResolvable()
-	if isKnownWhole && isUndefined && l.policy.LeavesOutRarePaths() {
+	if isKnownWhole && isUndefined && l.Policy.LeavesOutRarePaths() {
 		l.EndColdPath(report.Raises, "no class has the method "+c.name)
 	}
 }

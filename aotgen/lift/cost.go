@@ -17,7 +17,7 @@ func (s *session) dropLosses() (changed bool) {
 			u.dirtyUsers()
 			changed = changed || len(u.users) > 0
 		}
-		if u.isProtected && !u.isCaughtOnce && s.policy.PaysForOneCatch(u.catching, len(s.lights) > 0) {
+		if u.isProtected && !u.isCaughtOnce && s.Policy.PaysForOneCatch(u.catching, len(s.lights) > 0) {
 			u.isCaughtOnce = true
 			u.dirtyUsers()
 			changed = changed || len(u.users) > 0
@@ -29,11 +29,11 @@ func (s *session) dropLosses() (changed bool) {
 			}
 			saved := outlooks[u][way.block.ID].Saved
 			if way.isLoop && !u.region.isWhole() {
-				saved += s.policy.AllowanceForRegion(u.needsVM)
+				saved += s.Policy.AllowanceForRegion(u.needsVM)
 			}
 			u.gainOfWaysBack = max(u.gainOfWaysBack, saved)
-			u.loopPaysForShadow = u.loopPaysForShadow || (way.isLoop && s.policy.PaysForShadow(saved))
-			if way.isSpare || !s.policy.PaysForWayBack(saved) {
+			u.loopPaysForShadow = u.loopPaysForShadow || (way.isLoop && s.Policy.PaysForShadow(saved))
+			if way.isSpare || !s.Policy.PaysForWayBack(saved) {
 				u.decisions.causes[doNotResume.at(way.key)] = ssa.Site{Method: u.method, Reason: report.Unprofitable}
 				u.isDirty, changed = true, true
 			}
@@ -47,7 +47,7 @@ func (s *session) isBetterAsBytecode(callee *unit) bool {
 		return false
 	}
 	// A callee that never returns natively is no use even in the widened variant.
-	return callee.returns == nil || (callee.gain < 0 && !s.policy.Widened)
+	return callee.returns == nil || (callee.gain < 0 && !s.Policy.Widened)
 }
 
 // dropLosingEntries chooses the ways to each root. One that nothing reaches needs no ways back either.

@@ -129,7 +129,7 @@ func (l *lifter) copiedVariables(v *value) (copied []rite.Upvar) {
 func (l *lifter) knowsClassAndName(outermost *frame, closure *rite.Irep) bool {
 	m := outermost.method
 	if outermost.isBlock {
-		return !l.definesMethods
+		return !l.rebindsBlocks
 	}
 	// A module's method is found on its includer's side, and lookups go on from there.
 	looksUp := closure.Anywhere(func(body *rite.Irep) bool { return body.Has(rite.GetConst, rite.GetCV, rite.SetCV) })
@@ -193,6 +193,7 @@ func (l *lifter) outermostProc(makers []*frame) *ssa.Value {
 	last := len(makers) - 1
 	switch outermost := makers[last]; {
 	case outermost.isBlock:
+		l.unit.lendsOwnClass = true
 		return l.OwnProc()
 	case outermost.method.IsScope():
 		return l.linkOver(makers[last:], makers[last-1].irep)

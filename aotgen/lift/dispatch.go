@@ -22,7 +22,7 @@ func (l *lifter) dispatch(c *call, follow func()) {
 	if l.isImplausible(receiver, classes, c) {
 		classes = nil
 	}
-	isGuess := len(classes) == 0 || len(classes) > l.policy.MostClasses(c.block != nil)
+	isGuess := len(classes) == 0 || len(classes) > l.Policy.MostClasses(c.block != nil)
 	if isGuess {
 		classes, isWhole = l.guessProofs(c), false
 	} else if receiver.Expected().Kinds == types.Nil {
@@ -35,7 +35,7 @@ func (l *lifter) dispatch(c *call, follow func()) {
 	isWhole = isWhole && c.name != "call"
 
 	var served []proof
-	expectsOthers := isGuess && l.hasOtherDefiner(c, classes)
+	expectsOthers := isGuess && (l.hasOtherDefiner(c, classes) || (c.block != nil && l.isInEnumerator()))
 	for _, p := range classes {
 		// Any object may be extended with a module, which the oracle does not see.
 		if m := l.lookup(p, c); m != nil && m.Owner.IsModule && !isBundled(m) && l.extendsObjects {
@@ -109,7 +109,7 @@ func (l *lifter) serves(p proof, c *call) bool {
 	case m == nil:
 		return false
 	case m.Kind == program.CFunction:
-		return m.Library.Bundled && intrinsics.Serves(p.Kinds, c.name)
+		return m.Library.Bundled && (intrinsics.Serves(p.Kinds, c.name) || l.servesHeir(p, c.name))
 	case m.Kind == program.Opaque:
 		return l.VM.Handwritten[c.name] != nil || l.structOf(m) != nil || p.Kinds == types.Proc
 	}

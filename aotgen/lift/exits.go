@@ -60,6 +60,9 @@ func (l *lifter) endPathInVM(how ssa.End) {
 	l.endPathIfFillingCalls()
 	if !l.isMerging && isPlanned {
 		l.vmCalls++
+		if how.IsFallback {
+			l.fallbacks++
+		}
 		l.needLoopHooks()
 		l.lastVMCall = l.Site(reason, detail)
 		l.giveClosuresToVM()
@@ -100,7 +103,7 @@ func (l *lifter) endPathInVM(how ssa.End) {
 func (l *lifter) mayResumeElsewhere() bool {
 	top := l.frame()
 	hasOtherFunction := top.depth > 0 || !l.unit.isEntry
-	return l.policy.UsesOthersWaysBack() && !top.isBlock && l.isOwn(top.method) && hasOtherFunction
+	return l.Policy.UsesOthersWaysBack() && !top.isBlock && l.isOwn(top.method) && hasOtherFunction
 }
 
 func (l *lifter) noteNeedOfVM() {

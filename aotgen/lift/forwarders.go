@@ -135,6 +135,14 @@ func (l *lifter) callIfForwarder(c *call, kinds []*forwarder, otherwise func()) 
 		otherwise()
 		return
 	}
+	if c.packed != nil {
+		l.Fork(l.Emit(guards.IntEq, l.SizeOf(c.packed), build.Integer(1)), chanceOfTarget, func() {
+			spread := *c
+			spread.packed, spread.args = nil, l.AllElements(c.packed, 1)
+			l.callIfForwarder(&spread, kinds, otherwise)
+		}, otherwise)
+		return
+	}
 	kind := kinds[0]
 	l.relyOnMaker(kind)
 	isOfKind := l.Emit(guards.IsLambdaOf, l.Box(c.receiver), bodyToken(kind.lambda))
@@ -160,7 +168,8 @@ func (l *lifter) variableOfForwarder(proc *value, kind *forwarder, register int)
 
 // mayInlineForwarder reports whether a call has a form that can be bound without asking for its target again.
 func (l *lifter) mayInlineForwarder(c *call) bool {
-	return c.packed == nil && c.keywords == nil && c.block == nil && len(c.args) > 0 && l.frame().forwarder == nil
+	hasReceiver := len(c.args) > 0 || (c.packed != nil && isBundled(l.frame().method)) // Enumerable passes a splat of one
+	return hasReceiver && c.keywords == nil && c.block == nil && l.frame().forwarder == nil
 }
 
 // blockGifts is what the program passes with & to methods that may keep it.
@@ -192,7 +201,8 @@ func (s *session) noteGifts(body *rite.Irep) {
 		case !isAsked && !send.PassesBlock():
 		case given.Op.IsSend() && given.Sym == "method":
 			s.gifts.hasMethods = true
-		case given.Op == rite.LoadSym && (isAsked || !isOnlyCalled) && !slices.Contains(s.gifts.symbols, given.Sym):
+		case given.Op != rite.LoadSym || slices.Contains(s.gifts.symbols, given.Sym):
+		case isAsked || !isOnlyCalled || s.mayMakeBlock(body, i):
 			s.gifts.symbols = append(s.gifts.symbols, given.Sym)
 		}
 	}

@@ -16,10 +16,10 @@ func (l *lifter) guessProofs(c *call) []proof {
 	if l.Skipped.Has(policy.Guesses) {
 		return nil
 	}
-	own, core := l.guessOwnClasses(c), l.guessCoreKinds(c)
-	room := l.policy.MostCoreGuesses(len(own))
+	own, core := append(l.guessOwnClasses(c), l.guessYielder(c)...), l.guessCoreKinds(c)
+	room := l.Policy.MostCoreGuesses(len(own))
 	proofs := append(core[:min(len(core), room)], own...)
-	if c.name == "new" && l.policy.GuessesRubyOutsideLoops() {
+	if c.name == "new" && l.Policy.GuessesRubyOutsideLoops() {
 		proofs = append(proofs, l.AnyClass())
 	}
 	return proofs
@@ -29,13 +29,13 @@ func (l *lifter) guessProofs(c *call) []proof {
 func (l *lifter) guessOwnClasses(c *call) (proofs []proof) {
 	for _, m := range l.Program.Definers(c.name) {
 		isNamedClass := !m.Owner.IsModule && m.Owner.Name != "" && types.KindOf(m.Owner.Name) == types.Object
-		isCompiledHere := l.isOwn(m) || (l.library.IsScript && m.Kind != program.CFunction && l.policy.CompilesOthersTargets())
+		isCompiledHere := l.isOwn(m) || (l.library.IsScript && m.Kind != program.CFunction && l.Policy.CompilesOthersTargets())
 		if isCompiledHere && !m.Library.Bundled && isNamedClass && !l.isUnused(m) && c.fits(m) {
 			proofs = append(proofs, abstract.Like(m.Owner))
 		}
 	}
 	proofs = l.withDifferingDescendants(proofs)
-	if len(proofs) >= l.policy.MostClasses(c.block != nil) {
+	if len(proofs) >= l.Policy.MostClasses(c.block != nil) {
 		return nil
 	}
 	return proofs
@@ -51,12 +51,12 @@ func (l *lifter) guessCoreKinds(c *call) (proofs []proof) {
 	proofs = slices.DeleteFunc(slices.Clone(served), func(p proof) bool { return !l.isWorthAGuess(p, c) })
 	definers := l.Program.Definers(c.name)
 	switch {
-	case len(served) == 1 && len(definers) == 1 && definers[0].Kind == program.Bytecode && l.policy.GuessesRubyOutsideLoops():
+	case len(served) == 1 && len(definers) == 1 && definers[0].Kind == program.Bytecode && l.Policy.GuessesRubyOutsideLoops():
 		return served // no other class has the method, so its size is no reason for doubt
 	case len(proofs) <= 1:
 	case c.block != nil:
 		return l.guessesForBlock(proofs, c.block)
-	case !l.policy.GuessesRubyOutsideLoops() && !l.isInLoop():
+	case !l.Policy.GuessesRubyOutsideLoops() && !l.isInLoop():
 		return slices.DeleteFunc(proofs, func(p proof) bool {
 			m := l.lookup(p, c)
 			return m != nil && m.Kind != program.CFunction
@@ -76,9 +76,12 @@ func (l *lifter) kindsByLikelihood(c *call) []types.Kind {
 	if (c.name == "+" || c.name == "*") && isInCoreString && !slices.Contains(kinds, types.String) {
 		kinds = append(kinds, types.String)
 	}
+	if m := l.frame().method; c.name == "[]" && isBundled(m) && m.Owner.Name == "Proc" {
+		return []types.Kind{types.Proc}
+	}
 	// Inference is blind in a block that other code calls, so + may as well join there.
 	isBlindSum := c.name == "+" && c.isArithmetic && l.root().isBlock && !l.Current(c.args[0]).Expected().Known()
-	if isBlindSum && l.policy.GuessesJoins() {
+	if isBlindSum && l.Policy.GuessesJoins() {
 		kinds = []types.Kind{types.Integer, types.Float, types.String, types.Array}
 	}
 	return kinds
@@ -91,7 +94,7 @@ func (l *lifter) isWorthAGuess(p proof, c *call) bool {
 	case c.isArithmetic, p.Kinds == types.Proc:
 		return true
 	case c.name == "<=>" && p.Kinds == types.Array && isBundled(l.frame().method):
-		return l.policy.GuessesRubyOutsideLoops() // the core's sort_by sorts pairs
+		return l.Policy.GuessesRubyOutsideLoops() // the core's sort_by sorts pairs
 	case intrinsics.IsRare(p.Kinds, c.name):
 		return false
 	case m.Kind == program.CFunction:

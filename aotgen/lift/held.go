@@ -40,7 +40,7 @@ func (s *session) heldNames() []string {
 func (l *lifter) wantHeldMethods() {
 	for _, name := range l.heldNames() {
 		for _, m := range l.Program.Definers(name) {
-			isCompiledHere := l.isOwn(m) || (l.library.IsScript && !isBundled(m) && l.policy.CompilesOthersTargets())
+			isCompiledHere := l.isOwn(m) || (l.library.IsScript && !isBundled(m) && l.Policy.CompilesOthersTargets())
 			isOwnRuby := isCompiledHere && m.Kind == program.Bytecode && m.Name == m.Original && !l.avoids(m)
 			if m.Owner.Name != "" && (isOwnRuby || (m.Kind == program.CFunction && l.isLight(m))) {
 				l.wantTargets([]*program.Method{m})

@@ -94,7 +94,7 @@ func (l *lifter) inline(c *call, act *activation, b binding, allowance int) {
 	act.isUnrolled = isOverUnmade && l.Size < policy.RoomySize && !l.hasDecided(doNotUnroll.atSite(act.site))
 
 	ifAlwaysLeaves := l.leftToVM(c, act.site)
-	vmCalls, size := l.vmCalls, l.Size
+	vmCalls, fallbacks, size := l.vmCalls, l.fallbacks, l.Size
 	l.enter(act, b, c.receiver, c.block)
 	if l.mustRestart {
 		return
@@ -105,19 +105,27 @@ func (l *lifter) inline(c *call, act *activation, b binding, allowance int) {
 		return
 	}
 	// A callee that always leaves is better called by the VM, from a frame that native code can come back to.
-	if l.vmCalls > vmCalls && act.alwaysLeaves() {
+	// An endless loop never gets to its end either, but need not leave.
+	hasOnlyFallbacks := l.vmCalls-vmCalls <= l.fallbacks-fallbacks
+	if l.vmCalls > vmCalls && act.alwaysLeaves() && !(hasOnlyFallbacks && act.loopsForEver()) {
 		l.decideFor(ifAlwaysLeaves, l.lastVMCall)
 	}
 }
 
 // alwaysLeaves reports whether no path has got to the activation's end, or round one of its loops.
-func (act *activation) alwaysLeaves() bool {
+func (act *activation) alwaysLeaves() bool { return !act.wasLeft || act.hasUnclosedLoop() }
+
+func (act *activation) loopsForEver() bool {
+	return !act.wasLeft && len(act.loops) > 0 && !act.hasUnclosedLoop()
+}
+
+func (act *activation) hasUnclosedLoop() bool {
 	for _, lp := range act.loops {
 		if !lp.isClosed {
 			return true
 		}
 	}
-	return !act.wasLeft
+	return false
 }
 
 func (l *lifter) allowance(c *call, m *program.Method, mustInline bool) int {
@@ -126,7 +134,7 @@ func (l *lifter) allowance(c *call, m *program.Method, mustInline bool) int {
 		_, isConstant := l.Current(v).ConstantSymbol()
 		return isConstant
 	}
-	return l.policy.Allowance(policy.Call{
+	return l.Policy.Allowance(policy.Call{
 		Name: m.Name, Body: m.Body, IsCore: m.Library.Bundled,
 
 		MustInline:      mustInline,

@@ -56,7 +56,7 @@ func (l *lifter) interpolates(v *value, kind types.Kind) bool {
 		return true
 	case kind == types.Float && l.VM.NoFloat:
 		return false
-	case !v.Expected().Known() && !l.policy.GuessesRareConversions():
+	case !v.Expected().Known() && !l.Policy.GuessesRareConversions():
 		return false
 	}
 	return l.BuiltinFact(abstract.OfKinds(kind), "to_s", false) != nil

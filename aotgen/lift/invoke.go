@@ -35,6 +35,10 @@ func (l *lifter) sendAtRunTime(c *call, remark string) {
 	if slices.ContainsFunc(candidates.methods, callsHeldMethod) {
 		l.wantHeldMethods()
 	}
+	if slices.ContainsFunc(candidates.methods, c.evaluatesBlock) {
+		l.callsProcs = true
+		c = c.asLeaving()
+	}
 
 	l.unlessOpcodeServes(c, func() {
 		if !candidates.hasAny {
@@ -101,8 +105,7 @@ func (l *lifter) unlessOpcodeServes(c *call, follow func()) {
 	case !c.isOperator:
 		follow()
 	case !receiver.IsResolvable() || receiver.Kinds == types.Object:
-		isSent := l.Emit(guards.IsSentOperators, l.Box(receiver))
-		l.Fork(isSent, chanceOfTarget, follow, func() { l.endPathAtCall(c.asFallback(), "") })
+		l.Fork(l.isSent(c), chanceOfTarget, follow, func() { l.endPathAtCall(c.asFallback(), "") })
 	case c.name != "[]" && c.name != "[]=":
 		follow()
 	case l.fastKeys(c) == types.Any:
@@ -115,6 +118,15 @@ func (l *lifter) unlessOpcodeServes(c *call, follow func()) {
 		}
 		follow()
 	}
+}
+
+// isSent tests for a receiver that the call's opcode does not serve itself.
+func (l *lifter) isSent(c *call) *ssa.Value {
+	servesExactClasses := c.name == "[]=" || (c.name == "[]" && !l.VM.IndexesByType)
+	if servesExactClasses {
+		return l.Not(l.IsKind(c.receiver, types.Array|types.Hash|types.String))
+	}
+	return l.Emit(guards.IsSentOperators, l.Box(c.receiver))
 }
 
 // passesKeywords reports whether the callee gets a register for keywords. Empty ones vanish beside a splat.
@@ -186,6 +198,7 @@ func (l *lifter) invokeTarget(c *call, target *ssa.Value, callee string) *value 
 		}
 	}
 
+	mayJump := c.mayJump || l.isJumpingBlock(c.block)
 	l.BoxAll(operands)
 	l.beforeCallingOut()
 	in := &ssa.Instr{Op: guards.Invoke, Site: l.Site(report.Callee, callee)}
@@ -197,6 +210,12 @@ func (l *lifter) invokeTarget(c *call, target *ssa.Value, callee string) *value 
 
 	l.st.checkpoint = nil
 	l.afterCallingOut()
+	if mayJump {
+		l.expectJump()
+	}
+	if mayJump || c.mayLeave {
+		l.expectExitInCallee()
+	}
 	l.orphan(c.block)
 	return abstract.Unknown(in.Result(), types.Claim{})
 }
@@ -321,7 +340,7 @@ func (l *lifter) mayBeFound(c *call) []*program.Method {
 	case c.variableName != nil && l.frame().forwarder != nil:
 		return l.namedByGifts()
 	case c.variableName != nil:
-		return l.likelyNamed(l.namedByVariable(receiver))
+		return append(l.likelyNamed(l.namedByVariable(receiver)), l.heldIterators()...)
 	case c.after != nil && c.after.IsModule && l.lookup(receiver, c) == nil:
 		return keep(l.Program.Definers(c.name), func(m *program.Method) bool { return !m.Owner.IsModule && c.fits(m) })
 	case receiver.IsResolvable():
@@ -365,7 +384,7 @@ func (l *lifter) namedByVariable(receiver proof) (methods []*program.Method) {
 	for _, owner := range class.Ancestors() {
 		for _, name := range sortedKeys(owner.Methods) {
 			m := owner.Methods[name]
-			isSpelledOut := l.policy.CompilesOthersTargets() && l.spelledNames()[name]
+			isSpelledOut := l.Policy.CompilesOthersTargets() && l.spelledNames()[name]
 			if (l.isOwn(m) || !isEveryObjects(owner)) && (!isBundled(m) || m.Kind == program.CFunction || isSpelledOut) {
 				methods = append(methods, m)
 			}
@@ -382,18 +401,27 @@ func (l *lifter) canBeTarget(m *program.Method, c *call) bool {
 	case m.Owner.Name == "" && m.Kind != program.Opaque:
 		return false
 	case m.Kind == program.CFunction:
-		return l.isLight(m) || (callsHeldMethod(m) && len(l.heldNames()) > 0)
+		return l.isLight(m) || c.evaluatesBlock(m) || (callsHeldMethod(m) && len(l.heldNames()) > 0)
 	case c.after != nil && m.Kind != program.Bytecode:
 		return false
 	case m.Kind == program.Bytecode:
 		receiver := l.searchedProof(c)
 		isOneOfMany := receiver.Class != nil && receiver.Class.IsModule // any class may include it
-		isExpected := receiver.IsResolvable() && (!isOneOfMany || l.policy.CompilesOthersTargets())
-		isExpected = isExpected || l.frame().forwarder != nil
-		isWorthCompiling := (l.isOwn(m) && !l.isUnused(m)) || isExpected || (!isBundled(m) && l.policy.CompilesOthersTargets())
-		return isWorthCompiling && m.Name == m.Original && !l.avoids(m) && !isTooLarge(m.Body)
+		isExpected := receiver.IsResolvable() && (!isOneOfMany || (l.Policy.CompilesOthersTargets() && (!isBundled(m) || l.mayHaveInstances(m.Owner))))
+		isExpected = isExpected || l.frame().forwarder != nil || l.mayBeEnumerated(m)
+		isWorthCompiling := (l.isOwn(m) && !l.isUnused(m)) || isExpected || (!isBundled(m) && l.Policy.CompilesOthersTargets())
+		return isWorthCompiling && !l.isAwkwardAlias(m) && !l.avoids(m) && !isTooLarge(m.Body)
 	case m.Kind == program.Opaque:
 		return !isBundled(m)
 	}
 	return true
+}
+
+// isAwkwardAlias reports whether m is an alias whose frame needs more than its definition's class and name.
+func (s *session) isAwkwardAlias(m *program.Method) bool {
+	if m.Name == m.Original {
+		return false
+	}
+	definition := s.Program.MethodOf(m.Body)
+	return definition == nil || definition.Owner != m.Owner || m.Body.CallsSuper()
 }

@@ -71,7 +71,7 @@ func (l *lifter) mayHaveEitherKey(c *call) bool {
 		return true
 	}
 	// In a library, a key of unknown class is its caller's, and nearly always plain. A whole program has mixed its keys.
-	return l.library.IsScript && l.policy.CallsOutWhenDeclined() && l.mayInvoke(c) && l.Current(c.receiver).Exists()
+	return l.library.IsScript && l.Policy.CallsOutWhenDeclined() && l.mayInvoke(c) && l.Current(c.receiver).Exists()
 }
 
 // indexByEitherKey gives each of the two a path of its own.
@@ -92,7 +92,7 @@ var objectKeyOps = map[string]*guards.Op{
 // findObjectKey lifts a call whose key is expected to have the core's `hash` and `eql?`, and says whether it did.
 func (l *lifter) findObjectKey(c *call, fact *ssa.Dep) bool {
 	op := objectKeyOps[c.name]
-	hashDefault := l.BuiltinFact(abstract.OfKinds(types.Hash), "default", false)
+	hashDefault := l.defaultFact(abstract.OfKinds(types.Hash))
 	if op == nil || hashDefault == nil || !l.VM.Follows(guards.ObjectKeys) {
 		return false
 	}
@@ -192,7 +192,7 @@ func (l *lifter) mayRunDefaultProc(c *call) bool {
 
 // indexWithDefaultProc lifts such a call, and says whether it had a way to.
 func (l *lifter) indexWithDefaultProc(c *call, fact *ssa.Dep) bool {
-	hashDefault := l.BuiltinFact(abstract.OfKinds(types.Hash), "default", false)
+	hashDefault := l.defaultFact(abstract.OfKinds(types.Hash))
 	if hashDefault == nil || !l.VM.FollowsMethod("Hash", "[]") {
 		return false
 	}

@@ -25,6 +25,7 @@ type lifter struct {
 	waysBack    []wayBack
 	rescues     map[int]*ssa.Block // by the pc of a handler
 	vmCalls     int
+	fallbacks   int // those of them that are for classes or values which other paths do not serve
 	lastVMCall  ssa.Site
 	lastColdEnd *coldEnd
 	returns     int

@@ -23,7 +23,7 @@ type nesting struct {
 // loopsAroundCalls gives nothing unless flash is scarce and the library is a script.
 func (s *session) loopsAroundCalls() map[*rite.Irep]int {
 	n := &nesting{session: s, loops: map[*rite.Irep]int{}}
-	if scopes := s.Program.Scopes(s.library); len(scopes) > 0 && s.library.IsScript && s.policy.Compact {
+	if scopes := s.Program.Scopes(s.library); len(scopes) > 0 && s.library.IsScript && s.Policy.Compact {
 		n.visit(scopes[0], scopes[0].Body, 0)
 	}
 	return n.loops

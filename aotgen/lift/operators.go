@@ -10,7 +10,6 @@ import (
 	"github.com/mrbaot/mrbaot/aotgen/build"
 	"github.com/mrbaot/mrbaot/aotgen/report"
 	"github.com/mrbaot/mrbaot/aotgen/ssa"
-	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
 )
@@ -104,6 +103,10 @@ func (l *lifter) isSeenAfter(v *value, register int) (isSeen bool) {
 }
 
 func (l *lifter) equalOpcode(c *call) {
+	var sendToAny func()
+	if l.mayCompareAnything(c) {
+		sendToAny = func() { l.sendAtRunTime(c.asFallback(), "") }
+	}
 	l.Compare(build.Comparison{
 		X: c.receiver, Y: c.args[0], IsOpcode: true,
 		Follow: func(isEqual *ssa.Value) {
@@ -113,8 +116,21 @@ func (l *lifter) equalOpcode(c *call) {
 			}
 			l.finish(c.dest, result)
 		},
-		Send: func() { l.sendTo(c) },
+		Send:      func() { l.sendTo(c) },
+		SendToAny: sendToAny,
 	})
+}
+
+// mayCompareAnything reports whether == gets paths for receivers with an == of their own. Those may call out, so they
+// must be likely, or cost the code around them nothing.
+func (l *lifter) mayCompareAnything(c *call) bool {
+	if !l.Policy.CallsOutWhenDeclined() || !l.mayInvoke(c) {
+		return false
+	}
+	m := l.frame().method
+	comparesElements := isBundled(m) && m.Name == "=="
+	isLikely := l.Current(c.receiver).Expected().Kinds&(types.Array|types.Hash) != 0
+	return comparesElements || isLikely || l.callsOutAnyway()
 }
 
 // index lifts GETIDX and SETIDX.
@@ -128,9 +144,7 @@ func (l *lifter) index(c *call) {
 		expected := l.Current(c.args[0]).Expected().Kinds & keys
 		if expected == 0 {
 			if c.name == "[]" && l.VM.IndexesByType {
-				if l.isOfHashSubclass(c.receiver) && l.mayInvoke(c) {
-					l.Require(l.Emit(guards.IsBuiltFrom[types.Hash], l.Box(c.receiver)), report.WrongType, "expected a Hash")
-					l.finishClaimed(c.dest, l.invokeOpcode(c, guards.FindHashRead, l.describe(c)))
+				if l.indexHeir(c) {
 					return
 				}
 				l.ruleOutSubclasses(c, types.Array, types.Hash, types.String)
@@ -177,11 +191,6 @@ func (l *lifter) fastKeys(c *call) types.Kind {
 		return types.Integer | types.Range | types.String
 	}
 	return 0
-}
-
-func (l *lifter) isOfHashSubclass(v *value) bool {
-	v = l.Current(v)
-	return v.Kinds == types.Object && v.Class != nil && v.Class.Attached == nil && v.Class.IsA(l.Program.Class("Hash"))
 }
 
 // ruleOutSubclasses comes before a send that an opcode does not make for any instance of these classes, whatever it overrides.

@@ -42,7 +42,8 @@ func (s *session) receiversOf(key rootKey) []proof {
 		return []proof{abstract.Anything}
 	}
 	receivers = append(receivers, instancesOf(m.Owner))
-	if !key.isBlock() && s.mayBeWrapped(m) {
+	mayBeEvaluated := key.isBlock() && s.hasEvaluatedBlocks
+	if mayBeEvaluated || (!key.isBlock() && s.mayBeWrapped(m)) {
 		receivers = append(receivers, abstract.Anything)
 	}
 	return receivers
@@ -63,22 +64,6 @@ func mayRun(class *program.Class, m *program.Method) bool {
 		return found != nil
 	}
 	return found.Body.CallsSuper()
-}
-
-// rebindingNames are those of the core's methods that run a block with another self.
-var rebindingNames = []string{"define_method", "define_singleton_method", "instance_eval", "instance_exec", "class_eval", "class_exec"}
-
-// isRebound reports whether a block, or one around it, is written where it is given to one of those.
-func (s *session) isRebound(block *rite.Irep) bool {
-	for body := block; body != s.Program.MethodOf(block).Body; body = body.Parent {
-		insns := body.Parent.Insns
-		for i := range insns {
-			if insns[i].Op == rite.Block && body.Parent.Child(&insns[i]) == body && slices.Contains(rebindingNames, insns[i+1].Sym) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func instancesOf(class *program.Class) proof {
@@ -105,6 +90,9 @@ func (s *session) findDifference(class, ancestor *program.Class) bool {
 		library = class.Attached.Library
 	}
 	isCompiledHere := library == s.library || (s.library.IsScript && library != nil && !library.Bundled)
+	if class.Attached == nil && class.Name == "Enumerator::Lazy" && ancestor != class && !isEveryObjects(ancestor) {
+		return s.Program.Mentions("lazy")
+	}
 	if class.IsModule || !isCompiledHere || s.isUnusedClass(class) {
 		return false
 	}
@@ -142,7 +130,7 @@ func (s *session) differingDescendants(class *program.Class) (proofs []proof) {
 func (s *session) selfFor(m *program.Method, receiver proof) proof {
 	receiver.Exact = false
 	isInstance := receiver.Class != nil && receiver.Class.Attached == nil
-	if s.policy.SharesInherited() && isInstance && !m.Library.Bundled && !s.differsFrom(receiver.Class, m.Owner) {
+	if s.Policy.SharesInherited() && isInstance && !m.Library.Bundled && !s.differsFrom(receiver.Class, m.Owner) {
 		receiver.Class = m.Owner
 	}
 	selves := s.selves[m.Body]
@@ -150,7 +138,7 @@ func (s *session) selfFor(m *program.Method, receiver proof) proof {
 	case !receiver.IsResolvable():
 		return abstract.Anything
 	case slices.Contains(selves, receiver):
-	case receiver.Class != nil && len(selves) >= s.policy.MostSelves():
+	case receiver.Class != nil && len(selves) >= s.Policy.MostSelves():
 		return abstract.Anything
 	default:
 		s.selves[m.Body] = append(selves, receiver)

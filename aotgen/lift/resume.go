@@ -57,10 +57,10 @@ func (l *lifter) mayResumeAfter(isStarted bool) bool {
 	switch {
 	case isLast || l.isInDetour() || !l.mayResume(afterCall(root)):
 		return false
-	case l.waits[root.method] && l.policy.WantsWayBackAfterWait(root.irep.SendsBeforeLoop(root.index+1)):
+	case l.waits[root.method] && l.Policy.WantsWayBackAfterWait(root.irep.SendsBeforeLoop(root.index+1)):
 		return true
 	}
-	return !loopHookSuffices(root.irep, root.index) && l.policy.WantsWayBack(isStarted, root.irep.PassesBlockFrom(root.index+1))
+	return !loopHookSuffices(root.irep, root.index) && l.Policy.WantsWayBack(isStarted && !l.unit.hasJumpingBlock, root.irep.PassesBlockFrom(root.index+1))
 }
 
 // A loop's own hook is soon enough, unless blocks come first. It keeps the VM's boxed values off the hot path.
@@ -103,7 +103,7 @@ func (l *lifter) addWayBack(key place, hooks []ssa.Hook) *ssa.Block {
 // outerHookSuffices reports whether a loop that the VM runs no part of could leave it to a loop around it to come back.
 func (l *lifter) outerHookSuffices(key place) bool {
 	canBePreempted := l.Program.Class("Task") != nil
-	if l.policy.HooksEveryLoop() || canBePreempted {
+	if l.Policy.HooksEveryLoop() || canBePreempted {
 		return false
 	}
 	// The VM runs the first round of a region's own loop, which may be much of the work unless that is the main loop.

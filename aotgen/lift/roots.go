@@ -97,7 +97,7 @@ func (u *unit) want(r *root) {
 
 // wantWaysBack gives another gem's method a function of its own to come back to, since native code runs its loops.
 func (s *session) wantWaysBack(m *program.Method) {
-	mayLoop := m.Body.HasLoop() || (len(m.Body.Children) > 0 && s.policy.UsesOthersWaysBack())
+	mayLoop := m.Body.HasLoop() || (len(m.Body.Children) > 0 && s.Policy.UsesOthersWaysBack())
 	if s.isOwn(m) || isBundled(m) || !mayLoop || m.Name != m.Original || m.Owner.Name == "" {
 		return
 	}
@@ -172,10 +172,11 @@ func (s *session) chooseWays(r *root) {
 	hasLoop := slices.ContainsFunc(r.units, (*unit).hasLoop)
 	returns := slices.ContainsFunc(r.units, func(u *unit) bool { return u.returns != nil })
 
-	r.mayReplace = r.mayReplace && s.policy.PaysForEntry(gain, hasLoop, returns)
-	r.ways.Gain = s.policy.EntryGain(gain)
+	r.mayReplace = r.mayReplace && s.Policy.PaysForEntry(gain, hasLoop, returns)
+	r.ways.Gain = s.Policy.EntryGain(gain)
+	r.ways.NeedsOwnClass = r.isBlock() && r.needsOwnClass()
 	r.ways.Replaces = r.mayReplace && !r.isUncalled
-	r.ways.IsTarget = r.isWanted && returns && (!r.isBlock() || s.callsProcs || s.definesMethods)
+	r.ways.IsTarget = r.isWanted && (returns || hasLoop) && (!r.isBlock() || s.callsProcs || s.definesMethods)
 	if r.ways.Replaces || !r.mayHook || r.isUncalled {
 		return
 	}
@@ -183,7 +184,7 @@ func (s *session) chooseWays(r *root) {
 	// Any other method that gained by a hook at its start would gain more by an entry.
 	isLeftToVM := r.isBlock() || s.waits[r.method]
 	canHookStart := r.body.Insns[0].Op == rite.Enter && r.body.Params().Optional == 0 && !s.isStrict
-	r.ways.HooksStart = isLeftToVM && canHookStart && s.policy.PaysForHook(gain)
+	r.ways.HooksStart = isLeftToVM && canHookStart && s.Policy.PaysForHook(gain)
 	r.ways.RunsShadow = r.ways.HooksStart || slices.ContainsFunc(r.units, func(u *unit) bool {
 		return len(u.waysBack) > 0 && (isLeftToVM || r.method.IsScope() || u.loopPaysForShadow)
 	})

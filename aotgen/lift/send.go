@@ -25,6 +25,8 @@ func (l *lifter) send(c *call) {
 	}
 	isOnAnySelf := !c.isExplicit && !c.isByName && !l.frame().method.Library.Bundled && !l.Current(c.receiver).Claim.Known()
 	switch {
+	case l.isSentToMain(c):
+		l.Split(c.receiver, []proof{abstract.Exactly(l.Program.Class(program.MainName))}, func(*value) { l.sendTo(c) }, nil)
 	case l.Current(c.receiver).IsResolvable():
 		l.sendTo(c)
 	case l.sendToAny(c):
@@ -33,6 +35,12 @@ func (l *lifter) send(c *call) {
 	default:
 		l.dispatch(c, func() { l.sendTo(c) })
 	}
+}
+
+// isSentToMain reports whether the receiver may be any object, and only the main object has the method.
+func (l *lifter) isSentToMain(c *call) bool {
+	definers := l.Program.Definers(c.name)
+	return l.Current(c.receiver).Proof == l.AnyObject() && len(definers) == 1 && definers[0].Owner.Name == program.MainName
 }
 
 // claimAllocated expects what C has allocated for the core's `new` to be of the class that was asked.
@@ -93,11 +101,12 @@ func (l *lifter) sendToAny(c *call) bool {
 	areOthersBundled := len(keep(others, isBundled)) == len(others)
 	isFunction := !c.isExplicit && areOthersBundled
 	isEveryones := len(others) == 0 || (slices.Contains(sendingNames, c.name) && areOthersBundled)
-	isUniversal := slices.Contains(universalNames, c.name) || (c.isExplicit && isEveryones && !receiver.Expected().Known())
+	claimed, _ := l.ExpectedProofs(receiver)
+	isVague := len(claimed) == 0 || len(l.withDifferingDescendants(claimed)) > l.Policy.MostClasses(c.block != nil)
+	isUniversal := slices.Contains(universalNames, c.name) || (c.isExplicit && isEveryones && isVague)
 	if m == nil || l.avoids(m) || !(isUniversal || isFunction) || mayBeClass {
 		return false
 	}
-	claimed, _ := l.ExpectedProofs(receiver)
 	if !isUniversal && slices.ContainsFunc(claimed, func(p proof) bool { return p.Class != nil && l.lookup(p, c) != m }) {
 		return false
 	}
@@ -222,7 +231,7 @@ func (l *lifter) callFound(c *call, m *program.Method, fact *ssa.Dep) {
 		l.Rely(*fact)
 		l.callProc(c)
 	case ssa.FindsBuiltin:
-		isServed = l.FollowsRuleOf(m) && (l.fillFromBlock(c, fact) || l.builtin(c, fact))
+		isServed = l.FollowsRuleOf(m) && (l.fillFromBlock(c, fact) || l.builtinOfHeir(c, fact) || l.builtin(c, fact))
 	case ssa.FindsStructNew:
 		isServed = l.newStruct(c, fact)
 	default:

@@ -52,7 +52,6 @@ type session struct {
 	avoided  map[*program.Method]bool
 	waits    map[*program.Method]bool
 	isStrict bool
-	policy   policy.Policy
 
 	isWholeProgram bool // the model has all the code that is expected to run
 
@@ -62,7 +61,10 @@ type session struct {
 	definesMethods  bool // the library makes methods of blocks
 	hasUnknownNames bool // the program may have methods that the model lacks
 	extendsObjects  bool // it calls extend
-	mayReadBindings bool // some code may ask a Proc for its binding
+	// hasEvaluatedBlocks says that any block that is kept may come to run with another self.
+	hasEvaluatedBlocks bool
+	rebindsBlocks      bool // some block's frame may have another class and name than its env
+	mayReadBindings    bool // some code may ask a Proc for its binding
 	// mayReachMakers says that code in a closure may use the frame that made it, by a name that does not show that.
 	mayReachMakers bool
 	// mayRenameReaders says that some code may give `eval` or its kin another name, even while a caller is running.
@@ -125,7 +127,7 @@ func Lift(config Config, methods []*program.Method) Library {
 		s.addRoots(m)
 	}
 	s.settle()
-	for s.dropLosses() || s.wantOtherBlocks() {
+	for s.dropLosses() || s.wantOtherBlocks() || s.wantLastingBlocks() {
 		s.settle()
 	}
 	if config.GuessesEntries {
@@ -163,15 +165,15 @@ func Lift(config Config, methods []*program.Method) Library {
 }
 
 func newSession(config Config, methods []*program.Method) *session {
+	judgement := policy.Policy{Compact: config.Compact, Widened: config.Widened, CachesMethods: config.VM.CachesMethods}
 	s := &session{
-		Target:   build.NewTarget(config.Program, config.VM, config.Skipped),
+		Target:   build.NewTarget(config.Program, config.VM, judgement, config.Skipped),
 		library:  config.Library,
 		adopted:  config.Adopted,
 		oracle:   config.Types,
 		avoided:  config.Avoided,
 		waits:    config.Waits,
 		isStrict: config.Strict,
-		policy:   policy.Policy{Compact: config.Compact, Widened: config.Widened, CachesMethods: config.VM.CachesMethods},
 
 		isWholeProgram: config.KnowsEntries && config.Library.IsScript,
 		compiled:       methods,
@@ -196,6 +198,8 @@ func newSession(config Config, methods []*program.Method) *session {
 		s.isCompiled[m] = true
 	}
 	s.hasUnknownNames = s.definesMethods || s.Program.ComputesAttributes()
+	s.hasEvaluatedBlocks = s.Policy.CompilesOthersTargets() && s.evaluatesKeptBlocks()
+	s.rebindsBlocks = s.definesMethods || config.mentions(program.EvaluatingNames...)
 	s.mayReadBindings = s.findsBindingReader()
 	s.mayRenameReaders = s.Program.MayRename(slices.Concat(reflectiveNames, sendingNames)...)
 	script := s.Program.Script()

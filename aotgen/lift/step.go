@@ -16,7 +16,7 @@ import (
 func (l *lifter) step() {
 	f := l.frame()
 	in := f.insn()
-	l.Save(l.policy.InstructionCost(in.Op))
+	l.Save(l.Policy.InstructionCost(in.Op))
 	l.Size++
 	l.forgetSkipped()
 	if l.hasDecided(renewCheckpoint.at(f.place())) {

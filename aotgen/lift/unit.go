@@ -31,7 +31,8 @@ type unit struct {
 	isShunned     bool // calling it would lose, so the VM makes the call
 	isCaughtOnce  bool // it is protected, and its callers do better to go through a target
 	callsUnits    bool
-	vmCalls       int // the places where the VM does a part of its work
+	lendsOwnClass bool // it is a block's, and gives the class of its env to a detached closure
+	vmCalls       int  // the places where the VM does a part of its work
 	inlinedBlocks map[*rite.Irep]bool
 	wanted        []*root // the targets that it may call, and the blocks that it lets escape
 	waysBack      []wayBack
@@ -51,10 +52,11 @@ type unitKey struct {
 
 // summary is what callers rely on. It only grows, and when it does they are lifted again.
 type summary struct {
-	returns  *abstract.Template // nil while no path is known to return
-	stores   abstract.Stores
-	needsVM  bool // it or a callee has the VM do a part of its work
-	hasGrown bool
+	returns         *abstract.Template // nil while no path is known to return
+	stores          abstract.Stores
+	needsVM         bool // it or a callee has the VM do a part of its work
+	hasJumpingBlock bool // it gives away a block whose break or return the VM will make
+	hasGrown        bool
 }
 
 // unitFor finds or makes a unit.

@@ -41,7 +41,7 @@ func belongsTo(m *program.Method, class *program.Class) bool {
 func (l *lifter) holderOfClassVariable(name string) *value {
 	f := l.frame()
 	m := f.method
-	i := slices.IndexFunc(m.Scope, func(c *program.Class) bool { return c.Attached == nil })
+	i := slices.IndexFunc(m.Scope, func(c *program.Class) bool { return c.Attached == nil && !c.IsLone })
 	// A block's lookup starts from the class where its method was found.
 	if i < 0 || (f.isBlock && !m.IsScope() && (m.Owner.IsModule || !belongsTo(m, m.Scope[i]))) {
 		l.EndPathInVM(report.Instruction, "a class variable outside its class")

@@ -57,6 +57,10 @@ func (p Policy) GuessesRareConversions() bool { return !p.Compact }
 // GuessesJoins reports whether + on operands of unknown classes tests for Strings and Arrays too.
 func (p Policy) GuessesJoins() bool { return !p.Compact }
 
+// DoubtsNumbers reports whether == on a value that may be any number has a path for other values. Such a claim often
+// comes from one use of the value, and others may pass through the same code.
+func (p Policy) DoubtsNumbers() bool { return !p.Compact }
+
 // MostCoreGuesses limits the core classes that a site guesses, beside so many of the library's own.
 func (p Policy) MostCoreGuesses(own int) int {
 	if p.Compact {

@@ -52,6 +52,8 @@ type Ways struct {
 	RunsShadow bool // the body stays bytecode, with hooks
 	HooksStart bool // one of those comes before its first instruction
 	IsTarget   bool // native code may find it at run time
+	// NeedsOwnClass bars those to a block whose frame has another class than its env.
+	NeedsOwnClass bool
 
 	Gain float64 // what a call is expected to save, in machine instructions
 }

@@ -79,8 +79,9 @@ typedef union __attribute__((packed, aligned(4), may_alias)) AOT_ANY_VALUE aot_w
 /* ---- the tables of a gem, all constant ---- */
 
 typedef struct {
-  uint16_t outer, name;
-} aot_class; /* outer::name; without a name, outer's singleton class */
+  uint16_t outer, name; /* outer::name; without a name, outer's singleton class */
+  uint16_t is_lone;     /* it is the singleton class of the object there; without a name, of the main object */
+} aot_class;
 
 /* Bytecode that native code stands for. A block is child `child` of body `parent`, and so is a class body that
    offers. */
@@ -176,7 +177,8 @@ enum {
   AOT_IS_TARGET = 64,   /* native code may call it through a target */
   AOT_IS_EARLY = 128,   /* it is swapped in when it is defined */
   AOT_IN_CLASS_BODY = 256,
-  AOT_CATCHES_ONCE = 512 /* it calls C often enough for one setjmp to pay, in place of one for each call */
+  AOT_CATCHES_ONCE = 512,    /* it calls C often enough for one setjmp to pay, in place of one for each call */
+  AOT_NEEDS_OWN_CLASS = 1024 /* the blocks in this block go by the class of its env, so its frame must have that */
 };
 
 /* A call that may lead to C. The frames that the caller stands for are row `last` of `stand_ins` and its callers. */

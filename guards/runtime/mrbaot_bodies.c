@@ -87,10 +87,7 @@ fingerprint(const aot_state *S, uint32_t hash, const mrb_irep *irep)
 int
 mrbaot_is_plain_method(const struct RProc *p)
 {
-#ifdef MRB_PROC_ALIAS
-  if (MRB_PROC_ALIAS_P(p)) return 0;
-#endif
-  if (MRB_PROC_CFUNC_P(p) || !MRB_PROC_STRICT_P(p) || !p->body.irep) return 0;
+  if (aot_is_alias(p) || MRB_PROC_CFUNC_P(p) || !MRB_PROC_STRICT_P(p) || !p->body.irep) return 0;
   /* An env without a stack only holds the name of a method that has an alias. */
   return !MRB_PROC_ENV_P(p) || !p->e.env->stack;
 }

@@ -84,7 +84,7 @@ forget_replaced_singletons(aot_state *S)
   struct RClass **classes = AOT_PART(S, struct RClass *, classes);
   for (int i = AOT_KINDS; i < S->gem->n_classes; i++) {
     const aot_class *path = &S->gem->classes[i - AOT_KINDS];
-    if (path->name != AOT_NONE || !classes[i]) continue;
+    if (path->name != AOT_NONE || path->is_lone || !classes[i]) continue;
     if (!classes[path->outer] || classes[path->outer]->c != classes[i]) classes[i] = NULL;
   }
 }

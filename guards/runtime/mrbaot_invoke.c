@@ -83,15 +83,16 @@ state_of_callee(int kind, int bound_shape, int advance)
 /* The frames that a callee's own count allows for builtins are its caller's too. */
 enum { BUILTIN_FRAMES = 3 };
 
-/* A call that stays native saves a send and an entry, as much as so many rounds of a small loop do. */
-enum { LAPS_PER_CALL = 2 };
+/* A call that stays native saves a send and an entry, as much as so many rounds of a small loop do. One whose arguments
+   must be dealt out saves less. */
+enum { LAPS_PER_PLAIN_CALL = 2, LAPS_PER_OTHER_CALL = 1 };
 
 /* True if the VM must make the call. If not, the caller gives back the frames that this has taken. */
 AOT_INLINE int
-must_stay_out(aot_state *S, const aot_method *method, const mrb_value *sp)
+must_stay_out(aot_state *S, const aot_method *method, const mrb_value *sp, uint32_t laps)
 {
   S->run.last_call = NULL;
-  S->laps += LAPS_PER_CALL;
+  S->laps += laps;
 #if defined(MRB_USE_TASK_SCHEDULER)
   if (AOT_RARE(*S->run.poll) && mrbaot_switch_due(S)) return 1;
 #endif
@@ -121,7 +122,8 @@ call_body(aot_state *S, mrb_value *record, const callee *to, int shape)
   int advance = AOT_CALL_WORDS + passed + count + 1;
   mrb_value *sp = record + AOT_SLOTS(advance), *arguments = aot_call_registers(record) + passed;
   int spare_frames = S->run.spare_frames;
-  int bound_shape = must_stay_out(S, method, sp) ? -1 : bind(S, to, shape, aot_call_registers(record), arguments);
+  int stays_out = must_stay_out(S, method, sp, LAPS_PER_OTHER_CALL);
+  int bound_shape = stays_out ? -1 : bind(S, to, shape, aot_call_registers(record), arguments);
   mrb_value result = mrb_nil_value();
   if (bound_shape >= 0) {
     S->passed = 0;
@@ -184,7 +186,7 @@ call_plainly(aot_state *S, mrb_value *record, const aot_method *method, int coun
 {
   mrb_value *sp = record + AOT_SLOTS(plain_advance(count));
   int spare_frames = S->run.spare_frames;
-  if (AOT_RARE(must_stay_out(S, method, sp))) {
+  if (AOT_RARE(must_stay_out(S, method, sp, LAPS_PER_PLAIN_CALL))) {
     S->run.spare_frames = spare_frames;
     return call_plain_as_bytecode(S, record);
   }
@@ -223,6 +225,17 @@ mrb_value
 mrbaot_invoke_defined_method(aot_state *S, mrb_value *record, const aot_target *target, int shape)
 {
   callee to = {target->to.method, target->proc, target->found_in, target->name, AOT_IN_METHOD | AOT_IN_BLOCK};
+  return call_body(S, record, &to, shape);
+}
+
+/* Its frame bears the original's name, by which a lookup may find another method, as it would after `super`. */
+mrb_value
+mrbaot_invoke_alias(aot_state *S, mrb_value *record, const aot_target *target, int shape)
+{
+  callee to = {target->to.method, target->proc->upper, target->found_in, target->name, AOT_IN_METHOD | AOT_BY_SUPER};
+#ifdef MRB_PROC_ALIAS
+  to.name = target->proc->body.mid;
+#endif
   return call_body(S, record, &to, shape);
 }
 

@@ -100,7 +100,7 @@ mrbaot_take_log(aot_state *S, mrb_value *log, aot_survey *s)
   s->frames = s->extent = s->made = s->has_calls = s->ending = 0;
   s->refill = S->refill;
   S->refill.locals = 0;
-  int base = 0;
+  int base = 0, cost_of_callers = 0;
   aot_recipe later, *r = &s->first;
   for (mrb_value *record = log;; r = &later) {
     int32_t offset = ((const aot_word *)record)->small;
@@ -115,7 +115,7 @@ mrbaot_take_log(aot_state *S, mrb_value *log, aot_survey *s)
     s->has_calls |= r->has_call;
     int onward = aot_slots_to_callee(r, record);
     if (!onward) {
-      s->cost = r->cost;
+      s->cost = r->cost ? r->cost + cost_of_callers : 0;
       s->end = word;
       if (!r->has_call) return;
       s->ending = (int)aot_state_of_call(record + AOT_SLOTS(r->advance));
@@ -124,6 +124,7 @@ mrbaot_take_log(aot_state *S, mrb_value *log, aot_survey *s)
       return;
     }
     s->frames += r->has_call != 0;
+    cost_of_callers += r->has_call ? 2 * AOT_DEBT_EXIT : AOT_DEBT_EXIT / 2;
     base += r->shift;
     record += onward;
   }

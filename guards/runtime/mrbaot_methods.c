@@ -137,10 +137,7 @@ static const struct RProc *
 proc_of_method(mrb_method_t m)
 {
   const struct RProc *p = MRB_METHOD_PROC(m);
-#ifdef MRB_PROC_ALIAS
-  if (MRB_PROC_ALIAS_P(p)) return p->upper;
-#endif
-  return p;
+  return aot_is_alias(p) ? p->upper : p;
 }
 
 int

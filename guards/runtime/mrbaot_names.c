@@ -55,6 +55,15 @@ inner_constant(mrb_state *mrb, const struct RClass *outer, mrb_sym name)
   return &mrbaot_unset;
 }
 
+/* The singleton class of an object that is no class, or nil. */
+static mrb_value
+lone_class_of(mrb_value v)
+{
+  if (mrb_immediate_p(v) || mrb_class_p(v) || mrb_module_p(v) || mrb_sclass_p(v)) return mrb_nil_value();
+  struct RClass *c = mrb_basic_ptr(v)->c;
+  return c && c->tt == MRB_TT_SCLASS ? mrb_obj_value(c) : mrb_nil_value();
+}
+
 /* A class keeps the identity it first had. */
 struct RClass *
 mrbaot_find_class(aot_state *S, int index)
@@ -64,14 +73,15 @@ mrbaot_find_class(aot_state *S, int index)
   const aot_class *path = &S->gem->classes[index - AOT_KINDS];
   struct RClass *outer = mrbaot_class(S, path->outer);
   if (!outer) return NULL;
-  if (path->name == AOT_NONE) {
+  if (path->name == AOT_NONE && !path->is_lone) {
     *slot = mrb_class_ptr(mrb_singleton_class(S->mrb, mrb_obj_value(outer)));
     return *slot;
   }
 
-  mrb_sym name = aot_symbol(S, path->name);
-  mrb_value found = *inner_constant(S->mrb, outer, name);
-  if (!mrb_class_p(found) && !mrb_module_p(found)) {
+  mrb_sym name = path->name == AOT_NONE ? 0 : aot_symbol(S, path->name);
+  mrb_value found = path->name == AOT_NONE ? mrb_top_self(S->mrb) : *inner_constant(S->mrb, outer, name);
+  if (path->is_lone) found = lone_class_of(found);
+  if (path->is_lone ? mrb_nil_p(found) : !mrb_class_p(found) && !mrb_module_p(found)) {
     mrbaot_watch(outer, name); /* a gem that loads later may define it */
     AOT_WITNESS(S, mrbaot_witness_variable(S, outer, name, 0));
     return NULL;

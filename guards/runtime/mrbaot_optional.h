@@ -16,6 +16,8 @@ typedef uint32_t aot_aim(aot_state *S, aot_target *target);
 /* For a method in Ruby that was found under the name. */
 uint32_t mrbaot_aim_at_body(aot_state *S, aot_target *target, mrb_sym name);
 aot_aim mrbaot_aim_at_block, mrbaot_aim_at_filled;
+/* It gives 0 for any C function but those of instance_eval and instance_exec. */
+aot_aim mrbaot_aim_at_rebinding;
 
 /* True if the target is Method#call, which it then marks as one that depends on its receiver. */
 int mrbaot_aim_at_bound(aot_state *S, aot_target *target);
@@ -73,6 +75,7 @@ typedef struct {
   __typeof__(mrbaot_aim_at_body) *aim_at_body;
   __typeof__(mrbaot_aim_at_block) *aim_at_block;
   __typeof__(mrbaot_aim_at_filled) *aim_at_filled;
+  __typeof__(mrbaot_aim_at_rebinding) *aim_at_rebinding;
   __typeof__(mrbaot_aim_at_bound) *aim_at_bound;
   __typeof__(mrbaot_find_held) *find_held;
   __typeof__(mrbaot_provide_shadow) *provide_shadow;

@@ -195,6 +195,18 @@ aot_frame_size(const mrb_callinfo *ci, const struct RProc *bytecode)
   return registers > aot_block_register(ci) ? registers : aot_block_register(ci) + 1;
 }
 
+/* True for a proc that only leads to another, its `upper`. It accepts NULL. */
+AOT_INLINE int
+aot_is_alias(const struct RProc *p)
+{
+#ifdef MRB_PROC_ALIAS
+  return p && MRB_PROC_ALIAS_P(p);
+#else
+  (void)p;
+  return 0;
+#endif
+}
+
 /* Where the VM has alias procs, a frame bears the method's original name. */
 AOT_INLINE void
 aot_take_original_name(const aot_state *S, mrb_callinfo *ci, int name)
@@ -325,7 +337,7 @@ mrb_value mrbaot_run_loop(mrb_state *mrb, ptrdiff_t first, mrb_value thrown);
 mrb_value mrbaot_end_run(aot_state *S, ptrdiff_t root, const aot_ending *ending);
 
 /* mrbaot_invoke.c */
-aot_invoke mrbaot_invoke_reader, mrbaot_invoke_method, mrbaot_invoke_missing;
+aot_invoke mrbaot_invoke_reader, mrbaot_invoke_method, mrbaot_invoke_alias, mrbaot_invoke_missing;
 aot_invoke mrbaot_invoke_block, mrbaot_invoke_defined_method;
 /* For a body that has only required parameters, and needs no frame. */
 aot_invoke mrbaot_invoke_plain_method, mrbaot_invoke_plain_block;

@@ -45,7 +45,7 @@ admits(aot_state *S, const aot_method *method, const mrb_callinfo *root)
     /* instance_eval gives the frame another class, which the blocks that it makes would look constants up from. */
     const struct RProc *p = root->proc;
     int has_own_class = MRB_PROC_ENV_P(p) && mrb_vm_ci_target_class(root) == p->e.env->c;
-    if (!has_own_class && p->body.irep->rlen) return 0;
+    if (!has_own_class && (method->flags & AOT_NEEDS_OWN_CLASS)) return 0;
     const aot_target *target = mrbaot_block_target(S, p);
     return target && target->to.method == method;
   }

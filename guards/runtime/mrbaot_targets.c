@@ -169,6 +169,10 @@ aim_at_function(aot_state *S, aot_target *target, mrb_method_t m)
   }
   int may_be_bound = S->gem->optional.aim_at_bound && is_listed_as_light(S, target->found_in, target->name);
   if (may_be_bound && S->gem->optional.aim_at_bound(S, target)) return 0;
+  aot_aim *aim_at_rebinding = S->gem->optional.aim_at_rebinding;
+  int may_rebind = aim_at_rebinding && is_listed_as_light(S, target->found_in, target->name);
+  uint32_t met = may_rebind ? aim_at_rebinding(S, target) : 0;
+  if (met) return met & needs_met_by_function(m);
   if (!is_light(S, target)) return 0;
   target->invoke = is_entry(target->proc) ? mrbaot_invoke_entry : mrbaot_invoke_function;
   return needs_met_by_function(m);
@@ -178,7 +182,7 @@ aim_at_function(aot_state *S, aot_target *target, mrb_method_t m)
 
 /* The gem's row for a method that is bytecode, or NULL. */
 static const aot_method *
-method_of(aot_state *S, const aot_target *target, mrb_sym name)
+method_of(aot_state *S, const aot_target *target, const struct RProc *bytecode, mrb_sym name)
 {
   mrb_int length;
   const aot_gem *gem = S->gem;
@@ -190,7 +194,7 @@ method_of(aot_state *S, const aot_target *target, mrb_sym name)
     const char *text = mrb_sym_name_len(S->mrb, name, &length);
     if (!text || !aot_has_name(gem, method->name, text, (size_t)length)) continue;
     if (!mrbaot_stands_for(target->found_in, mrbaot_class(S, method->owner))) continue;
-    if (mrbaot_check_method(S, method, target->proc)) return method;
+    if (mrbaot_check_method(S, method, bytecode)) return method;
   }
   return NULL;
 }
@@ -256,14 +260,20 @@ is_plain(const aot_method *method)
 uint32_t
 mrbaot_aim_at_body(aot_state *S, aot_target *target, mrb_sym name)
 {
+  if (aot_is_alias(target->proc)) {
+    target->invoke = mrbaot_invoke_alias;
+    target->to.method = name == target->name ? method_of(S, target, target->proc->upper, name) : NULL;
+    return target->to.method ? needs_met_by(target->to.method) : 0;
+  }
   if (aot_is_closure_proc(target->proc)) {
     target->invoke = mrbaot_invoke_defined_method;
     /* A block in it would look constants up from the class where the method was found. */
-    int has_own_class = target->found_in == target->proc->e.env->c || !target->proc->body.irep->rlen;
-    target->to.method = name == target->name && has_own_class ? block_of(S, target->proc) : NULL;
+    const aot_method *block = name == target->name ? block_of(S, target->proc) : NULL;
+    int lacks_class = block && (block->flags & AOT_NEEDS_OWN_CLASS) && target->found_in != target->proc->e.env->c;
+    target->to.method = lacks_class ? NULL : block;
   }
   else {
-    target->to.method = method_of(S, target, name);
+    target->to.method = method_of(S, target, target->proc, name);
     target->invoke = is_plain(target->to.method) ? mrbaot_invoke_plain_method : mrbaot_invoke_method;
     if (name != target->name) target->invoke = mrbaot_invoke_missing;
   }
@@ -277,14 +287,11 @@ static uint32_t
 aim_at_method(aot_state *S, aot_target *target, mrb_method_t m, mrb_sym name)
 {
   target->proc = MRB_METHOD_PROC_P(m) ? MRB_METHOD_PROC(m) : NULL;
-#ifdef MRB_PROC_ALIAS
-  if (target->proc && MRB_PROC_ALIAS_P(target->proc)) return 0;
-#endif
   int is_native = is_entry(target->proc);
   const struct RProc *native = target->proc;
   if (is_native)
     target->proc = mrbaot_bytecode_of(native);
-  else if (MRB_METHOD_CFUNC_P(m))
+  else if (!aot_is_alias(native) && MRB_METHOD_CFUNC_P(m))
     return name == target->name ? aim_at_function(S, target, m) : 0;
 
   uint32_t met = S->gem->optional.aim_at_body ? S->gem->optional.aim_at_body(S, target, name) : 0;

@@ -20,6 +20,8 @@ func (s Send) LikelyReceivers() []types.Kind {
 		return []types.Kind{types.Hash}
 	case s.IsArithmetic && s.FirstArgument&^types.Nil == types.String:
 		return []types.Kind{types.String}
+	case s.IsArithmetic && s.FirstArgument == types.Array:
+		return []types.Kind{types.Array}
 	case s.IsArithmetic:
 		return []types.Kind{types.Integer, types.Float}
 	case s.Name == "call":

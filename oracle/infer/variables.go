@@ -177,6 +177,8 @@ func (a *analysis) constant(c *program.Constant) value {
 	switch {
 	case c.Kind == program.ClassValue && c.Class.Name != "" && c.Class.Attached == nil:
 		return a.instance(nil, a.env.Of(c.Class).Meta())
+	case c.Object != nil && c.Object.Name != "":
+		return a.instance(nil, a.env.Of(c.Object))
 	case constantKinds[c.Kind] != 0:
 		return value{kinds: constantKinds[c.Kind]}
 	}

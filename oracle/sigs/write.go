@@ -28,7 +28,7 @@ func Write(p *program.Program, lib *program.Library, found Findings) string {
 	members, ivars := map[*program.Class][]string{}, map[*program.Class]map[string]bool{}
 	for _, m := range slices.Concat(Attributes(p, lib), p.Defined(lib)) {
 		class := p.Class(m.Owner.Name)
-		if class == nil || !m.Current() {
+		if class == nil || class.IsLone || !m.Current() {
 			continue
 		}
 		if members[class] == nil {

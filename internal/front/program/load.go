@@ -17,6 +17,9 @@ type loader struct {
 	readers frameReaders // among its C functions
 	all     []*Class     // anonymous classes too
 
+	main      *Class // the lone class of the main object
+	loneNames []loneName
+
 	fields         map[string]value  // members of mrb_state, such as "mrb->string_class"
 	macros         map[string]string // C macros of the whole build
 	inROM          map[*Method]bool
@@ -53,6 +56,7 @@ func Load(libraries []*Library, target Facts) (*Program, error) {
 			l.loadRuby()
 		}
 	}
+	l.nameLoneClasses()
 	l.nameScopes()
 	l.freeze(l.all)
 	return l.Program, nil
@@ -147,13 +151,16 @@ func (l *loader) openModule(outer *Class, name string) *Class {
 }
 
 func (l *loader) setConstant(owner *Class, name string, v value) {
-	constant := &Constant{Owner: owner, Name: name, Kind: v.kind, Class: v.class, Int: v.integer, Float: v.float, Text: v.text}
+	constant := &Constant{Owner: owner, Name: name, Kind: v.kind, Class: v.class, Object: v.object, Int: v.integer, Float: v.float, Text: v.text}
 	old := owner.Constants[name]
 	if l.doubtful && old != nil && *old != *constant && v.class == nil {
 		constant = &Constant{Owner: owner, Name: name} // either assignment may be the last
 	}
 	l.doubtfulConstants[constant] = l.doubtful && (old == nil || l.doubtfulConstants[old])
 	owner.Constants[name] = constant
+	if v.object != nil {
+		l.loneNames = append(l.loneNames, loneName{v.object, owner, name})
+	}
 	if c := v.class; c != nil && c.Name == "" && c.Attached == nil && owner.Attached == nil {
 		l.christen(c, owner, name)
 	}

@@ -3,6 +3,7 @@
 package program
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/mrbaot/mrbaot/internal/front/rite"
@@ -45,6 +46,8 @@ type Class struct {
 	Constants map[string]*Constant // its own entries
 	Members   []string             // in order, if Struct.new or Data.define made it from known Symbols
 
+	// IsLone marks the singleton class of an object that is no class. It has no Attached; lone.go says more.
+	IsLone bool
 	// TakesKeywords marks such a class that was made with an option, which is keyword_init.
 	TakesKeywords bool
 	// Opaque marks a class that may have more than the model shows:
@@ -141,9 +144,11 @@ type Constant struct {
 	Name  string
 	Kind  ConstantKind
 	Class *Class
-	Int   int64 // may be a Bignum in a VM whose Integers are narrower
-	Float float64
-	Text  string // a String's bytes or a Symbol's name
+	// Object is the lone class of an object, whose Kind is UnknownValue. Without a name it adds nothing to its Super.
+	Object *Class
+	Int    int64 // may be a Bignum in a VM whose Integers are narrower
+	Float  float64
+	Text   string // a String's bytes or a Symbol's name
 }
 
 // FullName returns "A#b" for an instance method and "A.b" for a singleton method. A scope has only its Name.
@@ -153,6 +158,9 @@ func (m *Method) FullName() string {
 	}
 	if attached := m.Owner.Attached; attached != nil {
 		return attached.String() + "." + m.Name
+	}
+	if m.Owner.IsLone {
+		return m.Owner.String() + "." + m.Name
 	}
 	return m.Owner.String() + "#" + m.Name
 }
@@ -170,3 +178,11 @@ func (m *Method) Outermost() *rite.Irep {
 
 // Current reports whether the entry is still in its owner's table when loading ends. Nothing replaces a scope.
 func (m *Method) Current() bool { return m.IsScope() || m.Owner.Methods[m.Name] == m }
+
+// EvaluatingNames are those of the core's methods that run a block with their receiver as its self.
+var EvaluatingNames = []string{"instance_eval", "instance_exec"}
+
+// EvaluatesBlocks reports whether m is one of those.
+func (m *Method) EvaluatesBlocks() bool {
+	return m.Kind == CFunction && m.Library.Bundled && slices.Contains(EvaluatingNames, m.Name)
+}

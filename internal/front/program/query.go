@@ -139,24 +139,25 @@ func clipAll[K comparable, V *Class | *Method](lists map[K][]V) {
 
 // Mentions reports whether any Ruby but that of mruby's own libraries has one of the names.
 func (p *Program) Mentions(names ...string) bool {
-	return p.anyOwnCode(func(code *rite.Irep) bool { return code.Mentions(names...) })
+	return p.AnyOwnCode(func(code *rite.Irep) bool { return code.Mentions(names...) })
 }
 
 // MayRename reports whether that Ruby may make one of the methods callable by another name.
 func (p *Program) MayRename(names ...string) bool {
-	isAliased := p.anyOwnCode(func(code *rite.Irep) bool { return code.Aliases(names...) })
-	isValue := p.anyOwnCode(func(code *rite.Irep) bool { return code.HasAsValue(names...) })
+	isAliased := p.AnyOwnCode(func(code *rite.Irep) bool { return code.Aliases(names...) })
+	isValue := p.AnyOwnCode(func(code *rite.Irep) bool { return code.HasAsValue(names...) })
 	return isAliased || (isValue && p.Mentions("alias_method", "method", "instance_method"))
 }
 
 // ComputesAttributes reports whether that Ruby may define readers or writers whose names the model does not have.
 func (p *Program) ComputesAttributes() bool {
-	return p.anyOwnCode(func(code *rite.Irep) bool {
+	return p.AnyOwnCode(func(code *rite.Irep) bool {
 		return code.PassesComputedName("attr", "attr_reader", "attr_writer", "attr_accessor")
 	})
 }
 
-func (p *Program) anyOwnCode(matches func(*rite.Irep) bool) bool {
+// AnyOwnCode reports whether that Ruby matches, in any library.
+func (p *Program) AnyOwnCode(matches func(*rite.Irep) bool) bool {
 	return slices.ContainsFunc(p.Libraries, func(library *Library) bool {
 		return !library.Bundled && library.Code != nil && matches(library.Code)
 	})

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mrbaot/mrbaot/internal/front/rite"
@@ -26,8 +27,8 @@ func (p *Program) Reached(from *Library) map[*Method]bool {
 	r.classesByName = map[string][]*Class{}
 	for _, c := range p.classes {
 		for name, constant := range c.Constants {
-			if constant.Class != nil {
-				r.classesByName[name] = append(r.classesByName[name], constant.Class)
+			if held := cmp.Or(constant.Class, constant.Object); held != nil && (held.Name != "" || !held.IsLone) {
+				r.classesByName[name] = append(r.classesByName[name], held)
 			}
 		}
 		if c.Library == nil || c.Library.Bundled {

@@ -44,7 +44,7 @@ func (f *frame) isMain() bool { return len(f.scope) == 0 && f.self.class == nil 
 
 func (l *loader) loadRuby() {
 	l.ran, l.fuel = map[*rite.Irep]bool{}, rerunFuel
-	top := &frame{irep: l.library.Code, target: l.object, defaults: &defaults{}}
+	top := &frame{irep: l.library.Code, self: l.mainObject(), target: l.object, defaults: &defaults{}}
 	if l.enforcesVisibility() {
 		top.defaults.visibility = Private
 	}

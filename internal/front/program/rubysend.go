@@ -96,6 +96,8 @@ func (l *loader) dispatch(c *call) (value, bool) {
 		return l.sendToClass(c, class)
 	case c.onSelf && c.frame.isMain():
 		return l.sendToMain(c)
+	case c.receiver.object != nil:
+		return l.sendToObject(c, c.receiver.object)
 	case c.receiver.array != nil && c.name == "each" && c.block != nil:
 		for _, item := range *c.receiver.array {
 			l.yield(c.block, item)
@@ -174,8 +176,11 @@ func (l *loader) sendToClass(c *call, class *Class) (value, bool) {
 			return result, true
 		}
 	}
-	if l.requiresLinkedGem(c) {
+	switch {
+	case l.requiresLinkedGem(c):
 		return value{}, true
+	case c.name == "new" && !class.IsModule && class.Attached == nil:
+		return l.newObject(class), false
 	}
 	return l.fold(c)
 }

@@ -152,6 +152,9 @@ func bodyFrame(body *rite.Irep, c *Class, outer []*Class) *frame {
 }
 
 func singletonOf(v value) *Class {
+	if v.object != nil {
+		return v.object
+	}
 	if v.class == nil || (v.class.Attached != nil && v.class.Attached.Attached != nil) {
 		return nil
 	}

@@ -44,5 +44,5 @@ func scopeName(m *Method) string {
 
 // opensReachableClass reports whether a constant path leads to a scope's class.
 func (m *Method) opensReachableClass() bool {
-	return m.Role == TopLevel || m.Owner.Attached.reachable()
+	return m.Role == TopLevel || (m.Owner.Attached.reachable() && !m.Owner.Attached.IsLone)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // value is what the loader knows of a Ruby or C value. The zero value knows nothing.
-// The last three fields describe values that no Constant can, so their kind is UnknownValue.
+// The last four fields describe values that no Constant can, so their kind is UnknownValue.
 type value struct {
 	kind    ConstantKind
 	class   *Class
@@ -16,6 +16,7 @@ type value struct {
 	float   float64
 	text    string
 
+	object  *Class // its lone class
 	array   *[]value
 	proc    *closure
 	missing *Constant // a constant that the model does not have
@@ -55,7 +56,7 @@ func constantValue(c *Constant) value {
 	if c == nil {
 		return value{}
 	}
-	return value{kind: c.Kind, class: c.Class, integer: c.Int, float: c.Float, text: c.Text}
+	return value{kind: c.Kind, class: c.Class, object: c.Object, integer: c.Int, float: c.Float, text: c.Text}
 }
 
 func (v value) known() bool  { return v.kind != UnknownValue }

@@ -57,6 +57,18 @@ func (r *Irep) PassesComputedName(methods ...string) bool {
 	})
 }
 
+// PassesProcTo reports whether the body or a nested one gives one of the methods a block that is not written at the call.
+func (r *Irep) PassesProcTo(methods ...string) bool {
+	return r.Anywhere(func(body *Irep) bool {
+		for i, in := range body.Insns {
+			if in.PassesBlock() && slices.Contains(methods, in.Sym) && body.Insns[i-1].Op != Block {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 // PassesBlock reports whether the instruction is a send with a block.
 func (in Insn) PassesBlock() bool { return in.Op == SendB || in.Op == SSendB }
 
