@@ -105,7 +105,14 @@ var stringRows = []entry{
 		receiver: str, names: "*", args: kinds{integer}, result: str, flags: Fresh,
 		mayRaise: "!aot_is_between($1, 0, 0xffff) || RSTRING_LEN($0) > 15",
 	},
-	vmCall{receiver: str, names: "bytes", result: array, mayRaise: manyParts},
+	row{
+		receiver: str, names: "bytes", result: array,
+		op: define(Op{
+			Args: reps{Boxed}, Result: Boxed, Effects: Reads | Allocates | Makes, Cost: allocation + 4,
+			Unless: manyParts,
+			Code:   "aot_string_bytes(S, $0)",
+		}),
+	},
 	row{
 		receiver: str, names: "split", result: array, flags: GivesUp,
 		op: define(Op{

@@ -221,6 +221,8 @@ func (t *Target) ExpectedProofs(v *abstract.Value) (proofs []abstract.Proof, isW
 		switch class := t.Program.Class(ref.Name); {
 		case class == nil:
 			isWhole = false
+		case ref.Singleton && class.IsLone:
+			proofs = append(proofs, abstract.Like(class.Super.Singleton())) // what `class` gives
 		case ref.Singleton:
 			proofs = append(proofs, abstract.Like(class.Singleton()))
 		case types.KindOf(class.Name) == types.Object:

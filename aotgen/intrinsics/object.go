@@ -31,7 +31,7 @@ func defineObjectMethods() {
 	define(anyReceiver, "frozen?", 0, gives(isFrozen))
 	define(anyReceiver, "block_given?", 0, gives(isBlockGiven))
 	define(anyReceiver, "lambda", 0, gives(lambda))
-	define(anyReceiver, "__send__ send", anyCount, send)
+	define(anyReceiver, "__send__ send public_send", anyCount, send)
 	define(types.Nil, "to_i", 0, gives(func(*Call) *abstract.Value { return abstract.Int(0) }))
 }
 
@@ -117,7 +117,7 @@ func caseEqual(c *Call) bool {
 	case c.isFrom("Kernel"):
 		c.Compare(build.Comparison{
 			X: c.Receiver, Y: c.Args[0], Follow: c.finishWithCondition,
-			Send: func() { c.EndPathInVM(report.CallsVM, "==, from ===") },
+			Send: c.Decline,
 		})
 	default:
 		return false

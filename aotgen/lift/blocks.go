@@ -32,6 +32,7 @@ func (l *lifter) MakeProc(v *value) *value {
 	const why = "a block escapes"
 	switch {
 	case v.Shape == abstract.SymbolProc:
+		l.noteMadeSymbolProc(v.Text)
 		return l.makeForwarder(v.Body, abstract.Symbol(v.Text))
 	case l.canDetach(v, len(l.st.frames)):
 		return l.detach(v)

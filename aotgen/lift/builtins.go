@@ -15,7 +15,7 @@ import (
 )
 
 // forwardingNames are those of the builtins that take a block, keywords or a splat natively.
-var forwardingNames = []string{"__send__", "send", "public_send", "lambda"}
+var forwardingNames = append([]string{"lambda"}, sendingNames...)
 
 // builtin lifts a call of one of the core's C methods, and says whether it had a way to.
 // Without a fact, an opcode makes the call without looking the method up.

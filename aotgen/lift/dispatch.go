@@ -52,6 +52,13 @@ func (l *lifter) dispatch(c *call, follow func()) {
 	switch {
 	case len(served) == 0:
 		rest = func() { l.sendAtRunTime(c, "") }
+	case l.sendsVariableName(c) && l.Policy.CallsOutWhenDeclined():
+		// It calls out for any class.
+		rest = func() {
+			if !l.sendToAny(c.asFallback()) {
+				l.endPathAtCall(c.asFallback(), "")
+			}
+		}
 	case expectsOthers:
 		rest = func() { l.sendAtRunTime(c.asFallback(), "") }
 	case isWhole || (isGuess && c.isArithmetic):
@@ -62,6 +69,14 @@ func (l *lifter) dispatch(c *call, follow func()) {
 		rest = func() { l.endPathAtCall(c.asFallback(), "") }
 	}
 	l.Split(receiver, served, func(*value) { follow() }, rest)
+}
+
+func (l *lifter) sendsVariableName(c *call) bool {
+	if !slices.Contains(sendingNames, c.name) || len(c.args) == 0 {
+		return false
+	}
+	_, isConstant := l.Current(c.args[0]).ConstantSymbol()
+	return !isConstant
 }
 
 // isImplausible reports whether the call would raise for each class that is claimed, so that the claim must be wrong.

@@ -77,19 +77,11 @@ func (l *lifter) heldIterators() (methods []*program.Method) {
 	return methods
 }
 
-// mayMakeBlock reports whether the call at an instruction is expected to go to an Enumerator, or to an Enumerable of the
-// program's own. Their `each` is not always inlined, and then the block is made.
-func (s *session) mayMakeBlock(body *rite.Irep, index int) bool {
-	enumerates := func(ref types.ClassRef) bool {
-		class := s.Program.Class(ref.Name)
-		if class == nil || ref.Singleton {
-			return false
-		}
-		each := class.Lookup("each")
-		return isEnumeratorClass(class.Name) || (each != nil && !isBundled(each))
-	}
+// isSentToEnumerator reports whether the oracle expects that of the call at an instruction.
+func (s *session) isSentToEnumerator(body *rite.Irep, index int) bool {
 	claim := s.claimIn(body, index, body.Insns[index].A)
-	return s.Policy.CompilesOthersTargets() && slices.ContainsFunc(claim.Classes, enumerates)
+	isEnumerator := func(class types.ClassRef) bool { return isEnumeratorClass(class.Name) }
+	return s.Policy.CompilesOthersTargets() && slices.ContainsFunc(claim.Classes, isEnumerator)
 }
 
 // wantLastingBlocks compiles the blocks that the core leaves in a composed Proc or a lazy Enumerator. Those are mostly

@@ -196,15 +196,28 @@ func (s *session) noteGifts(body *rite.Irep) {
 	for i := 1; i < len(body.Insns); i++ {
 		given, send := &body.Insns[i-1], &body.Insns[i]
 		isAsked := send.Op.IsSend() && send.Sym == "to_proc"
-		isOnlyCalled := send.Sym != "new" && len(keep(s.Program.Definers(send.Sym), isBundled)) == len(s.Program.Definers(send.Sym))
+		isKept := send.Sym == "new" || send.Sym == "proc" || send.Sym == "lambda"
+		isOnlyCalled := !isKept && len(keep(s.Program.Definers(send.Sym), isBundled)) == len(s.Program.Definers(send.Sym))
 		switch {
 		case !isAsked && !send.PassesBlock():
 		case given.Op.IsSend() && given.Sym == "method":
 			s.gifts.hasMethods = true
 		case given.Op != rite.LoadSym || slices.Contains(s.gifts.symbols, given.Sym):
-		case isAsked || !isOnlyCalled || s.mayMakeBlock(body, i):
+		case isAsked || !isOnlyCalled || s.isSentToEnumerator(body, i):
 			s.gifts.symbols = append(s.gifts.symbols, given.Sym)
 		}
+	}
+}
+
+// noteMadeSymbolProc adds a Symbol whose Proc native code makes, since its callee could not be inlined.
+func (s *session) noteMadeSymbolProc(name string) {
+	gifts := s.givenAsBlocks()
+	if slices.Contains(gifts.symbols, name) || !s.Policy.CompilesOthersTargets() {
+		return
+	}
+	gifts.symbols = append(gifts.symbols, name)
+	for _, u := range s.units {
+		u.isDirty = u.isDirty || u.callsProcs
 	}
 }
 

@@ -13,7 +13,9 @@ func callsHeldMethod(m *program.Method) bool {
 	return m.Kind == program.CFunction && m.Owner.Name == "Method" && m.Owner.Attached == nil && (m.Name == "call" || m.Name == "[]")
 }
 
-// heldNames lists the Symbols that the library passes to `method`. For a script, those of its gems count too.
+var holdingNames = []string{"method", "instance_method"}
+
+// heldNames lists the Symbols that the library passes to one of those. For a script, those of its gems count too.
 func (s *session) heldNames() []string {
 	if s.held != nil {
 		return *s.held
@@ -21,7 +23,7 @@ func (s *session) heldNames() []string {
 	var names []string
 	note := func(body *rite.Irep) {
 		for i, in := range body.Insns {
-			isHeld := in.Op == rite.LoadSym && body.Insns[i+1].Op.IsSend() && body.Insns[i+1].Sym == "method"
+			isHeld := in.Op == rite.LoadSym && body.Insns[i+1].Op.IsSend() && slices.Contains(holdingNames, body.Insns[i+1].Sym)
 			if isHeld && !slices.Contains(names, in.Sym) {
 				names = append(names, in.Sym)
 			}

@@ -70,7 +70,7 @@ func (l *lifter) sendAtRunTime(c *call, remark string) {
 // callRealProc calls a Proc that exists.
 func (l *lifter) callRealProc(c *call) {
 	const callee = "a block that the caller gave"
-	l.callsProcs = true
+	l.callsProcs, l.unit.callsProcs = true, true
 	var forwarders []*forwarder
 	if l.mayInlineForwarder(c) {
 		forwarders = l.realForwarders()

@@ -14,6 +14,9 @@ import (
 // frameClasses are the core's classes whose methods work on frames, envs or the whole heap.
 var frameClasses = []string{"Fiber", "Task", "Proc", "Binding", "Method", "UnboundMethod", "ObjectSpace", "GC", "Continuation"}
 
+// plainFrameNames are the methods of those classes that only read or copy their receiver.
+var plainFrameNames = []string{"arity", "lambda?", "parameters", "name", "owner", "receiver", "bind", "unbind", "alive?"}
+
 // frameNames are the core's other methods that read or replace their caller's frame.
 var frameNames = slices.Concat(reflectiveNames, sendingNames, []string{
 	"instance_exec", "block_given?", "iterator?", "__method__", "__callee__", "lambda", "caller", "catch", "throw",
@@ -25,6 +28,7 @@ var frameNames = slices.Concat(reflectiveNames, sendingNames, []string{
 var plainModuleNames = []string{
 	"new", "allocate", "name", "to_s", "inspect", "===", "<", "<=", ">", ">=", "<=>", "superclass", "ancestors",
 	"const_get", "const_defined?", "include?", "instance_methods", "method_defined?",
+	"class_variable_get", "class_variable_set", "class_variable_defined?", "instance_method",
 }
 
 func (s *session) isLight(m *program.Method) bool {
@@ -39,8 +43,10 @@ func (s *session) isLight(m *program.Method) bool {
 		return slices.Contains(plainModuleNames, m.Name)
 	case m.Owner.Name == "Module" || m.Owner.Name == "Class":
 		return false
+	case slices.Contains(frameClasses, m.Owner.Name):
+		return m.Owner.Attached == nil && slices.Contains(plainFrameNames, m.Original)
 	}
-	return !slices.Contains(frameClasses, m.Owner.Name) && !slices.Contains(frameNames, m.Name) && !slices.Contains(frameNames, m.Original)
+	return !slices.Contains(frameNames, m.Name) && !slices.Contains(frameNames, m.Original)
 }
 
 // coreOriginal gives the core's C method of which m is a library's alias, or nil.

@@ -67,7 +67,7 @@ func (l *lifter) sendByName(c *call) {
 	guess.isArithmetic = true
 	l.dispatch(&guess, func() {
 		left := l.Current(c.receiver)
-		fact := l.BuiltinFact(left.Proof, c.name, false)
+		fact := l.BuiltinFact(left.Proof, c.name, c.isExplicit)
 		// The methods for ordering differ from their opcodes on large numbers.
 		if fact == nil || left.Kinds&abstract.Numeric == 0 || operator.OnInts.Result != guards.Int {
 			l.sendTo(c)
@@ -102,7 +102,7 @@ func (l *lifter) sendToAny(c *call) bool {
 	isFunction := !c.isExplicit && areOthersBundled
 	isEveryones := len(others) == 0 || (slices.Contains(sendingNames, c.name) && areOthersBundled)
 	claimed, _ := l.ExpectedProofs(receiver)
-	isVague := len(claimed) == 0 || len(l.withDifferingDescendants(claimed)) > l.Policy.MostClasses(c.block != nil)
+	isVague := c.isFallback || len(claimed) == 0 || len(l.withDifferingDescendants(claimed)) > l.Policy.MostClasses(c.block != nil)
 	isUniversal := slices.Contains(universalNames, c.name) || (c.isExplicit && isEveryones && isVague)
 	if m == nil || l.avoids(m) || !(isUniversal || isFunction) || mayBeClass {
 		return false
@@ -151,7 +151,7 @@ func (l *lifter) relyOnCoreKinds(c *call, m *program.Method) (checked types.Kind
 func (l *lifter) factOf(receiver proof, m *program.Method, c *call) *ssa.Dep {
 	fact := &ssa.Dep{Receiver: l.ClassOf(receiver), Name: c.name, Public: c.isExplicit, After: c.after}
 	if c.isExplicit && !l.IsPublic(m) {
-		if !l.mayCallProtected(m) {
+		if c.isByName || !l.mayCallProtected(m) {
 			return nil
 		}
 		fact.Protected = true

@@ -31,6 +31,7 @@ type unit struct {
 	isShunned     bool // calling it would lose, so the VM makes the call
 	isCaughtOnce  bool // it is protected, and its callers do better to go through a target
 	callsUnits    bool
+	callsProcs    bool // that exist
 	lendsOwnClass bool // it is a block's, and gives the class of its env to a detached closure
 	vmCalls       int  // the places where the VM does a part of its work
 	inlinedBlocks map[*rite.Irep]bool

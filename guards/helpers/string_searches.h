@@ -116,6 +116,20 @@ aot_split_into_bytes(aot_state *S, mrb_value string)
   return pieces;
 }
 
+// helper: aot_string_bytes
+AOT_CALLED mrb_value
+aot_string_bytes(aot_state *S, mrb_value string)
+{
+  mrb_int size = RSTRING_LEN(string);
+  mrb_value list = mrb_ary_new_capa(S->mrb, size);
+  struct RArray *a = mrb_ary_ptr(list);
+  mrb_value *elements = ARY_PTR(a);
+  const uint8_t *bytes = (const uint8_t *)RSTRING_PTR(string);
+  for (mrb_int i = 0; i < size; i++) elements[i] = mrb_fixnum_value(bytes[i]);
+  ARY_SET_LEN(a, size);
+  return list;
+}
+
 // helper: aot_split
 /* As String#split, but it gives undef for more pieces than an Array may hold. Making a piece may move the string's
    bytes, and the separator may be among them. */

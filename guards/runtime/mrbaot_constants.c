@@ -41,6 +41,7 @@ is_in_scope(aot_state *S, const struct RProc *scope, mrb_sym name)
   const struct RClass *object = S->mrb->object_class;
   const struct RClass *innermost = MRB_PROC_TARGET_CLASS(scope);
   const struct RClass *home = innermost ? mrbaot_attached_class(S, innermost) : object;
+  if (!home) home = innermost; /* the singleton class of an object that is no class */
   mrbaot_watch(object, name);
   mrbaot_watch_ancestors(home);
   int found = 0;
@@ -49,7 +50,7 @@ is_in_scope(aot_state *S, const struct RProc *scope, mrb_sym name)
     mrbaot_watch_ancestors(c);
     found = found || (c && c->tt != MRB_TT_ICLASS && has_own(c, name));
   }
-  if (found || !home) return found;
+  if (found) return 1;
 
   /* The VM passes over the class's own table here, even where no scope has seen it. */
   if (ancestors_have(S->mrb, home, innermost ? home->super : home, NULL, name)) return 1;

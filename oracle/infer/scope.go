@@ -245,8 +245,8 @@ func (f *frame) closure(in *rite.Insn) value {
 		}
 		s.lambda = in.Op == rite.Lambda || taker == "lambda" || taker == "define_method"
 		class := soleClassObject(f.scope.self)
-		definesOwnMethod := taker == "define_method" && f.scope.irep.Insns[f.index+1].Op == rite.SSendB && class != nil
-		if definesOwnMethod {
+		isGivenToClass := class != nil && taker != "" && f.scope.irep.Insns[f.index+1].Op == rite.SSendB
+		if isGivenToClass && (taker == "define_method" || f.isForInstances(irep, taker)) {
 			s.self = value{}
 			f.setSelf(s, class)
 		} else if slices.Contains(changesSelf, taker) {
@@ -255,6 +255,14 @@ func (f *frame) closure(in *rite.Insn) value {
 	}
 	f.share(irep)
 	return s.atom.value()
+}
+
+// isForInstances reports whether a block that a class gives to a macro of the program's is likely to run on its
+// instances: it uses instance variables, and the program has a way to run it so.
+func (a *analysis) isForInstances(block *rite.Irep, macro string) bool {
+	usesVariables := block.Anywhere(func(body *rite.Irep) bool { return body.Has(rite.GetIV, rite.SetIV) })
+	rebinds := func(code *rite.Irep) bool { return code.PassesProcTo(changesSelf...) }
+	return usesVariables && !a.isCoreName(macro) && a.env.Program.AnyOwnCode(rebinds)
 }
 
 // openClass is the class that a Class or Module instruction opens.

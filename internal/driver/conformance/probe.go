@@ -118,6 +118,8 @@ var (
 	ranges             = pool{"RANGE", "Range[untyped]"}
 	ownArrays          = pool{"OWN_ARRAY", "OwnArray"}
 	ownHashes          = pool{"OWN_HASH", "OwnHash"}
+	heirArrays         = pool{"HEIR_ARRAY", "HeirArray"}
+	heirHashes         = pool{"HEIR_HASH", "HeirHash"}
 	ownStrings         = pool{"OWN_STRING", "OwnString"}
 	ownObjects         = pool{"OWN_OBJECT", "OwnObject"}
 	plainObjects       = pool{"PLAIN_OBJECT", "PlainObject"}

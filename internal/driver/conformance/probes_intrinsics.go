@@ -40,12 +40,14 @@ func at(when stage, groups ...[]*probe) []*probe {
 
 // intrinsicProbes covers the core methods that the lifter serves itself. A test holds it to intrinsics.Names.
 func intrinsicProbes() []*probe {
-	return slices.Concat(objectProbes(), numberProbes(), stringProbes(), collectionProbes(), keyProbes(), formatProbes())
+	return slices.Concat(objectProbes(), numberProbes(), stringProbes(), collectionProbes(), keyProbes(), heirProbes(), formatProbes())
 }
 
 func objectProbes() []*probe {
 	return slices.Concat(
 		at(makingValues, methods("Object", "__send__ send", "a.NAME(:hidden)", ownObjects)),
+		methods("Object", "public_send", "a.NAME(:[], 1)", ownObjects),
+		methods("Object", "public_send", "a.NAME(:hidden)", ownObjects),
 		methods("Object", "nil? ! class", "a.NAME", anything),
 		methods("NilClass", "nil? to_i", "a.NAME", nils),
 		methods("Object", "itself", "a.NAME", plainObjects),
@@ -120,6 +122,19 @@ func keyProbes() []*probe {
 		}
 	}
 	return []*probe{withKey("Array", "b", tuples), withKey("Object", "b", plainObjects), withKey("Struct", "Pair.new(b[0], b[1])", tuples)}
+}
+
+// heirProbes call each method of guards.ClassBlind.
+func heirProbes() []*probe {
+	on := func(class string, receiver pool, code string) *probe {
+		return &probe{subject: namedRule{guards.Heirs, class}, stage: combining, edgesOnly: true, code: code, operands: []pool{receiver, fewIntegers}}
+	}
+	return []*probe{
+		on("Array", heirArrays, "[a.size, a.length, a.empty?, a.first, a.last, a[b], a.at(b), a[b, 1].class, a.first(1).class]"),
+		on("Array", heirArrays, "[(a << b).class, a.push(b).class, a.unshift(b).class, a[1] = b, a.pop, a.shift, a.to_s, a.clear.class]"),
+		on("Hash", heirHashes, "[a.size, a.length, a.empty?, a[b], a.key?(b), a.has_key?(b), a.include?(b), a.keys, a.values]"),
+		on("Hash", heirHashes, "[a[b] = 1, a.store(2, b), a.delete(1), a.size]"),
+	}
 }
 
 func collectionProbes() []*probe {

@@ -46,7 +46,8 @@ func (l *loader) nameLoneClasses() {
 		if constant := found.outer.Constants[found.name]; lone != l.main && (constant == nil || constant.Object != lone) {
 			continue // it has been given another value
 		}
-		if len(lone.Methods) > 0 && lone.Name == "" && found.outer.Attached == nil && !found.outer.IsLone {
+		isReachable := lone.Super.Name != "" && found.outer.Attached == nil && !found.outer.IsLone
+		if len(lone.Methods) > 0 && lone.Name == "" && isReachable {
 			l.christen(lone, found.outer, found.name)
 			l.all = append(l.all, lone)
 		}

@@ -146,6 +146,28 @@ func TestDefinitions(t *testing.T) {
 	})
 }
 
+func TestAnObjectWithMethodsOfItsOwnHasALoneClass(t *testing.T) {
+	p, _ := testvm.Default.Load(t, `
+class Lamp; def use; end; end
+module Dimming; def dim; end; end
+PLAIN = Lamp.new
+module Room; DESK = Lamp.new; end
+Room::DESK.extend(Dimming)
+class << Room::DESK; attr_reader :level; end
+GONE = Lamp.new
+def GONE.fade; end
+GONE = nil
+def self.step; end`)
+	checkLookups(t, p, map[string]string{
+		"Room::DESK#level": "Room::DESK.level reader",
+		"Room::DESK#dim":   "Dimming#dim bytecode",
+		"Room::DESK#use":   "Lamp#use bytecode",
+		"main#step":        "main.step bytecode",
+		"PLAIN#use":        "no class",
+		"GONE#fade":        "no class",
+	})
+}
+
 func TestVisibility(t *testing.T) {
 	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
 		p, _ := tree.Load(t, `

@@ -14,6 +14,12 @@ class OwnHash < Hash
   end
 end
 
+class HeirArray < Array
+end
+
+class HeirHash < Hash
+end
+
 class OwnString < String
   def [](index) = :own
   def +(other) = :own
