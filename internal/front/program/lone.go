@@ -1,7 +1,12 @@
 package program
 
 // A lone class is the singleton class of one object that is no class: the main object, or one that `new` has made.
-// It gets a name if it has methods of its own and a path leads to the object, which is then the object's name.
+// It gets a name if the program gives it methods and a path leads to the object, which is then the object's name.
+
+import (
+	"maps"
+	"slices"
+)
 
 // MainName is that of the main object's lone class.
 const MainName = "main"
@@ -47,9 +52,13 @@ func (l *loader) nameLoneClasses() {
 			continue // it has been given another value
 		}
 		isReachable := lone.Super.Name != "" && found.outer.Attached == nil && !found.outer.IsLone
-		if len(lone.Methods) > 0 && lone.Name == "" && isReachable {
+		if lone.hasProgramsMethods() && lone.Name == "" && isReachable {
 			l.christen(lone, found.outer, found.name)
 			l.all = append(l.all, lone)
 		}
 	}
+}
+
+func (c *Class) hasProgramsMethods() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.Methods)), func(m *Method) bool { return !m.Library.Bundled })
 }

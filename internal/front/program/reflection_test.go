@@ -98,6 +98,9 @@ func reportScript(p *program.Program) (string, map[string]*program.Class) {
 		script += fmt.Sprintf("report(%s, %q.split)\n", expression, strings.Join(slices.Sorted(maps.Keys(names)), " "))
 	}
 	for _, c := range p.Classes() {
+		if c.IsLone {
+			continue // its name is an object's
+		}
 		report(c, c.Name)
 		report(c.Singleton(), "(class << "+c.Name+"; self; end)")
 	}

@@ -144,7 +144,7 @@ module Pools
   OWN_ARRAY = Pool.new([-> { OwnArray.new(2, 7) }])
   OWN_HASH = Pool.new([-> { OwnHash.new(7) }])
   HEIR_ARRAY = Pool.new([-> { HeirArray.new }, -> { HeirArray.new(3, 7) }, -> { HeirArray.new(2, 7).freeze }])
-  HEIR_HASH = Pool.new([-> { HeirHash.new }, -> { HeirHash.new(7).update(1 => 2) }, -> { HeirHash.new.freeze }])
+  HEIR_HASH = Pool.new([-> { HeirHash.new }, -> { HeirHash.new(7).replace({ 1 => 2 }) }, -> { HeirHash.new.freeze }])
   OWN_STRING = Pool.new([-> { OwnString.new("ab") }])
   OWN_OBJECT = Pool.new([OwnObject.new, OwnObject.new])
   PLAIN_OBJECT = Pool.new([PlainObject.new, PlainObject.new])
