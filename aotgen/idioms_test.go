@@ -46,6 +46,10 @@ func TestIdiomsDoNotLeaveNativeCode(t *testing.T) {
 			def work = 200.times { |i| TOTAL.add(twice(i)) }
 			work
 			p TOTAL.add(0)`},
+		"a Range of Strings in a constant": {want: "2400", ruby: `
+			LETTERS = "a".."l"
+			def work(count = 0) = (200.times { LETTERS.each { count += 1 } }; count)
+			p work`},
 		"== on values of many classes": {want: "200", ruby: `
 			VALUES = [1.5, [1, { a: 2 }], { b: [3] }, "c", nil]
 			def work = (0...200).count { |i| VALUES[i % 5] == VALUES[i % 5].dup }

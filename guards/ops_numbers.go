@@ -116,6 +116,18 @@ var (
 		Unless: "aot_mod($0, $1, &$r)",
 	})
 
+	// MaskedProduct is (a * b + c) & mask, and ProductModulo is (a * b + c) % m, however large the product.
+	MaskedProduct = define(Op{
+		Name: "masked_product", Args: reps{Int, Int, Int, Int}, Result: Int, Cost: 6,
+		Unless: "!aot_may_wrap($0, $1, $2, $3)",
+		Code:   "(int64_t)((uint64_t)$0 * (uint64_t)$1 + (uint64_t)$2) & $3",
+	})
+
+	ProductModulo = define(Op{
+		Name: "product_modulo", Args: reps{Int, Int, Int, Int}, Result: Int, Cost: 16,
+		Unless: "aot_product_modulo($0, $1, $2, $3, &$r)",
+	})
+
 	IntAnd = define(Op{
 		Name: "int_and", Args: reps{Int, Int}, Result: Int, Cost: 4,
 		Unless: "aot_is_odd_pair($0, $1)",

@@ -18,6 +18,8 @@ const (
 	StructMembers Rule = "Struct members"
 	// ObjectKeys is how a Hash finds an Array, a Struct or a plain object among its keys.
 	ObjectKeys Rule = "objects as keys"
+	// ModularProducts is that a product which becomes a Bignum, and is then masked or divided, gives the exact Integer.
+	ModularProducts Rule = "products modulo an Integer"
 	// Heirs is that the methods of ClassBlind treat an instance of a subclass as they treat any other.
 	Heirs Rule = "subclasses as receivers"
 )

@@ -39,8 +39,8 @@ type Caller interface {
 	IsInCore() bool
 	// IsCoreIterator reports whether the caller is a method of the core that yields.
 	IsCoreIterator() bool
-	// HasRealBlock reports whether that has been given a Proc that exists, and there is room to serve rare receivers.
-	HasRealBlock() bool
+	// MayIterateAnyRange reports whether that is to serve Ranges whose ends are not both Integers.
+	MayIterateAnyRange() bool
 }
 
 // Call is a call of a core method that is written in C, or of one of the few in Ruby that have a row.

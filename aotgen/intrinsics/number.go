@@ -5,6 +5,7 @@ import (
 
 	"github.com/mrbaot/mrbaot/aotgen/abstract"
 	"github.com/mrbaot/mrbaot/aotgen/policy"
+	"github.com/mrbaot/mrbaot/aotgen/ssa"
 	"github.com/mrbaot/mrbaot/guards"
 	"github.com/mrbaot/mrbaot/internal/front/rite"
 	"github.com/mrbaot/mrbaot/oracle/types"
@@ -12,6 +13,7 @@ import (
 
 func defineNumberMethods() {
 	define(types.Integer, "chr", 0, character)
+	define(types.Integer, "& %", 1, allowBignum)
 	define(types.Integer, "divmod", 1, gives(divmod))
 	define(types.Integer, "infinite?", 0, gives(func(*Call) *abstract.Value { return abstract.Bool(false) }))
 	define(types.Integer, "__coerce_step_counter", anyCount, gives(coerceStepCounter))
@@ -25,6 +27,31 @@ func character(c *Call) bool {
 	})
 	return true
 }
+
+// allowBignum marks a product, or a sum with one, that the call is about to cut down. The call itself is a row's.
+func allowBignum(c *Call) bool {
+	if !c.VM.Bignums || !c.VM.Follows(guards.ModularProducts) {
+		return false
+	}
+	steps := []*ssa.Value{c.Receiver.SSA}
+	if sum := c.Receiver.SSA; sum.IsResultOf(guards.IntAdd) {
+		steps = sum.Def.Args
+		// The opcode sends + to a Bignum.
+		fact := c.BuiltinFact(c.Receiver.Proof, "+", true)
+		if fact != nil && slices.ContainsFunc(steps, isProduct) {
+			c.Rely(*fact)
+			sum.Def.MayGiveBignum = true
+		}
+	}
+	for _, step := range steps {
+		if isProduct(step) {
+			step.Def.MayGiveBignum = true
+		}
+	}
+	return false
+}
+
+func isProduct(v *ssa.Value) bool { return v.IsResultOf(guards.IntMul) }
 
 func divmod(c *Call) *abstract.Value {
 	if !c.MayBe(c.Args[0], types.Integer) {

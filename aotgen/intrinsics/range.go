@@ -22,10 +22,10 @@ func endOfRange(c *Call, part int, op *guards.Op) *abstract.Value {
 	}
 	end := abstract.Unknown(c.Emit(op, c.Receiver.SSA), types.Claim{Kinds: types.Integer})
 	switch {
-	case c.IsCoreIterator() && !c.HasRealBlock():
+	case c.IsCoreIterator() && !c.MayIterateAnyRange():
 		return c.ProveKind(end, types.Integer) // which spares a copy of the block for each other class
 	case c.IsCoreIterator():
-		end.Claim.Kinds |= types.Nil | types.Float // an Enumerator's Range is often endless
+		end.Claim.Kinds |= types.Nil | types.Float | types.String
 	}
 	return end
 }

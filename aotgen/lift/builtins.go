@@ -173,9 +173,11 @@ func (c caller) IsCoreIterator() bool {
 	return c.frame().method.Library.Bundled && c.frame().irep.NeedsBlock()
 }
 
-func (c caller) HasRealBlock() bool {
+// A block that exists is not copied for each kind of Range, and an Enumerator's Range is often endless.
+func (c caller) MayIterateAnyRange() bool {
 	block := c.Current(c.MethodsBlock())
-	return c.Policy.CompilesOthersTargets() && block != nil && block.Kinds == types.Proc && block.Exists()
+	hasRealBlock := block != nil && block.Kinds == types.Proc && block.Exists()
+	return c.Policy.CompilesOthersTargets() && (hasRealBlock || c.keepsOtherRanges)
 }
 
 func (c caller) IsInCore() bool { return c.frame().method.Library.Bundled }

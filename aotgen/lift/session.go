@@ -63,6 +63,7 @@ type session struct {
 	extendsObjects  bool // it calls extend
 	// hasEvaluatedBlocks says that any block that is kept may come to run with another self.
 	hasEvaluatedBlocks bool
+	keepsOtherRanges   bool // than those between two Integers
 	rebindsBlocks      bool // some block's frame may have another class and name than its env
 	mayReadBindings    bool // some code may ask a Proc for its binding
 	// mayReachMakers says that code in a closure may use the frame that made it, by a name that does not show that.
@@ -199,6 +200,7 @@ func newSession(config Config, methods []*program.Method) *session {
 	}
 	s.hasUnknownNames = s.definesMethods || s.Program.ComputesAttributes()
 	s.hasEvaluatedBlocks = s.Policy.CompilesOthersTargets() && s.evaluatesKeptBlocks()
+	s.keepsOtherRanges = s.Program.AnyOwnCode((*rite.Irep).KeepsOtherRange)
 	s.rebindsBlocks = s.definesMethods || config.mentions(program.EvaluatingNames...)
 	s.mayReadBindings = s.findsBindingReader()
 	s.mayRenameReaders = s.Program.MayRename(slices.Concat(reflectiveNames, sendingNames)...)

@@ -39,6 +39,7 @@ var Table = []Pass{
 	{Name: "ranges", Run: narrowRanges},                       // after common, so that a test and its use name one value
 	{Name: "branches", Run: simplifyBranches, Required: true}, // ranges and folding decide some
 	{Name: "dead", Run: dropDead, Required: true},             // before switches, which need empty blocks
+	{Name: "modular", Run: fuseModular},                       // after ranges, which finds the products that are small, and dead, which drops uses
 	{Name: "switches", Run: buildSwitches},
 	{Name: "frozen", Run: shareFrozenTests},                    // after parameters, so that one object is one value
 	{Name: "variables", Run: shareVariables, IsForSpeed: true}, // likewise

@@ -130,6 +130,8 @@ type Instr struct {
 	Exit *Exit
 	// Protected means that running out of memory takes Exit too, so that a rescue or ensure can run.
 	Protected bool
+	// MayGiveBignum says that where the operation overflows, the VM would go on with a Bignum and run no other code.
+	MayGiveBignum bool
 	// Unwind is taken after a callee that has exited, or that has done what native code cannot go on from.
 	Unwind *Exit
 	// CalleeReshapes says that the callee may add an instance variable to an object, or freeze one.

@@ -196,6 +196,44 @@ aot_mod(int64_t a, int64_t b, int64_t *r)
   return 0;
 }
 
+// helper: aot_may_wrap
+/* True if the low bits of a * b + c decide what the mask leaves. A negative Bignum is the VM's. */
+AOT_INLINE int
+aot_may_wrap(int64_t a, int64_t b, int64_t c, int64_t mask)
+{
+  int64_t whole;
+  if (AOT_LIKELY((a | b | c | mask) >= 0)) return 1;
+  return !aot_mul(a, b, &whole) && !aot_add(whole, c, &whole) && !aot_is_odd_pair(whole, mask);
+}
+
+// helper: aot_long_product_modulo
+/* No operand is negative, and m is not 0. */
+AOT_CALLED uint64_t
+aot_long_product_modulo(uint64_t a, uint64_t b, uint64_t c, uint64_t m)
+{
+  if ((m & (m - 1)) == 0) return (a * b + c) & (m - 1);
+#ifdef __SIZEOF_INT128__
+  return (uint64_t)((__extension__(unsigned __int128) a * b + c) % m);
+#else
+  uint64_t sum = c % m;
+  for (a %= m; b; b >>= 1, a = a + a >= m ? a + a - m : a + a) {
+    if (b & 1) sum = sum + a >= m ? sum + a - m : sum + a;
+  }
+  return sum;
+#endif
+}
+
+// helper: aot_product_modulo
+AOT_INLINE int
+aot_product_modulo(int64_t a, int64_t b, int64_t c, int64_t m, int64_t *r)
+{
+  int64_t whole;
+  if (AOT_LIKELY(!aot_mul(a, b, &whole) && !aot_add(whole, c, &whole))) return aot_mod(whole, m, r);
+  if ((a | b | c) < 0 || m <= 0) return 1;
+  *r = (int64_t)aot_long_product_modulo((uint64_t)a, (uint64_t)b, (uint64_t)c, (uint64_t)m);
+  return 0;
+}
+
 // helper: aot_shift_left
 AOT_INLINE int
 aot_shift_left(int64_t a, int64_t by, int64_t *r)

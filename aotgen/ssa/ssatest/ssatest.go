@@ -174,6 +174,7 @@ func (p *parser) instr(code string) *ssa.Instr {
 	} else {
 		in.Op = find(p, ops, parts[1], func(op *guards.Op) string { return op.Name })
 		in.Args = p.arguments(parts[2], in.Op.Args)
+		in.MayGiveBignum = true
 	}
 	return in
 }

@@ -83,11 +83,23 @@ func numberProbes() []*probe {
 		methods("Integer", "chr infinite?", "a.NAME", integers),
 		methods("Integer", "divmod", "a.NAME(b)", smallIntegers, integers),
 		methods("Integer", "divmod", "a.NAME(7)", integers),
+		modularProbes(),
 		// VMs differ in how many arguments it takes.
 		at(combining, methods("Integer", "__coerce_step_counter", "last = nil\n    a.step(b, 7) { |n| last = n }\n    last", fewIntegers, fewIntegers)),
 		methods("Integer", "+ - *", "a.__send__(:NAME, b)", integers, floats),
 		methods("Float", "+ - *", "a.__send__(:NAME, b)", floats, integers),
 	)
+}
+
+// modularProbes need Bignums, as their literal says.
+func modularProbes() (all []*probe) {
+	for _, code := range []string{"(a * b) & WIDE", "(a * b + WIDE) & b", "(a * b) % WIDE", "(WIDE + a * a) % b"} {
+		all = append(all, &probe{
+			subject: namedRule{guards.ModularProducts, "Integer"}, stage: combining,
+			code: strings.ReplaceAll(code, "WIDE", wideLiteral), operands: []pool{integers, integers},
+		})
+	}
+	return slices.Concat(all, methods("Integer", "& %", "(a * 3 + 1).NAME(b)", smallIntegers, fewIntegers))
 }
 
 func stringProbes() []*probe {

@@ -69,6 +69,23 @@ func (r *Irep) PassesProcTo(methods ...string) bool {
 	})
 }
 
+// KeepsOtherRange reports whether the body or a nested one puts a Range that ends in a String or in nil into a constant
+// or an instance variable.
+func (r *Irep) KeepsOtherRange() bool {
+	return r.Anywhere(func(body *Irep) bool {
+		for i, in := range body.Insns {
+			if in.Op != RangeInc && in.Op != RangeExc {
+				continue
+			}
+			end, following := body.Insns[i-1].Op, body.Insns[i+1].Op
+			if (end == String || end == LoadNil) && (following == SetConst || following == SetIV) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 // PassesBlock reports whether the instruction is a send with a block.
 func (in Insn) PassesBlock() bool { return in.Op == SendB || in.Op == SSendB }
 
