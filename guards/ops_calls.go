@@ -116,6 +116,12 @@ var (
 		Code: "!!MRB_PROC_STRICT_P(mrb_proc_ptr($0))",
 	})
 
+	// HasLiveMaker tests whether the frame that made a closure is still running, in this fiber.
+	HasLiveMaker = define(Op{
+		Name: "has_live_maker", Args: reps{Boxed}, Result: Bool, Effects: Reads, Cost: 4,
+		Code: "MRB_ENV_ONSTACK_P(mrb_proc_ptr($0)->e.env) && mrb_proc_ptr($0)->e.env->cxt == S->mrb->c",
+	})
+
 	// FindUpvar takes the running Proc, how many blocks further out the variable is, and its register.
 	FindUpvar = define(Op{
 		Name: "find_upvar", Args: reps{Boxed, Token, Token}, Result: Slot, Effects: Reads, Cost: 8,

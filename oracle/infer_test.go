@@ -166,13 +166,13 @@ class Word < Struct.new(:text); end
 def f
   token = Token.new(:word, 1)
   token.size = 0.5
-  [token.kind, token.size, Word.new("a").text]
+  [token.kind, token.size, Word.new("a").text, Word.new("b").to_a.first]
 end`, "")
 		if s.program.Class("Struct") == nil {
 			t.Skip("this build has no Struct")
 		}
 		table := s.infer(t)
-		for name, want := range map[string]string{"kind": "Symbol", "size": "Integer | Float", "text": "String"} {
+		for name, want := range map[string]string{"kind": "Symbol", "size": "Integer | Float", "text": "String", "first": "String?"} {
 			if got := factAt(t, table, 6, name).Claim.String(); got != want {
 				t.Errorf("%s is %s, want %s", name, got, want)
 			}

@@ -72,6 +72,7 @@ var (
 	methodIsEarly       = guards.Enum("AOT_IS_EARLY")
 	methodInClassBody   = guards.Enum("AOT_IN_CLASS_BODY")
 	methodCatchesOnce   = guards.Enum("AOT_CATCHES_ONCE")
+	methodIgnoresScope  = guards.Enum("AOT_IGNORES_SCOPE")
 	methodNeedsOwnClass = guards.Enum("AOT_NEEDS_OWN_CLASS")
 	methodIsTarget      = guards.Enum("AOT_IS_TARGET")
 )

@@ -201,6 +201,7 @@ func (out *file) methodFlags(f *ssa.Func) int {
 		flagIf(f.Method.Role == program.ClassBody, methodInClassBody) |
 		flagIf(out.catchesOnce(f), methodCatchesOnce) |
 		flagIf(f.Ways.NeedsOwnClass, methodNeedsOwnClass) |
+		flagIf(f.Ways.IgnoresScope, methodIgnoresScope) |
 		flagIf(f.Ways.IsTarget, methodIsTarget)
 }
 

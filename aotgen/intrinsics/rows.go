@@ -78,6 +78,8 @@ func (c *Call) hasWhatItNeeds(row *guards.Primitive) bool {
 	switch {
 	case usesFloats && c.VM.NoFloat:
 		return false
+	case row.Has(guards.Shared) && c.Fact != nil && c.Fact.After != nil:
+		return false // the fact for a `super` has no room for a function
 	case row.Needs != "" && c.neededFact(row) == nil:
 		return false
 	case row.IsInRuby() && c.factsOfRuby(row) == nil:

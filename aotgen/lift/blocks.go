@@ -168,7 +168,12 @@ func (l *lifter) expectJump() {
 // jumpOutOfOwnBlock lifts a `break` or `return` that leaves the function's own block. Only in a lambda does it stop there.
 func (l *lifter) jumpOutOfOwnBlock(v *value) {
 	l.endPathIfAmbiguous(0)
-	l.Fork(l.Emit(guards.IsLambda, l.OwnProc()), 0.5, func() { l.returnFrom(0, v) }, func() {
+	stopsHere := l.Emit(guards.IsLambda, l.OwnProc())
+	if l.frame().depth > 0 {
+		// The VM refuses a return from a block inside a lambda that has outlived its maker.
+		stopsHere = l.And(stopsHere, l.Emit(guards.HasLiveMaker, l.OwnProc()))
+	}
+	l.Fork(stopsHere, 0.5, func() { l.returnFrom(0, v) }, func() {
 		exit := *l.Checkpoint()
 		exit.Planned = true
 		l.leaveBy(&exit, report.Returns, "")

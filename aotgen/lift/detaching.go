@@ -132,9 +132,8 @@ func (l *lifter) knowsClassAndName(outermost *frame, closure *rite.Irep) bool {
 		return !l.rebindsBlocks
 	}
 	// A module's method is found on its includer's side, and lookups go on from there.
-	looksUp := closure.Anywhere(func(body *rite.Irep) bool { return body.Has(rite.GetConst, rite.GetCV, rite.SetCV) })
 	isDefinedThere := len(m.Scope) == 0 || belongsTo(m, m.Scope[0])
-	return m.IsScope() || (m.Name == m.Original && isDefinedThere && !(m.Owner.IsModule && looksUp))
+	return m.IsScope() || (m.Name == m.Original && isDefinedThere && !(m.Owner.IsModule && closure.Anywhere(looksUp)))
 }
 
 // detachSurvivors comes before the frames from that depth up end with a result. It makes the closures over them that

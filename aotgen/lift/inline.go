@@ -47,8 +47,8 @@ func (l *lifter) callBytecode(shared *call, m *program.Method, fact *ssa.Dep) {
 		l.endPathAtCall(c, report.LeavingAt(report.Note{File: cause.File, Line: cause.Line, Detail: cause.Detail}))
 	case !inlines && hasNoFunction:
 		l.endPathAtCall(c, "")
-	case l.hasRealKeywords(c) && c.after != nil && m.Body.Params().TakesKeywords():
-		// No target serves `super`, so the Hash is passed here.
+	case l.hasRealKeywords(c) && (c.after != nil || isHandwritten) && m.Body.Params().TakesKeywords():
+		// No target serves `super` or `new`, so the Hash is passed here.
 		l.passKeywords(c, func(c *call) { l.bindAndCall(c, m, fact, site, allowance, inlines) })
 		return
 	case l.hasRealKeywords(c):

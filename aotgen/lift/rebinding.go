@@ -39,6 +39,8 @@ func (s *session) evaluatesKeptBlocks() bool {
 // needsOwnClass reports whether a block's native code is wrong in a frame of another class than its env's.
 // The blocks inside it would take that class, and look constants up from there.
 func (r *root) needsOwnClass() bool {
-	looksUp := func(inner *rite.Irep) bool { return inner.Has(rite.GetConst, rite.GetCV, rite.SetCV) }
 	return r.body.InNested(looksUp) || slices.ContainsFunc(r.units, func(u *unit) bool { return u.lendsOwnClass })
 }
+
+// looksUp reports whether a body's own code goes by its scope.
+func looksUp(body *rite.Irep) bool { return body.Has(rite.GetConst, rite.GetCV, rite.SetCV) }

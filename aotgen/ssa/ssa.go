@@ -54,6 +54,8 @@ type Ways struct {
 	IsTarget   bool // native code may find it at run time
 	// NeedsOwnClass bars those to a block whose frame has another class than its env.
 	NeedsOwnClass bool
+	// IgnoresScope opens them to any closure of a block, whatever the class of its env.
+	IgnoresScope bool
 
 	Gain float64 // what a call is expected to save, in machine instructions
 }

@@ -177,8 +177,9 @@ enum {
   AOT_IS_TARGET = 64,   /* native code may call it through a target */
   AOT_IS_EARLY = 128,   /* it is swapped in when it is defined */
   AOT_IN_CLASS_BODY = 256,
-  AOT_CATCHES_ONCE = 512,    /* it calls C often enough for one setjmp to pay, in place of one for each call */
-  AOT_NEEDS_OWN_CLASS = 1024 /* the blocks in this block go by the class of its env, so its frame must have that */
+  AOT_CATCHES_ONCE = 512,     /* it calls C often enough for one setjmp to pay, in place of one for each call */
+  AOT_NEEDS_OWN_CLASS = 1024, /* the blocks in this block go by the class of its env, so its frame must have that */
+  AOT_IGNORES_SCOPE = 2048    /* this block and those in it look up no constant or class variable */
 };
 
 /* A call that may lead to C. The frames that the caller stands for are row `last` of `stand_ins` and its callers. */

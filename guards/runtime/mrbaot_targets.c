@@ -223,6 +223,7 @@ is_closure_of(aot_state *S, const struct RProc *closure, const aot_method *block
 static int
 has_right_scope(aot_state *S, const struct RProc *closure, const aot_method *block)
 {
+  if (block->flags & AOT_IGNORES_SCOPE) return 1;
   const struct RClass *object = S->mrb->object_class, *owner = mrbaot_class(S, block->owner);
   /* One VM gives the first frame of a fiber no class, and then looks constants up from Object. */
   if (mrbaot_stands_for(closure->e.env->c ? closure->e.env->c : object, owner)) return 1;
@@ -345,13 +346,22 @@ aim_at_name(aot_state *S, aot_target *target)
   return (aim_at_method(S, target, m, missing) & (unpacked | AOT_NEEDS_KEYWORDS | AOT_NEEDS_NATIVE)) | AOT_NEEDS_PUBLIC;
 }
 
+/* True if the row of a block serves its closures whatever the class of their env. */
+AOT_INLINE int
+serves_any_scope(const aot_target *target)
+{
+  return target->to.method && (target->to.method->flags & AOT_IGNORES_SCOPE);
+}
+
 uint32_t
 mrbaot_aim_at_block(aot_state *S, aot_target *target)
 {
   target->found_in = target->proc->e.env->c;
-  mrbaot_watch_ancestors(target->found_in);
-  AOT_WITNESS(S, mrbaot_witness_class(S, target->found_in));
   target->to.method = block_of(S, target->proc);
+  if (!serves_any_scope(target)) {
+    mrbaot_watch_ancestors(target->found_in);
+    AOT_WITNESS(S, mrbaot_witness_class(S, target->found_in));
+  }
   target->invoke = is_plain(target->to.method) ? mrbaot_invoke_plain_block : mrbaot_invoke_block;
   target->proc = NULL; /* the row serves every closure of the block */
   return target->to.method ? needs_met_by(target->to.method) : 0;
@@ -467,7 +477,7 @@ mrbaot_block_target(aot_state *S, const struct RProc *block)
   aot_aim *aim = S->gem->optional.aim_at_block;
   if (!aim || !aot_is_closure_proc(block)) return NULL;
   const aot_target *target = row_for(&S->targets, block->body.irep, 0);
-  if (target->holder && target->found_in == block->e.env->c) return target;
+  if (target->holder && (target->found_in == block->e.env->c || serves_any_scope(target))) return target;
   return resolve(S, block->body.irep, 0, block, aim);
 }
 

@@ -20,3 +20,16 @@ lamp.show(:on) #=> show: Symbol
   position = scaled(position + Lamp::LEVELS[frame]) #=> position: Float; LEVELS: Array
   lamp #=> lamp: Lamp
 end
+
+# An object with methods of its own has a class of its own.
+DESK = Lamp.new
+def DESK.dim(level) = level #=> level: Float
+DESK.dim(0.5) #=> dim: Float
+
+# A macro's block that uses variables is taken to run on the class's instances.
+class Till
+  def self.on_sale(&block) = @handler = block
+  def initialize = @items = {}
+  def sell(&handler) = instance_exec(&handler)
+  on_sale { @items } #=> @items: Hash
+end

@@ -11,6 +11,11 @@ class HeirWrapping < HeirStack
   def [](index, count = nil) = count ? [] : super(index % size)
 end
 
+class HeirPassing < Array
+  def first(count) = super
+  def size = super + 1
+end
+
 class HeirTally < Hash
   def bump(key) = self[key] = (self[key] || 0) + 1
   def summary = [size, keys, values, key?(1), empty?]
@@ -31,5 +36,6 @@ module Heirs
     tally.summary
   end
 
+  def self.head_of(list) = [list.first(1), list.size]
   def self.first_of(list) = list[0]
 end

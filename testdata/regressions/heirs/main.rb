@@ -7,6 +7,7 @@ end
 30.times { |i| result = Heirs.fill(HeirStack.new, i % 5 + 1); p result if i > 26 }
 p Heirs.fill(HeirWrapping.new, 3), HeirStack.new.reset(1), HeirStack.new.reset(1).class
 p outcome { Heirs.fill(HeirStack.new.freeze, 2) }
+p Array.new(30) { |i| Heirs.head_of(HeirPassing.new(2, i)) }.last
 
 keys = [1, :a, "b", 1, [1, 2], 2.5, [1, 2], nil, 1]
 30.times { |i| result = Heirs.count(HeirTally.new, keys); p result if i > 28 }

@@ -36,5 +36,9 @@ class RebindingRules
     ]
   end
 
+  def returner = -> { [1].each { return :from_within } }
+  def call_returner(returner) = returner.call
+  def return_at_once = [returner_of(-> { [1].each { return :at_once } })]
+  def returner_of(closure) = (@kept = closure).call
   def keeper = proc { |n| -> { [n.class, REBOUND_LIMIT] } }
 end

@@ -12,6 +12,8 @@ end
 p target.singleton_methods, Rebinding.new.respond_to?(:defined_here)
 p Array.new(30) { Rebinding.new.execute(1, &RebindingRules.new.keeper).call }.last
 p Array.new(40) { outcome { target.until_large } }.values_at(0, 1, 39)
+rules = RebindingRules.new
+p Array.new(30) { [outcome { rules.call_returner(rules.returner) }, outcome { rules.return_at_once }] }.last
 p outcome { target.evaluate }, outcome { target.execute(1) }
 p Array.new(30) { outcome { target.source("secret = 7; @count") } }.last
 
