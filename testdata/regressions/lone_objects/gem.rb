@@ -26,6 +26,11 @@ def LoneObjects.fade(steps)
   level
 end
 
+# mruby 3.4 gives such a method the top level's visibility.
+class << LoneObjects
+  public :fade
+end
+
 def self.lone_step(n) = n % 2 == 0 ? n / 2 : 3 * n + 1
 
 def self.lone_walk(n)
