@@ -39,8 +39,8 @@ type Caller interface {
 	IsInCore() bool
 	// IsCoreIterator reports whether the caller is a method of the core that yields.
 	IsCoreIterator() bool
-	// MayIterateAnyRange reports whether that is to serve Ranges whose ends are not both Integers.
-	MayIterateAnyRange() bool
+	// IteratedEnds gives the kinds that it is to serve as the ends of a Range.
+	IteratedEnds() types.Kind
 }
 
 // Call is a call of a core method that is written in C, or of one of the few in Ruby that have a row.

@@ -21,11 +21,9 @@ func endOfRange(c *Call, part int, op *guards.Op) *abstract.Value {
 		return c.Receiver.Parts[part]
 	}
 	end := abstract.Unknown(c.Emit(op, c.Receiver.SSA), types.Claim{Kinds: types.Integer})
-	switch {
-	case c.IsCoreIterator() && !c.MayIterateAnyRange():
-		return c.ProveKind(end, types.Integer) // which spares a copy of the block for each other class
-	case c.IsCoreIterator():
-		end.Claim.Kinds |= types.Nil | types.Float | types.String
+	if c.IsCoreIterator() {
+		end.Claim.Kinds = c.IteratedEnds()
+		return c.ProveKind(end, end.Claim.Kinds) // which spares a copy of the block for each other class
 	}
 	return end
 }

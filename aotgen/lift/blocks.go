@@ -44,7 +44,7 @@ func (l *lifter) MakeProc(v *value) *value {
 	}
 	l.keepLocalsOfMakers(v)
 	l.letBlockEscape(v.Body)
-	l.unit.needsFrame = true
+	l.useSharedFrame()
 	return abstract.Known(l.Emit(guards.NewClosure, bodyToken(v.Body), build.FlagToken(v.IsLambda)), types.Proc)
 }
 

@@ -73,7 +73,7 @@ func (l *lifter) replaceCoreRuby(c *call, m *program.Method, fact *ssa.Dep) bool
 	if l.FollowsRuleOf(m) && l.builtin(c, fact) {
 		return true
 	}
-	if m.Body.Mentions("next") {
+	if takesElementsByFiber(m) {
 		l.endPathAtCall(c, ", which runs a Fiber") // native code would leave for each element
 	}
 	return false
@@ -173,11 +173,15 @@ func (c caller) IsCoreIterator() bool {
 	return c.frame().method.Library.Bundled && c.frame().irep.NeedsBlock()
 }
 
-// A block that exists is not copied for each kind of Range, and an Enumerator's Range is often endless.
-func (c caller) MayIterateAnyRange() bool {
-	block := c.Current(c.MethodsBlock())
-	hasRealBlock := block != nil && block.Kinds == types.Proc && block.Exists()
-	return c.Policy.CompilesOthersTargets() && (hasRealBlock || c.keepsOtherRanges)
+func (c caller) IteratedEnds() types.Kind {
+	switch {
+	case !c.Policy.CompilesOthersTargets():
+	case c.keepsOtherRanges:
+		return types.Integer | types.Nil | types.Float | types.String
+	case c.hasEnumerators && len(c.st.frames) == 1:
+		return types.Integer | types.Nil | types.Float // an Enumerator's Range is often endless
+	}
+	return types.Integer
 }
 
 func (c caller) IsInCore() bool { return c.frame().method.Library.Bundled }

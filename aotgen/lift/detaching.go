@@ -205,7 +205,7 @@ func (l *lifter) outermostProc(makers []*frame) *ssa.Value {
 func (l *lifter) linkOver(makers []*frame, block *rite.Irep) *ssa.Value {
 	f := makers[0]
 	if l.isReal(f) {
-		l.unit.needsFrame = true
+		l.useSharedFrame()
 		return l.makeOnce(f, f.linkSlot(), guards.LinkOverFrame, func() []*ssa.Value { return []*ssa.Value{bodyToken(block)} })
 	}
 	return l.makeOnce(f, f.linkSlot(), guards.LinkOverEnv, func() []*ssa.Value {

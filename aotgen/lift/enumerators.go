@@ -30,18 +30,40 @@ func (l *lifter) isInEnumerator() bool {
 
 // mayBeEnumerated reports whether an Enumerator is expected to call a method of the core's Ruby.
 func (l *lifter) mayBeEnumerated(m *program.Method) bool {
-	return l.isInEnumerator() && isBundled(m) && l.mayHaveInstances(m.Owner)
+	return l.isInEnumerator() && isBundled(m) && m.Owner.Name != "Proc" && l.mayHaveInstances(m.Owner)
 }
 
 // mayHaveInstances reports whether the program is expected to have objects that run a core class's methods.
 func (s *session) mayHaveInstances(class *program.Class) bool {
-	isEveryPrograms := types.KindOf(class.Name) != types.Object || slices.Contains(enumeratorParts, class.Name)
-	lastPart := class.Name[strings.LastIndex(class.Name, ":")+1:]
-	return class.Attached == nil && (isEveryPrograms || s.Program.Mentions(lastPart, strings.ToLower(lastPart)))
+	switch name := class.Name; {
+	case class.Attached != nil:
+		return false
+	case class.IsModule || types.KindOf(name) != types.Object:
+		return true
+	case slices.Contains(enumeratorParts, name):
+		return s.hasEnumerators
+	default:
+		lastPart := name[strings.LastIndex(name, ":")+1:]
+		return s.Program.Mentions(lastPart, strings.ToLower(lastPart))
+	}
 }
 
 // enumeratorParts are the classes that Enumerators run without the program naming them.
-var enumeratorParts = []string{"Enumerable", "Kernel", "Enumerator", "Enumerator::Generator", "Enumerator::Yielder"}
+var enumeratorParts = []string{"Enumerator", "Enumerator::Generator", "Enumerator::Yielder"}
+
+// noteReceiver looks out for the first call on an Enumerator that exists. Most are never made.
+func (l *lifter) noteReceiver(receiver *value) {
+	receiver = l.Current(receiver)
+	if l.hasEnumerators || receiver.Class == nil || receiver.Class.Attached != nil || !receiver.Exists() {
+		return
+	}
+	if isEnumeratorClass(receiver.Class.Name) {
+		l.hasEnumerators = true
+		for _, u := range l.units {
+			u.isDirty = u.isDirty || isBundled(u.method)
+		}
+	}
+}
 
 // guessYielder gives the class that the core's own generators send their elements to, if the call may be such a send.
 func (l *lifter) guessYielder(c *call) []proof {
@@ -109,7 +131,7 @@ func (s *session) makersCalledBy(m *program.Method, body *rite.Irep) (makers []*
 			continue
 		}
 		for _, class := range s.receiversAt(m, body, i) {
-			if callee := class.Lookup(in.Sym); callee != nil && makesLastingBlocks(callee) {
+			if callee := class.Lookup(in.Sym); callee != nil && s.mayHaveInstances(class) && makesLastingBlocks(callee) {
 				makers = append(makers, callee)
 			}
 		}
@@ -122,6 +144,11 @@ func makesLastingBlocks(m *program.Method) bool {
 		return false
 	}
 	return m.Owner.Name == "Proc" || m.Owner.Name == "Method" || m.Body.Mentions("Enumerator", "Lazy")
+}
+
+// takesElementsByFiber reports whether a method of the core, such as zip, runs a Fiber for each element.
+func takesElementsByFiber(m *program.Method) bool {
+	return isBundled(m) && m.Body.Mentions("next") && m.Body.Mentions("to_enum")
 }
 
 // withBlocks lists a body and its blocks, at any depth.

@@ -404,11 +404,14 @@ func (l *lifter) canBeTarget(m *program.Method, c *call) bool {
 		return l.isLight(m) || c.evaluatesBlock(m) || (callsHeldMethod(m) && len(l.heldNames()) > 0)
 	case c.after != nil && m.Kind != program.Bytecode:
 		return false
+	case m.Kind == program.Bytecode && takesElementsByFiber(m):
+		return false
 	case m.Kind == program.Bytecode:
 		receiver := l.searchedProof(c)
 		isOneOfMany := receiver.Class != nil && receiver.Class.IsModule // any class may include it
-		isExpected := receiver.IsResolvable() && (!isOneOfMany || (l.Policy.CompilesOthersTargets() && (!isBundled(m) || l.mayHaveInstances(m.Owner))))
-		isExpected = isExpected || l.frame().forwarder != nil || l.mayBeEnumerated(m)
+		isInUse := !isBundled(m) || l.mayHaveInstances(m.Owner)
+		isExpected := receiver.IsResolvable() && (!isOneOfMany || (l.Policy.CompilesOthersTargets() && isInUse))
+		isExpected = isExpected || (l.frame().forwarder != nil && isInUse) || l.mayBeEnumerated(m)
 		isWorthCompiling := (l.isOwn(m) && !l.isUnused(m)) || isExpected || (!isBundled(m) && l.Policy.CompilesOthersTargets())
 		return isWorthCompiling && !l.isAwkwardAlias(m) && !l.avoids(m) && !isTooLarge(m.Body)
 	case m.Kind == program.Opaque:

@@ -203,6 +203,7 @@ func (l *lifter) opaqueFact(fact *ssa.Dep, m *program.Method) *ssa.Dep {
 
 // sendTo makes a call whose receiver's class is known.
 func (l *lifter) sendTo(c *call) {
+	l.noteReceiver(c.receiver)
 	receiver := l.searchedProof(c)
 	m := l.lookup(receiver, c)
 	var fact *ssa.Dep

@@ -78,9 +78,10 @@ type session struct {
 	gifts   *blockGifts     // once givenAsBlocks has been
 	spelled map[string]bool // once spelledNames has been
 
-	hasBlocks     bool // some block is a root
-	callsProcs    bool // some unit calls a Proc that exists
-	waitForBlocks []*unit
+	hasEnumerators bool // that exist
+	hasBlocks      bool // some block is a root
+	callsProcs     bool // some unit calls a Proc that exists
+	waitForBlocks  []*unit
 
 	units    []*unit
 	variants map[unitKey][]*unit

@@ -43,6 +43,12 @@ func (l *lifter) shareFrame(why string) {
 	endPath()
 }
 
+// useSharedFrame comes before a closure is made over the frame. If that is only shared for the ways back, a copy of the
+// function for native callers may still detach the closure, where there is room for one.
+func (l *lifter) useSharedFrame() {
+	l.unit.needsFrame = l.unit.needsFrame || !l.Policy.CopiesForCallers()
+}
+
 // loadLocal has the path hold a shared local.
 func (l *lifter) loadLocal(register int) {
 	if l.root().regs[register] == nil {

@@ -75,6 +75,9 @@ func (p Policy) LeavesOutRarePaths() bool { return p.Compact && !p.Widened }
 // UsesOthersWaysBack reports whether an exit is made so that another function of its method could take over again.
 func (p Policy) UsesOthersWaysBack() bool { return !p.Compact }
 
+// CopiesForCallers reports whether a method that makes closures may get a second function, without a frame or ways back.
+func (p Policy) CopiesForCallers() bool { return !p.Compact }
+
 // HooksEveryLoop reports whether a loop gets a way back even if one around it has one.
 func (p Policy) HooksEveryLoop() bool { return !p.Compact || p.Widened }
 
