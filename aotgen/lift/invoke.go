@@ -403,7 +403,7 @@ func (l *lifter) canBeTarget(m *program.Method, c *call) bool {
 	case m.Kind == program.CFunction:
 		return l.isLight(m) || c.evaluatesBlock(m) || (callsHeldMethod(m) && len(l.heldNames()) > 0)
 	case c.after != nil && m.Kind != program.Bytecode:
-		return false
+		return m.Member != ""
 	case m.Kind == program.Bytecode && takesElementsByFiber(m):
 		return false
 	case m.Kind == program.Bytecode:

@@ -200,7 +200,8 @@ func (a *analysis) enterMethod(s *scope) {
 			blocks = append(blocks, &rbs.Type{Kind: rbs.Proc, Function: f.Block})
 		}
 	}
-	if !a.declare(context, s.block, blocks...) && m.Visibility == program.Public {
+	isCalledFromOutside := m.Visibility == program.Public || m.Name == "initialize"
+	if !a.declare(context, s.block, blocks...) && isCalledFromOutside {
 		a.blockless = append(a.blockless, s)
 	}
 }

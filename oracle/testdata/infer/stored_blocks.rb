@@ -32,3 +32,9 @@ class Machine
     @table #=> @table: Hash
   end
 end
+
+# Other code gives `new` its block.
+class Mapping
+  def initialize(&function) = @function = function
+  def at(x) = @function[x] #=> @function: Proc?
+end

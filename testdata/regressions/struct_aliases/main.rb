@@ -4,6 +4,7 @@ if Object.const_defined?(:Struct)
   rescue => e
     p e.class
   end
+  p StructAliases.distances(40).last
   StructAliases::Point.alias_method :x, :x=
   try.call { StructAliases.read(1) }
   Struct.alias_method :initialize, :initialize_copy
