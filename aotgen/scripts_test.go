@@ -52,6 +52,25 @@ end`))
 	}
 }
 
+func TestATopLevelsCallsOfTheCoresRubyAreRegions(t *testing.T) {
+	script := scriptWith(t, `
+numbers = Array.new(100) { |i| i * 37 % 101 }
+p numbers.inject(:+)
+p numbers.each_slice(30).map(&:size)
+numbers << nil
+begin
+  p numbers.inject(:+)
+rescue TypeError => error
+  p error.backtrace
+end`)
+	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
+		stats := scriptTwin(t, tree, script, variant(aotgen.AOT))
+		if stats.Methods[0].Resumes < 4 {
+			t.Errorf("want native code entered for each of the four statements, got %+v", stats.Methods)
+		}
+	})
+}
+
 func TestClassBodiesRunNatively(t *testing.T) {
 	testvm.Each(t, func(t *testing.T, tree testvm.Tree) {
 		for _, isCompact := range []bool{false, true} {

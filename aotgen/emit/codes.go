@@ -63,7 +63,7 @@ var (
 
 // The flags of a method.
 var (
-	methodCallsSuper    = guards.Enum("AOT_CALLS_SUPER")
+	methodNeedsOwnFrame = guards.Enum("AOT_NEEDS_OWN_FRAME")
 	methodIsStrict      = guards.Enum("AOT_STRICT")
 	methodNests         = guards.Enum("AOT_NESTS")
 	methodSharesFrame   = guards.Enum("AOT_SHARES_FRAME")

@@ -149,8 +149,9 @@ func (out *file) methodRows(groupOf map[*ssa.Func]int) (rows []string) {
 		if f.TakesMemory {
 			marked = f.Marked
 		}
-		wait := 0 // a signature is enforced from the first call
-		if f.Ways.Replaces && out.methodFlags(f)&methodIsStrict == 0 {
+		wait := f.Ways.Walked
+		isEnforcedAtOnce := out.methodFlags(f)&methodIsStrict != 0
+		if f.Ways.Replaces && !isEnforcedAtOnce {
 			wait = waitCode(waits.Of(f, f.Ways.Gain))
 		}
 		out.countsElements = out.countsElements || wait&guards.Enum("AOT_WAIT_COUNTS_ELEMENTS") != 0
@@ -192,7 +193,7 @@ func (out *file) placeOf(f *ssa.Func) (owner, name int) {
 
 func (out *file) methodFlags(f *ssa.Func) int {
 	isMethod := !isBlock(f) && !f.Method.IsScope()
-	return flagIf(isMethod && f.Body.CallsSuper(), methodCallsSuper) |
+	return flagIf(isMethod && (f.Body.CallsSuper() || f.Body.Mentions("__method__")), methodNeedsOwnFrame) |
 		flagIf(isMethod && len(out.Declared[f.Method]) > 0, methodIsStrict) |
 		flagIf(f.Nests || f.SharesFrame, methodNests) |
 		flagIf(f.SharesFrame, methodSharesFrame) |

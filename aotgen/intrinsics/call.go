@@ -31,6 +31,8 @@ type Caller interface {
 	SendByVariableName(name *abstract.Value)
 	// MethodsBlock gives the block of the calling method, or nil if the VM must find it.
 	MethodsBlock() *abstract.Value
+	// MethodsName gives the name of the calling method, or nothing if the VM must find it.
+	MethodsName() string
 	// LikelyTexts gives guesses at a String that is not a literal, if Decline would stay in native code.
 	LikelyTexts() []string
 	// SkipFramesOfRuby says that native code does the work of the core's Ruby, without the frames that it would push.

@@ -30,6 +30,7 @@ func defineObjectMethods() {
 	define(anyReceiver, "freeze", 0, gives(freeze))
 	define(anyReceiver, "frozen?", 0, gives(isFrozen))
 	define(anyReceiver, "block_given?", 0, gives(isBlockGiven))
+	define(anyReceiver, "__method__", 0, gives(methodName))
 	define(anyReceiver, "lambda", 0, gives(lambda))
 	define(anyReceiver, "__send__ send public_send", anyCount, send)
 	define(types.Nil, "to_i", 0, gives(func(*Call) *abstract.Value { return abstract.Int(0) }))
@@ -210,6 +211,14 @@ func isFrozen(c *Call) *abstract.Value {
 		return abstract.Bool(false)
 	}
 	return abstract.Boolean(c.Emit(guards.IsFrozen, c.Peek(c.Receiver)))
+}
+
+func methodName(c *Call) *abstract.Value {
+	name := c.MethodsName()
+	if name == "" || c.IsExplicit {
+		return nil
+	}
+	return abstract.Symbol(name)
 }
 
 func isBlockGiven(c *Call) *abstract.Value {

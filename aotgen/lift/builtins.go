@@ -169,6 +169,15 @@ func (c caller) MethodsBlock() *value {
 	return c.getAt(f.depth, params.BlockRegister())
 }
 
+// The VMs disagree about blocks and aliases.
+func (c caller) MethodsName() string {
+	f := c.frame()
+	if f.isBlock || f.method.IsScope() || f.method.Name != f.method.Original || c.call.isByName {
+		return ""
+	}
+	return f.method.Name
+}
+
 func (c caller) IsCoreIterator() bool {
 	return c.frame().method.Library.Bundled && c.frame().irep.NeedsBlock()
 }

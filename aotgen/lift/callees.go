@@ -104,14 +104,27 @@ func (s *session) classIn(m *program.Method, body *rite.Irep, index, register in
 	return constant.Class
 }
 
-// claimIn gives what the oracle expects a register to hold at an instruction.
+var kindsMadeBy = map[rite.Op]types.Kind{
+	rite.LoadInt: types.Integer, rite.LoadSym: types.Symbol, rite.String: types.String, rite.StrCat: types.String,
+	rite.Array: types.Array, rite.Array2: types.Array, rite.AryPush: types.Array, rite.AryCat: types.Array,
+	rite.Hash: types.Hash, rite.RangeInc: types.Range, rite.RangeExc: types.Range,
+}
+
+// claimIn guesses what a register holds at an instruction. For a temporary it goes by the one that last wrote it.
 func (s *session) claimIn(body *rite.Irep, index, register int) types.Claim {
-	i := lastAssignment(body, index, register)
-	switch {
-	case i < 0:
-		return types.Claim{}
-	case body.Insns[i].Op == rite.Move:
-		return s.oracle.Local(body, body.Insns[i].B)
+	if register < body.NLocals {
+		return s.oracle.Local(body, register)
 	}
-	return s.oracle.Result(body, body.Insns[i].PC)
+	i := lastAssignment(body, index, register)
+	if i < 0 {
+		return types.Claim{}
+	}
+	switch in := &body.Insns[i]; {
+	case in.Op == rite.Move:
+		return s.claimIn(body, i, in.B)
+	case kindsMadeBy[in.Op] != 0:
+		return types.Claim{Kinds: kindsMadeBy[in.Op]}
+	default:
+		return s.oracle.Result(body, in.PC)
+	}
 }

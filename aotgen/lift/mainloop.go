@@ -10,8 +10,8 @@ import (
 
 // startOfMainLoop gives the instruction of a script's top level before which it only sets itself up. Firmware spends its
 // life in a loop that waits, so this is the first loop, call with a block or call of Ruby that may wait. Without one it is 0.
-func (s *session) startOfMainLoop(top *rite.Irep) int {
-	regions := regionsOf(top)
+func (s *session) startOfMainLoop(scope *program.Method) int {
+	top, regions := scope.Body, s.regionsOf(scope)
 	for i := 0; i < len(top.Insns); i++ {
 		in := &top.Insns[i]
 		if in.Op.IsSend() && slices.ContainsFunc(s.Program.Definers(in.Sym), func(m *program.Method) bool { return s.waits[m] }) {
@@ -32,7 +32,7 @@ func (s *session) mayWaitIn(body *rite.Irep, part region) bool {
 		switch in := &body.Insns[i]; {
 		case in.Op.IsSend() && s.mayWait(in.Sym):
 			return true
-		case in.Op == rite.Block && s.mayWaitIn(body.Child(in), region{0, len(body.Child(in).Insns)}):
+		case in.Op == rite.Block && s.mayWaitIn(body.Child(in), region{end: len(body.Child(in).Insns)}):
 			return true
 		}
 	}

@@ -53,10 +53,10 @@ func (s *session) dropUnreached(entries []*program.Method) {
 	if scopes := s.Program.Scopes(s.library); len(scopes) > 0 {
 		top, main := scopes[0], len(scopes[0].Body.Insns)
 		if s.library.IsScript {
-			main = s.startOfMainLoop(top.Body)
+			main = s.startOfMainLoop(top)
 		}
-		r.run(top, top.Body, region{main, len(top.Body.Insns)}, once)
-		r.run(top, top.Body, region{0, main}, settingUp)
+		r.run(top, top.Body, region{first: main, end: len(top.Body.Insns)}, once)
+		r.run(top, top.Body, region{end: main}, settingUp)
 	}
 	for _, root := range s.roots {
 		root.isUncalled = !r.isCalled[root]
@@ -126,7 +126,7 @@ func (r *reach) start(root *root, m *program.Method, body *rite.Irep, h heat) {
 	}
 	r.hasRun[stretch{body, h}] = true
 	r.running = append(r.running, body)
-	r.run(m, body, region{0, len(body.Insns)}, h)
+	r.run(m, body, region{end: len(body.Insns)}, h)
 	r.running = r.running[:len(r.running)-1]
 }
 
@@ -155,7 +155,7 @@ func (r *reach) enters(root *root, h heat) bool {
 func (r *reach) run(m *program.Method, body *rite.Irep, part region, h heat) {
 	regionRoots := map[int]*root{}
 	if m.IsScope() && body == m.Body {
-		for _, region := range regionsOf(body) {
+		for _, region := range r.regionsOf(m) {
 			regionRoots[region.first] = r.rootOf[rootKey{method: m, body: body, region: region}]
 		}
 	}

@@ -174,6 +174,7 @@ func (s *session) chooseWays(r *root) {
 
 	r.mayReplace = r.mayReplace && s.Policy.PaysForEntry(gain, hasLoop, returns)
 	r.ways.Gain = s.Policy.EntryGain(gain)
+	r.ways.Walked = r.region.walked
 	r.ways.IgnoresScope = r.isBlock() && !r.body.Anywhere(looksUp)
 	r.ways.NeedsOwnClass = r.isBlock() && r.needsOwnClass()
 	r.ways.Replaces = r.mayReplace && !r.isUncalled

@@ -224,7 +224,7 @@ func (s *session) addRoots(m *program.Method) {
 	case !m.IsScope():
 		s.rootFor(key).mayReplace = !s.waits[m]
 	case s.canHook(key):
-		for _, key.region = range regionsOf(m.Body) {
+		for _, key.region = range s.regionsOf(m) {
 			s.rootFor(key)
 		}
 	}

@@ -78,6 +78,9 @@ func (p Policy) UsesOthersWaysBack() bool { return !p.Compact }
 // CopiesForCallers reports whether a method that makes closures may get a second function, without a frame or ways back.
 func (p Policy) CopiesForCallers() bool { return !p.Compact }
 
+// CompilesCoreCalls reports whether a top level's calls of the core's Ruby, such as `sort` or `inject(:+)`, are regions.
+func (p Policy) CompilesCoreCalls() bool { return !p.Compact }
+
 // HooksEveryLoop reports whether a loop gets a way back even if one around it has one.
 func (p Policy) HooksEveryLoop() bool { return !p.Compact || p.Widened }
 

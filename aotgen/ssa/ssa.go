@@ -56,6 +56,8 @@ type Ways struct {
 	NeedsOwnClass bool
 	// IgnoresScope opens them to any closure of a block, whatever the class of its env.
 	IgnoresScope bool
+	// Walked is the register of a collection that must be large for a region to repay its checks, or 0.
+	Walked int
 
 	Gain float64 // what a call is expected to save, in machine instructions
 }

@@ -162,13 +162,14 @@ struct aot_method {
   uint32_t params;
   uint16_t owner, name; /* of a block, the class that its env must name, and AOT_NONE */
   uint16_t body, group;
-  uint16_t wait;           /* calls that run as bytecode before its facts are checked */
+  /* Calls that run as bytecode before its facts are checked. Of a region, the register of what it walks, or 0. */
+  uint16_t wait;
   uint16_t window, frames; /* the words and VM frames that it needs, short of checked calls */
   uint16_t marked;         /* of those words, the ones for roots; 0 if it takes too little memory to clear them */
   uint16_t flags;
 };
 enum {
-  AOT_CALLS_SUPER = 1,
+  AOT_NEEDS_OWN_FRAME = 1, /* it goes by the class or the name of its frame */
   AOT_STRICT = 2,
   AOT_NESTS = 4,        /* it makes checked calls, or calls out */
   AOT_SHARES_FRAME = 8, /* its locals live in a real frame, where closures find them */

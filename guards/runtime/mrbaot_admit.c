@@ -102,6 +102,13 @@ mrbaot_calls_worth(mrb_state *mrb, const aot_method *method)
   return 1 + calls;
 }
 
+int
+mrbaot_is_too_small(const aot_state *S, mrb_value collection)
+{
+  enum { LEAST_ELEMENTS = 32 };
+  return !(S->gem->flags & AOT_IS_EAGER) && elements_in(collection) < LEAST_ELEMENTS;
+}
+
 /* ---- checks ---- */
 
 /* A name that the VM did not have could not be watched. */

@@ -29,7 +29,7 @@ static int
 runs_proc(const aot_target *target, const struct RProc *p)
 {
   if (target->invoke == mrbaot_invoke_method || target->invoke == mrbaot_invoke_plain_method)
-    return mrbaot_bytecode_of(p) == target->proc && !(target->to.method->flags & AOT_CALLS_SUPER);
+    return mrbaot_bytecode_of(p) == target->proc && !(target->to.method->flags & AOT_NEEDS_OWN_FRAME);
   int is_plain_function = MRB_PROC_CFUNC_P(p) && !MRB_PROC_ENV_P(p) && target->invoke == mrbaot_invoke_function;
   return is_plain_function && p->body.func == target->to.function;
 }

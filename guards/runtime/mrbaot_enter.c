@@ -1,7 +1,7 @@
 /* The way in: from a frame that a call has pushed to its body's native code. */
 #include "mrbaot_window.h"
 
-/* `super` goes on from the frame's class and name, which an alias changes. */
+/* `super` and `__method__` go by the frame's class and name, which an alias changes. */
 int
 mrbaot_is_own_frame(aot_state *S, const aot_method *method, const mrb_callinfo *ci)
 {
@@ -174,7 +174,7 @@ mrbaot_run_frame(aot_state *S, const aot_method *method)
   mrb_state *mrb = S->mrb;
   mrb_callinfo *ci = mrb->c->ci;
   entry e = {method, ci->proc, aot_shape_of(ci), ci->n};
-  if (AOT_RARE(method->flags & AOT_CALLS_SUPER) && !mrbaot_is_own_frame(S, method, ci))
+  if (AOT_RARE(method->flags & AOT_NEEDS_OWN_FRAME) && !mrbaot_is_own_frame(S, method, ci))
     return restart(S, method, e.called);
 
   int passed = aot_block_of_shape(e.shape) + 1, first_free = passed;

@@ -265,6 +265,10 @@ aot_code_of(const aot_state *S, int body, const mrb_irep *irep)
   return irep->iseq + (is_shifted ? AOT_JUMP_SIZE : 0);
 }
 
+/* mrbaot_admit.c */
+/* True if walking the collection natively would not repay the checks of a region. */
+int mrbaot_is_too_small(const aot_state *S, mrb_value collection);
+
 /* mrbaot_bind.c */
 /* Does what ENTER does, from a call's registers into `to`. Gives the shape that ENTER leaves, or -1 for a call that it
    should see itself. It allocates if there are rest or keyword parameters. */

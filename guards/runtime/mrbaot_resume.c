@@ -49,7 +49,7 @@ admits(aot_state *S, const aot_method *method, const mrb_callinfo *root)
     const aot_target *target = mrbaot_block_target(S, p);
     return target && target->to.method == method;
   }
-  return !(method->flags & AOT_CALLS_SUPER) || mrbaot_is_own_frame(S, method, root);
+  return !(method->flags & AOT_NEEDS_OWN_FRAME) || mrbaot_is_own_frame(S, method, root);
 }
 
 /* The hooks of a body share a debt. The one that takes it past the limit must rest, once the GC may run. */
@@ -91,6 +91,8 @@ take_over(aot_state *S, const aot_resume *resume, const aot_hook *hook, aot_endi
   struct mrb_context *c = S->mrb->c;
   ptrdiff_t index = c->ci - c->cibase - 1 - resume->depth;
   if (!match(S, resume)) return 0;
+  int walks = !AOT_SAVES_FLASH && hook->kind == AOT_BEFORE && method->wait;
+  if (walks && mrbaot_is_too_small(S, c->cibase[index].stack[method->wait])) return 0;
   /* A class body has no proc until it runs, and its facts about constants need that. */
   if ((method->flags & AOT_IN_CLASS_BODY) && !mrbaot_is_at_home(S, c->cibase[index].proc, method->body)) return 0;
   if (!aot_group_holds(S, method->group) || !admits(S, method, c->cibase + index)) return 0;

@@ -59,7 +59,7 @@ func objectProbes() []*probe {
 		methods("Object", "freeze frozen?", "a.NAME", arrays),
 		methods("Object", "respond_to?", "[a.NAME(:size), a.NAME(:hidden), a.NAME(:none)]", anything),
 		methods("Object", "respond_to?", "[a.NAME(:hidden), a.NAME(:+)]", ownObjects),
-		methods("Object", "block_given?", "NAME"),
+		methods("Object", "block_given? __method__", "NAME"),
 		methods("Object", "lambda", "NAME { |x| return x }.call(a)", fewThings),
 		classMethods("PlainObject", "===", "[Integer === a, Array === a, Comparable === a, PlainObject === a]", anything),
 		classMethods("PlainObject", "allocate", "PlainObject.NAME"),
