@@ -50,6 +50,16 @@ func TestIdiomsDoNotLeaveNativeCode(t *testing.T) {
 			LETTERS = "a".."l"
 			def work(count = 0) = (200.times { LETTERS.each { count += 1 } }; count)
 			p work`},
+		"the least of elements whose class is not inferred": {want: `[[100, "w0"], 100, :s199]`, ruby: `
+			class Rank
+			  include Comparable
+			  attr_reader :n
+			  def initialize(n) = @n = n
+			  def <=>(other) = n <=> other.n
+			end
+			def table(&make) = (0...200).each_with_object({}) { |i, rows| rows[i] = make.call((i + 100) % 200) }
+			def work = [table { |n| "w#{n}" }.min_by(&:last), table { |n| Rank.new(n) }.min_by(&:last)[0], (100...200).map { |n| :"s#{n}" }.max]
+			p work`},
 		"== on values of many classes": {want: "200", ruby: `
 			VALUES = [1.5, [1, { a: 2 }], { b: [3] }, "c", nil]
 			def work = (0...200).count { |i| VALUES[i % 5] == VALUES[i % 5].dup }

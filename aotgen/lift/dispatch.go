@@ -35,7 +35,7 @@ func (l *lifter) dispatch(c *call, follow func()) {
 	isWhole = isWhole && c.name != "call"
 
 	var served []proof
-	expectsOthers := isGuess && (l.hasOtherDefiner(c, classes) || (c.block != nil && l.isInEnumerator()))
+	expectsOthers := isGuess && (l.hasOtherDefiner(c, classes) || l.ordersElements(c) || (c.block != nil && l.isInEnumerator()))
 	for _, p := range classes {
 		// Any object may be extended with a module, which the oracle does not see.
 		if m := l.lookup(p, c); m != nil && m.Owner.IsModule && !isBundled(m) && l.extendsObjects {

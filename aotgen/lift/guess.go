@@ -27,7 +27,11 @@ func (l *lifter) guessProofs(c *call) []proof {
 
 // guessOwnClasses lists the library's classes that have the method, if they are few. For a script, a gem's count too.
 func (l *lifter) guessOwnClasses(c *call) (proofs []proof) {
-	for _, m := range l.Program.Definers(c.name) {
+	definers := l.Program.Definers(c.name)
+	if c.isArithmetic && l.ordersElements(c) {
+		definers = slices.Concat(definers, l.Program.Definers("<=>")) // Comparable gives them the rest
+	}
+	for _, m := range definers {
 		isNamedClass := !m.Owner.IsModule && m.Owner.Name != "" && types.KindOf(m.Owner.Name) == types.Object
 		isCompiledHere := l.isOwn(m) || (l.library.IsScript && m.Kind != program.CFunction && l.Policy.CompilesOthersTargets())
 		if isCompiledHere && !m.Library.Bundled && isNamedClass && !l.isUnused(m) && c.fits(m) {
@@ -76,6 +80,9 @@ func (l *lifter) kindsByLikelihood(c *call) []types.Kind {
 	if (c.name == "+" || c.name == "*") && isInCoreString && !slices.Contains(kinds, types.String) {
 		kinds = append(kinds, types.String)
 	}
+	if c.isArithmetic && l.ordersElements(c) && !slices.Contains(kinds, types.String) {
+		kinds = append(kinds, types.String)
+	}
 	if m := l.frame().method; c.name == "[]" && isBundled(m) && m.Owner.Name == "Proc" {
 		return []types.Kind{types.Proc}
 	}
@@ -85,6 +92,18 @@ func (l *lifter) kindsByLikelihood(c *call) []types.Kind {
 		kinds = []types.Kind{types.Integer, types.Float, types.String, types.Array}
 	}
 	return kinds
+}
+
+var orderings = []string{"<", "<=", ">", ">=", "<=>"}
+
+// ordersElements reports whether one of Enumerable's methods, such as min_by, compares values of any class here.
+func (l *lifter) ordersElements(c *call) bool {
+	m := l.frame().method
+	if !isBundled(m) || m.Owner.Name != "Enumerable" || !slices.Contains(orderings, c.name) {
+		return false
+	}
+	isBesideNumber := len(c.args) == 1 && l.Current(c.args[0]).Kinds.Within(abstract.Numeric)
+	return !isBesideNumber && l.Policy.OrdersAnyElements()
 }
 
 // isWorthAGuess keeps large or rare methods of the core out of sites that may never see their class.

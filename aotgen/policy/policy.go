@@ -57,6 +57,9 @@ func (p Policy) GuessesRareConversions() bool { return !p.Compact }
 // GuessesJoins reports whether + on operands of unknown classes tests for Strings and Arrays too.
 func (p Policy) GuessesJoins() bool { return !p.Compact }
 
+// OrdersAnyElements reports whether min_by and its kin have paths for elements that are no numbers, where nothing is claimed.
+func (p Policy) OrdersAnyElements() bool { return !p.Compact }
+
 // DoubtsNumbers reports whether == on a value that may be any number has a path for other values. Such a claim often
 // comes from one use of the value, and others may pass through the same code.
 func (p Policy) DoubtsNumbers() bool { return !p.Compact }
