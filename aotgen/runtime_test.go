@@ -202,7 +202,7 @@ func TestRescueAndEnsureRunWhereverMemoryRunsOut(t *testing.T) {
 	options := variant(aotgen.Widened)
 	options.Rewrite = func(c []byte) []byte { return append(c, failing...) }
 	got, stats := run(t, open(t, testvm.Default, testvm.Testdata("no_memory", "gem.rb")), options, testvm.Testdata("no_memory", "main.rb"))
-	if want := strings.ReplaceAll("[:leave, _, 0]\n[:to_s, _, 0]\n[:grow, _, 0]\n", " _", ` ["ok", "rescued"]`); got != want || exits(stats, report.Raises) == 0 {
+	if want := strings.ReplaceAll("[:leave, _, 0]\n[:to_s, _, 0]\n[:grow, _, 0]\n[:tabulate, _, 0]\n", " _", ` ["ok", "rescued"]`); got != want || exits(stats, report.Raises) == 0 {
 		t.Errorf("after %d exits for want of memory, got\n%swant\n%s", exits(stats, report.Raises), got, want)
 	}
 }

@@ -47,4 +47,25 @@ class Starved
   rescue NoMemoryError
     [0, 2].include?(2 * list.size - text.size) ? :rescued : :torn
   end
+
+  # It allocates so often that its caller catches once for all of it.
+  def rows(count, sink)
+    rows = []
+    while rows.size < count
+      row = []
+      row << [row.size, 2, 3, 4, sink.call(rows, row, "a String that is too long to be embedded #{row.size}")] while row.size < 4
+      rows << row
+    end
+    rows
+  end
+
+  def tabulate(sink)
+    token = 42
+    @depth += 1
+    rows(2, sink).size == 2 ? :ok : :torn
+  rescue NoMemoryError
+    token == 42 ? :rescued : :lost
+  ensure
+    @depth -= 1
+  end
 end

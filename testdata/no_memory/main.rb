@@ -4,7 +4,7 @@ class Sink
 end
 $sink = Sink.new
 starved = Starved.new
-%i[leave to_s grow].each do |name|
+%i[leave to_s grow tabulate].each do |name|
   outcomes = Array.new(40) do |passing|
     list = []
     text = "".dup
@@ -13,6 +13,7 @@ starved = Starved.new
       case name
       when :leave then starved.leave($sink)
       when :grow then starved.grow(list, text)
+      when :tabulate then starved.tabulate($sink)
       else "#{starved}"
       end
     rescue NoMemoryError
