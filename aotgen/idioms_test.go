@@ -60,6 +60,9 @@ func TestIdiomsDoNotLeaveNativeCode(t *testing.T) {
 			def table(&make) = (0...200).each_with_object({}) { |i, rows| rows[i] = make.call((i + 100) % 200) }
 			def work = [table { |n| "w#{n}" }.min_by(&:last), table { |n| Rank.new(n) }.min_by(&:last)[0], (100...200).map { |n| :"s#{n}" }.max]
 			p work`},
+		"a recursion in the core's Ruby": {want: "2160", ruby: `
+			def work(sum = 0) = ([1, 2, 3, 4, 5, 6].permutation { |order| sum += order[0] }; sum - 360)
+			p work`},
 		"== on values of many classes": {want: "200", ruby: `
 			VALUES = [1.5, [1, { a: 2 }], { b: [3] }, "c", nil]
 			def work = (0...200).count { |i| VALUES[i % 5] == VALUES[i % 5].dup }
