@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/mrbaot/mrbaot/magefiles/figures"
 	"github.com/mrbaot/mrbaot/twintest"
 )
 
@@ -51,4 +52,21 @@ func runCosts(ctx context.Context, options twintest.CostOptions) (passed bool, e
 	}
 	fmt.Print(report)
 	return report.Failures() == nil, nil
+}
+
+func measurePrimitives(tree twintest.Build, row string) measurement {
+	return measurement{inPerformance("Primitives"), row, func(ctx context.Context) ([]cell, error) {
+		report, err := twintest.Costs(ctx, twintest.CostOptions{Build: tree})
+		if err != nil {
+			return nil, err
+		}
+		fmt.Print(report)
+		summary := report.Summary()
+		return []cell{
+			{"trials", figures.Count(float64(summary.Trials))},
+			{"gain, in the geometric mean", figures.Gain(summary.MeanGain)},
+			{"the least gain", figures.Gain(summary.LeastGain)},
+			{"the most heap kept", fmt.Sprintf("%.0f%%", 100*summary.MostHeap)},
+		}, nil
+	}}
 }

@@ -3,13 +3,13 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
-	"path/filepath"
-	"regexp"
-	"strconv"
 
 	"github.com/magefile/mage/sh"
+
+	"github.com/mrbaot/mrbaot/magefiles/figures"
 )
 
 var toEmbed = []need{
@@ -20,61 +20,67 @@ var toEmbed = []need{
 	}},
 }
 
+// swarmModes are the inner loops of examples/embedding.
+var swarmModes = []struct{ name, label string }{
+	{"headless", "`headless`: all Ruby"},
+	{"draw", "`draw`: with a call to the host's C"},
+}
+
 // Embedding builds examples/embedding with CMake against the system's libmruby, checks it against its bytecode, and prints the gains.
 func Embedding() error {
-	if err := install(toBuild, toCount, toEmbed); err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp("", "mrbaot")
+	w, err := openWorkshop()
+	defer w.close()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-
-	compiler := filepath.Join(dir, "mrbaot")
-	for _, command := range [][]string{
-		{"go", "build", "-o", compiler, "./cmd/mrbaot"},
-		{"cmake", "-S", "examples/embedding", "-B", dir, "-DMRBAOT=" + compiler, "-DCMAKE_C_FLAGS=-Wall -Wextra -Werror"},
-		{"cmake", "--build", dir},
-	} {
-		if err := sh.RunWithV(map[string]string{"MRBAOT_MRUBY": ""}, command[0], command[1:]...); err != nil {
-			return err
-		}
-	}
-	for _, mode := range []string{"headless", "draw"} {
-		want, bytecode, err := countSwarm(dir, mode, "bytecode")
+	for _, mode := range swarmModes {
+		gain, err := gainOfSwarm(w, mode.name)
 		if err != nil {
 			return err
 		}
-		got, native, err := countSwarm(dir, mode, "native")
-		if err != nil {
-			return err
-		}
-		if got != want {
-			return fmt.Errorf("%s: the example prints %q, and as bytecode %q", mode, got, want)
-		}
-		fmt.Printf("%s: %.0f instructions as bytecode, %.0f compiled: %.2fx\n", mode, bytecode, native, bytecode/native)
-		if native >= bytecode {
-			return fmt.Errorf("%s: the example gains nothing", mode)
+		fmt.Printf("%s gains %s\n", mode.name, figures.Gain(gain))
+		if gain <= 1 {
+			return fmt.Errorf("%s: the example gains nothing", mode.name)
 		}
 	}
 	return nil
 }
 
-var callgrindTotal = regexp.MustCompile(`(?m)^totals: (\d+)`)
+func measureEmbedding(w workshop) (all []measurement) {
+	for _, mode := range swarmModes {
+		table := figures.Place{Page: "docs/embedding.md", Heading: "With CMake"}
+		all = append(all, measurement{table, mode.label, func(context.Context) ([]cell, error) {
+			gain, err := gainOfSwarm(w, mode.name)
+			return cellsUnless(err, cell{"gain", figures.Gain(gain)})
+		}})
+	}
+	return all
+}
 
-// countSwarm gives what the example prints, and the instructions of its whole process.
-func countSwarm(dir, mode, variant string) (output string, instructions float64, err error) {
-	profile := filepath.Join(dir, "callgrind")
-	output, err = sh.Output("valgrind", "--quiet", "--tool=callgrind", "--callgrind-out-file="+profile, filepath.Join(dir, "swarm"), "1800", mode, variant)
+func gainOfSwarm(w workshop, mode string) (float64, error) {
+	if err := buildSwarm(w); err != nil {
+		return 0, err
+	}
+	const frames = "1800"
+	want, bytecode, err := w.count(w.path("swarm"), frames, mode, "bytecode")
 	if err != nil {
-		return "", 0, err
+		return 0, err
 	}
-	text, err := os.ReadFile(profile)
-	total := callgrindTotal.FindSubmatch(text)
-	if total == nil {
-		return "", 0, fmt.Errorf("callgrind counted nothing: %v", err)
+	got, native, err := w.count(w.path("swarm"), frames, mode, "native")
+	if err == nil && got != want {
+		err = fmt.Errorf("%s: the example prints %q, and as bytecode %q", mode, got, want)
 	}
-	instructions, err = strconv.ParseFloat(string(total[1]), 64)
-	return output, instructions, err
+	return bytecode / native, err
+}
+
+func buildSwarm(w workshop) error {
+	if err := install(toBuild, toCount, toEmbed); err != nil {
+		return err
+	}
+	environment := map[string]string{"MRBAOT_MRUBY": ""}
+	err := sh.RunWithV(environment, "cmake", "-S", "examples/embedding", "-B", w.dir, "-DMRBAOT="+w.command(), "-DCMAKE_C_FLAGS=-Wall -Wextra -Werror")
+	if err != nil {
+		return err
+	}
+	return sh.RunWithV(environment, "cmake", "--build", w.dir)
 }

@@ -18,15 +18,18 @@ import (
 	"github.com/mrbaot/mrbaot/twintest"
 )
 
-// Figures measures the tables of docs/performance.md and docs/firmware.md, writes the results into them, and redraws the chart.
+// Figures measures every table of figures in the docs, writes the results into them, and redraws the chart.
 // A table whose inputs are not named stays as it is. The environment holds the settings:
 //
 //	TREES     mruby trees, as a path list in which "default" is the distribution's (default).
-//	          A table without a column for each takes the first, or for PROGRAMS the last
-//	PROGRAMS  a path list of folders, or of globs for them. Each has a main.rb, which only sets itself up if its
-//	          argument is 0, and perhaps a gem.rb
+//	          A table without a column for each takes the first, or for other people's programs the last
+//	PROGRAMS  for "Large programs", a path list of folders, or of globs for them. Each has a main.rb, which only
+//	          sets itself up if its argument is 0, and perhaps a gem.rb
 //	YJIT      a CRuby with YJIT, to time those programs on
+//	OTHERS    more such folders, for "Other programs"
+//	BUILDS    more such folders, for "Building"
 //	PICORUBY  a PicoRuby tree
+//	R2P2      a PicoRuby tree that is set up to build R2P2
 //	GEMS      a folder with the gems that testdata/drivers/gems has scripts for
 //	TABLES    a regular expression for the tables' headings (all); "chart" only redraws
 //	ROWS      one for the rows' labels (all)
@@ -36,7 +39,12 @@ func Figures(ctx context.Context) error {
 	if err := errors.Join(tablesErr, rowsErr, install(toBuild, toCount, toEmulate)); err != nil {
 		return err
 	}
-	cells, err := allMeasurements(ctx)
+	w, err := openWorkshop()
+	defer w.close()
+	if err != nil {
+		return err
+	}
+	cells, err := allMeasurements(ctx, w)
 	if err != nil {
 		return err
 	}
@@ -66,6 +74,14 @@ type measurement struct {
 
 type cell struct{ column, text string }
 
+// cellsUnless keeps a failed measurement's cells out of its table.
+func cellsUnless(err error, cells ...cell) ([]cell, error) {
+	if err != nil {
+		return nil, err
+	}
+	return cells, nil
+}
+
 // record writes the page at once, so that an interrupted run keeps what it has.
 func (m measurement) record(ctx context.Context) error {
 	cells, failure := m.take(ctx)
@@ -80,7 +96,7 @@ func (m measurement) record(ctx context.Context) error {
 	return errors.Join(failure, table.Save())
 }
 
-func allMeasurements(ctx context.Context) ([]measurement, error) {
+func allMeasurements(ctx context.Context, w workshop) ([]measurement, error) {
 	var trees []twintest.Build
 	var all []measurement
 	for _, dir := range filepath.SplitList(cmp.Or(os.Getenv("TREES"), "default")) {
@@ -93,17 +109,42 @@ func allMeasurements(ctx context.Context) ([]measurement, error) {
 			return nil, err
 		}
 		trees = append(trees, tree)
-		all = slices.Concat(all, measureApps(tree, name), measureCalls(tree, name), measureOwnPrograms(tree, name), measureConstructs(tree, name))
+		all = slices.Concat(all, measureApps(tree, name), measureCalls(tree, name), measureOwnPrograms(tree, name))
+		all = slices.Concat(all, measureConstructs(tree, name), measureOverheads(w, tree, name))
+		all = append(all, measureDriverCalls(tree, name), measurePrimitives(tree, name))
 	}
-	programs, err := measurePrograms(trees[len(trees)-1], filepath.SplitList(os.Getenv("PROGRAMS")), os.Getenv("YJIT"))
-	all = slices.Concat(all, programs, measureBenchmarks(trees[0]), measureOnBoard(trees[0]))
-	if dir := os.Getenv("PICORUBY"); dir != "" {
-		all = append(all, measurePicoRuby(dir)...)
+	first, last := trees[0], trees[len(trees)-1]
+	all = slices.Concat(all, measureBenchmarks(first), measureOnBoard(first), measureEmbedding(w), measureProfiler(w, first))
+	all = append(all, measureAppBuild(w, first))
+	others, err := measureOthers(w, first, last)
+	return append(all, others...), err
+}
+
+// measureOthers measures what the environment names of other people's work.
+func measureOthers(w workshop, first, last twintest.Build) (all []measurement, _ error) {
+	large, largeErr := programsIn("PROGRAMS")
+	others, othersErr := programsIn("OTHERS")
+	built, builtErr := programsIn("BUILDS")
+	for _, p := range large {
+		all = append(all, measureLargeProgram(last, p, os.Getenv("YJIT")))
+	}
+	for _, p := range others {
+		all = append(all, measureOtherProgram(last, p))
+	}
+	for _, p := range built {
+		all = append(all, measureBuild(w, last, p.name(), p))
+	}
+	if tree := picoRuby(os.Getenv("PICORUBY")); tree != "" {
+		all = slices.Concat(all, tree.measureOnHost(), tree.measureFourGems(), tree.measureExits(w))
+		all = append(all, tree.measurePolling(), measurePrimitives(tree.build(""), "PicoRuby"))
+	}
+	if tree := picoRuby(os.Getenv("R2P2")); tree != "" {
+		all = append(all, tree.measureR2P2(w))
 	}
 	if dir := os.Getenv("GEMS"); dir != "" {
-		all = append(all, measureGems(trees[0], dir)...)
+		all = append(all, measureGems(first, dir)...)
 	}
-	return all, err
+	return all, errors.Join(largeErr, othersErr, builtErr)
 }
 
 var releaseNumber = regexp.MustCompile(`#define MRUBY_RELEASE_(?:MAJOR|MINOR) +(\d+)`)

@@ -160,41 +160,66 @@ func measureOnBoard(tree twintest.Build) (all []measurement) {
 	for _, gem := range paths(benchmarks) {
 		all = append(all, whole(gem, tree).measure(inFirmware("The benchmarks on the board"), nameOf(gem), gain("gain"), peakHeap))
 	}
-	flash := func(ctx context.Context, c *twintest.Comparison) (cell, error) {
-		image, err := firmware.Build(ctx, firmware.Options{Gems: []string{appDevices}, Main: c.Script, Build: tree})
-		if err != nil {
-			return cell{}, err
+	flash := func(column string, of func(firmware.Report) firmware.Size) reading {
+		return func(ctx context.Context, c *twintest.Comparison) (cell, error) {
+			image, err := firmware.Build(ctx, firmware.Options{Gems: []string{appDevices}, Main: c.Script, Build: tree})
+			if err != nil {
+				return cell{}, err
+			}
+			return cell{column, fmt.Sprintf("%.0f", float64(of(image.Report))/1024)}, nil
 		}
-		return cell{"flash added, KB", fmt.Sprintf("%.0f", float64(image.Report.Flash.Added)/1024)}, nil
 	}
+	added := flash("flash added, KB", func(r firmware.Report) firmware.Size { return r.Flash.Added })
+	runtime := flash("of that, the runtime", func(r firmware.Report) firmware.Size { return r.Runtime })
 	withDevices := tree
 	withDevices.Gems = []string{appDevices}
 	for _, script := range paths(appScripts) {
 		w := lessSetUp("", script, withDevices)
-		all = append(all, w.measure(inFirmware("The apps on the board"), nameOf(script), gain("gain"), peakHeap, flash))
+		all = append(all, w.measure(inFirmware("The apps on the board"), nameOf(script), gain("gain"), peakHeap, added, runtime))
 	}
-	return all
+	return append(all, measureDriverCalls(tree, "on the board"))
 }
 
-func measurePrograms(tree twintest.Build, patterns []string, ruby string) (all []measurement, _ error) {
-	for _, pattern := range patterns {
+// sources are a program that is not in the repository: a script, and perhaps a gem of one file.
+type sources struct{ gem, script string }
+
+func (s sources) name() string { return filepath.Base(filepath.Dir(s.script)) }
+
+func (s sources) files() []string {
+	if s.gem == "" {
+		return []string{s.script}
+	}
+	return []string{s.gem, s.script}
+}
+
+// programsIn finds the programs that an environment variable names.
+func programsIn(variable string) (all []sources, _ error) {
+	for _, pattern := range filepath.SplitList(os.Getenv(variable)) {
 		scripts := paths(filepath.Join(pattern, "main.rb"))
 		if scripts == nil {
-			return nil, fmt.Errorf("PROGRAMS: %s is no folder with a main.rb", pattern)
+			return nil, fmt.Errorf("%s: %s is no folder with a main.rb", variable, pattern)
 		}
 		for _, script := range scripts {
 			gem := filepath.Join(filepath.Dir(script), "gem.rb")
-			readings := []reading{gain(figures.InInstructions), gainInTime}
-			if ruby != "" {
-				readings = append(readings, gainOfYJIT(ruby, gem))
-			}
 			if _, err := os.Stat(gem); err != nil {
 				gem = ""
 			}
-			all = append(all, lessSetUp(gem, script, tree).measure(figures.LargePrograms, nameOf(filepath.Dir(script)), readings...))
+			all = append(all, sources{gem, script})
 		}
 	}
 	return all, nil
+}
+
+func measureLargeProgram(tree twintest.Build, p sources, ruby string) measurement {
+	readings := []reading{gain(figures.InInstructions), gainInTime}
+	if ruby != "" {
+		readings = append(readings, gainOfYJIT(ruby, filepath.Join(filepath.Dir(p.script), "gem.rb")))
+	}
+	return lessSetUp(p.gem, p.script, tree).measure(figures.LargePrograms, p.name(), readings...)
+}
+
+func measureOtherProgram(tree twintest.Build, p sources) measurement {
+	return lessSetUp(p.gem, p.script, tree).measure(inPerformance("Other programs"), p.name(), gain(figures.InInstructions))
 }
 
 func gainOfYJIT(ruby, gem string) reading {
@@ -206,26 +231,6 @@ func gainOfYJIT(ruby, gem string) reading {
 		seconds, err := strconv.ParseFloat(output, 64)
 		return cell{figures.YJIT, figures.Gain(c.Bytecode.Seconds / seconds)}, err
 	}
-}
-
-var picoRubyWork = []struct{ label, gem, driver string }{
-	{"`JSON.parse`", "picoruby-json", "json_parse"},
-	{"`JSON.generate`", "picoruby-json", "json_generate"},
-	{"`Editor.display_width`", "picoruby-editor", "display_width"},
-	{"MML parsing", "picoruby-midibase-mml", "mml"},
-	{"Marshal", "picoruby-marshal", "marshal"},
-	{"`URI.parse`", "picoruby-uri", "uri"},
-	{"`YAML.load`", "picoruby-yaml", "yaml"},
-}
-
-func measurePicoRuby(dir string) (all []measurement) {
-	tree := verbose()
-	tree.Tree, tree.PlainScript = dir, true
-	for _, work := range picoRubyWork {
-		w := lessSetUp(filepath.Join(dir, "mrbgems", work.gem), "testdata/drivers/picoruby/"+work.driver+".rb", tree)
-		all = append(all, w.measure(figures.PicoRubyGems, work.label, gain(figures.InInstructions), peakHeap))
-	}
-	return all
 }
 
 // gemRounds gives each driver's rounds for a small run and for a large one.

@@ -8,60 +8,86 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/profile"
 	"github.com/mrbaot/mrbaot/internal/driver/target"
+	"github.com/mrbaot/mrbaot/magefiles/figures"
+	"github.com/mrbaot/mrbaot/twintest"
 )
 
 // appRounds gives each app's rounds for some tens of millions of instructions.
 var appRounds = map[string]int{"falling_blocks": 50, "key_matrix": 300, "led_strip": 100, "sensor_logger": 300, "smart_room": 1500}
 
-// Profiler compares the shares that mrbaot profile gives the GC and C methods with callgrind's, on the apps as bytecode.
-func Profiler(ctx context.Context) error {
-	if err := install(toBuild, toCount); err != nil {
-		return err
+// longerRun is how many times more rounds a sampler needs than callgrind.
+const longerRun = 1000
+
+// measureProfiler compares the shares that mrbaot profile gives the GC and C methods with callgrind's, on the apps as bytecode.
+func measureProfiler(w workshop, tree twintest.Build) (all []measurement) {
+	table := figures.Place{Page: "docs/profile.md", Heading: "Accuracy and cost"}
+	for _, script := range paths(appScripts) {
+		all = append(all, measurement{table, nameOf(script), func(ctx context.Context) ([]cell, error) {
+			cells, err := compareShares(ctx, tree, script)
+			if err != nil {
+				return nil, err
+			}
+			cost, err := costOfProfiling(ctx, w, tree, script)
+			return cellsUnless(err, append(cells, cell{"time against `run`", fmt.Sprintf("%.0f%%", 100*cost)})...)
+		}})
 	}
-	scripts, err := filepath.Glob(appScripts)
-	for _, script := range scripts {
-		err = errors.Join(err, checkProfiler(ctx, script))
-	}
-	return err
+	return all
 }
 
-func checkProfiler(ctx context.Context, script string) error {
-	const longer = 1000 // a sampler needs a longer run than callgrind
-	name := strings.TrimSuffix(filepath.Base(script), ".rb")
-	session, err := pipeline.OpenProgram(ctx, pipeline.SourcesOf(appDevices, script), verbose(), false)
+func compareShares(ctx context.Context, tree twintest.Build, script string) (cells []cell, _ error) {
+	rounds := appRounds[nameOf(script)]
+	session, err := pipeline.OpenProgram(ctx, pipeline.SourcesOf(appDevices, script), tree, false)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var options pipeline.BuildOptions
 	options.Variant = aotgen.Bytecode
-	in := pipeline.Invocation{Script: script, Arguments: []string{strconv.Itoa(longer * appRounds[name])}, Stderr: os.Stderr}
+	in := pipeline.Invocation{Script: script, Arguments: []string{strconv.Itoa(longerRun * rounds)}, Stderr: os.Stderr}
 	sampled, _, err := profile.Run(ctx, session, options, in)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	setUp, setUpErr := countByKind(ctx, session, options, script, 0)
-	counted, err := countByKind(ctx, session, options, script, appRounds[name])
+	counted, err := countByKind(ctx, session, options, script, rounds)
 	if err = errors.Join(setUpErr, err); err != nil {
-		return err
+		return nil, err
 	}
 	shares := sampled.Summarize().All
+	percent := func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 	for _, kind := range []profile.Kind{profile.GC, profile.CMethods} {
-		share := func(all, base profile.Shares) float64 {
-			return 100 * (all[kind] - base[kind]) / (all.Sum() - base.Sum())
-		}
-		fmt.Printf("%-15s %-10s %5.1f%% of the time, %5.1f%% of the cycles, %5.1f%% of the instructions\n",
-			name, kind, 100*shares[kind], share(counted.cycles, setUp.cycles), share(counted.instructions, setUp.instructions))
+		share := func(all, base profile.Shares) float64 { return (all[kind] - base[kind]) / (all.Sum() - base.Sum()) }
+		cells = append(cells,
+			cell{fmt.Sprintf("%s: time", kind), percent(shares[kind])},
+			cell{fmt.Sprintf("%s: cycles", kind), percent(share(counted.cycles, setUp.cycles))},
+			cell{fmt.Sprintf("%s: instructions", kind), percent(share(counted.instructions, setUp.instructions))})
 	}
-	return nil
+	return cells, nil
+}
+
+// costOfProfiling divides the processor time of the profile command by that of run, each the quickest of a few.
+func costOfProfiling(ctx context.Context, w workshop, tree twintest.Build, script string) (float64, error) {
+	const tries = 4
+	rounds := strconv.Itoa(longerRun / tries * appRounds[nameOf(script)])
+	times := map[string][]time.Duration{}
+	for range tries {
+		for _, command := range []string{"run", "profile"} {
+			_, took, err := w.run(ctx, command, appDevices, script, rounds, "--variant=bytecode", "--mruby", tree.Tree)
+			if err != nil {
+				return 0, err
+			}
+			times[command] = append(times[command], took)
+		}
+	}
+	return slices.Min(times["profile"]).Seconds() / slices.Min(times["run"]).Seconds(), nil
 }
 
 // counts is what callgrind finds of a run.

@@ -71,26 +71,39 @@ func (r *CostReport) Uncompiled() (expressions []string) {
 }
 
 func (r *CostReport) String() string {
-	served, logGains := 0, 0.0
-	lowestGain, highestHeap := math.Inf(1), 0.0
-	for i := range r.trials {
-		if r.returns(i) {
-			served++
-			logGains += math.Log(r.gain(i))
-			lowestGain, highestHeap = min(lowestGain, r.gain(i)), max(highestHeap, r.heapRatio(i))
-		}
-	}
+	summary := r.Summary()
 	var text strings.Builder
 	for _, failure := range r.Failures() {
 		fmt.Fprintln(&text, "FAIL", failure)
 	}
-	fmt.Fprintf(&text, "%s; the VM lacks the method of %d more, or raises\n", counted(served, "trial"), len(r.trials)-served)
+	fmt.Fprintf(&text, "%s; the VM lacks the method of %d more, or raises\n", counted(summary.Trials, "trial"), len(r.trials)-summary.Trials)
 	if uncompiled := r.Uncompiled(); uncompiled != nil {
 		fmt.Fprintln(&text, "left as bytecode:", strings.Join(uncompiled, "; "))
 	}
-	if lowestGain > 0 {
-		fmt.Fprintf(&text, "gain in instructions: at least %.2fx, geometric mean %.2fx\n", lowestGain, math.Exp(logGains/float64(served)))
+	if summary.LeastGain > 0 {
+		fmt.Fprintf(&text, "gain in instructions: at least %.2fx, geometric mean %.2fx\n", summary.LeastGain, summary.MeanGain)
 	}
-	fmt.Fprintf(&text, "heap kept: at most %.2fx\n", highestHeap)
+	fmt.Fprintf(&text, "heap kept: at most %.2fx\n", summary.MostHeap)
 	return text.String()
+}
+
+// CostSummary describes the trials in which the VM returns a result. Its gains are zero if instructions were not counted.
+type CostSummary struct {
+	Trials              int
+	LeastGain, MeanGain float64 // the mean is geometric
+	MostHeap            float64 // against bytecode's
+}
+
+// Summary sums the report up.
+func (r *CostReport) Summary() CostSummary {
+	summary, logGains := CostSummary{LeastGain: math.Inf(1)}, 0.0
+	for i := range r.trials {
+		if r.returns(i) {
+			summary.Trials++
+			logGains += math.Log(r.gain(i))
+			summary.LeastGain, summary.MostHeap = min(summary.LeastGain, r.gain(i)), max(summary.MostHeap, r.heapRatio(i))
+		}
+	}
+	summary.MeanGain = math.Exp(logGains / float64(summary.Trials))
+	return summary
 }

@@ -4,8 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/mrbaot/mrbaot/aotgen/report"
 )
 
 func check(t *testing.T, err error) {
@@ -68,5 +71,25 @@ func TestTheChartShowsTheTables(t *testing.T) {
 	check(t, err)
 	if string(got) != want {
 		t.Errorf("%s is out of date; run TABLES=chart go tool mage figures", ChartFile)
+	}
+}
+
+func TestNumbersKeepTheDigitsThatMeanSomething(t *testing.T) {
+	got := []string{Count(97.4), Count(1634), Count(204_499), Seconds(31 * time.Millisecond), Seconds(4250 * time.Millisecond), Seconds(54 * time.Second)}
+	if diff := cmp.Diff([]string{"97", "1,630", "204,000", "0.03 s", "4.2 s", "54 s"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheCensusCountsAnInlinedExitOnce(t *testing.T) {
+	sleep := report.Note{Line: 3, Kind: report.Exits, Reason: report.CallsVM, Detail: "Kernel#sleep_ms"}
+	final, guard := sleep, report.Note{Line: 4, Kind: report.Guarded, Reason: report.WrongType}
+	final.IsFinal = true
+	got := Census(report.Manifest{Methods: []report.Method{
+		{Status: report.Native, Notes: []report.Note{sleep, guard}},
+		{Status: report.Bytecode, Notes: []report.Note{final}},
+	}})
+	if diff := cmp.Diff(map[CensusRow]int{nativeMethods: 1, bytecodeMethods: 1, sleeps: 1}, got); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -84,15 +84,6 @@ func (t *Table) Set(label, column, text string) {
 	t.rows[row][slices.Index(t.columns, column)] = text
 }
 
-// Gain writes a ratio with two or three digits.
-func Gain(ratio float64) string {
-	decimals := 1
-	if ratio < 2 {
-		decimals = 2
-	}
-	return strconv.FormatFloat(ratio, 'f', decimals, 64) + "x"
-}
-
 // gain reads what Gain wrote. It is zero for any other cell.
 func (t *Table) gain(row []string, column string) float64 {
 	i := slices.Index(t.columns, column)

@@ -1,0 +1,1 @@
+# With a script, `explain` reports on every gem that is compiled with it.

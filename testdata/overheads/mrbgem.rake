@@ -1,0 +1,4 @@
+MRuby::Gem::Specification.new("overheads") do |spec|
+  spec.license = "MIT"
+  spec.author = "mrbaot"
+end
