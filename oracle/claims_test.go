@@ -81,7 +81,12 @@ class Radio
 end
 Parser.new.feed(:fix)
 Parser.new.named("GA")
-Radio.new.send(7, [1])`
+Radio.new.send(7, [1])
+class Cpu
+  def load(mode, name) = send(mode, true, false) && name.start_with?("_")
+  def step(operation) = send(*operation)
+end
+Cpu.new.step(ARGV)`
 	for _, c := range []struct {
 		isScript   bool
 		line       int
@@ -90,6 +95,7 @@ Radio.new.send(7, [1])`
 		{true, 2, "fields", "Array"},
 		{true, 3, "text", "String"},
 		{true, 7, "text", "String"},
+		{true, 14, "name", "String | bool"},
 		{false, 2, "fields", "String"},
 	} {
 		loaded, lib := testvm.Default.Load(t, ruby)

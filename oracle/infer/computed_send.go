@@ -24,12 +24,15 @@ func (a *analysis) isOnlySentTo(m *program.Method) bool {
 func (a *analysis) passToHandlers(c *call, class *sigs.Class, self value) {
 	sender := a.lookup(class, c.name).method
 	hasOwnSend := sender != nil && !sender.Library.Bundled // as a radio's driver may
-	if hasOwnSend || c.splat || len(c.arguments) < 2 {
+	if hasOwnSend || (!c.splat && len(c.arguments) < 2) {
 		return
 	}
 	inner := *c
 	inner.arguments = c.arguments[1:]
-	if len(inner.arguments) == 1 && c.caller.irep.HasAsValue("=") {
+	if c.splat {
+		// Nothing says what send(*list) passes, but other sends must not be taken for a handler's only callers.
+		inner.arguments = []value{unknown}
+	} else if len(inner.arguments) == 1 && c.caller.irep.HasAsValue("=") {
 		a.passToWriters(&inner, class, self)
 	}
 	for _, m := range a.handlers {
