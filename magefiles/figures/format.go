@@ -12,7 +12,7 @@ import (
 // Gain writes a ratio with two or three digits.
 func Gain(ratio float64) string {
 	decimals := 1
-	if ratio < 2 {
+	if math.Round(100*ratio) < 200 {
 		decimals = 2
 	}
 	return strconv.FormatFloat(ratio, 'f', decimals, 64) + "x"
