@@ -228,3 +228,33 @@ lamp.resume while lamp.alive?`)
 		t.Errorf("want few of the 20,000 idle rounds native and most of the 3,000 busy ones, got %d in all", waits)
 	}
 }
+
+func TestARestingLoopWakesWithoutACollection(t *testing.T) {
+	gem := gemWith(t, `
+class Lamp
+  def shade(level, tick)
+    level = (level * 3 + tick) & 255
+    level > 200 ? level - 200 : level + 7
+  end
+
+  def run(idle, busy)
+    level = tick = 0
+    while tick < idle + busy
+      tick += 1
+      level = shade(shade(shade(shade(level, tick), 1), 2), 3) if tick > idle
+      Fiber.yield if tick <= idle
+    end
+    level
+  end
+end`, "", `
+GC.disable
+lamp = Fiber.new { p Lamp.new.run(2000, 20_000) }
+lamp.resume while lamp.alive?`)
+	stats := twin(t, testvm.Default, gem, variant(aotgen.AOT))
+	if waits := exits(stats, report.CallsVM); waits > 1000 {
+		t.Errorf("want the loop to rest in most of its 2,000 idle rounds, got %d native", waits)
+	}
+	if m := counted(t, stats, "Lamp#shade"); m.Entries > 20_000 || m.Inlined < 60_000 {
+		t.Errorf("want the loop to inline most of the 80,000 calls, got %+v", m)
+	}
+}

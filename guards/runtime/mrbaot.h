@@ -413,6 +413,7 @@ struct aot_state {
   uint8_t demoted;         /* methods, up to two; each halves the debt that the others may run up */
   uint8_t passed;          /* slots of the frame below the window, if its arguments were copied */
   uint8_t has_no_way_back; /* the hook that an exit was to lead to is resting */
+  uint16_t work_to_trial;  /* runs and laps that are still to come before resting hooks wake, or 0 */
   int arena;
   mrb_sym random_names[3];     /* of the constants that lead to the generator, once `rand` has looked them up */
   mrb_sym eql_name;            /* once a Hash has had nil, true or false as a key */

@@ -1,6 +1,5 @@
 /* Grows, moves and pops the VM's frames, and hands them to it. */
 #include "mrbaot_private.h"
-#include <mruby/opcode.h>
 
 static mrb_value
 nothing(mrb_state *mrb, mrb_value self)

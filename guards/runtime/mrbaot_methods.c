@@ -1,6 +1,5 @@
 /* Checks the facts about which method a call finds. */
 #include "mrbaot_private.h"
-#include <mruby/opcode.h>
 
 /* Where `super` in a method of `owner` goes on from, or NULL where the VMs disagree. */
 static struct RClass *

@@ -4,6 +4,7 @@
 
 #include "mrbaot.h"
 #include "mrbaot_checks.h"
+#include <mruby/opcode.h>
 
 MRB_BEGIN_DECL
 
@@ -23,9 +24,11 @@ enum {
    symbols than a byte can number, GETMCNST takes a prefix and a longer operand. */
 enum { AOT_HOOK_SIZE = 16, AOT_WIDE_HOOK_SIZE = 18, AOT_HOOK_REGISTERS = 3 };
 /* Stubs follow the code and a RETURN of the first extra register. Before each lies its mark, an instruction that never
-   runs: NOP, unless the hook is resting. */
+   runs, which tells the hook's state. */
 enum { AOT_RETURN_SIZE = 2, AOT_JUMP_SIZE = 3, AOT_MARK_SIZE = 1 };
-#define aot_is_resting(code, hook) ((code)[(hook)->stub - AOT_MARK_SIZE] != 0)
+enum { AOT_AWAKE = OP_NOP, AOT_RESTING = OP_STOP, AOT_AWAKE_BEFORE_ALARM = OP_CALL };
+#define aot_mark_of(code, hook) ((code)[(hook)->stub - AOT_MARK_SIZE])
+#define aot_is_resting(code, hook) (aot_mark_of(code, hook) == AOT_RESTING)
 
 /* What follows the body's own symbols in a shadow. Only the key counts as one. */
 typedef struct __attribute__((packed, may_alias)) {
@@ -368,6 +371,7 @@ mrbaot_shadow(aot_state *S, int body)
 }
 /* Where a frame that waits for a call goes on, past any hook. */
 int mrbaot_original_pc(const aot_state *S, int body, const mrb_callinfo *ci);
+void mrbaot_lead_to_stub(const aot_state *S, const aot_hook *hook, mrb_code *code);
 /* Leads a shadow's code past a hook. Gives the jump's worth of bytes that it has changed, having copied them to `was`,
    or NULL if only an exit leads there. */
 mrb_code *mrbaot_bypass(const aot_state *S, const aot_hook *hook, mrb_code *code, mrb_code *was);
@@ -375,6 +379,8 @@ mrb_code *mrbaot_bypass(const aot_state *S, const aot_hook *hook, mrb_code *code
 /* mrbaot_resting.c */
 /* It allocates. */
 void mrbaot_rest(aot_state *S, const aot_hook *hook);
+/* Counts the run that has ended toward the resting hooks' next trial. */
+void mrbaot_earn_trial(aot_state *S);
 
 /* mrbaot_resume.c */
 mrb_value mrbaot_resume(mrb_state *mrb, mrb_value self);

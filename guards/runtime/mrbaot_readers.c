@@ -1,7 +1,6 @@
 /* An exit leaves out the locals that a body no longer uses, unless it mentions `eval`, `binding` or their kin. The
    hooks note each other name that such a function gains, and a body that may call it by one must run as bytecode. */
 #include "mrbaot_private.h"
-#include <mruby/opcode.h>
 
 /* The VM calls these for a body that does not mention them. Each follows its length. */
 /* clang-format off */

@@ -1,9 +1,13 @@
 /* A hook that loses more than it gains rests: the VM passes it by. A main loop that only polls now may have much to do
-   later, so the hook gets another trial after the next collection. That is the one clock which ticks at no cost: an
-   object that nothing refers to is made, and freeing it wakes the hook. */
+   later, so the hook gets another trial. Counting the VM's passes would cost time, so two other clocks say when:
+
+   - The next collection. An object that nothing refers to is made, and freeing it wakes the hook.
+   - The work of other native code, whose gain pays for the trial. With a large heap, a collection may be far off. */
 #include "mrbaot_private.h"
 #include <mruby/data.h>
-#include <mruby/opcode.h>
+
+/* In runs and laps, each of which gains about AOT_CREDIT_RUN: some fifty times what a failed trial loses. */
+enum { WORK_FOR_A_TRIAL = 4000 };
 
 /* All that waking needs, since mrb_close may free the gem's state first. */
 typedef struct {
@@ -17,7 +21,7 @@ wake(mrb_state *mrb, void *data)
 {
   alarm_clock *clock = (alarm_clock *)data;
   if (!clock) return;
-  *clock->mark = OP_NOP;
+  *clock->mark = AOT_AWAKE;
   if (clock->jump) memcpy(clock->jump, clock->awake, sizeof clock->awake);
   mrb_irep_decref(mrb, clock->shadow);
   mrb_free(mrb, clock);
@@ -44,9 +48,36 @@ mrbaot_rest(aot_state *S, const aot_hook *hook)
   clock.shadow = (mrb_irep *)shadow->proc->body.irep;
   mrb_code *code = (mrb_code *)aot_code_of(S, hook->body, clock.shadow);
   if (aot_is_resting(code, hook)) return;
-  clock.mark = code + hook->stub - AOT_MARK_SIZE;
-  *clock.mark = OP_STOP;
+  clock.mark = &aot_mark_of(code, hook);
+  int has_alarm = !AOT_SAVES_FLASH && *clock.mark == AOT_AWAKE_BEFORE_ALARM;
+  *clock.mark = AOT_RESTING;
   clock.jump = mrbaot_bypass(S, hook, code, clock.awake);
-  /* Without memory for the alarm, it rests for good. */
-  mrb_protect_error(S->mrb, set_alarm, &clock, NULL);
+  if (!AOT_SAVES_FLASH && S->work_to_trial <= UINT16_MAX - WORK_FOR_A_TRIAL) S->work_to_trial += WORK_FOR_A_TRIAL;
+  /* Without memory for the alarm, no collection wakes it. */
+  if (!has_alarm) mrb_protect_error(S->mrb, set_alarm, &clock, NULL);
+}
+
+static void
+wake_before_alarm(aot_state *S, const aot_hook *hook)
+{
+  const struct RProc *shadow = AOT_PART(S, aot_shadow, shadows)[hook->body].proc;
+  if (!shadow) return;
+  mrb_code *code = (mrb_code *)aot_code_of(S, hook->body, shadow->body.irep);
+  if (!aot_is_resting(code, hook)) return;
+  aot_mark_of(code, hook) = AOT_AWAKE_BEFORE_ALARM;
+  mrbaot_lead_to_stub(S, hook, code);
+}
+
+void
+mrbaot_earn_trial(aot_state *S)
+{
+  /* The laps of a run that is only suspended count once it has ended. */
+  uint32_t laps = S->suspension ? 0 : S->laps;
+  if (laps < S->work_to_trial - 1u) {
+    S->work_to_trial = (uint16_t)(S->work_to_trial - 1u - laps);
+    return;
+  }
+  S->work_to_trial = 0;
+  /* Every hook has a row among the ways back. */
+  for (int i = 0; i < S->gem->n_resumes; i++) wake_before_alarm(S, &S->gem->hooks[S->gem->resumes[i].hook]);
 }

@@ -2,7 +2,6 @@
    code. Rebuilt frames run shadows, so there is no frame that the interpreter would not have had. */
 #include "mrbaot_private.h"
 #include <mruby/debug.h>
-#include <mruby/opcode.h>
 
 enum { HANDLER_SIZE = sizeof(struct mrb_irep_catch_handler), ENTER_SIZE = 4 };
 
@@ -100,22 +99,27 @@ is_diverted(const aot_state *S, const aot_hook *hook)
   return hook->kind == AOT_BEFORE || (offers && copied_size(hook) >= AOT_JUMP_SIZE);
 }
 
+void
+mrbaot_lead_to_stub(const aot_state *S, const aot_hook *hook, mrb_code *code)
+{
+  if (hook->kind == AOT_ON_JUMP) aim_jump(code, hook->next, hook->stub);
+  if (hook->kind == AOT_AT_START) write_jump(code, ENTER_SIZE - AOT_JUMP_SIZE, hook->stub);
+  if (is_diverted(S, hook)) write_jump(code, hook->at, hook->stub);
+}
+
 /* Writes a hook's stub, and leads the code there. */
 static void
 write_stub(const aot_state *S, const aot_hook *hook, const mrb_irep *original, mrb_code *code)
 {
   mrb_code *at = code + hook->stub;
   size_t copied = (size_t)copied_size(hook);
-  at[-AOT_MARK_SIZE] = OP_NOP;
+  at[-AOT_MARK_SIZE] = AOT_AWAKE;
   if (hook->kind == AOT_AFTER) at = (mrb_code *)memcpy(at, original->iseq + hook->at, copied) + copied;
   at = write_offer(at, original, (int)(hook - S->gem->hooks));
   if (hook->kind == AOT_BEFORE) at = (mrb_code *)memcpy(at, original->iseq + hook->at, copied) + copied;
   write_jump(code, (int)(at - code), hook->target);
   AOT_ASSERT(at + AOT_JUMP_SIZE == code + hook->stub + stub_size(original, hook));
-
-  if (hook->kind == AOT_ON_JUMP) aim_jump(code, hook->next, hook->stub);
-  if (hook->kind == AOT_AT_START) write_jump(code, ENTER_SIZE - AOT_JUMP_SIZE, hook->stub);
-  if (is_diverted(S, hook)) write_jump(code, hook->at, hook->stub);
+  mrbaot_lead_to_stub(S, hook, code);
 }
 
 static void

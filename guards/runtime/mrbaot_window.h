@@ -96,6 +96,7 @@ aot_open_window(aot_state *S, const aot_method *method, int first_free, int fram
   ci->stack = run->limit = run->window + slots;
 
   S->arena = mrb_gc_arena_save(mrb);
+  if (!AOT_SAVES_FLASH && AOT_RARE(S->work_to_trial)) mrbaot_earn_trial(S);
   S->laps = 0;
 #ifdef MRB_USE_TASK_SCHEDULER
   run->poll = &mrb->task.switching;
