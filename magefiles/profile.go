@@ -73,10 +73,10 @@ func compareShares(ctx context.Context, tree twintest.Build, script string) (cel
 	return cells, nil
 }
 
-// costOfProfiling divides the processor time of the profile command by that of run, each the quickest of a few.
+// costOfProfiling divides the processor time of the profile command by that of run, each the quickest of several.
 func costOfProfiling(ctx context.Context, w workshop, tree twintest.Build, script string) (float64, error) {
-	const tries = 4
-	rounds := strconv.Itoa(longerRun / tries * appRounds[nameOf(script)])
+	const tries = 12
+	rounds := strconv.Itoa(longerRun / 4 * appRounds[nameOf(script)])
 	times := map[string][]time.Duration{}
 	for range tries {
 		for _, command := range []string{"run", "profile"} {
