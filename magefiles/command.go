@@ -37,10 +37,18 @@ func (w workshop) command() string { return w.path("mrbaot") }
 
 // run gives mrbaot's standard output, and the processor time that it and its children took.
 func (w workshop) run(ctx context.Context, arguments ...string) (output []byte, took time.Duration, err error) {
-	command := exec.CommandContext(ctx, w.command(), arguments...)
+	return runTimed(exec.CommandContext(ctx, w.command(), arguments...))
+}
+
+// runOnFirstCore is run for commands that are compared. If they take turns on one core, the machine's noise hits them alike.
+func (w workshop) runOnFirstCore(ctx context.Context, arguments ...string) (output []byte, took time.Duration, err error) {
+	return runTimed(exec.CommandContext(ctx, "taskset", slices.Concat([]string{"--cpu-list", "0", w.command()}, arguments)...))
+}
+
+func runTimed(command *exec.Cmd) (output []byte, took time.Duration, err error) {
 	output, err = command.Output()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
-		return nil, 0, fmt.Errorf("mrbaot %s: %s", arguments[0], failure.Stderr)
+		return nil, 0, fmt.Errorf("%s: %s", command, failure.Stderr)
 	}
 	if err != nil {
 		return nil, 0, err

@@ -215,7 +215,9 @@ func measureLargeProgram(tree twintest.Build, p sources, ruby string) measuremen
 	if ruby != "" {
 		readings = append(readings, gainOfYJIT(ruby, filepath.Join(filepath.Dir(p.script), "gem.rb")))
 	}
-	return lessSetUp(p.gem, p.script, tree).measure(figures.LargePrograms, p.name(), readings...)
+	w := lessSetUp(p.gem, p.script, tree)
+	w.options.TimedRuns = 20 // enough to outlast a spell in which the machine is slow
+	return w.measure(figures.LargePrograms, p.name(), readings...)
 }
 
 func measureOtherProgram(tree twintest.Build, p sources) measurement {

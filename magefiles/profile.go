@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/mrbaot/mrbaot/aotgen"
 	"github.com/mrbaot/mrbaot/internal/driver/pipeline"
 	"github.com/mrbaot/mrbaot/internal/driver/profile"
@@ -73,21 +75,24 @@ func compareShares(ctx context.Context, tree twintest.Build, script string) (cel
 	return cells, nil
 }
 
-// costOfProfiling divides the processor time of the profile command by that of run, each the quickest of several.
+// costOfProfiling divides the processor time of the profile command by that of run.
 func costOfProfiling(ctx context.Context, w workshop, tree twintest.Build, script string) (float64, error) {
-	const tries = 12
-	rounds := strconv.Itoa(longerRun / 4 * appRounds[nameOf(script)])
-	times := map[string][]time.Duration{}
-	for range tries {
-		for _, command := range []string{"run", "profile"} {
-			_, took, err := w.run(ctx, command, appDevices, script, rounds, "--variant=bytecode", "--mruby", tree.Tree)
-			if err != nil {
-				return 0, err
-			}
-			times[command] = append(times[command], took)
-		}
+	timeOf := func(command string, rounds int) (time.Duration, error) {
+		_, took, err := w.runOnFirstCore(ctx, command, appDevices, script, strconv.Itoa(rounds), "--variant=bytecode", "--mruby", tree.Tree)
+		return took, err
 	}
-	return slices.Min(times["profile"]).Seconds() / slices.Min(times["run"]).Seconds(), nil
+	var group errgroup.Group
+	var plain, profiled time.Duration
+	for command, took := range map[string]*time.Duration{"run": &plain, "profile": &profiled} {
+		group.Go(func() (err error) {
+			if _, err = timeOf(command, 0); err == nil { // so that the program is built
+				*took, err = timeOf(command, longerRun*appRounds[nameOf(script)])
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	return profiled.Seconds() / plain.Seconds(), err
 }
 
 // counts is what callgrind finds of a run.

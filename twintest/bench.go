@@ -36,6 +36,8 @@ type BenchOptions struct {
 	Baseline []string
 	// Paddings is how many heap layouts to average over. Zero means DefaultPaddings.
 	Paddings int
+	// TimedRuns is how often each padding is timed; the quickest counts. Zero means three.
+	TimedRuns int
 	// NoInstructions leaves out callgrind, which takes most of the time.
 	NoInstructions bool
 	// For ends each run after so much of the emulated board's time, if it is set.
@@ -48,9 +50,9 @@ type BenchOptions struct {
 const DefaultPaddings = 4
 
 const (
-	heapPage      = 1024 // objects
-	boardHeapPage = 128
-	timedRuns     = 3 // for each padding; the quickest counts
+	heapPage         = 1024 // objects
+	boardHeapPage    = 128
+	defaultTimedRuns = 3
 )
 
 // Measurement is the cost of a script, without that of opening the VM, as a mean over heap paddings.
@@ -311,7 +313,7 @@ func (b *bench) quickest(ctx context.Context, command, arguments []string, paddi
 		return 0, nil
 	}
 	quickest := math.Inf(1)
-	for range timedRuns {
+	for range cmp.Or(b.TimedRuns, defaultTimedRuns) {
 		timed, _, err := b.runOnce(ctx, command, arguments, padding)
 		if err != nil {
 			return 0, err
