@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -39,6 +40,8 @@ func (f form) read(command *cobra.Command, given []string) (operands, error) {
 	switch {
 	case isAlone && (gem.IsRubyFile(given[0]) || isMistypedScript):
 		named = operands{script: given[0], arguments: given[1:]}
+	case len(given) > 1 && f.takesArguments && gem.IsRubyFile(given[0]) && looksLikeArgument(given[1]):
+		return named, fmt.Errorf("there is no script %q. If it is an argument for %s, put -- before it", given[1], given[0])
 	case len(given) > 1:
 		named.script, named.arguments = given[1], given[2:]
 	}
@@ -49,6 +52,12 @@ func (f form) read(command *cobra.Command, given []string) (operands, error) {
 		return named, fmt.Errorf("%s does not take the argument %q", command.Name(), named.arguments[0])
 	}
 	return named, nil
+}
+
+// looksLikeArgument reports whether a word is neither a file nor meant as a script's name.
+func looksLikeArgument(word string) bool {
+	_, err := os.Stat(word)
+	return err != nil && filepath.Ext(word) != ".rb"
 }
 
 // work is the function of that name, for a command that takes operands.
