@@ -56,7 +56,7 @@ func TestATopLevelsCallsOfTheCoresRubyAreRegions(t *testing.T) {
 	script := scriptWith(t, `
 numbers = Array.new(100) { |i| i * 37 % 101 }
 p numbers.inject(:+)
-p numbers.each_slice(30).map(&:size)
+p numbers.partition(&:zero?).map(&:size)
 numbers << nil
 begin
   p numbers.inject(:+)
