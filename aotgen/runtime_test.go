@@ -258,3 +258,33 @@ lamp.resume while lamp.alive?`)
 		t.Errorf("want the loop to inline most of the 80,000 calls, got %+v", m)
 	}
 }
+
+func TestALoopThatFailsItsTrialsRestsAgain(t *testing.T) {
+	gem := gemWith(t, `
+class Lamp
+  def shade(level, tick)
+    level = (level * 3 + tick) & 255
+    level > 200 ? level - 200 : level + 7
+  end
+
+  def run(rounds)
+    level = tick = 0
+    while tick < rounds
+      tick += 1
+      level = shade(shade(shade(shade(level, tick), 1), 2), 3)
+      Fiber.yield
+    end
+    level
+  end
+end`, "", `
+GC.disable
+lamp = Fiber.new { p Lamp.new.run(50_000) }
+lamp.resume while lamp.alive?
+GC.enable
+GC.start`)
+	// The loop first rests after about 250 waits, and each of some 50 trials adds a few.
+	waits := exits(twin(t, testvm.Default, gem, variant(aotgen.AOT)), report.CallsVM)
+	if waits < 350 || waits > 1000 {
+		t.Errorf("want a few of the 50,000 rounds native for each trial, got %d in all", waits)
+	}
+}
